@@ -1,0 +1,1 @@
+"""What makes a skill fire: derived triggers, request ranking and overlap between skills."""
