@@ -1,10 +1,11 @@
 """Reads, from a skill's own prose, when it should and should not fire."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from .prose import BULLET, LONGEST_TEXT, QUOTED, blocks, has_quotes, mask_quotes, plain, split_sentences
 from .sections import usage_sections
 
 Kind = Literal["condition", "phrase", "exclusion"]
@@ -19,16 +20,9 @@ class Cue:
     origin: Origin
 
 
-# These caps bound the work on any input. The spec allows a description 1,024 characters.
-_LONGEST_TEXT = 6000
+# Anything longer is a paragraph, not a row.
 _LONGEST_ROW = 500
 _MOST_ROWS = 40
-
-_LINK = re.compile(r"!?\[([^\[\]]{1,200})\]\([^()]{0,300}\)")
-_EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,3})(?=\w|[\"“])([^*]{1,200})(?<![ /])\1(?![a-z*])")
-_QUOTED = re.compile(r"\"([^\"]{1,160})\"|“([^“”]{1,160})”|「([^「」]{1,160})」|(?<!\w)['‘](\S.{0,158}?)['’](?!\w)")
-_SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!\.\.\.)(?: (?![a-z])|$)|[。！？]")
-_BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\] )?")
 
 _SKILL = r"(?: (?:this|it|the)(?: skill| workflow| tool)?)?"
 _WHEN = r"when(?:ever)?|before|after|if|while|during|any ?time"
@@ -46,6 +40,7 @@ _USE = re.compile(
     r":?",
     re.IGNORECASE,
 )
+_MAY_LEAD_IN = re.compile(r"[ (](?:(?<=[;:—–(,-] )|(?<=\()|(?=[Uu]se|USE|[Ii]nvoke|[Aa]ctivate))")
 _AVOID = re.compile(
     rf"\b(?:(?:do not|don['’]t|never|(?:should|must|does) not(?: be)?) "
     rf"(?:use|used|trigger|invoke|activate|apply){_SKILL}"
@@ -71,23 +66,29 @@ _ASIDE = re.compile(r" [-—–] |——|; (?=it |this |use )")
 _MENTIONS = re.compile(r"(?:the )?user mentions(?: or implies)?: ?", re.IGNORECASE)
 _INTRODUCES_QUOTES = re.compile(
     r"(?:\b(?:when(?:ever)?|if|the|an?|users?|someone|they|you|asks?|asked|says?|mentions?|wants?|requests?|to|for|about|"
-    r"or|and|phrases?|like|such|as|things|similar|e\.g|etc|needs?|types?|on|with)\b|\W)*+",
+    r"or|and|related topics|phrases?|like|such|as|things|similar|e\.g|etc|needs?|types?|on|with)\b|\W)*+",
     re.IGNORECASE,
 )
 # Template filler that says nothing about the skill it stands in.
-_FILLER = re.compile(
-    r"described (?:in the overview|above)|specialized assistance with this domain|task is unrelated to|"
-    r"different domain or tool outside|^needing guidance, best practices, or checklists for|"
-    r"simpler, more specific tool|general-purpose assistance without"
+_FILLER = (
+    "described in the overview",
+    "described above",
+    "specialized assistance with this domain",
+    "task is unrelated to",
+    "outside this scope",
+    "needing guidance, best practices, or checklists for",
+    "simpler, more specific tool",
+    "general-purpose assistance without",
 )
-_STEP_WORD = re.compile(r"\b(?:first|then|next(?=,)|finally|lastly|afterwards|after that|step \d)\b(?![-/])|首先|然后|接着|最后")
+_RESTATES = "this workflow matches the user request: "
+_STEP_WORD = re.compile(r"(?<![-/])\b(?:first(?=,| [a-z])|then|next(?=,)|finally|lastly|afterwards|after that|step \d)\b(?![-/])|首先|然后|接着|最后")
 
 
 def derive(description: str, when_to_use: str, body: str) -> tuple[Cue, ...]:
     """The cues in the frontmatter. The body supplies triggers, or exclusions, only if the frontmatter has none."""
     cues = [Cue(text, kind, "description") for text, kind in _prose_rows(description)]
     # The key itself means "use when", so its text needs no lead-in.
-    cues += [Cue(text, kind, "when_to_use") for text, kind in _section_rows(when_to_use[:_LONGEST_TEXT].split("\n"))]
+    cues += [Cue(text, kind, "when_to_use") for text, kind in _section_rows(when_to_use[:LONGEST_TEXT].split("\n"))]
     covered = {cue.kind == "exclusion" for cue in cues}
     for avoid, lines in usage_sections(body):
         # A "When to use" section can hold exclusions too, but is worth reading for them only if it has a negation.
@@ -105,57 +106,25 @@ def derive(description: str, when_to_use: str, body: str) -> tuple[Cue, ...]:
 
 def retells_workflow(description: str) -> bool:
     """Whether a description narrates a sequence of steps and never says when to use the skill."""
-    text = description[:_LONGEST_TEXT].lower()
+    text = description[:LONGEST_TEXT].lower()
+    # A cut-off description may have lost its "Use when".
+    if text.rstrip().endswith(("...", "…")):
+        return False
     steps = len(_STEP_WORD.findall(text))
     numbered = re.search(r"(?<![\w.])1[.)] .{1,200} \(?2[.)] .{1,200} \(?3[.)] ", text, re.DOTALL)
     arrows = len(re.findall(r"(?<=[^\W\d]) (?:→|->) (?=[^\W\d])", text))
     # One "then" is an ordinary summary; it takes more to make a procedure.
-    if steps < 2 and arrows < 4 and not numbered:
+    if not numbered and arrows < 4 and (steps < 2 or not re.search("then|然后|接着|step 2|finally", text)):
         return False
     return all(kind == "exclusion" for _, kind in _prose_rows(description))
 
 
-def plain(markdown: str) -> str:
-    """One line of text without inline Markdown."""
-    text = " ".join(markdown[:_LONGEST_TEXT].split())
-    if "](" in text:
-        text = _LINK.sub(r"\1", text)
-    if "*" in text:
-        text = _EMPHASIS.sub(r"\2", text)
-    return text.replace("`", "")
-
-
-def _mask_quotes(text: str) -> str:
-    """Blank out quotations, keeping offsets, so that what they say is not read as the author's own cue."""
-    if not _has_quotes(text):
-        return text
-    return _QUOTED.sub(lambda quote: '"' + "_" * (len(quote[0]) - 2) + '"', text)
-
-
-def _has_quotes(text: str) -> bool:
-    return '"' in text or "'" in text or not text.isascii()
-
-
-def _sentences(text: str) -> Iterator[str]:
-    # A sentence can also end inside its closing quotation mark.
-    masked = _mask_quotes(text)
-    if '." ' in text or ".' " in text:
-        for end in re.finditer(r"\.[\"'] (?=[A-Z])", text):
-            masked = masked[: end.start() + 1] + "。" + masked[end.start() + 2 :]
-    start = 0
-    for end in _SENTENCE_END.finditer(masked):
-        yield text[start : end.start() + (text[end.start()] in "\"'")].strip()
-        start = end.end()
-    if start < len(text):
-        yield text[start:].strip()
-
-
 def _prose_rows(text: str) -> list[_Row]:
     """Rows of free prose, where only an explicit lead-in makes a cue."""
-    text = text[:_LONGEST_TEXT]
-    if "\n" in text and any(_BULLET.match(line) for line in text.split("\n")):
+    text = text[:LONGEST_TEXT]
+    if "\n" in text and any(BULLET.match(line) for line in text.split("\n")):
         return _section_rows(text.split("\n"), default=None)
-    return [row for sentence in _sentences(plain(text)) for row in _sentence_rows(sentence) or ()]
+    return [row for sentence in split_sentences(plain(text)) for row in _sentence_rows(sentence) or ()]
 
 
 def _sentence_rows(sentence: str) -> list[_Row] | None:
@@ -165,7 +134,7 @@ def _sentence_rows(sentence: str) -> list[_Row] | None:
     lowered = sentence.lower()
     if not _HINT.search(lowered):
         return None
-    masked = _mask_quotes(sentence)
+    masked = mask_quotes(sentence)
     negated = "not " in lowered or "n't " in lowered or "n’t " in lowered or "never " in lowered
     if (negated or "skip " in lowered or "avoid " in lowered) and (avoid := _AVOID.search(masked)):
         before = sentence[: avoid.start()].removesuffix("but ").rstrip(" ,;:—–-(")
@@ -176,7 +145,7 @@ def _sentence_rows(sentence: str) -> list[_Row] | None:
         return [*(_sentence_rows(before) or ()), *_rows(rest, "exclusion")]
     if redirect := _REDIRECT.match(sentence):
         return _rows(redirect[1], "exclusion")
-    use = _USE.search(masked)
+    use = _find_lead_in(masked)
     if not use:
         return None
     rest = sentence[use.end() :].strip()
@@ -187,16 +156,35 @@ def _sentence_rows(sentence: str) -> list[_Row] | None:
         return []
     if use["list"] or use["label"]:
         return _list_rows(rest)
+    if rest.lower().startswith(_RESTATES):
+        return _condition_rows(rest[len(_RESTATES) :])
     link = use["link"] or use["trigger_link"] or use["bare"] or use["inner"]
     return _condition_rows(f"{link.lower()} {rest}")
 
 
+def _find_lead_in(masked: str) -> re.Match[str] | None:
+    """Like `_USE.search`, which is slow as it tries every position; only a few can start a lead-in."""
+    for start in (0, *(found.end() for found in _MAY_LEAD_IN.finditer(masked))):
+        if use := _USE.match(masked, start):
+            return use
+    return None
+
+
 def _condition_rows(text: str) -> list[_Row]:
+    """Split "when A, when B, or when C" into a row each."""
+    if ", when " not in text and ", or when " not in text:
+        return _clause_rows(text)
+    cuts = list(re.finditer(r", (?:or )?(?=when )", mask_quotes(text)))
+    spans = zip([0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)], strict=True)
+    return [row for start, end in spans for row in _clause_rows(text[start:end])]
+
+
+def _clause_rows(text: str) -> list[_Row]:
     """A condition and the phrases that it quotes. "When the user says" adds nothing to the phrases that follow it."""
     phrases = _quoted_rows(text)
     if not phrases:
         return _rows(text, "condition")
-    masked = _mask_quotes(text)
+    masked = mask_quotes(text)
     first, last = masked.index('"'), masked.rindex('"')
     if _INTRODUCES_QUOTES.fullmatch(masked.replace("_", "")):
         return phrases
@@ -213,14 +201,14 @@ def _condition_rows(text: str) -> list[_Row]:
 
 
 def _quoted_rows(text: str) -> list[_Row]:
-    if not _has_quotes(text):
+    if not has_quotes(text):
         return []
-    return [row for quote in _QUOTED.finditer(text) for row in _rows(quote[0][1:-1], "phrase")]
+    return [row for quote in QUOTED.finditer(text) for row in _rows(quote[0][1:-1], "phrase")]
 
 
 def _list_rows(text: str) -> list[_Row]:
     """What follows "Triggers on": keywords if they are short, else one condition."""
-    masked = _mask_quotes(text)
+    masked = mask_quotes(text)
     items = [text[item.start() : item.end()].strip() for item in re.finditer(r"(?:\([^()]*\)|[^,，、;；])+", masked)]
     rows: list[_Row] = []
     for item in items:
@@ -254,39 +242,23 @@ def _chinese_rows(sentence: str) -> list[_Row]:
     return rows
 
 
-def _blocks(lines: Iterable[str]) -> Iterator[tuple[bool, str]]:
-    """Yield (whether it is a list item, its text), with wrapped lines joined. Headings stand alone."""
-    item, parts = False, list[str]()
-    for line in lines:
-        bullet = _BULLET.match(line)
-        text = line[bullet.end() :] if bullet else line.strip()
-        apart = not text or text[0] in "#|>" or text.startswith(("---", "<!--"))
-        if parts and (bullet or apart or (item and not line.startswith(" "))):
-            yield item, " ".join(parts)
-            parts = []
-        if text.startswith("#") and not bullet:
-            yield False, text.lstrip("# ") + ":"
-        elif not apart:
-            item = bool(bullet) or (item and bool(parts))
-            parts.append(text)
-    if parts:
-        yield item, " ".join(parts)
-
-
 def _section_rows(lines: Iterable[str], avoid: bool = False, default: Kind | None = "condition") -> list[_Row]:
     """Rows of a passage about usage. A line that ends in a colon decides what the list under it means."""
     rows: list[_Row] = []
     section: Kind | None = "exclusion" if avoid else default
     kind, opening = section, True
-    for item, block in _blocks(lines):
+    for item, block in blocks(lines):
+        if len(rows) > 2 * _MOST_ROWS:
+            break
         text = plain(block).lstrip("✅❌✓✗⚠️ ")
-        if _FILLER.search(text.lower()):
+        lowered = text.lower()
+        if any(map(lowered.__contains__, _FILLER)):
             continue
         if item:
             if kind and not text.endswith((":", "：")):
                 rows += _item_rows(text, "exclusion" if block.startswith(("❌", "✗")) else kind)
         else:
-            sentences = list(_sentences(text))
+            sentences = list(split_sentences(text))
             if text.endswith((":", "：")):
                 kind = _list_kind(sentences.pop(), section, opening or not rows)
             elif not opening:
@@ -316,7 +288,7 @@ def _item_rows(text: str, kind: Kind) -> list[_Row]:
     """A list item is a cue even with no lead-in."""
     if mention := _MENTIONS.match(text):
         return _rows(text[mention.end() :], "phrase" if kind == "condition" else kind)
-    first, *others = [*_sentences(text)] or [""]
+    first, *others = [*split_sentences(text)] or [""]
     if kind == "exclusion":
         avoid = _AVOID.match(first)
         return _rows(first[avoid.end() :] if avoid else first, kind)
@@ -336,9 +308,11 @@ def _rows(text: str, kind: Kind) -> list[_Row]:
     if not 2 <= len(text) <= _LONGEST_ROW or not any(map(str.isalpha, text)):
         return []
     if kind != "phrase":
-        # A description that was cut off by a tool leaves half a phrase.
+        # A description that was cut off by a tool ends in half a clause.
         if text.endswith(("...", "…")):
-            text = text.rpartition(", ")[0]
+            text = text[: max(0, text.rfind(", "), text.rfind("; "), text.rfind(" — "))] or (text if text.count(" ") > 4 else "")
+        if text[:5].lower() == "when:":
+            text = "when" + text[5:]
         if not text or text.lower() in ("when", "if", "when needed"):
             return []
         first = text.partition(" ")[0]

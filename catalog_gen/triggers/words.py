@@ -57,7 +57,7 @@ STEM_STEPS: tuple[tuple[tuple[str, str, int], ...], ...] = (
 _ENDINGS = tuple(tuple(suffix for suffix, _, _ in step) for step in STEM_STEPS)
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Kana and Han, written without spaces.
-_WORD = re.compile(rf"[{_UNSPACED}]+|c\+\+|[cf]#|[^\W_{_UNSPACED}]+")
+WORD = re.compile(rf"[{_UNSPACED}]+|[cC]\+\+|[cfCF]#|[^\W_{_UNSPACED}]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LONGEST_WORD = 40  # Anything longer is a hash or a key.
 
@@ -75,7 +75,7 @@ def is_unspaced(word: str) -> bool:
 
 def words(text: str) -> list[str]:
     """The folded words of a text. Chinese has no spaces, so each pair of neighbouring characters is a word."""
-    found: list[str] = _WORD.findall(fold(text))
+    found: list[str] = WORD.findall(fold(text))
     if text.isascii():
         return found
     result: list[str] = []
@@ -89,7 +89,7 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def term(word: str) -> str:
-    """The stem of a folded word, or "" if the word carries no meaning. A stem keeps the first two letters."""
+    """The stem of a folded word, or "" if the word carries no meaning. Only a stem's last letter can be new."""
     if word in STOP_WORDS or len(word) > _LONGEST_WORD:
         return ""
     if not word.isascii():
