@@ -52,11 +52,16 @@ _AVOID = re.compile(
     re.IGNORECASE,
 )
 # "For invoices, see billing-helper" sends a request elsewhere.
-_REDIRECT = re.compile(r"For (.{3,200}?)(?:, (?:see|use|prefer)| see| use) (?:the )?[\w:/@$-]+(?: skill)?(?: instead)?$")
-# A cheap test that spares most sentences the patterns above.
-_HINT = re.compile(r"use|invoke|activate|trigger|when|not |skip|avoid|apply|load|ideal|^for ")
+_REDIRECT = re.compile(
+    r"For (.{3,200}?)(?:, (?:see|use|prefer)| see| use) (?:the )?[\w:/@$-]+(?: skill)?(?: instead)?$"
+)
+# Cheap tests that spare most sentences the patterns above.
+_NEGATED = re.compile(r"not |n['’]t |never |skip |avoid ")
+_HINT = re.compile(r"use|invoke|activate|trigger|when|not |skip|avoid|apply|load|ideal|for ")
 
-_ZH_AVOID = re.compile(r"(?:不适用于|不适合|不要用于|不用于|请勿用于|不适用[：:])(.+)|((?:不要|请勿).{0,60}(?:使用|触发|调用).*)")
+_ZH_AVOID = re.compile(
+    r"(?:不适用于|不适合|不要用于|不用于|请勿用于|不适用[：:])(.+)|((?:不要|请勿).{0,60}(?:使用|触发|调用).*)"
+)
 _ZH_LIST = re.compile(r"触发(?:词|关键词|短语|条件|场景)?(?:包括)?[：:](.+)")
 _ZH_WHEN = re.compile(r"(时|前|后)[，,]?(?:必须|应该|应|请|自动|优先)?(?:使用|触发|调用|激活)(?:[此本该这]个?技能)?")
 _ZH_FOR = re.compile(r"适用于(.+)|(当.{2,120}时)(?:[，,]|$)")
@@ -70,32 +75,30 @@ _INTRODUCES_QUOTES = re.compile(
     re.IGNORECASE,
 )
 # Template filler that says nothing about the skill it stands in.
-_FILLER = (
-    "described in the overview",
-    "described above",
-    "specialized assistance with this domain",
-    "task is unrelated to",
-    "outside this scope",
-    "needing guidance, best practices, or checklists for",
-    "simpler, more specific tool",
-    "general-purpose assistance without",
+_FILLER = re.compile(
+    " (?:described in the overview|described above|specialized assistance with this domain|task is unrelated to|"
+    "outside this scope|guidance, best practices, or checklists for|simpler, more specific tool|"
+    "general-purpose assistance without)"
 )
-_RESTATES = "this workflow matches the user request: "
-_STEP_WORD = re.compile(r"(?<![-/])\b(?:first(?=,| [a-z])|then|next(?=,)|finally|lastly|afterwards|after that|step \d)\b(?![-/])|首先|然后|接着|最后")
+_RESTATES = re.compile(r"(?:this workflow matches the user request|the task matches this description): ")
+_STEP_WORD = re.compile(
+    r"(?<![-/])\b(?:first(?=,| [a-z])|then|next(?=,)|finally|lastly|afterwards|after that|step \d)\b(?![-/])|"
+    r"首先|然后|接着|最后"
+)
 
 
 def derive(description: str, when_to_use: str, body: str) -> tuple[Cue, ...]:
     """The cues in the frontmatter. The body supplies triggers, or exclusions, only if the frontmatter has none."""
     cues = [Cue(text, kind, "description") for text, kind in _prose_rows(description)]
     # The key itself means "use when", so its text needs no lead-in.
-    cues += [Cue(text, kind, "when_to_use") for text, kind in _section_rows(when_to_use[:LONGEST_TEXT].split("\n"))]
-    covered = {cue.kind == "exclusion" for cue in cues}
-    for avoid, lines in usage_sections(body):
-        # A "When to use" section can hold exclusions too, but is worth reading for them only if it has a negation.
-        if avoid in covered and (avoid or not any("not " in line.lower() or "n't" in line for line in lines)):
-            continue
-        rows = _section_rows(lines, avoid)
-        cues += [Cue(text, kind, "body") for text, kind in rows if (kind == "exclusion") not in covered]
+    if when_to_use:
+        cues += [Cue(text, kind, "when_to_use") for text, kind in _section_rows(when_to_use[:LONGEST_TEXT].split("\n"))]
+    has_triggers = any(cue.kind != "exclusion" for cue in cues)
+    has_exclusions = any(cue.kind == "exclusion" for cue in cues)
+    for avoid, lines in usage_sections(body, with_triggers=not has_triggers):
+        for text, kind in _section_rows(lines, avoid):
+            if not (has_exclusions if kind == "exclusion" else has_triggers):
+                cues.append(Cue(text, kind, "body"))
     unique: dict[tuple[str, bool], Cue] = {}
     for cue in cues:
         unique.setdefault((cue.text.lower(), cue.kind == "exclusion"), cue)
@@ -135,8 +138,7 @@ def _sentence_rows(sentence: str) -> list[_Row] | None:
     if not _HINT.search(lowered):
         return None
     masked = mask_quotes(sentence)
-    negated = "not " in lowered or "n't " in lowered or "n’t " in lowered or "never " in lowered
-    if (negated or "skip " in lowered or "avoid " in lowered) and (avoid := _AVOID.search(masked)):
+    if _NEGATED.search(lowered) and (avoid := _AVOID.search(masked)):
         before = sentence[: avoid.start()].removesuffix("but ").rstrip(" ,;:—–-(")
         rest = sentence[avoid.end() :]
         if sentence[: avoid.start()].endswith("("):
@@ -146,18 +148,22 @@ def _sentence_rows(sentence: str) -> list[_Row] | None:
     if redirect := _REDIRECT.match(sentence):
         return _rows(redirect[1], "exclusion")
     use = _find_lead_in(masked)
-    if not use:
-        return None
+    return _use_rows(sentence, masked, use) if use else None
+
+
+def _use_rows(sentence: str, masked: str, use: re.Match[str]) -> list[_Row]:
+    """The rows that follow a lead-in such as "Use when"."""
     rest = sentence[use.end() :].strip()
-    if aside := _ASIDE.search(masked, use.end()):
-        if '"' not in masked[aside.end() :] and len(sentence[use.end() : aside.start()].split()) > 3:
-            rest = sentence[use.end() : aside.start()].strip()
+    # What follows a dash says what the skill does, unless it quotes examples.
+    aside = _ASIDE.search(masked, use.end())
+    if aside and '"' not in masked[aside.end() :] and sentence.count(" ", use.end(), aside.start()) > 2:
+        rest = sentence[use.end() : aside.start()].strip()
     if not rest:
         return []
     if use["list"] or use["label"]:
         return _list_rows(rest)
-    if rest.lower().startswith(_RESTATES):
-        return _condition_rows(rest[len(_RESTATES) :])
+    if restated := _RESTATES.match(rest):
+        return _condition_rows(rest[restated.end() :])
     link = use["link"] or use["trigger_link"] or use["bare"] or use["inner"]
     return _condition_rows(f"{link.lower()} {rest}")
 
@@ -251,15 +257,14 @@ def _section_rows(lines: Iterable[str], avoid: bool = False, default: Kind | Non
         if len(rows) > 2 * _MOST_ROWS:
             break
         text = plain(block).lstrip("✅❌✓✗⚠️ ")
-        lowered = text.lower()
-        if any(map(lowered.__contains__, _FILLER)):
+        if _FILLER.search(text):
             continue
         if item:
             if kind and not text.endswith((":", "：")):
                 rows += _item_rows(text, "exclusion" if block.startswith(("❌", "✗")) else kind)
         else:
             sentences = list(split_sentences(text))
-            if text.endswith((":", "：")):
+            if sentences and text.endswith((":", "：")):
                 kind = _list_kind(sentences.pop(), section, opening or not rows)
             elif not opening:
                 # The section has moved on to other matters; a list here is not about usage.
@@ -277,9 +282,14 @@ def _section_rows(lines: Iterable[str], avoid: bool = False, default: Kind | Non
 def _list_kind(lead: str, section: Kind | None, first: bool) -> Kind | None:
     """What the items under a lead-in such as "Use this skill when:" are."""
     lead = lead.lower()
-    if re.search(r"\bnot? (?:to )?(?:use|for|trigger|activate|ideal|suit)|n['’]t use|^avoid|^skip\b|^exception|不适|不要|不用", lead):
+    if re.search(
+        r"\bnot? (?:to )?(?:use|for|trigger|activate|ideal|suit)|n['’]t use|^avoid|^skip\b|^exception|不适|不要|不用",
+        lead,
+    ):
         return None if re.search(r"n['’o]t skip", lead) else "exclusion"
-    if re.search(r"\b(?:use[ds]?|when(?:ever)?|triggers?|activates?|invoke|apply|ideal|always)\b|使用|适用|触发|场景", lead):
+    if re.search(
+        r"\b(?:use[ds]?|when(?:ever)?|triggers?|activates?|invoke|apply|ideal|always)\b|使用|适用|触发|场景", lead
+    ):
         return None if re.search(r"n['’o]t skip|instead", lead) else section or "condition"
     return section if first else None
 
@@ -293,8 +303,10 @@ def _item_rows(text: str, kind: Kind) -> list[_Row]:
         avoid = _AVOID.match(first)
         return _rows(first[avoid.end() :] if avoid else first, kind)
     # An item such as "Teams that use X when deploying" is whole as it stands.
-    led = _USE.match(first) or _AVOID.match(first) or not first.isascii()
-    rows = _sentence_rows(first) if led else None
+    if use := _USE.match(first):
+        rows = _sentence_rows(first) if _NEGATED.search(first.lower()) else _use_rows(first, mask_quotes(first), use)
+    else:
+        rows = _sentence_rows(first) if _HAN.search(first) or _AVOID.match(first) else None
     return (_condition_rows(first) if rows is None else rows) + [
         row for sentence in others for row in _sentence_rows(sentence) or ()
     ]
@@ -302,7 +314,9 @@ def _item_rows(text: str, kind: Kind) -> list[_Row]:
 
 def _rows(text: str, kind: Kind) -> list[_Row]:
     """The text as a row, or none if it would not read as a whole phrase."""
-    text = text.strip(" ,;:，、；：。").removesuffix(".") if not text.endswith("...") else text.strip()
+    text = text.strip() if text.endswith("...") else text.strip(" ,;:，、；：。").removesuffix(".")
+    if kind != "phrase" and text.count(" → ") == 1 and text.find(" → ") > 20:
+        text = text.partition(" → ")[0]  # The arrow leads to what to do, which is not part of the cue.
     if text.endswith(")") and "(" not in text:
         text = text[:-1]
     if not 2 <= len(text) <= _LONGEST_ROW or not any(map(str.isalpha, text)):
@@ -310,7 +324,7 @@ def _rows(text: str, kind: Kind) -> list[_Row]:
     if kind != "phrase":
         # A description that was cut off by a tool ends in half a clause.
         if text.endswith(("...", "…")):
-            text = text[: max(0, text.rfind(", "), text.rfind("; "), text.rfind(" — "))] or (text if text.count(" ") > 4 else "")
+            text = text[: max(0, text.rfind(", "), text.rfind("; "), text.rfind(" — "))]
         if text[:5].lower() == "when:":
             text = "when" + text[5:]
         if not text or text.lower() in ("when", "if", "when needed"):

@@ -5,15 +5,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise, zip_longest
 
 from .document import Document, pitch
 from .prose import plain
 from .words import WORD, is_unspaced, terms
 
-_LEAST_SIMILARITY = 0.55
+# Chance resemblances multiply with the size of the catalog, so the bar rises from the first value to the second.
+_LEAST_SIMILARITY = (0.4, 0.6)
 _LEAST_SHARED_TERMS = 3
 _MOST_PHRASES = 5
+_TEMPLATE_USERS = 5  # A sentence that more skills than this repeat word for word is a template, not a claim.
 
 # These bound the work for each skill, whatever the size of the catalog.
 _KEY_TERMS = 10  # A skill is looked up by its rarest terms only...
@@ -36,21 +38,17 @@ class Overlap:
 
 def overlaps(documents: Sequence[Document]) -> list[Overlap]:
     """Pairs of positions, strongest first. Of several copies of a skill, the first stands for all."""
-    texts: dict[int, str] = {}
-    seen = set()
-    for position, document in enumerate(documents):
-        text = _claim(document)
-        if (document.name, text) not in seen:
-            seen.add((document.name, text))
-            texts[position] = text
+    texts = _claims(documents)
     vectors = _vectors(texts)
+    low, high = _LEAST_SIMILARITY
+    least = min(high, max(low, 0.3 + math.log10(len(texts) or 1) / 12))
 
     found = []
     for first, second in sorted(set(_candidates(vectors))):
         one, other = vectors[first], vectors[second]
         common = one.keys() & other.keys()
         score = round(math.fsum(one[stem] * other[stem] for stem in common), 2)
-        if score < _LEAST_SIMILARITY or len(common) < min(_LEAST_SHARED_TERMS, max(len(one), len(other))):
+        if score < least or len(common) < min(_LEAST_SHARED_TERMS, max(len(one), len(other))):
             continue
         if documents[first].name == documents[second].name:
             continue
@@ -60,9 +58,18 @@ def overlaps(documents: Sequence[Document]) -> list[Overlap]:
     return sorted(found, key=lambda overlap: -overlap.score)
 
 
-def _claim(document: Document) -> str:
-    """What an agent sees when it chooses a skill. The body is loaded only afterwards."""
-    return "; ".join((*document.triggers, pitch(document)))
+def _claims(documents: Sequence[Document]) -> dict[int, str]:
+    """What an agent sees of each skill when it chooses one, by position. The body is loaded only afterwards."""
+    positions: dict[tuple[str, str, tuple[str, ...]], int] = {}
+    for position, document in enumerate(documents):
+        positions.setdefault((document.name, plain(pitch(document)), document.triggers), position)
+    sentences = {position: [part.rstrip(".") for part in key[1].split(". ")] for key, position in positions.items()}
+    named = {(documents[position].name, sentence) for position, own in sentences.items() for sentence in own}
+    users = Counter(sentence for _, sentence in named)
+    return {
+        position: "; ".join([*(part for part in own if users[part] <= _TEMPLATE_USERS), *documents[position].triggers])
+        for position, own in sentences.items()
+    }
 
 
 def _vectors(texts: dict[int, str]) -> dict[int, dict[str, float]]:
@@ -82,7 +89,9 @@ def _candidates(vectors: dict[int, dict[str, float]]) -> Iterator[tuple[int, int
     """For each skill, the few that share most of its key terms."""
     spread = Counter(chain.from_iterable(vectors.values()))
     keys = {
-        position: sorted((stem for stem in vector if spread[stem] > 1), key=vector.__getitem__, reverse=True)[:_KEY_TERMS]
+        position: sorted((stem for stem in vector if spread[stem] > 1), key=vector.__getitem__, reverse=True)[
+            :_KEY_TERMS
+        ]
         for position, vector in vectors.items()
     }
     holders: defaultdict[str, list[int]] = defaultdict(list)
@@ -103,18 +112,24 @@ def _are_editions(name: str, other_name: str, vector: dict[str, float], other: d
     Their descriptions are alike by design, and a request names the one that it wants.
     """
     parts, other_parts = _NAME_PARTS.split(name), _NAME_PARTS.split(other_name)
-    if len(set(parts) & set(other_parts)) < 2 or parts[0] != other_parts[0]:
-        return False
     own, others = set(terms(name)), set(terms(other_name))
-    return bool(own - others - other.keys()) and bool(others - own - vector.keys())
+    marks, other_marks = own - others - other.keys(), others - own - vector.keys()
+    if not marks or not other_marks:
+        return False
+    if parts[0] == other_parts[0] and len(set(parts) & set(other_parts)) > 1:
+        return True
+    # With less of the name in common, the descriptions must confirm that the differing words matter.
+    confirmed = bool(marks & vector.keys()) + bool(other_marks & other.keys())
+    differing = sum(part != other_part for part, other_part in zip_longest(parts, other_parts))
+    return not set(parts).isdisjoint(other_parts) and confirmed >= (1 if differing == 1 else 2)
 
 
 def _shared_phrases(text: str, other: str, weights: dict[str, float]) -> tuple[str, ...]:
     """The weightiest runs of words in one text whose terms also follow one another in the other."""
     other_terms = terms(other)
-    known, links = set(other_terms), set(zip(other_terms, other_terms[1:], strict=False))
+    known, links = set(other_terms), set(pairwise(other_terms))
     runs: dict[tuple[str, ...], str] = {}
-    for clause in _CLAUSE_END.split(plain(text)):
+    for clause in _CLAUSE_END.split(text):
         run: list[str] = []
         start = 0
         for begin, end, stem in _located_terms(clause):

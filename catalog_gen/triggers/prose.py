@@ -10,6 +10,7 @@ _LINK = re.compile(r"!?\[([^\[\]]{1,200})\]\([^()]{0,300}\)")
 _EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,3})(?=[\w\"“`\[])([^*]{1,200})(?<![ /])\1(?![a-z*])")
 QUOTED = re.compile(r"\"([^\"]{1,160})\"|“([^“”]{1,160})”|「([^「」]{1,160})」|(?<!\w)['‘](\S.{0,158}?)['’](?!\w)")
 _SENTENCE_END = re.compile(r"[.!?。！？](?:(?<![.!?])|(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!\.\.\.)(?: (?![a-z])|$))")
+_MAY_END_SENTENCE = re.compile(r"[.!?。！？](?:[\"']? |(?<![.!?]))")
 BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\] )?")
 
 
@@ -31,11 +32,11 @@ def mask_quotes(text: str) -> str:
 
 
 def has_quotes(text: str) -> bool:
-    return '"' in text or "'" in text or not text.isascii()
+    return '"' in text or "'" in text or "“" in text or "‘" in text or "「" in text
 
 
 def split_sentences(text: str) -> Iterator[str]:
-    if ". " not in text and "? " not in text and "! " not in text and '" ' not in text and text.isascii():
+    if not _MAY_END_SENTENCE.search(text):
         yield text if text.endswith("...") else text.removesuffix(".")
         return
     masked = mask_quotes(text)
@@ -55,7 +56,7 @@ def blocks(lines: Iterable[str]) -> Iterator[tuple[bool, str]]:
     """Yield (whether it is a list item, its text), with wrapped lines joined. Headings stand alone."""
     item, parts = False, list[str]()
     for line in lines:
-        bullet = BULLET.match(line)
+        bullet = BULLET.match(line) if line else None
         text = line[bullet.end() :] if bullet else line.strip()
         apart = not text or text[0] in "#|>" or text.startswith(("---", "<!--"))
         # Lines that open with a bold label are a list in all but syntax.
@@ -69,5 +70,3 @@ def blocks(lines: Iterable[str]) -> Iterator[tuple[bool, str]]:
             parts.append(text)
     if parts:
         yield item, " ".join(parts)
-
-

@@ -1,18 +1,20 @@
 """Estimates which skill a request would fire. `site_templates/assets/ranking.js` must give the same answers."""
 
+import math
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from .declared import exactness, spelling
 from .document import Document
-from .weights import FULL_WEIGHT, RARITY_UNIT, Entry, pairs, weigh
+from .weights import FULL_WEIGHT, RARITY_UNIT, Weights, pairs
 from .words import STEM_STEPS, STOP_WORDS, WORD, is_unspaced, terms
 
 __all__ = ["Document", "Match", "browser_index", "rank"]
 
 _LONGEST_REQUEST = 10_000
+_SHORTLIST = 250  # Reading every body of a large catalog would take most of the time.
 _ONCE, _REPEATED = 5, 7  # A word that the request repeats is more likely its subject.
 _POINTS_PER_SCORE = FULL_WEIGHT * RARITY_UNIT * _ONCE
 _FIRM_WEIGHT = 10  # A word in the description reaches this; one passing mention in the body does not.
@@ -32,36 +34,45 @@ def rank(request: str, documents: Sequence[Document], limit: int) -> list[Match]
     """The skills that match a request, best first."""
     request = request[:_LONGEST_REQUEST]
     sequence = terms(request)
-    repeats = Counter(sequence)
-    entries = weigh(documents, sequence) if sequence else {}
-    points = _points(sequence, entries)
-    exact = _exact_triggers(request, repeats, documents)
+    stems = set(sequence)
+    weights = Weights(documents, sequence)
+    repeats = Counter([*sequence, *pairs(sequence)])
+    worth = {key: weights.rarity(key) * (_REPEATED if count > 1 else _ONCE) for key, count in repeats.items()}
+    exact = _exact_triggers(request, stems, documents)
+
+    found: dict[int, dict[str, int]] = {}
+    points: dict[int, int] = {}
+    for position in {*_shortlist(weights, worth, len(documents)), *exact}:
+        own = found[position] = {key: weight for key, weight in weights.of_whole(position).items() if key in worth}
+        total = sum(worth[key] * weight for key, weight in own.items())
+        if total > 0 and _is_real(own.values(), len(stems)):
+            points[position] = total
 
     order = sorted(exact, key=lambda at: (-exact[at][0], documents[at].priority, -points.get(at, 0), at))
     order += sorted(points.keys() - exact.keys(), key=lambda at: (-points[at], at))
-    matches: list[Match] = []
     # An exact trigger outranks any score, so it takes on the best score below it.
-    floor = 1
-    scores = {}
+    best = 1
     for position in reversed(order):
-        floor = scores[position] = max(floor, points.get(position, 0))
-    for position in order[: max(0, limit)]:
-        weights = {stem: entries[stem].weights.get(position, 0) for stem in repeats if stem in entries}
-        matches.append(
-            Match(
-                position,
-                -(-scores[position] * 100 // _POINTS_PER_SCORE) / 100,
-                _as_typed(request, {stem for stem, weight in weights.items() if weight > 0}),
-                _as_typed(request, {stem for stem, weight in weights.items() if weight < 0}),
-                exact[position][1] if position in exact else None,
-            )
+        best = points[position] = max(best, points.get(position, 0))
+    return [
+        Match(
+            position,
+            math.ceil(points[position] * 100 / _POINTS_PER_SCORE) / 100,
+            _as_typed(request, {key for key, weight in found[position].items() if weight > 0}),
+            _as_typed(request, {key for key, weight in found[position].items() if weight < 0}),
+            exact[position][1] if position in exact else None,
         )
-    return matches
+        for position in order[: max(0, limit)]
+    ]
 
 
 def browser_index(documents: Sequence[Document]) -> dict[str, object]:
     """Everything that `ranking.js` needs, ready for JSON."""
+    weights = Weights(documents)
+    positions = range(len(documents))
+    whole = _postings(map(weights.of_whole, positions))
     return {
+        "size": len(documents),
         "stopWords": sorted(STOP_WORDS),
         "stemSteps": [[list(rule) for rule in step] for step in STEM_STEPS],
         "triggers": [
@@ -69,35 +80,33 @@ def browser_index(documents: Sequence[Document]) -> dict[str, object]:
             for position, document in enumerate(documents)
             if document.triggers
         ],
-        "entries": {key: _packed(entry) for key, entry in sorted(weigh(documents).items())},
+        "heads": _postings(map(weights.of_head, positions)) if len(documents) > _SHORTLIST else {},
+        "entries": {key: [weights.rarity(key), *numbers] for key, numbers in whole.items()},
     }
 
 
-def _packed(entry: Entry) -> list[int]:
-    """The rarity, then one number for each skill that holds its distance from the previous skill and its weight."""
-    numbers, previous = [entry.rarity], 0
-    for position, weight in entry.weights.items():
-        numbers.append((position - previous) * _WEIGHT_RANGE + weight % _WEIGHT_RANGE)
-        previous = position
-    return numbers
+def _postings(weights_by_skill: Iterable[dict[str, int]]) -> dict[str, list[int]]:
+    """For each key, one number per skill that holds its distance from the previous skill and its weight."""
+    postings: defaultdict[str, list[int]] = defaultdict(list)
+    previous: dict[str, int] = {}
+    for position, weights in enumerate(weights_by_skill):
+        for key, weight in weights.items():
+            postings[key].append((position - previous.get(key, 0)) * _WEIGHT_RANGE + weight % _WEIGHT_RANGE)
+            previous[key] = position
+    return dict(sorted(postings.items()))
 
 
-def _points(sequence: Sequence[str], entries: dict[str, Entry]) -> dict[int, int]:
-    """The points of each skill that really matches."""
-    points: Counter[int] = Counter()
-    hits: Counter[int] = Counter()
-    firm: set[int] = set()
-    for key, repeats in Counter([*sequence, *pairs(sequence)]).items():
-        if entry := entries.get(key):
-            worth = entry.rarity * (_REPEATED if repeats > 1 else _ONCE)
-            for position, weight in entry.weights.items():
-                points[position] += worth * weight
-                hits[position] += weight > 0
-                if weight >= _FIRM_WEIGHT:
-                    firm.add(position)
-    # Passing mentions make a match only when they cover most of the request.
-    size = len(set(sequence))
-    return {at: total for at, total in points.items() if total > 0 and (at in firm or 2 * hits[at] > size)}
+def _shortlist(weights: Weights, worth: dict[str, int], size: int) -> Sequence[int]:
+    """The skills whose bodies are worth reading."""
+    if size <= _SHORTLIST:
+        return range(size)
+    points = [sum([worth[stem] * weight for stem, weight in weights.of_head(at).items()]) for at in range(size)]
+    return sorted((at for at in range(size) if points[at]), key=lambda at: -points[at])[:_SHORTLIST]
+
+
+def _is_real(weights: Collection[int], request_size: int) -> bool:
+    """Passing mentions make a match only when they cover most of the request."""
+    return max(weights) >= _FIRM_WEIGHT or 2 * sum(weight > 0 for weight in weights) > request_size
 
 
 def _exact_triggers(request: str, stems: Collection[str], documents: Sequence[Document]) -> dict[int, tuple[int, str]]:

@@ -1,9 +1,8 @@
 """Weighs how strongly each term points to each skill: BM25F, rounded to integers so that JavaScript agrees exactly."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from .document import Document, pitch
@@ -12,26 +11,20 @@ from .words import term, terms, words
 FULL_WEIGHT = 31
 RARITY_UNIT = 100
 
-# The worth of one occurrence in each field: name, description, triggers and tags, cues from the body, body.
-_FIELD_WORTH = (2.5, 1.0, 1.0, 0.5, 0.25)
+# The worth of one occurrence in the name, description, triggers and tags, and cues from the body: together, the head.
+_HEAD_WORTH = (2.5, 1.0, 1.0, 0.5)
+_BODY_WORTH = 0.25
 _LENGTH_DISCOUNT = 0.5
-_SATURATION = 1.2
+_SATURATION = 1.0
 _PAIR_WEIGHT = 6
-_BODY_READ = 5000  # Characters. Reading more costs time and index size and ranks little better.
+_BODY_READ = 5000  # Characters. Reading more costs index size and ranks little better.
+_SAMPLED_BODIES = 100
 
 # Lowercases ASCII and turns its punctuation into spaces, several times faster than a regex can split.
 _SPACED = bytes(
     ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else code if code > 127 or code in b"+#" else 32
     for code in range(256)
 )
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What a term, or a pair of neighbouring terms, says about the catalog."""
-
-    rarity: int
-    weights: dict[int, int]  # By position. Negative where the term is in the skill's "Not for" list only.
 
 
 def pairs(sequence: Sequence[str]) -> list[str]:
@@ -59,69 +52,97 @@ class _Vocabulary(dict[bytes, tuple[str, ...]]):
         return chain.from_iterable(filter(None, map(self.__getitem__, chunks)))
 
 
-def weigh(documents: Sequence[Document], request: Sequence[str] | None = None) -> dict[str, Entry]:
-    """An entry for every term and pair in the catalog or, far faster, only for those among a request's terms."""
-    vocabulary = _Vocabulary(None if request is None else frozenset(request))
-    wanted_pairs = None if request is None else frozenset(pairwise(request))
-    fields = [_fields(document) for document in documents]
-    averages = [sum(map(len, column)) / max(1, sum(map(bool, column))) for column in zip(*fields, strict=True)]
-    weights: defaultdict[str, dict[int, int]] = defaultdict(dict)
-    advertised: Counter[str] = Counter()
+class Weights:
+    """The weights of every term in a catalog or, far faster, of a request's terms only.
 
-    for position, (document, texts) in enumerate(zip(documents, fields, strict=True)):
-        counts: dict[str, float] = {}
-        *head, body = (
-            (text, worth / (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * len(text) / (average or 1)))
-            for text, worth, average in zip(texts, _FIELD_WORTH, averages, strict=True)
-        )
-        for text, worth in head:
-            for stem in vocabulary.read(text) if text else ():
-                counts[stem] = counts.get(stem, 0.0) + worth
-        claimed = set(counts)
-        advertised.update(claimed)
-        text, worth = body
-        for stem in vocabulary.read(text):
-            counts[stem] = counts.get(stem, 0.0) + worth
-        for stem, count in counts.items():
-            weights[stem][position] = round(FULL_WEIGHT * count / (count + _SATURATION)) or 1
+    A key is a term or a pair of neighbouring terms. Its weight does not depend on the request.
+    """
 
+    def __init__(self, documents: Sequence[Document], request: Sequence[str] | None = None) -> None:
+        self._documents = documents
+        self._vocabulary = _Vocabulary(None if request is None else frozenset(request))
+        self._wanted_pairs = None if request is None else frozenset(pairwise(request))
+        heads = [_head(document) for document in documents]
+        averages = [_average([len(text) for text in field]) for field in zip(*heads, strict=True)]
+        self._average_body = _average([min(len(document.body), _BODY_READ) for document in documents])
+        self._counts: list[dict[str, float]] = []
+        for texts in heads:
+            counts: dict[str, float] = {}
+            for text, worth, average in zip(texts, _HEAD_WORTH, averages, strict=True):
+                if text:
+                    self._count(counts, text, worth, average)
+            self._counts.append(counts)
+        self._in_heads = Counter(chain.from_iterable(self._counts))
+        # A sample of bodies is enough to tell an everyday word from a rare one.
+        sample = range(0, len(documents), 1 + len(documents) // _SAMPLED_BODIES)
+        self._sample_size = len(sample)
+        self._in_sample = Counter(chain.from_iterable(map(self._counts_with_body, sample)))
+
+    def rarity(self, key: str) -> int:
+        """How much a key tells skills apart. A pair counts as its commoner term."""
+        if " " in key:
+            return min(map(self.rarity, key.split(" ")))
+        in_heads = _idf(self._in_heads[key], len(self._documents))
+        return math.ceil(RARITY_UNIT * (in_heads + _idf(self._in_sample[key], self._sample_size)) / 2)
+
+    def of_head(self, position: int) -> dict[str, int]:
+        """A skill's weights without its body, pairs or exclusions."""
+        return _saturated(self._counts[position])
+
+    def of_whole(self, position: int) -> dict[str, int]:
+        """A skill's weights. They are negative for terms that its head has only as "Not for"."""
+        document, claimed = self._documents[position], self._counts[position].keys()
+        weights = _saturated(self._counts_with_body(position))
         for cue in document.cues:
             if cue.kind == "exclusion":
                 # One word of a long exclusion is weak evidence that the exclusion applies.
                 penalty = -math.ceil(FULL_WEIGHT / math.sqrt(1 + len(words(cue.text))))
-                for stem in vocabulary.read(cue.text):
+                for stem in self._vocabulary.read(cue.text):
                     if stem not in claimed:
-                        weights[stem][position] = min(penalty, weights[stem].get(position, 0))
-
-        if wanted_pairs is None or (len(claimed) > 1 and any(map(claimed.issuperset, wanted_pairs))):
+                        weights[stem] = min(penalty, weights.get(stem, 0))
+        wanted = self._wanted_pairs
+        if wanted is None or any(first in claimed and second in claimed for first, second in wanted):
             for first, second in _trigger_pairs(document):
-                if first != second and {first, second} <= claimed:
-                    weights[f"{first} {second}"][position] = _PAIR_WEIGHT
+                if first in claimed and second in claimed:
+                    weights[f"{first} {second}"] = _PAIR_WEIGHT
+        return weights
 
-    total = len(documents)
-    entries = {}
-    for key, found in weights.items():
-        # Bodies mention nearly everything, so a term's rarity is judged half by descriptions alone.
-        rarity = _rarity(len(found), total) + _rarity(len(found) if " " in key else advertised[key], total)
-        entries[key] = Entry(math.ceil(RARITY_UNIT * rarity / 2), found)
-    return entries
+    def _counts_with_body(self, position: int) -> dict[str, float]:
+        counts = self._counts[position].copy()
+        self._count(counts, self._documents[position].body[:_BODY_READ], _BODY_WORTH, self._average_body)
+        return counts
+
+    def _count(self, counts: dict[str, float], text: str, worth: float, average_length: float) -> None:
+        worth /= 1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * len(text) / average_length
+        for stem in self._vocabulary.read(text):
+            counts[stem] = counts.get(stem, 0.0) + worth
 
 
-def _fields(document: Document) -> tuple[str, ...]:
+def _head(document: Document) -> tuple[str, ...]:
     return (
         document.name,
         pitch(document),
         " ".join(document.triggers + document.tags),
         " ".join([cue.text for cue in document.cues if cue.origin == "body" and cue.kind != "exclusion"]),
-        document.body[:_BODY_READ],
     )
 
 
+def _average(lengths: list[int]) -> float:
+    """The mean length of a field among the skills that have it."""
+    return sum(lengths) / max(1, len(lengths) - lengths.count(0)) or 1.0
+
+
+def _saturated(counts: dict[str, float]) -> dict[str, int]:
+    return {stem: round(FULL_WEIGHT * count / (count + _SATURATION)) or 1 for stem, count in counts.items()}
+
+
 def _trigger_pairs(document: Document) -> Iterator[tuple[str, str]]:
-    cues = (cue.text for cue in document.cues if cue.kind == "phrase" or (cue.kind == "condition" and cue.origin != "body"))
+    cues = (
+        cue.text for cue in document.cues if cue.kind == "phrase" or (cue.kind == "condition" and cue.origin != "body")
+    )
     for text in (document.name, *document.triggers, *cues):
         yield from pairwise(terms(text))
 
 
-def _rarity(count: int, total: int) -> float:
+def _idf(count: int, total: int) -> float:
     return math.log(1 + (total - count + 0.5) / (count + 0.5))

@@ -22,7 +22,7 @@ STOP_WORDS = frozenset(
     wouldn yet you your yours
     com con da das de del dos el em en la las los para por que um uma un una
     使用 时使 用户 我们 一个 这个 那个 帮我 请帮 一下 可以 需要 什么 怎么 如何 任何 我想 我要 之前 之后
-    """.split()
+    """.split()  # noqa: SIM905
 )
 
 # Each step applies its first rule that fits: (suffix, replacement, fewest letters left before the suffix).

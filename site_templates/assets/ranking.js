@@ -3,6 +3,7 @@
 
 const LONGEST_REQUEST = 10000;
 const LONGEST_WORD = 40;
+const SHORTLIST = 250;
 const ONCE = 5;
 const REPEATED = 7;
 const FULL_WEIGHT = 31;
@@ -75,6 +76,16 @@ function exactTriggers(request, stems, index) {
   return best;
 }
 
+// Yields [position, weight] from the numbers that _postings() packed.
+function* unpack(numbers) {
+  let position = 0;
+  for (const number of numbers) {
+    position += Math.floor(number / WEIGHT_RANGE);
+    const rest = number % WEIGHT_RANGE;
+    yield [position, rest > FULL_WEIGHT ? rest - WEIGHT_RANGE : rest];
+  }
+}
+
 // What the request's terms and pairs of terms say about each skill, by position.
 function tally(sequence, index) {
   const repeats = new Map();
@@ -85,20 +96,29 @@ function tally(sequence, index) {
   for (const [key, count] of repeats) {
     // A request may well contain "constructor", which every object inherits.
     if (!Object.hasOwn(index.entries, key)) continue;
-    const [rarity, ...packed] = index.entries[key];
-    let position = 0;
-    for (const number of packed) {
-      position += Math.floor(number / WEIGHT_RANGE);
-      const rest = number % WEIGHT_RANGE;
-      const weight = rest > FULL_WEIGHT ? rest - WEIGHT_RANGE : rest;
-      if (!skills.has(position)) skills.set(position, { points: 0, firm: false, hits: new Set(), against: new Set() });
+    const [rarity, ...numbers] = index.entries[key];
+    const worth = rarity * (count > 1 ? REPEATED : ONCE);
+    for (const [position, weight] of unpack(numbers)) {
+      if (!skills.has(position)) {
+        skills.set(position, { points: 0, headPoints: 0, firm: false, hits: new Set(), against: new Set() });
+      }
       const skill = skills.get(position);
-      skill.points += rarity * (count > 1 ? REPEATED : ONCE) * weight;
+      skill.points += worth * weight;
       skill.firm ||= weight >= FIRM_WEIGHT;
       (weight > 0 ? skill.hits : skill.against).add(key);
     }
+    if (!Object.hasOwn(index.heads, key)) continue;
+    for (const [position, weight] of unpack(index.heads[key])) skills.get(position).headPoints += worth * weight;
   }
   return skills;
+}
+
+// Python reads the bodies of these skills only, so only they may match here.
+function shortlist(skills, index) {
+  const positions = [...skills.keys()];
+  if (index.size <= SHORTLIST) return positions;
+  const points = (position) => skills.get(position).headPoints;
+  return positions.filter(points).sort((a, b) => points(b) - points(a) || a - b).slice(0, SHORTLIST);
 }
 
 // The request's words that have these stems, spelled as in the request.
@@ -126,8 +146,9 @@ export function rank(request, index, limit) {
   const exact = exactTriggers(text, stems, index);
 
   const points = new Map();
-  for (const [position, skill] of skills) {
-    if (skill.points > 0 && (skill.firm || 2 * skill.hits.size > stems.size)) points.set(position, skill.points);
+  for (const position of [...shortlist(skills, index), ...exact.keys()]) {
+    const skill = skills.get(position);
+    if (skill?.points > 0 && (skill.firm || 2 * skill.hits.size > stems.size)) points.set(position, skill.points);
   }
   const byPoints = (a, b) => (points.get(b) ?? 0) - (points.get(a) ?? 0) || a - b;
   const byTrigger = (a, b) => exact.get(b).level - exact.get(a).level || exact.get(a).priority - exact.get(b).priority;

@@ -1,0 +1,182 @@
+"""Cues derived from a skill's prose."""
+
+import time
+
+import pytest
+
+from catalog_gen.triggers.derive import Cue, derive, retells_workflow
+
+
+def rows(description="", when_to_use="", body=""):
+    return [(cue.kind, cue.text) for cue in derive(description, when_to_use, body)]
+
+
+@pytest.mark.parametrize(
+    ("description", "expected"),
+    [
+        ("Bakes bread. Use when the dough has risen.", ["When the dough has risen"]),
+        ("You MUST use this before any oven work - it preheats.", ["Before any oven work"]),
+        ("This skill should be used when editing loaf.yaml, e.g. for rye.", ["When editing loaf.yaml, e.g. for rye"]),
+        ("Use PROACTIVELY for stale loaves. Invoke to slice them.", ["For stale loaves", "To slice them"]),
+        ("Use when kneading, when proofing, or when baking.", ["When kneading", "When proofing", "When baking"]),
+        ("Use when **rye** meets [the `oven`](oven.md).", ["When rye meets the oven"]),
+        ("Use when editing **/*.rye or *.oat files.", ["When editing **/*.rye or *.oat files"]),
+        ("Use when:\n- Kneading dough\n- Shaping long\n  loaves\n", ["Kneading dough", "Shaping long loaves"]),
+        ("Use when kneading dough, shaping loaves, or scor...", ["When kneading dough, shaping loaves"]),
+        ("烘焙助手。当用户需要烤面包时使用。", ["当用户需要烤面包时"]),
+        ("在揉面之前使用——先称重", ["在揉面之前"]),
+        ("Bakes bread, and explains what yeast to use for rye.", []),
+        ("Lists the database triggers on a table.", []),
+        ('Makes "rustic" loaves.', []),
+        ("Use when", []),
+    ],
+)
+def test_conditions(description, expected):
+    assert rows(description) == [("condition", text) for text in expected]
+
+
+@pytest.mark.parametrize(
+    ("description", "expected"),
+    [
+        (
+            'Use when the user asks to "bake a loaf", "proof dough" or "score it".',
+            ["bake a loaf", "proof dough", "score it"],
+        ),
+        ("Use when the user says 'it won't rise,' 'flat loaf,' or 'dense.'", ["it won't rise", "flat loaf", "dense"]),
+        ("Triggers on: rye, sourdough starter, or spelt.", ["rye", "sourdough starter", "spelt"]),
+        ('Trigger with "Why flat? Help", "do not use for cake".', ["Why flat? Help", "do not use for cake"]),
+        ("触发词：面包、酵母", ["面包", "酵母"]),
+    ],
+)
+def test_phrases(description, expected):
+    assert rows(description) == [("phrase", text) for text in expected]
+
+
+def test_a_condition_after_quoted_phrases_keeps_its_subject():
+    assert rows('Use when the user asks to "bake", or needs advice on flour.') == [
+        ("phrase", "bake"),
+        ("condition", "When the user needs advice on flour"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("description", "expected"),
+    [
+        ("Do NOT use for cakes or pies.", "Cakes or pies"),
+        ("Don't use this skill when the oven is off.", "When the oven is off"),
+        ("DO NOT TRIGGER when: the oven is off.", "When the oven is off"),
+        ("Bakes bread, but not for pastry.", "Pastry"),
+        ("For wedding cakes, see cake-maker.", "Wedding cakes"),
+        ('Do not use when the user says "cake".', 'When the user says "cake"'),
+        ("不适用于蛋糕制作。", "蛋糕制作"),
+    ],
+)
+def test_exclusions(description, expected):
+    assert rows(description) == [("exclusion", expected)]
+
+
+def test_one_sentence_can_hold_a_condition_and_an_exclusion():
+    assert rows("Use when baking bread; do not use for cakes.") == [
+        ("condition", "When baking bread"),
+        ("exclusion", "Cakes"),
+    ]
+
+
+def test_when_to_use_needs_no_lead_in():
+    assert derive("Bakes.", "The dough has risen", "") == (Cue("The dough has risen", "condition", "when_to_use"),)
+
+
+BODY = """\
+## When to Use
+
+Use this skill when:
+- Shaping **loaves**
+- User mentions: rye
+
+```sh
+- not a cue
+```
+
+## When NOT to use
+1. Icing cakes
+
+## Steps
+- Weigh the flour
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_body_is_the_fallback(newline):
+    assert derive("Bakes.", "", BODY.replace("\n", newline)) == (
+        Cue("Shaping loaves", "condition", "body"),
+        Cue("rye", "phrase", "body"),
+        Cue("Icing cakes", "exclusion", "body"),
+    )
+
+
+def test_the_body_supplies_only_what_the_description_lacks():
+    assert rows("Use when baking.", body=BODY) == [("condition", "When baking"), ("exclusion", "Icing cakes")]
+    assert rows("Use when baking. Not for pies.", body=BODY) == [("condition", "When baking"), ("exclusion", "Pies")]
+
+
+def test_a_negative_lead_in_turns_a_list_into_exclusions():
+    body = "## When to use\n- Baking\n\n**Don't use when:**\n- Frying\n"
+    assert rows(body=body) == [("condition", "Baking"), ("exclusion", "Frying")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "````md\n```\n## When to use\n- An example\n```\n````\n",
+        "~~~\n## When to use\n- In an unclosed fence\n",
+        "## When to use rye flour\n- About flour, not the skill\n",
+        "## When to use\nFor the actions described above.\n",
+    ],
+)
+def test_bodies_without_a_cue(body):
+    assert rows(body=body) == []
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "use when ",
+        '"',
+        " 'a",
+        "[a](",
+        "*a ",
+        " ",
+        "(",
+        "当",
+        "不要",
+        "not for ",
+        "also ",
+        "For a ",
+        "1. ",
+        "\n- a",
+        "\n```",
+        "\n#",
+    ],
+)
+def test_hostile_input_is_quick(unit):
+    text = unit * (1_000_000 // len(unit))
+    start = time.process_time()
+    cues = derive(text, "Use when " + text, f"{text}\n## When not to use\n{text}")
+    retells_workflow(text)
+    assert time.process_time() - start < 2
+    assert len(cues) <= 80
+
+
+@pytest.mark.parametrize(
+    ("description", "expected"),
+    [
+        ("First weighs the flour, then kneads, and finally bakes.", True),
+        ("1. Weigh the flour 2. Knead it 3. Bake it", True),
+        ("首先称重，然后揉面，最后烘烤。", True),
+        ("First weighs, then kneads. Use when baking bread.", False),
+        ("Weighs the flour, then bakes.", False),
+        ("Mobile-first and touch-first recipes.", False),
+    ],
+)
+def test_retells_workflow(description, expected):
+    assert retells_workflow(description) is expected

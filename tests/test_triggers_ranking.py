@@ -1,0 +1,175 @@
+"""Ranking skills for a request, in Python and in the browser."""
+
+import dataclasses
+import json
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from catalog_gen.triggers.derive import derive
+from catalog_gen.triggers.ranking import Document, browser_index, rank
+from catalog_gen.triggers.words import terms
+
+SCRIPT = Path(__file__).parents[1] / "site_templates" / "assets" / "ranking.js"
+
+
+def skill(name, description="", triggers=(), body="", priority=100):
+    return Document(name, description, "", triggers, derive(description, "", body), (), body, priority)
+
+
+SKILLS = [
+    skill(
+        "bread", "Use when baking bread or feeding a starter. Do not use for wedding cakes.", body="Mind the banneton."
+    ),
+    skill("pastry", "Use when baking pies.", ("/pie", "blind bake")),
+    skill("coffee", "Runs a café. Use when pulling espresso.", ("espresso",), priority=50),
+    skill("barista", "Trains staff.", ("Espresso", "latte art for beginners"), priority=10),
+    skill("noodles", "当用户需要制作手工面条时使用。不适用于蛋糕。", ("拉面",)),
+    skill("objects", "Explains a constructor, __proto__ and toString in C++ or C#."),
+]
+
+
+def names(request, documents=SKILLS):
+    return [documents[match.position].name for match in rank(request, documents, 10)]
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        "fail fails failing failed failure",
+        "debug debugging debugger",
+        "implement implementing implementation",
+        "verify verified verification",
+        "optimize optimise optimization optimizer",
+        "analyze analysis analyse",
+        "Café cafe ＣＡＦＥ",
+    ],
+)
+def test_forms_of_a_word_share_a_term(family):
+    assert len(set(terms(family))) == 1
+
+
+@pytest.mark.parametrize(
+    ("request_text", "name", "words"),
+    [
+        ("I Baked some bread", "bread", ("Baked", "bread")),
+        ("open a CAFÉ", "coffee", ("CAFÉ",)),
+        ("我想做手工面条", "noodles", ("手工面条",)),
+        ("a C++ constructor", "objects", ("C++", "constructor")),
+        ("banneton", "bread", ("banneton",)),
+    ],
+)
+def test_shows_the_words_that_matched(request_text, name, words):
+    best = rank(request_text, SKILLS, 1)[0]
+    assert (SKILLS[best.position].name, best.words) == (name, words)
+
+
+@pytest.mark.parametrize("request_text", ["", "?!", "can you do this for me", "zeppelin", "wedding cakes"])
+def test_no_match(request_text):
+    assert names(request_text) == []
+
+
+def test_one_passing_mention_in_a_body_is_no_match():
+    assert names("mind the zeppelin hangar doors") == []
+
+
+def test_no_skills_and_no_room():
+    assert rank("bread", [], 5) == rank("bread", SKILLS, 0) == []
+
+
+def test_not_for_counts_against():
+    twins = [skill("one", "Use when baking bread. Not for weddings."), skill("two", "Use when baking bread.")]
+    assert names("baking bread for a wedding", twins) == ["two"]
+    # Among more skills the shared words are rarer, and outweigh the exclusion.
+    twins += [skill("tea", "Use when brewing tea.")] * 20
+    first, second = rank("baking bread for a wedding", twins, 5)
+    assert (first.position, first.against) == (1, ())
+    assert (second.position, second.words, second.against) == (0, ("baking", "bread"), ("wedding",))
+    assert second.score < rank("baking bread", twins, 5)[1].score
+
+
+def test_exact_triggers_come_first_by_priority():
+    matches = rank("espresso!", SKILLS, 5)
+    assert [(match.position, match.trigger) for match in matches] == [(3, "Espresso"), (2, "espresso")]
+    assert matches[0].score >= matches[1].score > 0
+
+
+@pytest.mark.parametrize(
+    ("request_text", "trigger"),
+    [
+        ("/pie while baking bread and feeding the starter its rye flour", "/pie"),
+        ("How do I blind  bake bread?", "blind bake"),
+        (
+            "baking bread, feeding starters, selling rye, oats, spelt, jam, butter and honey; latte art for beginners",
+            "latte art for beginners",
+        ),
+        ("做拉面", "拉面"),
+        ("/pie-chart", None),
+        ("recipes/pie", None),
+        ("baking bread and feeding a starter over an espresso", None),
+    ],
+)
+def test_what_counts_as_an_exact_trigger(request_text, trigger):
+    assert rank(request_text, SKILLS, 1)[0].trigger == trigger
+
+
+def load(folder):
+    documents = []
+    for path in sorted(folder.rglob("SKILL.md")):
+        _, frontmatter, body = path.read_text(encoding="utf-8").split("---", 2)
+        documents.append(skill(path.parent.name, yaml.safe_load(frontmatter)["description"], body=body))
+    return documents
+
+
+@pytest.mark.parametrize(
+    ("request_text", "name"),
+    [
+        ("Let's build a new feature", "brainstorming"),
+        ("This test keeps failing", "systematic-debugging"),
+        ("I want to implement this plan", "executing-plans"),
+        ("Can we review this code?", "requesting-code-review"),
+    ],
+)
+def test_superpowers(corpus, request_text, name):
+    assert name in names(request_text, load(corpus("superpowers")))[:3]
+
+
+RUNNER = """
+import { readFileSync } from "node:fs";
+import { rank } from "./ranking.mjs";
+const { index, requests } = JSON.parse(readFileSync(0, "utf8"));
+console.log(JSON.stringify(requests.map((request) => rank(request, index, 20))));
+"""
+VOCABULARY = (  # noqa: SIM905
+    "bake Baking bread pies wedding cakes espresso /pie blind the for café CAFE cafe\u0301 İstanbul Straße ΟΔΟΣ хлеб "
+    "手工面条 拉面 蛋糕 面 パン 빵 रोटी ｂｒｅａｄ 𝐛read 🍞 constructor __proto__ toString hasOwnProperty C++ c# x² 42 "
+    "analysis verified flies copies libraries it's — , \n"
+).split(" ")
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+@pytest.mark.parametrize("extra", [0, 30, 600], ids=["few", "some", "more than the shortlist"])
+def test_the_browser_ranks_the_same(tmp_path, extra):
+    chance = random.Random(extra)
+
+    def text(most):
+        return " ".join(chance.choices(VOCABULARY, k=chance.randint(1, most)))
+
+    documents = SKILLS + [
+        skill(text(2), f"Use when {text(8)}. Not for {text(3)}.", (text(3),) * (n % 9 == 0), text(30), n % 4)
+        for n in range(extra)
+    ]
+    requests = ["", "\ud83d bread", "🍞" * 9_990 + " bread and pies", *VOCABULARY, *(text(12) for _ in range(40))]
+    shutil.copy(SCRIPT, tmp_path / "ranking.mjs")
+    (tmp_path / "run.mjs").write_text(RUNNER)
+    given = json.dumps({"index": browser_index(documents), "requests": requests})
+    ran = subprocess.run(["node", tmp_path / "run.mjs"], input=given, capture_output=True, encoding="utf-8", check=True)
+
+    for request, in_browser in zip(requests, json.loads(ran.stdout), strict=True):
+        matches = rank(request, documents, 20)
+        assert in_browser == json.loads(json.dumps([dataclasses.asdict(match) for match in matches])), request
+        assert [match.score for match in matches] == sorted((match.score for match in matches), reverse=True)
