@@ -17,6 +17,7 @@ _BODY_WORTH = 0.25
 _LENGTH_DISCOUNT = 0.5
 _SATURATION = 1.0
 _PAIR_WEIGHT = 6
+_EXCLUSION_WEIGHT = 22  # A one-word exclusion cancels about one word of the description.
 _BODY_READ = 5000  # Characters. Reading more costs index size and ranks little better.
 _SAMPLED_BODIES = 100
 
@@ -96,7 +97,7 @@ class Weights:
         for cue in document.cues:
             if cue.kind == "exclusion":
                 # One word of a long exclusion is weak evidence that the exclusion applies.
-                penalty = -math.ceil(FULL_WEIGHT / math.sqrt(1 + len(words(cue.text))))
+                penalty = -math.ceil(_EXCLUSION_WEIGHT / math.sqrt(1 + len(words(cue.text))))
                 for stem in self._vocabulary.read(cue.text):
                     if stem not in claimed:
                         weights[stem] = min(penalty, weights.get(stem, 0))
