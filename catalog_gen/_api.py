@@ -1,0 +1,33 @@
+import os
+
+from catalog_gen.catalog import load_catalog
+from catalog_gen.errors import CatalogError
+from catalog_gen.index.build import build_index
+from catalog_gen.index.schema import AgentVerdict, FindingEntry, Index, Parameter, SkillEntry, SkippedEntry
+from catalog_gen.project import open_project
+from catalog_gen.render.layout import urls_of
+
+__all__ = [
+    "AgentVerdict",
+    "CatalogError",
+    "FindingEntry",
+    "Index",
+    "Parameter",
+    "SkillEntry",
+    "SkippedEntry",
+    "load_index",
+]
+
+
+def load_index(
+    *sources: str | os.PathLike[str],
+    config_file: str | os.PathLike[str] | None = None,
+    agent: str | None = None,
+    offline: bool = False,
+) -> Index:
+    """The index that `catalog-gen index` prints for the same arguments.
+
+    Raises CatalogError for a bad setting, or a source that is missing or cannot be fetched.
+    """
+    project = open_project(list(map(os.fspath, sources)), os.fspath(config_file) if config_file else None, offline)
+    return build_index(load_catalog(project, agent), urls_of(project), agent)

@@ -1,0 +1,1 @@
+"""What each real agent does with each skill."""

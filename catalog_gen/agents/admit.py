@@ -1,0 +1,158 @@
+"""What an agent makes of a skill that it has reached, before any clash: its name, or why it is refused."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, field, replace
+
+from catalog_gen.agents.plugin_scan import own_manifest
+from catalog_gen.agents.profiles import Profile
+from catalog_gen.agents.reach import Reach
+from catalog_gen.agents.state import AgentState
+from catalog_gen.agents.verdict import Verdict
+from catalog_gen.model import Facts, Repository, Skill, prefixed
+from catalog_gen.read import flaws
+from catalog_gen.read.document import read_document
+from catalog_gen.read.facts import read_facts
+from catalog_gen.text import printable, series
+
+_UNREAD = ("unreadable", "over-limit")
+_BAD_YAML = ("colon", "colon-continued", "special-start", "broken-yaml", "broken-field", "tab-indent")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    reach: Reach
+    key: str  # equal keys clash
+    bare_name: str
+    verdict: Verdict
+    facts: Facts
+
+
+@dataclass
+class Admission:
+    profile: Profile
+    state: AgentState
+    _prefixes: dict[str, str] = field(default_factory=dict)
+
+    def admit(self, reach: Reach) -> Candidate | Verdict:
+        profile, skill = self.profile, reach.skill
+        lost = next((flaw for flaw in skill.document.flaws if flaw.kind in profile.discards), None)
+        folder = printable(os.path.basename(os.path.dirname(skill.real_file))) if profile.manifest_prefix else ""
+        folder = folder or reach.location.folder_name
+        capability = skill.capability if profile.capabilities else None
+        facts = Facts(folder) if lost else read_facts(skill.document, capability, folder)
+        bare, name, aliases = self._names(reach, facts)
+        verdict = Verdict(
+            status="loaded",
+            reason=reach.note or f"It is in {reach.root}.".replace("/managed", "the managed folder"),
+            name=name,
+            aliases=aliases,
+            once_installed=not reach.installed,
+            location=reach.location,
+            root=reach.root,
+            rank=reach.rank,
+        )
+        if refusal := self._refusal(skill, verdict):
+            return refusal
+        if lost:
+            reason = f"{verdict.reason} {profile.name} ignores its frontmatter, as {flaws.problem(lost)}."
+            verdict = replace(verdict, reason=reason, fix=flaws.remedy(lost), flaw=lost)
+        key = {"path": reach.inner}.get(profile.identity, name)
+        if profile.capabilities:
+            key = f"{facts.capability_type or 'skill'}:{key}"
+        return Candidate(reach, key, bare, verdict, facts)
+
+    def _refusal(self, skill: Skill, verdict: Verdict) -> Verdict | None:
+        profile, document = self.profile, skill.document
+        refused = replace(verdict, status="rejected", cause="file")
+        found = [flaw for flaw in document.flaws if flaw.kind in profile.rejects or flaw.kind in _UNREAD]
+        if profile.capabilities and skill.capability:
+            found += [flaw for flaw in skill.capability.flaws if flaw.kind in _BAD_YAML]
+        if found:
+            flaw = found[0]
+            opening = f"{profile.name} drops it" if flaw.kind not in _UNREAD else "Not known, and taken as refused"
+            return replace(refused, reason=f"{opening}: {flaws.problem(flaw)}.", fix=flaws.remedy(flaw), flaw=flaw)
+        if profile.max_bytes and len(document.data) > profile.max_bytes:
+            reason = f"{profile.name} drops it: the file is over {profile.max_bytes:,} bytes."
+            return replace(refused, reason=reason, fix="Move detail into files under `references/`.")
+        return None
+
+    def _names(self, reach: Reach, facts: Facts) -> tuple[str, str, tuple[str, ...]]:
+        """The name without a prefix, the name, and the other names that it answers to."""
+        profile, rules = self.profile, self.profile.plugins
+        declared = facts.name
+        if "no-name" in profile.rejects and any(flaw.kind == "empty-name" for flaw in reach.skill.document.flaws):
+            declared = ""
+        bare = reach.location.folder_name if profile.identity == "folder" else declared
+        bare = bare.translate(dict.fromkeys(map(ord, profile.unsafe_in_name), "-"))
+        if reach.plugin and rules and rules.naming == "folder":
+            bare = re.sub(r"[^A-Za-z0-9_-]", "-", bare if reach.inner else declared)
+            return bare, f"{reach.plugin}:{bare}", (prefixed(reach.plugin, declared), declared)
+        if reach.plugin and not (rules and rules.naming == "bare"):
+            return bare, f"{reach.plugin}:{bare}", (bare,) if not rules else ()
+        if prefix := profile.manifest_prefix and reach.installed and self._prefix_above(reach.skill.real_folder, reach):
+            return bare, f"{prefix}:{bare}", ()
+        if profile.identity == "path":
+            return bare, bare, (reach.inner,)
+        is_alias = profile.identity == "folder" and rules and declared != bare and " " not in declared
+        return bare, bare, (declared,) if is_alias else ()
+
+    def _prefix_above(self, folder: str, reach: Reach) -> str:
+        if folder not in self._prefixes:
+            manifest, parent = own_manifest(folder, self.profile.manifest_prefix), os.path.dirname(folder)
+            if manifest and not manifest.broken:
+                self._prefixes[folder] = manifest.name or printable(os.path.basename(folder))
+            else:
+                at_top = folder in (parent, reach.location.source.repository.root)
+                self._prefixes[folder] = "" if at_top else self._prefix_above(parent, reach)
+        return self._prefixes[folder]
+
+    def finish(self, candidate: Candidate, verdict: Verdict, project: Repository | None) -> Verdict:
+        """For a copy that no other beats: the settings and frontmatter that limit it, and how to invoke it."""
+        profile, reach, facts = self.profile, candidate.reach, candidate.facts
+        names = [verdict.name, *([f"{reach.plugin}:{candidate.bare_name}"] if reach.plugin else [])]
+        switch = self.state.switch(profile.id, project, names, reach.skill.real_file) if reach.installed else ""
+        if switch == "off":
+            reason = f"It is switched off in {profile.name}'s settings."
+            return replace(verdict, status="not-scanned", reason=reason, fix="Switch it on there.", cause="disabled")
+        conditions, notes, template = [], [], profile.invoke
+        if reach.nested_in:
+            conditions.append(f"It loads once a file under {reach.nested_in} is read.")
+        if facts.paths and "paths" in profile.honours:
+            conditions.append(
+                f"It loads once a file matching {series(f'`{path}`' for path in facts.paths)} is touched."
+            )
+        if switch or (facts.user_only and "user-only" in profile.honours) or self._hidden_by_policy(reach.skill):
+            notes.append("Only a person can invoke it: the model is not offered it.")
+        elif not facts.description and profile.id == "opencode":
+            notes.append("With no description, it is not offered to the model.")
+        if facts.model_only and "model-only" in profile.honours:
+            notes.append("Only the model can invoke it.")
+            template = profile.model_invoke
+        conditional = conditions and verdict.status == "loaded"
+        reason = " ".join([*([] if conditional and reach.installed else [verdict.reason]), *conditions, *notes])
+        invoke = _invocation(template, candidate.reach.inner if profile.identity == "path" else verdict.name, facts)
+        typeable = not (verdict.status == "ambiguous" and profile.clash == "all")
+        return replace(
+            verdict, status="conditional" if conditional else verdict.status, reason=reason, invoke=invoke * typeable
+        )
+
+    def _hidden_by_policy(self, skill: Skill) -> bool:
+        if self.profile.id != "codex" or not os.path.exists(
+            path := os.path.join(skill.real_folder, "agents", "openai.yaml")
+        ):
+            return False
+        policy = read_document(path, capability=True).fields.get("policy")
+        return bool(
+            policy and isinstance(policy.value, dict) and policy.value.get("allow_implicit_invocation") == "false"
+        )
+
+
+def _invocation(template: str, name: str, facts: Facts) -> str:
+    def fill(found: re.Match[str]) -> str:
+        if found[1] == "inputs":
+            return json.dumps({item.name: f"<{item.type or 'value'}>" for item in facts.inputs}, ensure_ascii=False)
+        return name if found[1] == "name" else json.dumps(name, ensure_ascii=False)
+
+    return re.sub(r"\{(name|quoted|inputs)\}", fill, template)

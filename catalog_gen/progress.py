@@ -1,0 +1,22 @@
+"""Progress on stderr: a bar in a terminal, plain lines elsewhere."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def track(items: Iterable[T], total: int, label: str) -> Iterator[T]:
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import track as bar
+
+        yield from bar(items, label, total=total, console=Console(stderr=True), transient=True)
+        return
+    print(f"{label} ({total:,})", file=sys.stderr, flush=True)
+    step = max(total // 4, 1000)
+    for done, item in enumerate(items, 1):
+        yield item
+        if done % step == 0 and total - done > step // 2:
+            print(f"{label}: {done:,} of {total:,}", file=sys.stderr, flush=True)

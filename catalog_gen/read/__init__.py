@@ -1,0 +1,1 @@
+"""Turns files into skills, recovering what their authors plainly meant."""

@@ -1,0 +1,132 @@
+"""Splits a skill file into fields and body, and notes every flaw that an agent could trip over."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from catalog_gen import limits
+from catalog_gen.model import Document, Field, Flaw
+from catalog_gen.read.decode import decode
+from catalog_gen.read.files import TooLargeError, read_bytes
+from catalog_gen.read.recover import read_yaml
+from catalog_gen.read.yaml_fields import LimitError
+
+_OPENING = re.compile(r"(?P<above>(?:\s|<!--.*?-->)*+)---(?P<space>[ \t\xa0]*)(?:\n|\Z)", re.S)
+_CLOSING = re.compile(r"^---[ \t\xa0]*(?:\n|\Z)", re.M)
+_KNOWN_KEYS = ("name", "description", "triggers", "priority", "tags", "version", "allowed-tools", "when_to_use")
+_SWITCHES = ("user-invocable", "disable-model-invocation")
+_ASCII_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]*")
+
+
+def read_document(path: str, capability: bool = False) -> Document:
+    try:
+        return parse_document(read_bytes(path, limits.SKILL_FILE_BYTES), capability)
+    except OSError as error:
+        kind = "over-limit" if isinstance(error, TooLargeError) else "unreadable"
+        return Document(flaws=(Flaw(kind, detail=str(error.strerror)),))
+
+
+@lru_cache(maxsize=32768)  # under `serve`, only edited files are parsed again
+def parse_document(data: bytes, capability: bool = False) -> Document:
+    text, flaws = decode(data)
+    header, first_line, body_start = (text, 1, len(text)) if capability else _split(text, flaws)
+    fields: dict[str, Field] = {}
+    if header is not None:
+        try:
+            fields = _read_header(header, first_line, flaws)
+        except LimitError as error:
+            flaws.append(Flaw("over-limit", first_line, str(error)))
+    return Document(fields, text[body_start:], text.count("\n", 0, body_start) + 1, tuple(flaws), text, data)
+
+
+def _split(text: str, flaws: list[Flaw]) -> tuple[str | None, int, int]:
+    opening = _OPENING.match(text)
+    if not opening:
+        flaws.append(Flaw("no-frontmatter"))
+        return None, 1, 0
+    line = opening["above"].count("\n") + 1
+    if above := opening["above"]:
+        flaws.append(Flaw("text-above", detail="a comment" if above.strip() else "blank space"))
+    if opening["space"]:
+        flaws.append(Flaw("space-after-dashes", line))
+    closing = _CLOSING.search(text, opening.end())
+    if not closing:
+        flaws.append(Flaw("unclosed-frontmatter", line))
+        return None, 1, 0
+    return text[opening.end() : closing.start()], line + 1, closing.end()
+
+
+def _read_header(header: str, first_line: int, flaws: list[Flaw]) -> dict[str, Field]:
+    if len(header) > limits.FRONTMATTER_CHARS:
+        raise LimitError(f"its frontmatter is over {limits.FRONTMATTER_CHARS:,} characters")
+    fields, yaml_flaws = read_yaml(header, first_line)
+    if not fields:
+        flaws.append(Flaw("empty-frontmatter", first_line))
+        return {}
+    if "name" in fields and len(fields["name"].raw) > limits.NAME_CHARS:
+        raise LimitError(f"its name is over {limits.NAME_CHARS} characters")
+    flaws += yaml_flaws
+    flaws += _name_flaws(fields.get("name"))
+    flaws += _description_flaws(fields.get("description"))
+    flaws += _other_flaws(fields)
+    for key in list(fields):
+        if key not in _KNOWN_KEYS and key.lower() in _KNOWN_KEYS and key.lower() not in fields:
+            flaws.append(Flaw("key-case", fields[key].line, f"`{key}`"))
+            fields[key.lower()] = fields.pop(key)
+    return fields
+
+
+def _name_flaws(name: Field | None) -> Iterator[Flaw]:
+    if name is None or name.kind == "null":
+        yield Flaw("no-name", name.line if name else 1)
+    elif not isinstance(name.value, str):
+        yield Flaw("name-collection", name.line, name.kind)
+    elif name.kind != "text":
+        yield Flaw("name-not-text", name.line, name.kind)
+    elif not (text := name.value.strip()):
+        yield Flaw("empty-name", name.line)
+    else:
+        if len(text) > 64:
+            yield Flaw("long-name", name.line, str(len(text)))
+        if not _ASCII_NAME.fullmatch(text):
+            yield Flaw("name-symbols", name.line)
+
+
+def _description_flaws(description: Field | None) -> Iterator[Flaw]:
+    if description is None:
+        yield Flaw("no-description")
+    elif description.kind == "null":
+        yield Flaw("null-description", description.line)
+    elif not isinstance(description.value, str):
+        yield Flaw("description-collection", description.line, description.kind)
+    elif description.kind != "text":
+        yield Flaw("description-not-text", description.line, description.kind)
+    elif not (text := description.value.strip()):
+        yield Flaw("empty-description", description.line)
+    elif len(text) > 1024:
+        yield Flaw("long-description", description.line, f"{len(text):,}")
+
+
+def _other_flaws(fields: Mapping[str, Field]) -> Iterator[Flaw]:
+    for key, field in fields.items():
+        if key in ("name", "description") and "---" in field.raw:
+            yield Flaw("dashes", field.line, f"`{key}`")
+        elif key in ("name", "description") and re.fullmatch(r"\d{4}-\d\d-\d\d", field.raw):
+            yield Flaw("date", field.line, f"`{key}`")
+        elif key == "argument-hint" and field.kind not in ("text", "null"):
+            yield Flaw("hint-not-text", field.line, field.kind)
+        elif key == "allowed-tools" and field.kind not in ("text", "null", "list"):
+            yield Flaw("tools-not-text", field.line, field.kind)
+        elif key == "metadata" and field.kind not in ("mapping", "null"):
+            yield Flaw("metadata-not-mapping", field.line)
+        elif key in _SWITCHES and field.kind != "boolean":
+            yield Flaw("switch-not-boolean", field.line, f"`{key}`")
+        elif key == "compatibility" and isinstance(field.value, str) and len(field.value) > 500:
+            yield Flaw("long-compatibility", field.line, f"{len(field.value):,}")
+        elif key == "priority" and field.kind != "null" and whole_number(field.value) is None:
+            yield Flaw("priority-not-number", field.line)
+
+
+def whole_number(value: object) -> int | None:
+    found = isinstance(value, str) and re.fullmatch(r"([-+]?[0-9]{1,9})(\.0*)?", value.strip())
+    return int(found[1]) if found else None

@@ -1,0 +1,74 @@
+"""Reads the JSON files of marketplaces, plugins and agents."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from catalog_gen import limits
+from catalog_gen.read import flaws
+from catalog_gen.read.decode import decode
+from catalog_gen.read.files import read_bytes
+from catalog_gen.text import one_line, printable
+
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)|\xa0", re.S)
+_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.S)
+
+
+class ManifestError(Exception):
+    def __init__(self, message: str, line: int = 1) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass(frozen=True)
+class Manifest:
+    data: dict[str, Any]
+    text: str
+    oddity: str = ""  # what a strict parser might refuse
+    is_loose: bool = False  # it is not JSON as it stands
+
+    def line_of(self, value: str) -> int:
+        return self.text.count("\n", 0, max(self.text.find(json.dumps(value, ensure_ascii=False)), 0)) + 1
+
+
+def read_manifest(path: str) -> Manifest:
+    try:
+        text, encoding = decode(read_bytes(path, limits.MANIFEST_BYTES))
+    except OSError as error:
+        raise ManifestError(f"The manifest cannot be read: {error.strerror}.") from None
+    oddity, is_loose = flaws.sentence(encoding[0]) if encoding else "", False
+    try:
+        try:
+            data = json.loads(text)
+        except json.JSONDecodeError:
+            data = json.loads(_TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text)))
+            oddity, is_loose = "The file has a comment, a trailing comma or a no-break space.", True
+    except json.JSONDecodeError as error:
+        raise ManifestError(f"The manifest is not valid JSON: {error.msg}.", error.lineno) from None
+    except (RecursionError, ValueError):
+        raise ManifestError("The manifest nests too deeply, or holds a huge number.") from None
+    if not isinstance(data, dict):
+        raise ManifestError("The manifest is not a JSON object.")
+    return Manifest(data, text, oddity, is_loose)
+
+
+def _blank(found: re.Match[str]) -> str:
+    """Keeps strings, and the line ends of what it removes."""
+    return found[1] or " " + "\n" * found[0].count("\n")
+
+
+def text_of(value: object) -> str:
+    """A manifest's value as one printable line; empty where it is not text or a number."""
+    if isinstance(value, dict):
+        value = value.get("name")
+    return one_line(printable(str(value))) if type(value) in (str, int, float) else ""
+
+
+def mapping_of(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def list_of(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]

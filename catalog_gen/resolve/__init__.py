@@ -1,0 +1,1 @@
+"""Relates skills to each other: who shadows whom, who names whom."""

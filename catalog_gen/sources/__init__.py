@@ -1,0 +1,1 @@
+"""Finds skill files: local folders, git repositories and marketplaces."""

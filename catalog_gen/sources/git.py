@@ -1,0 +1,115 @@
+"""Runs the `git` program so that it never prompts, hangs or shows a secret."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+
+from catalog_gen.sources.remote import redact, secrets_of
+from catalog_gen.text import one_line, printable
+
+_ENVIRONMENT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",  # `ext::` runs a command
+    "GIT_LFS_SKIP_SMUDGE": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LC_ALL": "C",
+}
+# A git hook sets these for its own repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX")
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "gc.autoDetach=false")
+
+
+class GitError(Exception):
+    pass
+
+
+class GitTimeoutError(GitError):
+    pass
+
+
+def _environment(extra: dict[str, str]) -> dict[str, str]:
+    return {key: value for key, value in os.environ.items() if key not in _INHERITED} | _ENVIRONMENT | extra
+
+
+def git(*arguments: str, cwd: str | None = None, **environment: str) -> str:
+    """For work on this machine."""
+    try:
+        done = subprocess.run(
+            [*_GIT, *arguments], cwd=cwd, env=_environment(environment), stdin=subprocess.DEVNULL, capture_output=True
+        )
+    except OSError as error:
+        raise GitError(f"git cannot be run: {error.strerror}") from None
+    if done.returncode:
+        raise GitError(_complaint(done.stderr))
+    return os.fsdecode(done.stdout)
+
+
+def ask_git(*arguments: str, cwd: str | None = None) -> str:
+    """Empty where git has no answer, as outside a repository."""
+    try:
+        return git(*arguments, cwd=cwd).rstrip("\n")
+    except GitError:
+        return ""
+
+
+def git_remote(arguments: Sequence[str], url: str, patience: float) -> str:
+    """For work over the network. Gives up after `patience` seconds of silence, so a large fetch may take its time."""
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        try:
+            # In a session of its own, neither git nor ssh can open the terminal to ask anything.
+            process = subprocess.Popen(
+                [*_GIT, *arguments],
+                env=_environment({}),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise GitError(f"git cannot be run: {error.strerror}") from None
+        try:
+            _wait(process, errors.fileno(), patience)
+        finally:
+            if process.poll() is None:
+                _kill(process)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            complaint = _complaint(errors.read())
+            for secret in secrets_of(url):
+                complaint = complaint.replace(secret, "…")
+            raise GitError(complaint)
+        return os.fsdecode(output.read())
+
+
+def _wait(process: "subprocess.Popen[bytes]", progress: int, patience: float) -> None:
+    heard, size = time.monotonic(), 0
+    while time.monotonic() - heard < patience:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(0.2)
+            return
+        if (now := os.fstat(progress).st_size) != size:
+            heard, size = time.monotonic(), now
+    raise GitTimeoutError(f"timed out, with no answer for {patience:g} seconds")
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    with contextlib.suppress(OSError):
+        if hasattr(os, "killpg"):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+    process.wait()
+
+
+def _complaint(stderr: bytes) -> str:
+    lines = stderr.decode(errors="replace").splitlines()
+    fatal = [line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: ", "ssh: "))]
+    return one_line(printable(redact(next(iter(fatal or lines[-1:]), "git failed")))).rstrip(".")

@@ -1,0 +1,173 @@
+"""From settings to sources: which folder each one is, and which repository it belongs to."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from catalog_gen.errors import CatalogError
+from catalog_gen.model import Repository, Source
+from catalog_gen.project import Project
+from catalog_gen.read.files import inner_path, is_within, join, relative
+from catalog_gen.settings import SourceSettings
+from catalog_gen.sources.git_cache import Fetcher, Remote
+from catalog_gen.sources.manifests import MANIFEST_FOLDERS
+from catalog_gen.sources.places import PLUGIN_STORES, Places
+from catalog_gen.sources.remote import is_local, repository_name, web_url
+from catalog_gen.text import printable, stable_id
+
+Kind = Literal["root", "marketplace"]
+
+
+def git_top(folder: str) -> str | None:
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def remote_of(settings: SourceSettings, base: str) -> Remote:
+    on_disk = is_local(settings.git) and not settings.git.startswith("file:")
+    url = os.path.normpath(os.path.join(base, os.path.expanduser(settings.git))) if on_disk else settings.git
+    return Remote(url, settings.ref)
+
+
+def make_source(kind: Kind, repository: Repository, path: str, name: str = "") -> Source:
+    if repository.kind == "home" or (repository.key == "." and path):
+        label = repository.show(path)
+    else:
+        label = printable(join(repository.name, path))
+    return Source(stable_id(name or label, repository.key, path, kind), name or label, kind, repository, path)
+
+
+class Locator:
+    def __init__(self, project: Project, places: Places, fetcher: Fetcher) -> None:
+        self.project, self.places, self.fetcher = project, places, fetcher
+        self.base = os.path.realpath(project.base)
+        self.home = Repository("~", "home folder", os.path.realpath(os.path.expanduser("~")), "home")
+        self.repositories = {self.home.root: self.home}
+
+    def configured(self) -> list[Source]:
+        settings = self.project.settings
+        listed: list[tuple[Kind, SourceSettings]] = [("root", item) for item in settings.roots or ()]
+        listed += [("marketplace", item) for item in settings.marketplaces or ()]
+        self.fetcher.fetch(remote_of(item, self.base) for _, item in listed if item.git)
+        sources = []
+        for kind, item in listed:
+            source = self._remote(kind, item) if item.git else self._local(kind, item)
+            source = replace(source, tier=item.tier, owner=item.owner, fetch_plugins=item.fetch_plugins)
+            source = replace(source, view_url=item.view_url, edit_url=item.edit_url)
+            sources += [source, *self._clones_in(source)] if item.repository and not item.git else [source]
+        return sources
+
+    def defaults(self, as_agent: bool) -> list[Source]:
+        """With `as_agent`, also what only an agent started here would add: parent folders and managed skills."""
+        top = self._git_top(self.base) if as_agent else None
+        repository = self._repository(top or self.base, relative(self.base, top) if top else "")
+        here = make_source("root", repository, repository.start)
+        sources = [] if repository is self.home else [here, *self._clones_in(here)]
+        above = repository.start
+        while above:
+            above = posixpath.dirname(above)
+            sources += [make_source("root", repository, join(above, folder)) for folder in self.places.project]
+        for folder in self.places.home:
+            store = folder in PLUGIN_STORES
+            source = make_source("marketplace" if store else "root", self.home, folder)
+            sources.append(replace(source, plugins_only=store))
+        if as_agent:
+            managed = Repository("managed", "managed settings", os.path.realpath("/etc"), "managed")
+            for folder in ("claude-code/.claude/skills", "codex/skills"):
+                sources.append(replace(make_source("root", managed, folder), tier="managed"))
+        return [replace(source, named=False) for source in sources]
+
+    def _remote(self, kind: Kind, item: SourceSettings) -> Source:
+        remote = remote_of(item, self.base)
+        checkout = self.fetcher.checkouts[remote]
+        if checkout.folder not in self.repositories:
+            name = repository_name(remote.url)
+            key = web_url(remote.url).partition("://")[2] or name
+            # The port of a local server is no part of what a repository is.
+            key = re.sub(r"^([^/]*):\d+", r"\1", key)
+            if self._taken(key):
+                key, name = f"{key}@{remote.ref or item.name}", f"{name}@{remote.ref}" if remote.ref else name
+            self.repositories[checkout.folder] = Repository(self._free(key), name, checkout.folder, "git", checkout)
+        repository, path = self.repositories[checkout.folder], inner_path(item.path)
+        real = os.path.realpath(repository.absolute(path or ""))
+        if path is None or not os.path.isdir(real) or not is_within(real, repository.root):
+            raise CatalogError(f"{remote.label} has no folder `{item.path}`. Correct the source's `path`.")
+        return make_source(kind, repository, path, item.name)
+
+    def _local(self, kind: Kind, item: SourceSettings) -> Source:
+        folder, manifest = self._existing(item.path), ""
+        if not os.path.isdir(folder):
+            folder, file_name = os.path.split(folder)
+            if file_name.endswith(".json"):
+                kind, manifest = "marketplace", os.path.join(folder, file_name)
+                holder = next((name for name in MANIFEST_FOLDERS if folder.replace(os.sep, "/").endswith(name)), "")
+                folder = os.path.normpath(folder[: len(folder) - len(holder)])
+            elif file_name.lower() not in ("skill.md", "capability.yaml", "capability.yml"):
+                raise CatalogError(f"The source `{item.path}` is a file. Name the folder that holds the skills.")
+        root = self._root_of(folder, item)
+        repository, path = self._repository(os.path.realpath(root)), relative(folder, root)
+        store = repository is self.home and path.startswith((*PLUGIN_STORES, ".claude/plugins"))
+        source = make_source(kind, repository, path, item.name)
+        return replace(source, plugins_only=store, manifest=join(path, relative(manifest, folder)) if manifest else "")
+
+    def _existing(self, typed: str) -> str:
+        for path in (typed, typed.strip().replace("\\", "/")):
+            expanded = self.home.root + path[1:] if re.match(r"~(/|$)", path) else path
+            if os.path.exists(folder := os.path.normpath(os.path.join(self.base, expanded))):
+                return folder
+        where = "mkdocs.yml" if self.project.config_file else "the current folder"
+        raise CatalogError(f"The source `{typed}` does not exist. Correct the path, which is relative to {where}.")
+
+    def _root_of(self, folder: str, item: SourceSettings) -> str:
+        in_home = relative(folder, self.home.root) if is_within(folder, self.home.root) else None
+        if in_home is not None and (
+            self.places.home_folder(in_home) or any(f"{known}/".startswith(f"{in_home}/") for known in self.places.home)
+        ):
+            return self.home.root
+        agents = self.places.split(folder.replace(os.sep, "/"))
+        own = os.path.normpath(agents[0] or os.sep) if agents else folder
+        if self.places.leads_to_agent_folder(folder.replace(os.sep, "/")):
+            own = os.path.dirname(folder)
+        if item.repository:
+            return own
+        top = self._git_top(folder) or (self.base if is_within(folder, self.base) else None)
+        return top or (self.home.root if item.path.startswith("~") and not agents else own)
+
+    def _git_top(self, folder: str) -> str | None:
+        """A home folder kept in git is still not a project."""
+        top = git_top(folder)
+        return None if top == self.home.root else top
+
+    def _repository(self, root: str, start: str = "") -> Repository:
+        if root not in self.repositories:
+            if root in (self.base, self._git_top(self.base)):
+                key, name = ".", "this repository"
+            else:
+                name = os.path.basename(root)
+                key = relative(root, self.base) if is_within(root, self.base) else name
+                if self._taken(key):
+                    key = name = f"{os.path.basename(os.path.dirname(root))}/{name}"
+            self.repositories[root] = Repository(self._free(key), printable(name), root, start=start)
+        return self.repositories[root]
+
+    def _taken(self, key: str) -> bool:
+        return any(repository.key == key for repository in self.repositories.values())
+
+    def _free(self, key: str) -> str:
+        return self._free(key + "+") if self._taken(key) else key
+
+    def _clones_in(self, source: Source) -> Iterator[Source]:
+        """A plain folder of clones, such as ~/code, is as many repositories."""
+        if source.path or source.repository is self.home or self._git_top(source.folder):
+            return
+        for name in sorted(os.listdir(source.folder)) if os.access(source.folder, os.R_OK) else ():
+            clone = os.path.join(source.folder, name)
+            if not name.startswith(".") and not os.path.islink(clone) and git_top(clone) == clone:
+                made = make_source(source.kind, self._repository(clone), "")
+                yield replace(source, id=made.id, name=made.name, repository=made.repository, named=False)

@@ -1,0 +1,87 @@
+"""Which plugins a skill belongs to."""
+
+import os
+import posixpath
+from collections import defaultdict
+
+from catalog_gen.model import Location, Plugin
+from catalog_gen.read.files import inner_path, join, relative
+from catalog_gen.sources.places import Places
+from catalog_gen.sources.plugins import PluginReader
+
+
+def listed_folders(plugin: Plugin, typed: tuple[str, ...]) -> list[str]:
+    """Those of a `skills` list that exist, relative to the plugin."""
+    paths = (path for path in map(inner_path, typed) if path is not None)
+    return [path for path in paths if os.path.isdir(plugin.source.repository.absolute(join(plugin.path or "", path)))]
+
+
+def shares_marketplace_root(plugin: Plugin) -> bool:
+    marketplace = plugin.marketplace
+    return marketplace is not None and marketplace.source is plugin.source and marketplace.path == plugin.path
+
+
+def skill_folders(plugin: Plugin) -> list[str]:
+    """`skills` lists add to `skills/`, except in an entry for the marketplace's own folder, where they replace it."""
+    in_entries = listed_folders(plugin, tuple(path for entry in plugin.entries for path in entry.skills))
+    if in_entries and shares_marketplace_root(plugin):
+        return in_entries
+    in_manifests = listed_folders(plugin, tuple(path for manifest in plugin.manifests for path in manifest.skills))
+    return ["skills", *in_entries, *in_manifests]
+
+
+class Membership:
+    """Generous about depth: whether an agent would reach the skill is for its verdict to say."""
+
+    def __init__(self, reader: PluginReader, places: Places) -> None:
+        self.reader, self.places = reader, places
+        self.order: dict[Plugin, int] = {}
+        self.holding: dict[str, list[Plugin]] = defaultdict(list)  # skills anywhere below the folder
+        self.rooted: dict[str, list[Plugin]] = defaultdict(list)  # a skill in the folder itself
+        for plugin in reader.plugins:
+            self._register(plugin)
+
+    def _register(self, plugin: Plugin) -> None:
+        if plugin.path is None:
+            return
+        self.order.setdefault(plugin, len(self.order))
+        folders = skill_folders(plugin)
+        for folder in folders:
+            self.holding[plugin.source.repository.absolute(join(plugin.path, folder))].append(plugin)
+        if "skills" in folders:
+            self.rooted[plugin.source.repository.absolute(plugin.path)].append(plugin)
+
+    def plugins_at(self, location: Location) -> list[Plugin]:
+        found = self._listing(location)
+        source = location.source
+        if not found and (source.plugins_only or source.tier == "plugin") and (path := self._implied_plugin(location)):
+            self._register(self.reader.add_plugin(source, path[0]))
+            self.holding[source.repository.absolute(path[1])].append(self.reader.plugins[-1])
+            found = self._listing(location)
+        return found
+
+    def _listing(self, location: Location) -> list[Plugin]:
+        if not self.holding:
+            return []
+        start = folder = location.source.repository.absolute(location.folder)
+        found = list(self.rooted.get(folder, ()))
+        while folder != (parent := os.path.dirname(folder)):
+            # `"skills": "./"` does not sweep up the repository's own .claude/skills.
+            if folder in self.holding and not self.places.split(relative(start, folder)):
+                found += self.holding[folder]
+            folder = parent
+        return sorted(set(found), key=self.order.__getitem__)
+
+    def _implied_plugin(self, location: Location) -> tuple[str, str] | None:
+        """Among plugins, one with no manifest is the folder above `skills/`. Returns it and its skills' folder."""
+        source = location.source
+        if source.install or (source.plugins_only and source.repository.kind == "git"):
+            return None
+        names, depth = location.folder.split("/"), source.path.count("/")
+        start = depth if source.tier else depth + 2
+        if "skills" in names[start:]:
+            path = "/".join(names[: names.index("skills", start)])
+            known = any(plugin.source is source and plugin.path == path for plugin in self.reader.plugins)
+            if source.tier or not (known or posixpath.basename(path).startswith(".")):
+                return path, join(path, "skills")
+        return (source.path, source.path) if source.tier else None

@@ -1,0 +1,232 @@
+"""Reads the marketplaces and plugins that a walk came across."""
+
+import os
+import posixpath
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from catalog_gen import rules
+from catalog_gen.model import Declaration, Finding, Marketplace, Plugin, Repository, Source
+from catalog_gen.read.files import inner_path, is_within, join, relative
+from catalog_gen.read.manifest import Manifest, ManifestError, list_of, mapping_of, read_manifest, text_of
+from catalog_gen.sources.disk import Disk
+from catalog_gen.sources.manifests import MANIFEST_FOLDERS, Origin, declaration, origin_of
+from catalog_gen.text import printable, stable_id
+
+
+@dataclass
+class Entry:
+    """One plugin of a marketplace, however many of its manifests list it."""
+
+    marketplace: Marketplace
+    name: str
+    origin: Origin
+    path: str | None  # of a local plugin
+    data: dict[str, Any]
+    file: str
+    line: int
+    declarations: list[Declaration]
+
+    @property
+    def place(self) -> tuple[Repository, str, int]:
+        return self.marketplace.source.repository, self.file, self.line
+
+
+@dataclass
+class PluginReader:
+    disk: Disk
+    marketplaces: list[Marketplace] = field(default_factory=list)
+    plugins: list[Plugin] = field(default_factory=list)
+    remote_entries: list[Entry] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    _manifests: dict[str, Manifest | None] = field(default_factory=dict)
+    _marketplace_folders: set[str] = field(default_factory=set)
+    _plugin_folders: set[str] = field(default_factory=set)
+
+    def read_marketplaces(self, source: Source, holders: Iterable[str]) -> None:
+        for holder in dict.fromkeys([*([source.path] if source.manifest else []), *holders]):
+            real = os.path.realpath(source.repository.absolute(holder))
+            if real not in self._marketplace_folders:
+                self._marketplace_folders.add(real)
+                self._read_marketplace(source, holder)
+
+    def read_unlisted(self, source: Source, holders: Iterable[str]) -> None:
+        """Plugins that have a manifest and are in no marketplace."""
+        for holder in holders:
+            real = os.path.realpath(source.repository.absolute(holder))
+            if real not in self._plugin_folders and self._own_manifests(source, holder):
+                self.add_plugin(source, holder)
+
+    def _read_marketplace(self, source: Source, holder: str) -> None:
+        files = {folder: join(holder, folder, "marketplace.json") for folder in MANIFEST_FOLDERS}
+        if source.manifest and holder == source.path and source.manifest not in files.values():
+            files = {"": source.manifest}
+        manifests = {folder: found for folder, file in files.items() if (found := self._load(source, file))}
+        if not manifests:
+            return
+        data = next(iter(manifests.values())).data
+        name = text_of(data.get("name")) or printable(posixpath.basename(holder)) or source.name
+        description = text_of(data.get("description") or mapping_of(data.get("metadata")).get("description"))
+        identity = stable_id(name, source.repository.key, holder)
+        marketplace = Marketplace(
+            identity, name, description, text_of(data.get("owner")), source, holder, (*manifests,)
+        )
+        self.marketplaces.append(marketplace)
+        entries: dict[str, Entry] = {}
+        for folder, manifest in manifests.items():
+            for entry in self._entries(marketplace, folder, files[folder], manifest):
+                _merge(entries, entry)
+        sharing = Counter(entry.path for entry in entries.values())
+        for entry in entries.values():
+            if entry.path is None:
+                self.remote_entries.append(entry)
+            else:
+                self.add_plugin(source, entry.path, entry, shared=sharing[entry.path] > 1)
+
+    def _entries(self, marketplace: Marketplace, folder: str, file: str, manifest: Manifest) -> Iterable[Entry]:
+        repository = marketplace.source.repository
+        listed = manifest.data.get("plugins")
+        if not isinstance(listed, list):
+            message, remedy = "The marketplace has no `plugins` list.", 'Add `"plugins": [...]`.'
+            self.findings.append(rules.INVALID_MANIFEST.at(repository, file, message, remedy=remedy))
+            return
+        plugin_root = text_of(mapping_of(manifest.data.get("metadata")).get("pluginRoot"))
+        for number, data in enumerate(map(mapping_of, listed), 1):
+            name, origin = text_of(data.get("name")), origin_of(data.get("source"))
+            line = manifest.line_of(name)
+            if not name or not origin:
+                message = f"Plugin {f'`{name}`' if name else number} has no usable `{'source' if name else 'name'}`."
+                remedy = "Give every entry of `plugins` a `name` and a `source`."
+                self.findings.append(rules.INVALID_MANIFEST.at(repository, file, message, line, remedy))
+                continue
+            path = None
+            if origin.local is not None:
+                path = self._local_folder(marketplace, origin.local, plugin_root)
+                if path is None:
+                    message = f"The folder of plugin `{name}`{_quoted(origin.local)} is not in the marketplace."
+                    self.findings.append(rules.MISSING_PLUGIN_PATH.at(repository, file, message, line))
+                    continue
+            yield Entry(
+                marketplace,
+                name,
+                origin,
+                path,
+                data,
+                file,
+                line,
+                [declaration(folder, data, origin.local or "", plugin_root)],
+            )
+
+    def _local_folder(self, marketplace: Marketplace, typed: str, plugin_root: str) -> str | None:
+        """Claude Code puts `pluginRoot` before bare names only, `npx skills` before `./` paths only."""
+        repository = marketplace.source.repository
+        top = os.path.realpath(repository.absolute(marketplace.path))
+        candidates = [typed, posixpath.join(plugin_root, typed)]
+        for path in map(inner_path, candidates if typed.startswith(".") else reversed(candidates)):
+            real = os.path.realpath(os.path.join(top, path or ""))
+            if path is not None and os.path.isdir(real) and is_within(real, top):
+                return join(marketplace.path, relative(real, top))
+        return None
+
+    def add_plugin(self, source: Source, path: str | None, entry: Entry | None = None, shared: bool = False) -> Plugin:
+        """`shared` says that other entries have the same folder, so the manifest there names none of them."""
+        own = {} if path is None else self._own_manifests(source, path)
+        manifests = tuple(declaration(folder, manifest.data) for folder, manifest in own.items())
+        datas = [manifest.data for manifest in own.values()]
+        datas.insert(0 if shared else len(datas), entry.data if entry else {})
+
+        def first(key: str) -> str:
+            return next(filter(None, (text_of(data.get(key)) for data in datas)), "")
+
+        fallback = source.install.plugin if source.install else posixpath.basename(path or "") or source.name
+        name = first("name") or printable(fallback)
+        place = (entry.marketplace.id, entry.name) if entry else ()
+        own_file = join(path or "", *(f"{folder}/plugin.json" for folder in list(own)[:1]))
+        plugin = Plugin(
+            id=stable_id(name, source.repository.key, path or "", *place),
+            name=name,
+            source=source,
+            path=path,
+            declared_at=entry.place if entry else (source.repository, own_file, 1),
+            marketplace=entry.marketplace if entry else None,
+            description=first("description"),
+            version=first("version"),
+            author=first("author"),
+            external=entry.origin.label if entry else "",
+            entries=tuple(entry.declarations) if entry else (),
+            manifests=manifests,
+            start_hook=path is not None and self._has_start_hook(source, path, datas),
+        )
+        self.plugins.append(plugin)
+        if path is not None:
+            self._plugin_folders.add(os.path.realpath(source.repository.absolute(path)))
+            self._check_skill_paths(plugin, path, entry, own)
+        return plugin
+
+    def _check_skill_paths(self, plugin: Plugin, path: str, entry: Entry | None, own: dict[str, Manifest]) -> None:
+        repository = plugin.source.repository
+        for declared in (*plugin.entries[:1], *plugin.manifests):
+            for typed in declared.skills:
+                inner = inner_path(typed)
+                if inner is not None and os.path.isdir(repository.absolute(join(path, inner))):
+                    continue
+                message = f"Plugin `{plugin.name}` lists a skill folder{_quoted(typed)} that is not in the plugin."
+                if entry and declared is plugin.entries[0]:
+                    place = entry.place
+                else:
+                    place = repository, join(path, declared.folder, "plugin.json"), own[declared.folder].line_of(typed)
+                self.findings.append(rules.MISSING_PLUGIN_PATH.at(place[0], place[1], message, place[2]))
+
+    def _own_manifests(self, source: Source, path: str) -> dict[str, Manifest]:
+        loaded = ((folder, self._load(source, join(path, folder, "plugin.json"))) for folder in MANIFEST_FOLDERS)
+        return {folder: manifest for folder, manifest in loaded if manifest}
+
+    def _has_start_hook(self, source: Source, path: str, datas: list[dict[str, Any]]) -> bool:
+        declared = ["hooks/hooks.json", *(hooks for data in datas for hooks in list_of(data.get("hooks")))]
+        for hooks in declared:
+            if isinstance(hooks, str) and (inner := inner_path(hooks)):
+                manifest = self._load(source, join(path, inner), report=False)
+                hooks = manifest.data if manifest else {}
+            if "SessionStart" in mapping_of(mapping_of(hooks).get("hooks", hooks)):
+                return True
+        return False
+
+    def _load(self, source: Source, file: str, report: bool = True) -> Manifest | None:
+        repository = source.repository
+        if not os.path.exists(repository.absolute(file)) or self.disk.is_excluded(source, file):
+            return None
+        real = os.path.realpath(repository.absolute(file))
+        if real not in self._manifests:
+            self.disk.watched.add(real)
+            self._manifests[real] = None
+            try:
+                if not is_within(real, repository.root) and source.kind == "marketplace":
+                    raise ManifestError("The manifest is a link that leaves its source.")
+                manifest = self._manifests[real] = read_manifest(real)
+                found = [rules.MANIFEST_SYNTAX.at(repository, file, manifest.oddity)] if manifest.oddity else []
+            except ManifestError as error:
+                found = [rules.INVALID_MANIFEST.at(repository, file, str(error), error.line)]
+            self.findings += found if report else []
+        return self._manifests[real]
+
+
+def _merge(entries: dict[str, Entry], entry: Entry) -> None:
+    """The same name is the same plugin; so is the same folder under another name in another manifest."""
+    folder = entry.declarations[0].folder
+    known = entries.get(entry.name)
+    if not known and entry.path is not None and not entry.declarations[0].skills:
+        twins = (other for other in entries.values() if other.path == entry.path)
+        known = next((other for other in twins if all(said.folder != folder for said in other.declarations)), None)
+    if not known:
+        entries[entry.name] = entry
+        return
+    known.declarations += entry.declarations
+    if known.path is None and entry.path is not None:
+        known.path, known.origin = entry.path, entry.origin
+
+
+def _quoted(path: str) -> str:
+    """An absolute path is never published."""
+    return "" if os.path.isabs(path) else f" (`{path}`)"

@@ -1,0 +1,77 @@
+"""Git URLs: taking secrets out of them, and links to their hosts' web pages."""
+
+import re
+from urllib.parse import quote, unquote
+
+_USER_INFO = re.compile(r"(?P<scheme>[a-z][a-z0-9+]{1,15}://)(?P<user>[^/\s]*|[^/\s:@]*:(?!\d+/)\S*)@", re.I)
+_QUERY = re.compile(r"(https?://[^\s?'\"]*)\?([^\s'\"]*)", re.I)
+_PARTS = re.compile(r"(?:(?P<scheme>[a-z0-9+]+)://)?(?:[^@/]*@)?(?P<host>[^/:]+)(?P<port>:\d+(?=/))?[:/]+(?P<path>.+)")
+_PAGES = {
+    "github": ("{web}/blob/{commit}/{path}", "{web}/edit/{ref}/{path}"),
+    "gitlab": ("{web}/-/blob/{commit}/{path}", "{web}/-/edit/{ref}/{path}"),
+    "bitbucket.org": ("{web}/src/{commit}/{path}", "{web}/src/{ref}/{path}?mode=edit&at={ref}"),
+}
+
+
+def redact(text: str) -> str:
+    """Removes the credentials and query of every URL in `text`. An SSH login name is no secret, and is needed."""
+
+    def public(found: re.Match[str]) -> str:
+        login = f"{found['user'].partition(':')[0]}@" if "ssh" in found["scheme"] else ""
+        return found["scheme"] + login
+
+    return _QUERY.sub(r"\1", _USER_INFO.sub(public, text))
+
+
+def secrets_of(url: str) -> list[str]:
+    """What must never be published of this URL. Short values would match innocent text."""
+    found = []
+    if (login := _USER_INFO.match(url)) and "ssh" not in login["scheme"]:
+        user, colon, password = login["user"].partition(":")
+        found += [password] if colon and password not in ("", "x-oauth-basic") else [user]
+    if query := _QUERY.match(url):
+        found += [pair.partition("=")[2] for pair in query[2].split("&")]
+    return sorted({form for secret in found for form in (secret, unquote(secret)) if len(form) >= 6})
+
+
+def is_local(url: str) -> bool:
+    return url.startswith("file:") or not re.match(r"[a-z][a-z0-9+]*://|[\w.@-]{2,}:", url)
+
+
+def shareable(url: str) -> str:
+    """The URL as it may be published; empty for one that names a path of this machine."""
+    return "" if is_local(url) else redact(url)
+
+
+def repository_name(url: str) -> str:
+    """`team/api` for a hosted repository, `api` for one on disk."""
+    parts = None if is_local(url) else _PARTS.fullmatch(redact(url))
+    path = (parts["path"] if parts else redact(url)).replace("\\", "/").rstrip("/").removesuffix(".git").rstrip("/")
+    return path if parts else path.rpartition("/")[2]
+
+
+def web_url(url: str) -> str:
+    parts = None if is_local(url) else _PARTS.fullmatch(redact(url))
+    if not parts:
+        return ""
+    web = parts["scheme"] in ("http", "https")
+    origin = f"{parts['scheme']}://{parts['host']}{parts['port'] or ''}" if web else f"https://{parts['host']}"
+    return f"{origin}/{repository_name(url)}"
+
+
+def host_kind(url: str) -> str:
+    host = web_url(url).partition("://")[2].partition("/")[0]
+    return next((kind for kind in _PAGES if kind in host), "")
+
+
+def page_templates(url: str) -> tuple[str, str]:
+    """Templates for viewing and editing a file on a known host, else empty."""
+    view, edit = _PAGES.get(host_kind(url), ("", ""))
+    return view.replace("{web}", web_url(url)), edit.replace("{web}", web_url(url))
+
+
+def fill(template: str, **values: str) -> str:
+    """Empty where the template needs a value that is not known."""
+    if any(not values[name] for name in re.findall(r"\{(path|ref|commit)\}", template)):
+        return ""
+    return re.sub(r"\{(path|ref|commit)\}", lambda name: quote(values[name[1]], errors="surrogateescape"), template)

@@ -1,0 +1,71 @@
+"""Fetches the remote plugins that a marketplace opts in to, and lists the others as external."""
+
+import os
+from collections import defaultdict
+from dataclasses import replace
+
+from catalog_gen import rules
+from catalog_gen.errors import CatalogError
+from catalog_gen.model import Finding, Repository, Source
+from catalog_gen.read.files import inner_path, is_within
+from catalog_gen.sources.git_cache import Fetcher
+from catalog_gen.sources.locate import make_source
+from catalog_gen.sources.plugins import Entry, PluginReader
+from catalog_gen.sources.remote import is_local, repository_name
+from catalog_gen.text import suggest
+
+
+def _is_wanted(entry: Entry) -> bool:
+    wanted = entry.marketplace.source.fetch_plugins
+    return entry.origin.remote is not None and (wanted if isinstance(wanted, bool) else entry.name in wanted)
+
+
+def fetch_plugins(reader: PluginReader, fetcher: Fetcher) -> list[Source]:
+    _check_wanted_names(reader)
+    fetched = []
+    for entry in filter(_is_wanted, reader.remote_entries):
+        assert entry.origin.remote
+        checkout = entry.marketplace.source.repository.checkout
+        if is_local(entry.origin.remote.url) and checkout and checkout.url:
+            message = f"Plugin `{entry.name}` is at a path on this machine, which a remote marketplace may not name."
+            reader.findings.append(_at_entry(entry, message, "Give the plugin an https or ssh URL."))
+        else:
+            fetched.append((entry, entry.origin.remote))
+    checkouts = fetcher.fetch(remote for _, remote in fetched)
+    sources, added = [], set()
+    for entry, remote in fetched:
+        checkout, path = checkouts[remote], inner_path(entry.origin.remote_path)
+        # Keyed by the entry, so that moving the pin to a new commit keeps every id.
+        repository = Repository(
+            f"{entry.marketplace.id}/{entry.name}", repository_name(remote.url), checkout.folder, "git", checkout
+        )
+        real = os.path.realpath(repository.absolute(path or ""))
+        if path is None or not os.path.isdir(real) or not is_within(real, repository.root):
+            reader.findings.append(_at_entry(entry, f"{remote.label} lacks the folder of plugin `{entry.name}`."))
+            continue
+        source = make_source("marketplace", repository, path)
+        sources.append(replace(source, plugins_only=True, named=False, owner=entry.marketplace.source.owner))
+        reader.add_plugin(sources[-1], path, entry)
+        added.add(id(entry))
+    for entry in reader.remote_entries:
+        if id(entry) not in added:
+            reader.add_plugin(entry.marketplace.source, None, entry)
+    return sources
+
+
+def _at_entry(entry: Entry, message: str, remedy: str = "") -> Finding:
+    return rules.MISSING_PLUGIN_PATH.at(entry.marketplace.source.repository, entry.file, message, entry.line, remedy)
+
+
+def _check_wanted_names(reader: PluginReader) -> None:
+    listed = defaultdict(list)
+    for entry in reader.remote_entries:
+        listed[entry.marketplace.source].append(entry.name)
+    for plugin in reader.plugins:
+        listed[plugin.source].append(plugin.entry_name)
+    for source, names in listed.items():
+        for name in () if isinstance(source.fetch_plugins, bool) else source.fetch_plugins:
+            if name not in names:
+                raise CatalogError(
+                    f"catalog-gen setting `fetch_plugins`: {source.name} has no plugin `{name}`. {suggest(name, names)}"
+                )

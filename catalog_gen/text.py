@@ -1,0 +1,60 @@
+"""Small text helpers that every stage shares."""
+
+import difflib
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Controls would drive a terminal, and surrogates (from undecodable file names) cannot be written as UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, length: int) -> str:
+    text = one_line(text[: length * 4])
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def slug(text: str, length: int = 64) -> str:
+    """Lowercase ASCII that is safe in a path on any file system; may be empty."""
+    letters = unicodedata.normalize("NFKD", text[: length * 4]).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", letters.lower())[:length].strip("-")
+
+
+def stable_id(label: str, *identity: str) -> str:
+    """A readable id that depends on nothing but its own subject, so neighbours never change it."""
+    digest = hashlib.sha256("\0".join(identity).encode("utf-8", "surrogateescape")).hexdigest()
+    return f"{slug(label) or 'x'}-{digest[:10]}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def series(words: Iterable[str], most: int = 8) -> str:
+    """`a, b and c`, cut short after `most`."""
+    items = list(words)
+    if len(items) > most:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def byte_size(size: int) -> str:
+    if size < 1024:
+        return f"{size} B"
+    return f"{size / 1024:.0f} KB" if size < 1024**2 else f"{size / 1024**2:.1f} MB".replace(".0", "")
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The remedy for a mistyped word."""
+    choices = list(known)
+    near = difflib.get_close_matches(word, choices, 1)
+    return f"Did you mean `{near[0]}`?" if near else f"Use one of: {', '.join(choices)}."
