@@ -29,5 +29,7 @@ def load_index(
 
     Raises CatalogError for a bad setting, or a source that is missing or cannot be fetched.
     """
-    project = open_project(list(map(os.fspath, sources)), os.fspath(config_file) if config_file else None, offline)
+    project = open_project(
+        [os.fspath(source) for source in sources], os.fspath(config_file) if config_file else None, offline
+    )
     return build_index(load_catalog(project, agent), urls_of(project), agent)

@@ -31,6 +31,7 @@ class Checkout:
     commit: str
     git_dir: str
     folder: str
+    pinned: bool  # the ref was asked for, and is not just the default branch
     stale: str = ""  # why the remote could not be reached, if this copy stands in for it
 
 

@@ -35,8 +35,9 @@ def stable_id(label: str, *identity: str) -> str:
     return f"{slug(label) or 'x'}-{digest[:10]}"
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def count(number: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + ("es" if noun.endswith("sh") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def series(words: Iterable[str], most: int = 8) -> str:

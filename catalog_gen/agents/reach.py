@@ -70,9 +70,9 @@ class Scanner:
             return sorted(reached, key=lambda reach: (reach.rank, reach.inner))
         if results:
             return next(result for result in results if isinstance(result, Verdict))
-        if skill.tier == "managed" or self.discovery.places.is_agent_folder(skill.source, skill.location.path):
-            if skill.tier in ("managed", "project", "global"):
-                return self._elsewhere(skill)
+        in_agent_folder = self.discovery.places.is_agent_folder(skill.source, skill.location.path)
+        if skill.tier == "managed" or (in_agent_folder and skill.tier in ("project", "global")):
+            return self._elsewhere(skill)
         result = self._once_installed(skill)
         return replace(result, once_installed=True) if isinstance(result, Verdict) else [result]
 

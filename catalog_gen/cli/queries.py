@@ -64,13 +64,7 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
         click.echo(f"No skill is named {name}." + f" Nearest: {', '.join(near)}" * bool(near))
         return False
     reached = [copy for copy in copies if copy.reached]
-    outcome = (
-        one_line(reached[0].path)
-        if len(reached) == 1
-        else count(len(reached), "copy", "copies")
-        if reached
-        else "nothing"
-    )
+    outcome = one_line(reached[0].path) if len(reached) == 1 else count(len(reached), "copy") if reached else "nothing"
     outcome += ", with no single winner" * (len(reached) > 1)
     click.echo(f"{name} reaches {outcome} ({f'{profile.name}, {profile.basis}' if profile else 'catalog order'})\n")
     for number, copy in enumerate(copies, 1):

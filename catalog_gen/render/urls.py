@@ -9,6 +9,9 @@ from catalog_gen.text import stable_id
 WELL_KNOWN = ".well-known/agent-skills"
 ASSETS = "assets/catalog-gen"
 SEARCH = "pagefind"
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".bmp")
+# Stands for the way from a page up to the site's root, until the page is known. No text that we read can hold it.
+ROOT = "\0"
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,3 @@ class Urls:
         """Only pictures keep their extension: a browser must not open anything else on the site's origin."""
         extension = posixpath.splitext(path)[1].lower()
         return self.file(skill, path) + (extension if extension in PICTURES else ".bin")
-
-
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".bmp")

@@ -167,7 +167,15 @@ def _unpack(home: Path, bare: Path, remote: Remote, stale: str = "") -> Checkout
         draft.rename(snapshot)
     os.utime(snapshot)
     ref = remote.ref or ask_git(*inside, "config", "catalog-gen.branch")
-    return Checkout(shareable(remote.url), ref, commit, str(bare), os.path.realpath(snapshot / "files" / name), stale)
+    return Checkout(
+        shareable(remote.url),
+        ref,
+        commit,
+        str(bare),
+        os.path.realpath(snapshot / "files" / name),
+        bool(remote.ref),
+        stale,
+    )
 
 
 def _discard(path: Path) -> None:

@@ -1,0 +1,103 @@
+"""Runs MkDocs for `catalog-gen build` and `serve`, with or without a configuration file."""
+
+import io
+import logging
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from mkdocs.commands.build import build
+from mkdocs.commands.serve import serve
+from mkdocs.config import load_config
+from mkdocs.exceptions import Abort, MkDocsException
+
+from catalog_gen.engine.mkdocs_plugin import CatalogPlugin
+from catalog_gen.engine.output import refuse_to_hold, replacing
+from catalog_gen.errors import CatalogError
+from catalog_gen.project import PLUGIN_NAME, Project, read_config
+
+log = logging.getLogger("mkdocs.plugins.catalog-gen")
+SITE_NAME = "Skill catalog"
+
+
+class _Console(logging.StreamHandler):  # type: ignore[type-arg]
+    """Our own lines and anyone's warnings; MkDocs' running commentary names scratch folders."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        is_serving = record.getMessage().startswith(("Serving on", "Detected file changes"))
+        return record.levelno >= logging.WARNING or record.name == log.name or is_serving
+
+    def format(self, record: logging.LogRecord) -> str:
+        return record.getMessage().removeprefix(f"{PLUGIN_NAME}: ")
+
+
+@contextmanager
+def _mkdocs_options(project: Project) -> Iterator[dict[str, Any]]:
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    logging.getLogger("mkdocs").addHandler(_Console())
+    logging.getLogger("mkdocs").setLevel(logging.INFO)
+    config = read_config(project.config_file) if project.config_file else {}
+    with tempfile.TemporaryDirectory(prefix="catalog-gen-") as scratch:
+        options: dict[str, Any] = {"site_name": config.get("site_name") or SITE_NAME}
+        if "docs_dir" not in config and not (config and Path(project.base, "docs").is_dir()):
+            options["docs_dir"] = scratch
+        if project.config_file:
+            options["config_file"] = project.config_file
+        else:
+            settings = msgspec.json.decode(msgspec.json.encode(project.settings))
+            options |= {"config_file": _EmptyConfig(), "plugins": [{PLUGIN_NAME: settings}]}
+            # No such file is read: relative paths start from its folder.
+            options["config_file_path"] = os.path.join(project.base, ".catalog-gen.yml")
+        CatalogPlugin.offline = project.settings.offline
+        try:
+            yield options
+        except MkDocsException as error:
+            raise CatalogError("The site was not built." if isinstance(error, Abort) else error.message) from None
+
+
+class _EmptyConfig(io.BytesIO):
+    """MkDocs closes the file that it is given, and `serve` reads it again on every rebuild."""
+
+    def close(self) -> None:
+        self.seek(0)
+
+
+def build_site(project: Project, site_dir: str | None, site_url: str | None, strict: bool) -> bool:
+    """False if `strict` and a finding is at the failing level; the previous site then stays."""
+    typed = read_config(project.config_file).get("site_dir") if project.config_file else None
+    shown = site_dir or str(typed or "site")
+    site = Path(os.curdir if site_dir else project.base, shown).resolve()
+    refuse_to_hold(str(site), [project.base], shown)
+    plugin = None
+    try:
+        with _mkdocs_options(project) as options, replacing(site, shown) as scratch:
+            config = load_config(site_dir=str(scratch), site_url=site_url, strict=strict or None, **options)
+            plugin = config.plugins.get(PLUGIN_NAME)
+            if not isinstance(plugin, CatalogPlugin):
+                raise CatalogError("catalog-gen is switched off in mkdocs.yml. Remove `enabled: false`.")
+            if site.is_relative_to(Path(config.docs_dir).resolve()):
+                raise CatalogError(f"`{shown}` is inside the docs folder. Choose another folder.")
+            plugin.final_site_dir = str(site)
+            config.plugins.on_startup(command="build", dirty=False)
+            try:
+                build(config)
+            finally:
+                config.plugins.on_shutdown()
+    except CatalogError:
+        if isinstance(plugin, CatalogPlugin) and plugin.failed_on_findings:
+            return False
+        raise
+    log.info(f"The site is in {shown}")
+    return True
+
+
+def serve_site(project: Project, address: str | None) -> None:
+    with _mkdocs_options(project) as options:
+        try:
+            serve(dev_addr=address, **options)
+        except OSError as error:
+            raise CatalogError(f"The server cannot start: {error.strerror}. Choose another address with -a.") from None

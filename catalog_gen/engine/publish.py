@@ -1,0 +1,112 @@
+"""Adds the catalog to a site that the engine has just built."""
+
+import gzip
+import json
+import re
+import shutil
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from html import escape
+from pathlib import Path
+
+from catalog_gen.engine.frame import FRAME_FOLDER, Frame
+from catalog_gen.engine.output import Writer
+from catalog_gen.progress import track
+from catalog_gen.render.search import Record, search_files
+from catalog_gen.render.site import Maker, Page, Site
+from catalog_gen.render.urls import SEARCH, WELL_KNOWN
+
+_LONG_BUILD = 500
+
+
+@dataclass
+class Publisher:
+    site: Site
+    folder: str
+    own_files: frozenset[str]  # what the site's own docs put there, which is never overwritten
+    with_pagefind: bool
+    frame: Frame | None = None
+    own_records: list[Record] = field(default_factory=list)
+
+    @cached_property
+    def writer(self) -> Writer:
+        return Writer(self.folder)
+
+    @cached_property
+    def _files(self) -> dict[str, Maker]:
+        return {path: make for path, make in self.site.files().items() if path not in self.own_files}
+
+    @cached_property
+    def _pages(self) -> dict[str, Maker]:
+        return {self.site.urls.output(page.route): partial(self._themed, page) for page in self.site.pages}
+
+    @cached_property
+    def _search(self) -> dict[str, bytes]:
+        return search_files([*self.site.search_records(), *self.own_records]) if self.with_pagefind else {}
+
+    def _themed(self, page: Page) -> bytes:
+        assert self.frame
+        return self.frame.fill(page, self.site.content(page))
+
+    def tidy(self) -> None:
+        """MkDocs' cleaning spares dot folders, so a removed skill's zip would stay."""
+        shutil.rmtree(Path(self.folder, FRAME_FOLDER), ignore_errors=True)
+        for stale in Path(self.folder, WELL_KNOWN).glob("*"):
+            if f"{WELL_KNOWN}/{stale.name}" not in self.own_files and stale.is_file():
+                stale.unlink()
+
+    def write_everything(self) -> None:
+        with self.site.preparing():
+            self._write(self._files.items())
+        with ThreadPoolExecutor(1) as background:
+            searching = background.submit(lambda: self._search)
+            pages = self._pages.items()
+            self._write(track(pages, len(pages), "Writing pages") if len(pages) > _LONG_BUILD else pages)
+            for path, data in searching.result().items():
+                self.writer.write(path, data)
+
+    def _write(self, makers: Iterable[tuple[str, Maker]]) -> None:
+        for path, make in makers:
+            self.writer.write(path, make())
+
+    def write_one(self, path: str) -> bool:
+        """False if the site has no such file."""
+        if path.startswith(f"{SEARCH}/"):
+            with self.site.preparing():
+                pass
+            data = self._search.get(path)
+        else:
+            make = self._pages.get(path) or self._files.get(path)
+            data = make() if make else None
+        if data is not None:
+            self.writer.write(path, data)
+        return data is not None
+
+    def extend_sitemap(self, today: str) -> None:
+        """Material's instant navigation applies only to what the sitemap lists. The build's date is taken out."""
+        path, urls = Path(self.folder, "sitemap.xml"), self.site.urls
+        if not path.is_file():
+            return
+        text = re.sub(rf"\s*<lastmod>{today}</lastmod>", "", path.read_text("utf-8"))
+        text = re.sub(rf"\s*<url>\s*<loc>[^<]*{FRAME_FOLDER}.*?</url>", "", text, flags=re.S)
+        listed = (escape(urls.site_url + urls.url(page.route)) for page in self.site.pages if urls.site_url)
+        data = text.replace(
+            "</urlset>", "".join(f"<url><loc>{url}</loc></url>\n" for url in listed) + "</urlset>"
+        ).encode()
+        self.writer.write("sitemap.xml", data)
+        self.writer.write("sitemap.xml.gz", gzip.compress(data, 1, mtime=0))
+
+    def extend_theme_search(self) -> None:
+        """For a site that keeps the `search` plugin."""
+        path = Path(self.folder, "search", "search_index.json")
+        if not path.is_file():
+            return
+        index = json.loads(path.read_bytes())
+        with self.site.preparing():
+            index["docs"] = [doc for doc in index["docs"] if not doc["location"].startswith(FRAME_FOLDER)]
+        for record in self.site.search_records():
+            text = f"<p>{escape(record.summary)}</p><p>{escape(' '.join(record.words.split()))}</p>"
+            index["docs"].append({"location": record.url, "title": escape(record.title), "text": text})
+        path.write_text(json.dumps(index, separators=(",", ":")), "utf-8")

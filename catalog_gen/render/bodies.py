@@ -1,0 +1,98 @@
+"""Renders many texts on every core, and remembers the results between builds."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+
+from catalog_gen import limits
+from catalog_gen.cache import ContentCache
+from catalog_gen.progress import track
+from catalog_gen.read import markdown
+from catalog_gen.render import highlight, markup
+from catalog_gen.render.markup import Rendered, Text, render
+
+# Below this, starting processes and filling a cache cost more than they save.
+MANY_TEXTS = 100
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Bodies:
+    def __init__(self) -> None:
+        self._rendered: dict[Text, Rendered] = {}
+
+    def __getitem__(self, text: Text) -> Rendered:
+        if text not in self._rendered:
+            self._rendered[text] = render(text)
+        return self._rendered[text]
+
+    @cached_property
+    def _cache(self) -> ContentCache:
+        # The code itself is part of the key, since an install from git changes without changing its version.
+        code = [Path(str(module.__file__)).read_text("utf-8") for module in (markup, highlight, markdown, limits)]
+        return ContentCache("bodies", "\0".join([*code, *map(version, ("cmarkgfm", "nh3", "pygments", "msgspec"))]))
+
+    @contextmanager
+    def preparing(self, texts: Iterable[Text]) -> Iterator[None]:
+        """Renders in other processes while the block runs; all are ready when it ends."""
+        wanted = [text for text in dict.fromkeys(texts) if text not in self._rendered]
+        missing = self._load(wanted) if len(wanted) >= MANY_TEXTS else {}
+        with _mapper(len(missing)) as mapped:
+            results = mapped(list(missing))
+            yield
+            # If the workers die, each text is simply rendered here when it is asked for.
+            with suppress(BrokenProcessPool):
+                results = track(results, len(missing), "Rendering skills") if len(missing) >= MANY_TEXTS else results
+                for (text, key), rendered in zip(missing.items(), results, strict=True):
+                    self._rendered[text] = rendered
+                    self._cache.put(key, msgspec.msgpack.encode(rendered))
+        if missing:
+            self._cache.prune()
+
+    def _load(self, texts: Sequence[Text]) -> dict[Text, str]:
+        """Returns those that the cache lacks, with their keys."""
+        missing, decoder = {}, msgspec.msgpack.Decoder(Rendered)
+        for text in texts:
+            key = self._cache.key(f"{text.file_name}\0{text.content}".encode())
+            if data := self._cache.get(key):
+                self._rendered[text] = decoder.decode(data)
+            else:
+                missing[text] = key
+        return missing
+
+
+@contextmanager
+def _mapper(amount: int) -> Iterator[Callable[[Sequence[Text]], Iterator[Rendered]]]:
+    pool: Executor | None = None
+    if amount >= MANY_TEXTS and cores() > 1:
+        # Spawned on every system: forking is unsafe beside the threads of `serve`.
+        with suppress(OSError, NotImplementedError):
+            workers = min(cores(), amount // MANY_TEXTS + 1, 32)
+            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _exit_with_parent)
+    try:
+        yield lambda texts: pool.map(render, texts, chunksize=16) if pool else map(render, texts)
+    finally:
+        if pool:
+            pool.shutdown(cancel_futures=True)
+
+
+def _exit_with_parent() -> None:
+    """Otherwise the workers of a killed build would wait for work for ever."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -1,0 +1,52 @@
+"""Colours code with Pygments, in the classes that Material styles."""
+
+from functools import cache
+from html import escape
+from itertools import groupby
+
+from pygments.lexer import Lexer
+from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
+from pygments.token import STANDARD_TYPES, Token, _TokenType
+from pygments.util import ClassNotFound
+
+from catalog_gen import limits
+
+_ALIASES = {"jsonc": "json", "jsonl": "json", "yml": "yaml", "env": "bash", "dot": "graphviz", "mdx": "markdown"}
+# These take the colour of plain text, and would be most of the markup.
+_PLAIN = (Token.Text, Token.Punctuation, Token.Error, Token.Other)
+_PLAIN_NAMES = (Token.Name, Token.Name.Other, Token.Literal.Scalar.Plain)
+
+
+@cache
+def _lexer(language: str) -> Lexer | None:
+    try:
+        return get_lexer_by_name(_ALIASES.get(language, language), stripnl=False, ensurenl=False) if language else None
+    except ClassNotFound:
+        return None
+
+
+@cache
+def _css_class(token: _TokenType) -> str:
+    if token in _PLAIN_NAMES or any(token in plain for plain in _PLAIN):
+        return ""
+    while token not in STANDARD_TYPES and token.parent:
+        token = token.parent
+    return STANDARD_TYPES[token]
+
+
+def language_of(file_name: str) -> str:
+    lexer = find_lexer_class_for_filename(file_name)
+    return next(iter(lexer.aliases), "") if lexer else ""
+
+
+def code_block(code: str, language: str, coloured: bool = True) -> str:
+    lexer = _lexer(language.lower()) if coloured and language != "raw" else None
+    # Some lexers take time in the square of a line's length.
+    if lexer and max(map(len, code.split("\n"))) <= limits.HIGHLIGHT_LINE_CHARS:
+        runs = groupby(lexer.get_tokens(code), key=lambda token: _css_class(token[0]))
+        texts = ((name, escape("".join(text for _, text in run), False)) for name, run in runs)
+        inner = "".join(f'<span class="{name}">{text}</span>' if name else text for name, text in texts)
+    else:
+        inner = escape(code, False)
+    label = f' data-language="{escape(language[:24])}"' if language else ""
+    return f'<div class="highlight cg-code"{label}><pre><code tabindex="0">{inner}</code></pre></div>'

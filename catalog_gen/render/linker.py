@@ -1,0 +1,106 @@
+"""Points the links of a rendered text at the site's pages, and links the skills and files that it names."""
+
+import base64
+import html
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from catalog_gen.catalog import Catalog
+from catalog_gen.model import Skill
+from catalog_gen.read.markdown import ANCHOR_PREFIX, is_external, plain_text, restore_url
+from catalog_gen.render.urls import PICTURES, ROOT, Urls
+from catalog_gen.resolve.links import Target
+from catalog_gen.sources.bundle import BundledFile
+
+_ELEMENTS = r"<a\b(?P<attributes>[^>]*)>(?P<inner>.*?)</a>|(?P<image><img\b[^>]*>)|<pre>.*?</pre>|<code>(?P<code>[^<]{1,200})</code>"
+_ELEMENT = re.compile(_ELEMENTS, re.S)
+_IMAGE = re.compile(r"<img\b[^>]*>")
+
+
+def picture_source(urls: Urls, skill: Skill, file: BundledFile) -> str:
+    """An SVG is never published as a file, where its scripts would run on the site's origin."""
+    if file.path.lower().endswith(PICTURES):
+        return ROOT + urls.raw(skill, file.path)
+    if file.path.lower().endswith(".svg") and file.is_text:
+        return "data:image/svg+xml;base64," + base64.b64encode(file.read()).decode()
+    return ""
+
+
+def _attribute(attributes: str, name: str) -> str:
+    found = re.search(rf'\s{name}="([^"]*)"', attributes)
+    return found[1] if found else ""
+
+
+def _without(attributes: str, name: str) -> str:
+    return re.sub(rf'\s{name}="[^"]*"', "", attributes)
+
+
+@dataclass(frozen=True)
+class Linker:
+    catalog: Catalog
+    urls: Urls
+    skill: Skill
+    file: BundledFile | None
+    mentions: Mapping[str, Skill]
+
+    def link(self, page: str) -> str:
+        in_prose = "|".join(re.escape(name) for name in self.mentions if ":" in name)
+        pattern = rf"{_ELEMENTS}|<[^>]*>|(?<![\w:-])(?P<name>{in_prose})(?![\w-])"
+        return (re.compile(pattern, re.S) if in_prose else _ELEMENT).sub(self._element, page)
+
+    def _element(self, found: re.Match[str]) -> str:
+        if found["inner"] is not None:
+            return self._anchor(
+                found["attributes"], _IMAGE.sub(lambda image: self._image(image[0], True), found["inner"])
+            )
+        if found["image"]:
+            return self._image(found["image"], False)
+        name = found["code"] or found.groupdict().get("name")
+        target = self._named(html.unescape(name)) if name else None
+        return f'<a href="{self._address(target)}">{found[0]}</a>' if target else found[0]
+
+    def _named(self, name: str) -> Target | None:
+        if other := self.mentions.get(name) or self.mentions.get(name.lstrip("/")):
+            return Target(other)
+        files, folder = self.catalog.links.files(self.skill), posixpath.dirname(self.file.path) if self.file else ""
+        path = re.sub(r"^(@|\./|\$\{CLAUDE_SKILL_DIR\}/|\{baseDir\}/)", "", name) if files else ""
+        file = files.get(posixpath.join(folder, path)) or files.get(path)
+        return Target(self.skill, file) if file and file is not self.file and not file.of_inner_skill else None
+
+    def _address(self, target: Target) -> str:
+        assert target.skill
+        fragment = f"#{ANCHOR_PREFIX}{quote(target.anchor)}" if target.anchor else "#cg-files" * target.is_folder
+        if fragment and target.skill is self.skill and target.file is self.file:
+            return fragment
+        route = self.urls.file(target.skill, target.file.path) if target.file else self.urls.skill(target.skill)
+        return ROOT + self.urls.url(route) + fragment
+
+    def _anchor(self, attributes: str, inner: str) -> str:
+        url, rest = restore_url(_attribute(attributes, "href")), _without(attributes, "href")
+        label = "" if plain_text(inner).strip() else f' aria-label="{_attribute(inner, "alt") or "Link"}"'
+        if not url:
+            return f"<a{rest}>{inner}</a>"
+        if is_external(url):
+            return f'<a href="{html.escape(url)}"{rest} rel="noopener noreferrer"{label}>{inner}</a>'
+        target = self.catalog.links.follow(self.skill, self.file, url)
+        same_page = target.skill is self.skill and target.file is self.file
+        if not target.skill or (target.fault and same_page):
+            anchor = f' id="{own}"' if (own := _attribute(rest, "id") or _attribute(rest, "name")) else ""
+            return f'<span class="cg-broken"{anchor} title="Not published: {html.escape(url)}">{inner}</span>'
+        return f'<a href="{self._address(target)}"{rest}{label}>{inner}</a>'
+
+    def _image(self, tag: str, inside_link: bool) -> str:
+        url, alt = restore_url(_attribute(tag, "src")), _attribute(tag, "alt")
+        source = html.escape(url) if self.catalog.settings.remote_images else ""
+        if not is_external(url):
+            target = self.catalog.links.follow(self.skill, self.file, url)
+            source = picture_source(self.urls, target.skill, target.file) if target.skill and target.file else ""
+        if source:
+            return f'<img src="{source}" alt="{alt}" loading="lazy"{_without(_without(tag[4:], "src"), "alt")}'
+        label = f"Image: {alt or html.escape(posixpath.basename(url))}"
+        if is_external(url) and not inside_link:
+            return f'<a class="cg-image-link" href="{html.escape(url)}" rel="noopener noreferrer">{label}</a>'
+        return f'<span class="{"cg-image-link" if is_external(url) else "cg-broken"}">{label}</span>'

@@ -1,0 +1,84 @@
+"""A skill's text to safe HTML. A pure function of the text, so it can be cached and run in any process."""
+
+import html
+import re
+from typing import NamedTuple
+
+import msgspec
+import nh3
+
+from catalog_gen import limits
+from catalog_gen.read.markdown import ANCHOR_PREFIX, INERT, PAIRED_TAGS, VOID_TAGS, Heading, name_headings, to_html
+from catalog_gen.render.highlight import code_block, language_of
+
+_CODE = re.compile(r'<pre><code(?: class="language-([^"]*)")?>([^<]*)</code></pre>')
+_ALERT = re.compile(r"<blockquote>\n<p>\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\][ \t]*(?:<br>)?(\n|</p>)", re.I)
+_INLINE_TAG = re.compile(r"</?(?:a|b|code|del|em|i|span|strong)\b[^>]*>")
+
+
+class Text(NamedTuple):
+    content: str
+    file_name: str = ""  # given for a file that is not Markdown
+
+
+class Rendered(msgspec.Struct, frozen=True):
+    html: str  # its links are as the author wrote them
+    headings: list[Heading]
+    words: str  # for search
+
+
+def _attribute(tag: str, name: str, value: str) -> str | None:
+    if name == "class":
+        return value if re.fullmatch(r"language-[^\s<>]+" if tag == "code" else "footnotes", value) else None
+    if name in ("href", "src"):
+        value = value.replace("<", "%3C").replace(">", "%3E")
+    # With no angle bracket in any attribute, later steps can find tags by pattern and cannot be fooled.
+    value = value.replace("<", "‹").replace(">", "›")
+    return ANCHOR_PREFIX + value if name in ("id", "name") else value
+
+
+_CLEANER = nh3.Cleaner(
+    tags={*PAIRED_TAGS, *VOID_TAGS, "input", "section"},
+    attributes={
+        "*": {"id", "title", "align"},
+        "a": {"href", "name"},
+        "img": {"src", "alt", "width", "height"},
+        "code": {"class"},
+        "section": {"class"},
+        "ol": {"start"},
+        "td": {"colspan", "rowspan"},
+        "th": {"colspan", "rowspan"},
+        "details": {"open"},
+        "input": {"checked"},
+    },
+    attribute_filter=_attribute,
+    url_schemes={"http", "https", "mailto"},
+    link_rel=None,
+)
+
+
+def render(text: Text) -> Rendered:
+    if text.file_name:
+        coloured = len(text.content) <= limits.HIGHLIGHT_CHARS
+        return Rendered(code_block(text.content, language_of(text.file_name), coloured), [], text.content)
+    page, headings = name_headings(to_html(text.content))
+    page = _CLEANER.clean(page).replace(INERT, "")
+    kept_ids = set(re.findall(r'<h[1-6] id="([^"]*)"', page))  # A heading in a comment is gone.
+    page = _ALERT.sub(_alert, page)
+    words = html.unescape(re.sub(r"<[^>]*>", " ", _INLINE_TAG.sub("", page)))
+    page = re.sub(r"<input\b", '<input type="checkbox" disabled aria-label="Task"', page)
+    page = re.sub(r"<table\b", '<div class="cg-scroll" tabindex="0"><table', page).replace("</table>", "</table></div>")
+    budget = limits.HIGHLIGHT_CHARS
+
+    def colour(block: re.Match[str]) -> str:
+        nonlocal budget
+        budget -= len(block[2])
+        return code_block(html.unescape(block[2]), html.unescape(block[1] or ""), budget >= 0)
+
+    page = _CODE.sub(colour, page)
+    return Rendered(page, [h for h in headings if h.text and ANCHOR_PREFIX + h.anchor in kept_ids], words)
+
+
+def _alert(found: re.Match[str]) -> str:
+    kind, rest = found[1].lower(), "<p>" if found[2] == "\n" else ""
+    return f'<blockquote class="cg-alert cg-alert--{kind}"><p class="cg-alert__title">{kind.title()}</p>{rest}'

@@ -1,0 +1,103 @@
+"""The Pagefind index.
+
+Pagefind indexes on one core and cannot update an index, so a large site gets several, which the
+browser searches as one. They are built side by side, and an edit rebuilds only its own.
+"""
+
+import html
+import json
+import os
+import re
+import subprocess
+import tempfile
+import zlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+
+from catalog_gen.cache import ContentCache
+from catalog_gen.errors import CatalogError
+from catalog_gen.render.bodies import MANY_TEXTS, cores
+from catalog_gen.render.urls import SEARCH
+
+_PAGES_PER_SHARD = 450
+_MOST_SHARDS = 8
+_CJK_RUN = re.compile("[\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff]+")
+_CJK_PUNCTUATION = re.compile("[\u3001-\u303f\uff01-\uff0f\uff1a-\uff1f]")
+_DATA = (".pf_meta", ".pf_index", ".pf_fragment", ".pf_filter", "pagefind-entry.json")
+_RUNTIME = ("pagefind.js", "pagefind-worker.js", ".pagefind")
+
+
+@dataclass(frozen=True)
+class Record:
+    url: str
+    output: str  # the page's file in the site
+    title: str
+    summary: str
+    words: str
+
+
+def _segmented(text: str) -> str:
+    """Pagefind splits Chinese only on pages declared to be Chinese. Overlapping pairs find any word on any page."""
+
+    def pairs(run: re.Match[str]) -> str:
+        return f" {' '.join(run[0][at : at + 2] for at in range(max(len(run[0]) - 1, 1)))} "
+
+    if not text.isascii():
+        text = _CJK_RUN.sub(pairs, _CJK_PUNCTUATION.sub(r" \g<0> ", text))
+    return html.escape(" ".join(text.split()), False)
+
+
+def _page(record: Record) -> str:
+    return (
+        f'<html lang="en"><body><h1>{_segmented(record.title)}</h1>'
+        f'<p data-pagefind-weight="3">{_segmented(record.summary)}</p><p>{_segmented(record.words)}</p></body></html>'
+    )
+
+
+def search_files(records: Sequence[Record]) -> dict[str, bytes]:
+    shards: list[dict[str, str]] = [{} for _ in range(min(-(-len(records) // _PAGES_PER_SHARD), _MOST_SHARDS))]
+    for record in records:
+        shards[zlib.crc32(record.output.encode()) % len(shards)][record.output] = _page(record)
+    cache = ContentCache("search", version("pagefind_bin") + Path(__file__).read_text("utf-8"))
+    with ThreadPoolExecutor(cores()) as pool:
+        built = list(
+            pool.map(lambda pages: _cached(cache, pages) if len(records) >= MANY_TEXTS else _index(pages), shards)
+        )
+    folders = ["", *(f"part-{number}/" for number in range(1, len(shards)))]
+    files = {f"{SEARCH}/parts.json": json.dumps(folders[1:]).encode()}
+    for folder, shard in zip(folders, built, strict=True):
+        kept = _DATA if folder else _DATA + _RUNTIME
+        files |= {f"{SEARCH}/{folder}{path}": data for path, data in shard.items() if path.endswith(kept)}
+    return files
+
+
+def _cached(cache: ContentCache, pages: dict[str, str]) -> dict[str, bytes]:
+    key = cache.key(msgspec.msgpack.encode(sorted(pages.items())))
+    if data := cache.get(key):
+        return msgspec.msgpack.decode(data, type=dict[str, bytes])
+    files = _index(pages)
+    cache.put(key, msgspec.msgpack.encode(files))
+    cache.prune()
+    return files
+
+
+def _index(pages: dict[str, str]) -> dict[str, bytes]:
+    from pagefind_bin import get_executable
+
+    with tempfile.TemporaryDirectory(prefix="catalog-gen-") as scratch:
+        site, output = Path(scratch, "site"), Path(scratch, "index")
+        for path, page in sorted(pages.items()):
+            (site / path).parent.mkdir(parents=True, exist_ok=True)
+            (site / path).write_text(page, "utf-8")
+        command = [str(get_executable()), "--silent", "--site", str(site), "--output-path", str(output)]
+        environment = {key: value for key, value in os.environ.items() if not key.startswith("PAGEFIND_")}
+        done = subprocess.run(command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+        if done.returncode:
+            reason = done.stderr.decode(errors="replace").strip()[-300:] or f"exit status {done.returncode}"
+            raise CatalogError(f"Pagefind could not build the search index ({reason}). Check for free disk space.")
+        return {path.relative_to(output).as_posix(): path.read_bytes() for path in output.rglob("*") if path.is_file()}

@@ -1,0 +1,173 @@
+"""Every page and file of the site, each as a path and a function that makes its content."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from jinja2 import TemplateError
+
+from catalog_gen.catalog import Catalog
+from catalog_gen.errors import CatalogError
+from catalog_gen.index.build import build_index
+from catalog_gen.index.formats import json_schema, to_json, to_yaml
+from catalog_gen.index.schema import Index
+from catalog_gen.model import Marketplace, Plugin, Skill, Source
+from catalog_gen.render import data
+from catalog_gen.render.diff import compare
+from catalog_gen.render.environment import TEMPLATES, make_environment
+from catalog_gen.render.reports import REPORTS, Report, dissenters
+from catalog_gen.render.search import Record
+from catalog_gen.render.urls import ASSETS, PICTURES, ROOT, WELL_KNOWN, Urls
+from catalog_gen.render.views import Context, Views, text_of
+from catalog_gen.resolve.standing import winning_rule
+from catalog_gen.sources.bundle import BundledFile
+from catalog_gen.sources.disk import SITE_MARKER
+from catalog_gen.text import shorten
+
+Maker = Callable[[], bytes]
+
+
+@dataclass(frozen=True)
+class Page:
+    route: str
+    title: str
+    description: str
+    template: str
+    context: Callable[[], Context]
+    words: Callable[[], str] = str  # what search finds it by, besides its title and description
+    group: str = ""  # the section of the menu, for a page that is in one
+
+
+class Site:
+    def __init__(self, catalog: Catalog, urls: Urls, title: str, templates_dir: str | None = None) -> None:
+        self.catalog, self.urls, self.title = catalog, urls, title
+        self.views = Views(catalog, urls)
+        self._environment = make_environment(
+            templates_dir,
+            href=self._href,
+            row=self.views.row,
+            compare=partial(compare, catalog),
+            dissenters=partial(dissenters, catalog),
+            winning_rule=winning_rule,
+        )
+
+    def _href(self, target: Skill | Plugin | Marketplace | Source | str, file: BundledFile | None = None) -> str:
+        urls = self.urls
+        if isinstance(target, Skill):
+            return ROOT + urls.url(urls.file(target, file.path) if file else urls.skill(target))
+        return ROOT + urls.url(target if isinstance(target, str) else urls.holder(target))
+
+    def fragment(self, template: str, root: str, context: Context) -> str:
+        """`root` leads from the page to the top of the site."""
+        shared = {"catalog": self.catalog, "urls": self.urls, "root": ROOT}
+        try:
+            return self._environment.get_template(template).render(shared | context).replace(ROOT, root)
+        except TemplateError as error:
+            line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
+            raise CatalogError(f"Template {template}{line}: {error.message}. Mend it in `templates_dir`.") from None
+
+    def content(self, page: Page) -> str:
+        return self.fragment(page.template, self.urls.root_from(page.route), {"page": page, **page.context()})
+
+    @cached_property
+    def menu_pages(self) -> list[Page]:
+        urls, views = self.urls, self.views
+        return [
+            Page(urls.listing, "Skills", "", "listing.html", partial(views.listing, 1)),
+            Page(urls.page("sources"), "Sources", "Where the skills come from.", "sources.html", views.sources),
+            Page(urls.page("try"), "Try a request", "See which skills a request would set off.", "try.html", dict),
+            *map(self._report, REPORTS),
+        ]
+
+    def _report(self, report: Report) -> Page:
+        def context() -> Context:
+            return {"report": report, "rows": report.rows(self.catalog)}
+
+        route, about = self.urls.report(report.name), report.about.replace("`", "")
+        return Page(route, report.title, about, f"reports/{report.name}.html", context, group="Reports")
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        """Those that are in no menu, which would grow with the square of their number."""
+        urls, views, discovery = self.urls, self.views, self.catalog.discovery
+        pages = [
+            Page(
+                urls.listing_page(number), f"Skills, page {number}", "", "listing.html", partial(views.listing, number)
+            )
+            for number in range(2, views.page_count + 1)
+        ]
+        pages += [Page(urls.holder(s), s.name, "", "source.html", partial(views.source, s)) for s in discovery.sources]
+        for each in discovery.marketplaces:
+            context = partial(views.marketplace, each)
+            pages.append(Page(urls.holder(each), each.name, each.description, "marketplace.html", context))
+        for plugin in discovery.plugins:
+            context = partial(views.plugin, plugin)
+            pages.append(Page(urls.holder(plugin), plugin.name, plugin.description, "plugin.html", context))
+        return pages + [page for skill in self.catalog.listed for page in self._skill_pages(skill)]
+
+    def _skill_pages(self, skill: Skill) -> Iterator[Page]:
+        urls, views, facts = self.urls, self.views, skill.facts
+
+        def words(file: BundledFile | None) -> str:
+            if file:
+                return views.bodies[text_of(skill, file)].words if file.is_text else ""
+            parameters = (f"{item.name} {item.description}" for item in facts.inputs + facts.outputs)
+            return " ".join(
+                [views.bodies[text_of(skill)].words, facts.when_to_use, *facts.tags, *facts.triggers, *parameters]
+            )
+
+        context = partial(views.skill, skill)
+        yield Page(
+            urls.skill(skill), skill.qualified_name, facts.description, "skill.html", context, partial(words, None)
+        )
+        for file in views.shown_files(skill):
+            context = partial(views.file, skill, file)
+            yield Page(urls.file(skill, file.path), file.path, "", "file.html", context, partial(words, file))
+
+    def preparing(self) -> AbstractContextManager[None]:
+        """Renders every body in the background while the block runs."""
+        listed = self.catalog.listed
+        files = ((skill, file) for skill in listed for file in self.views.shown_files(skill) if file.is_text)
+        return self.views.bodies.preparing([*map(text_of, listed), *(text_of(*pair) for pair in files)])
+
+    def search_records(self) -> list[Record]:
+        urls = self.urls
+        return [
+            Record(
+                urls.url(page.route), urls.output(page.route), page.title, shorten(page.description, 2000), page.words()
+            )
+            for page in (*self.menu_pages, *self.pages)
+            if page.template != "listing.html"
+        ]
+
+    @cached_property
+    def index(self) -> Index:
+        return build_index(self.catalog, self.urls)
+
+    @cached_property
+    def index_yaml(self) -> bytes:
+        return to_yaml(self.index).encode()
+
+    def files(self) -> dict[str, Maker]:
+        catalog, urls, views = self.catalog, self.urls, self.views
+        files: dict[str, Maker] = {
+            f"{ASSETS}/{path.name}": path.read_bytes for path in (TEMPLATES / "assets").iterdir()
+        }
+        for skill in catalog.listed:
+            if views.archives.has_zip(skill):
+                files[urls.archive(skill)] = partial(views.archives.zip, skill)
+            for file in views.shown_files(skill):
+                if not file.is_text or file.path.lower().endswith(PICTURES):
+                    files[urls.raw(skill, file.path)] = file.read
+        return files | {
+            f"{WELL_KNOWN}/index.json": lambda: views.archives.index().encode(),
+            f"{ASSETS}/listing.json": lambda: data.listing_data(catalog, list(map(views.row, views.in_order))),
+            f"{ASSETS}/matching.json": partial(data.matching_data, catalog),
+            "index.yaml": lambda: self.index_yaml,
+            "index.json": lambda: to_json(self.index).encode(),
+            "index.schema.json": lambda: json_schema().encode(),
+            "llms.txt": partial(data.llms_txt, catalog, urls, self.title),
+            ".nojekyll": bytes,
+            SITE_MARKER: lambda: b"catalog-gen made this folder, and will replace it.\n",
+        }

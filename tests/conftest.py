@@ -1,0 +1,36 @@
+import tarfile
+from functools import cache
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import REPOSITORY, Workspace, isolated_environment
+
+settings.register_profile("quick", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def space(tmp_path, monkeypatch):
+    """A workspace that this process is inside of, too."""
+    workspace = Workspace(tmp_path.resolve())
+    for name, value in isolated_environment(workspace.base).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(workspace.project)
+    return workspace
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """Unpacks an archive of real skills. They are other people's work, so they are not in this repository."""
+
+    @cache
+    def unpack(name):
+        archive = REPOSITORY.parent / "shared" / "corpus" / f"{name}.tar.gz"
+        if not archive.exists():
+            pytest.skip("the corpus of real skills is not beside this checkout")
+        folder = tmp_path_factory.mktemp("corpus")
+        with tarfile.open(archive) as tar:
+            tar.extractall(folder, filter="tar")
+        return folder / name
+
+    return unpack
