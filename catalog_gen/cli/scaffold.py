@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,25 +20,26 @@ from catalog_gen.read.files import is_within, relative
 from catalog_gen.render.environment import TEMPLATES
 from catalog_gen.sources.git import ask_git
 from catalog_gen.sources.locate import git_top
-from catalog_gen.sources.remote import redact, shareable, web_url
+from catalog_gen.sources.remote import host_kind, redact, shareable, web_url
 
 _WORKFLOW = ".github/workflows/skill-catalog.yml"
+_TOKEN_USERS = {"gitlab": "oauth2", "bitbucket.org": "x-token-auth"}
 
 
 def scaffold(sources: Sequence[str]) -> None:
     here = os.path.realpath(os.curdir)
     top = git_top(here) or here
-    roots = [root for root in (_root(text, here, top) for text in sources or ["."]) if root] or [_root(".", here, top)]
-    if not all(roots):
+    named = [root for text in sources if (root := _root(text, here, top))]
+    roots = named or list(filter(None, [_root(".", here, top)]))
+    if not roots:
         raise CatalogError("This is your home folder. Run `init` in the repository that will publish the catalog.")
     docs = "catalog-docs" if any(Path("docs").glob("[!.]*")) else "docs"
-    hosts = {web_url(str(root["git"])).split("/")[2] for root in roots if root and web_url(str(root.get("git", "")))}
     requirement = _requirement()
-    values = {
+    values: dict[str, object] = {
         "roots": roots,
         "docs": docs,
         "folder": relative(here, top),
-        "hosts": sorted(hosts or ["github.com"]),
+        "hosts": _hosts([str(root.get("git", "")) for root in roots]),
         "requirement": requirement and shlex.quote(requirement),
     }
     configured = next(filter(os.path.lexists, ("mkdocs.yml", "mkdocs.yaml")), None)
@@ -79,6 +81,16 @@ def _root(text: str, here: str, top: str) -> dict[str, object] | None:
             return {"git": origin}
         _say(f"{text} is outside this repository, so CI will not have it. Give its git URL instead.")
     return options | {"path": relative(folder, here) or "."}
+
+
+def _hosts(urls: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Each with the user name that its tokens take, and a secret of its own: a token must not reach another host."""
+    named = dict.fromkeys(web_url(url).split("/")[2] for url in urls if web_url(url))
+    hosts = [host for host in named if re.fullmatch(r"[\w.:-]+", host)] or ["github.com"]
+    return [
+        (host, _TOKEN_USERS.get(host_kind(f"https://{host}/x"), "x-access-token"), "SKILLS_TOKEN" + f"_{n}" * (n > 1))
+        for n, host in enumerate(hosts, 1)
+    ]
 
 
 def _requirement() -> str:

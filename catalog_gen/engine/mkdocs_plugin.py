@@ -134,7 +134,11 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     @event_priority(_LAST)  # after the plugins that add pages, so that the catalog fits around those too
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         assert self._catalog
-        own = [file for file in files if file.inclusion.is_included() and file.src_dir not in config.theme.dirs]
+        own = [
+            file
+            for file in files
+            if file.inclusion is not InclusionLevel.EXCLUDED and file.src_dir not in config.theme.dirs
+        ]
         urls = urls_beside((file.src_uri for file in own), config.use_directory_urls, config.site_url)
         taken = frozenset(file.dest_uri for file in own)
         for name in sorted(taken & {"index.yaml", "index.json", "index.schema.json", "llms.txt"}):
@@ -173,8 +177,9 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         ours = self._menu.get(page.file.src_uri)
         if ours or page.file.src_uri == self._frame_uri:
             is_wide = "navigation.tabs" in config.theme.get("features", ()) and not page.parent
-            page.meta |= {"title": ours.title if ours else frame.TITLE, "search": {"exclude": True}}
-            page.meta |= {"description": ours.description if ours else frame.DESCRIPTION}
+            page.meta["title"] = ours.title if ours else frame.TITLE
+            page.meta["description"] = ours.description if ours else frame.DESCRIPTION
+            page.meta["search"] = {"exclude": True}
             page.meta["hide"] = ["toc", "navigation"] if is_wide else ["toc"]
 
     @event_priority(_LAST)

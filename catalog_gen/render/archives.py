@@ -42,10 +42,7 @@ class Archives:
         catalog = self.catalog
         offered = [skill for skill in catalog.active if not installer_refusal(skill, catalog.bundle(skill))]
         names = {skill: slug(skill.name) for skill in offered}
-        for qualify in (
-            lambda skill: slug(f"{skill.plugin.name if skill.plugin else skill.repository.name}-{skill.name}"),
-            lambda skill: f"{slug(skill.name, 50) or 'skill'}-{skill.id[-10:]}",
-        ):
+        for qualify in (_with_holder, _with_id):
             used = Counter(names.values())
             names = {skill: name if name and used[name] == 1 else qualify(skill) for skill, name in names.items()}
         return names
@@ -61,3 +58,11 @@ class Archives:
             entry = {"name": name, "description": description, "type": "archive", "url": f"{skill.id}.zip"}
             entries.append(entry | {"digest": f"sha256:{self._digests[skill]}"})
         return to_json({"$schema": _SCHEMA, "skills": entries})
+
+
+def _with_holder(skill: Skill) -> str:
+    return slug(f"{skill.plugin.name if skill.plugin else skill.repository.name}-{skill.name}")
+
+
+def _with_id(skill: Skill) -> str:
+    return f"{slug(skill.name, 50) or 'skill'}-{skill.id[-10:]}"

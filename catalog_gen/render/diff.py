@@ -1,7 +1,7 @@
 """The differences between two copies of a skill, by line and then by word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import islice
@@ -68,10 +68,20 @@ def _by_word(old: str, new: str) -> tuple[list[tuple[bool, str]], list[tuple[boo
         if matcher.ratio() > 0.3:
             changes = matcher.get_opcodes()
             return (
-                [(change != "equal", "".join(first[start:end])) for change, start, end, _, _ in changes],
-                [(change != "equal", "".join(second[start:end])) for change, _, _, start, end in changes],
+                _runs((change != "equal", "".join(first[start:end])) for change, start, end, _, _ in changes),
+                _runs((change != "equal", "".join(second[start:end])) for change, _, _, start, end in changes),
             )
     return [(False, old)], [(False, new)]
+
+
+def _runs(pieces: Iterable[tuple[bool, str]]) -> list[tuple[bool, str]]:
+    """The space between two changed words is marked with them, so that a phrase reads as one change."""
+    runs: list[tuple[bool, str]] = []
+    for changed, text in pieces:
+        if changed and len(runs) > 1 and runs[-1] == (False, " "):
+            text = runs.pop(-2)[1] + runs.pop()[1] + text
+        runs.append((changed, text))
+    return runs
 
 
 def _split(kind: Literal["removed", "added"], runs: list[tuple[bool, str]]) -> Iterator[Line]:

@@ -10,6 +10,7 @@ from jinja2 import BytecodeCache, ChoiceLoader, Environment, FileSystemLoader, P
 from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
+from catalog_gen import limits
 from catalog_gen.model import TIERS
 from catalog_gen.text import byte_size, count, series, shorten
 
@@ -53,5 +54,5 @@ def make_environment(overrides: str | None, **helpers: Callable[..., object]) ->
         bytecode_cache=COMPILED,
     )
     environment.filters |= {"code": with_code, "count": count, "series": series, "shorten": shorten, "bytes": byte_size}
-    environment.globals |= {"TIERS": TIERS, **helpers}
+    environment.globals |= {"TIERS": TIERS, "INLINE_DIFFS": limits.INLINE_DIFFS, **helpers}
     return environment

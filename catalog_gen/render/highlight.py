@@ -13,7 +13,7 @@ from catalog_gen import limits
 
 _ALIASES = {"jsonc": "json", "jsonl": "json", "yml": "yaml", "env": "bash", "dot": "graphviz", "mdx": "markdown"}
 # These take the colour of plain text, and would be most of the markup.
-_PLAIN = (Token.Text, Token.Punctuation, Token.Error, Token.Other)
+_PLAIN: tuple[_TokenType, ...] = (Token.Text, Token.Punctuation, Token.Error, Token.Other)
 _PLAIN_NAMES = (Token.Name, Token.Name.Other, Token.Literal.Scalar.Plain)
 
 
@@ -27,7 +27,7 @@ def _lexer(language: str) -> Lexer | None:
 
 @cache
 def _css_class(token: _TokenType) -> str:
-    if token in _PLAIN_NAMES or any(token in plain for plain in _PLAIN):
+    if token in _PLAIN_NAMES or any(parent in _PLAIN for parent in token.split()):
         return ""
     while token not in STANDARD_TYPES and token.parent:
         token = token.parent

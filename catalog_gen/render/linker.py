@@ -15,7 +15,10 @@ from catalog_gen.render.urls import PICTURES, ROOT, Urls
 from catalog_gen.resolve.links import Target
 from catalog_gen.sources.bundle import BundledFile
 
-_ELEMENTS = r"<a\b(?P<attributes>[^>]*)>(?P<inner>.*?)</a>|(?P<image><img\b[^>]*>)|<pre>.*?</pre>|<code>(?P<code>[^<]{1,200})</code>"
+_ELEMENTS = (
+    r"<a\b(?P<attributes>[^>]*)>(?P<inner>.*?)</a>|(?P<image><img\b[^>]*>)"
+    r"|<pre>.*?</pre>|<code>(?P<code>[^<]{1,200})</code>"
+)
 _ELEMENT = re.compile(_ELEMENTS, re.S)
 _IMAGE = re.compile(r"<img\b[^>]*>")
 

@@ -35,7 +35,8 @@ def dissenters(catalog: Catalog, winner: Skill, losers: Sequence[Skill]) -> list
         elif kept and own.loads and verdicts[kept[0]].name != own.name:
             found.append((profile, f"keeps both: the other is `{verdicts[kept[0]].name}`"))
         elif kept and not own.loads:
-            found.append((profile, f"uses `{kept[0].path}`" + " once installed" * verdicts[kept[0]].once_installed))
+            choice = f"uses the {kept[0].tier} copy, `{kept[0].path}`"
+            found.append((profile, choice + ", once installed" * verdicts[kept[0]].once_installed))
         elif not own.loads:
             found.append((profile, "loads neither" if len(losers) == 1 else "loads none of them"))
     return found
@@ -114,7 +115,7 @@ REPORTS = (
     Report(
         "overlap",
         "Overlap",
-        "Differently named skills that seem to compete for the same requests. This is advice, drawn from shared wording.",
+        "Differently named skills that seem to compete for the same requests. It is advice, from shared wording.",
         "No two skills seem to compete.",
         lambda catalog: catalog.overlaps,
     ),

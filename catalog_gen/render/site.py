@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from jinja2 import TemplateError
 
@@ -47,7 +47,7 @@ class Site:
             templates_dir,
             href=self._href,
             row=self.views.row,
-            compare=partial(compare, catalog),
+            compare=cache(partial(compare, catalog)),
             dissenters=partial(dissenters, catalog),
             winning_rule=winning_rule,
         )

@@ -22,6 +22,7 @@ from catalog_gen.render.linker import Linker, picture_source
 from catalog_gen.render.markup import Text
 from catalog_gen.render.reports import attention
 from catalog_gen.render.urls import ROOT, Urls
+from catalog_gen.resolve.hooks import injected_skills
 from catalog_gen.sources.bundle import BundledFile
 
 Context = dict[str, Any]
@@ -34,7 +35,7 @@ def text_of(skill: Skill, file: BundledFile | None = None) -> Text:
     if file is None:
         return Text(skill.document.body)
     if not file.is_markdown:
-        return Text(file.text(), file.path.rpartition("/")[2])
+        return Text(file.text(), file.name)
     document = parse_document(file.read())
     header = document.text[: len(document.text) - len(document.body)]
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", header))])
@@ -155,6 +156,7 @@ class Views:
             "plugin": plugin,
             "skills": skills,
             "ways": list(filter(None, [self.installs.of_plugin(plugin)])),
+            "injected": injected_skills(plugin, skills),
             "listing_size": sum(map(listing_size, skills)),
             "listing_budget": CLAUDE_LISTING_BUDGET,
             "graph": reference_graph(self.catalog, skills),

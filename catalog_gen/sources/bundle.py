@@ -40,6 +40,14 @@ class BundledFile:
     of_inner_skill: bool  # installed with this skill, but shown with its own
 
     @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
     def is_markdown(self) -> bool:
         return self.is_text and self.path.lower().endswith((".md", ".markdown", ".mdx"))
 

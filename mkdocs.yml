@@ -1,0 +1,40 @@
+site_name: catalog-gen
+site_url: !ENV [SITE_URL, null]
+theme:
+  name: material
+  features: [navigation.tabs, content.code.copy]
+  icon: {logo: material/bookshelf}
+  palette:
+    - scheme: default
+      media: "(prefers-color-scheme: light)"
+      primary: catalog
+      toggle: {icon: material/weather-night, name: Switch to dark mode}
+    - scheme: slate
+      media: "(prefers-color-scheme: dark)"
+      primary: catalog
+      toggle: {icon: material/weather-sunny, name: Switch to light mode}
+
+markdown_extensions:
+  - pymdownx.superfences
+  - toc: {permalink: true}
+
+validation:
+  anchors: warn
+  omitted_files: warn
+
+nav:
+  - Manual:
+      - triggers.md
+
+plugins:
+  - catalog-gen:
+      intro: These are the skills of Lantern, an imaginary shop. Their faults are there on purpose, to fill the reports.
+      roots:
+        - {path: examples/policy, tier: managed, name: company policy, owner: Security}
+        - {path: examples/storefront, repository: true, owner: Storefront}
+        - {path: examples/payments, repository: true, owner: Payments}
+        - {path: examples/personal, repository: true, tier: global, name: personal}
+        - {path: examples/handbook, name: handbook, owner: Platform}
+        - {path: examples/builtin, tier: builtin, name: built in}
+      marketplaces:
+        - {path: examples/marketplace, name: marketplace, owner: Platform}

@@ -1,0 +1,119 @@
+// Runs on every page. Tabs and copy buttons are here, so that they work where modules do not, as under file://.
+(() => {
+  const assets = new URL(".", document.currentScript.src);
+
+  function load(name, element) {
+    import(new URL(`${name}.js`, assets))
+      .then((module) => module.default(element))
+      .catch((error) => console.warn(`catalog-gen: ${name} is not available.`, error))
+      .finally(() => (element.dataset.ready = ""));
+  }
+
+  function select(group, panel) {
+    for (const tab of group.querySelectorAll(".cg-tabs a")) {
+      const chosen = tab.getAttribute("aria-controls") === panel.id;
+      tab.setAttribute("aria-selected", chosen);
+      tab.tabIndex = chosen ? 0 : -1;
+      document.getElementById(tab.getAttribute("aria-controls")).hidden = !chosen;
+    }
+  }
+
+  // Opens the tab that holds what a fragment names.
+  function reveal(hash) {
+    const id = hash.slice(1);
+    const target = document.getElementById(id) ?? document.getElementById(new URLSearchParams(`i=${id}`).get("i"));
+    const panel = target?.closest(".cg-panel");
+    if (!panel?.hidden) return;
+    select(panel.parentElement, panel);
+    if (target !== panel) target.scrollIntoView();
+  }
+
+  function setUpTabs(group) {
+    const tabs = [...group.querySelectorAll(".cg-tabs a")];
+    if (!tabs.length) return;
+    tabs[0].parentElement.role = "tablist";
+    tabs.forEach((tab, at) => {
+      const panel = document.getElementById(tab.hash.slice(1));
+      Object.assign(panel, { role: "tabpanel", ariaLabel: tab.textContent });
+      tab.role = "tab";
+      tab.setAttribute("aria-controls", panel.id);
+      tab.addEventListener("click", (event) => {
+        event.preventDefault();
+        event.stopPropagation(); // Instant navigation would scroll to the panel.
+        select(group, panel);
+        if (group.dataset.cgTabs !== "quiet") history.replaceState(history.state, "", `#${panel.id}`);
+      });
+      tab.addEventListener("keydown", (event) => {
+        const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[event.key];
+        if (to === undefined || event.altKey) return;
+        event.preventDefault();
+        tabs.at(to).focus();
+        tabs.at(to).click();
+      });
+    });
+    select(group, group.querySelector(".cg-panel"));
+    group.dataset.ready = "";
+  }
+
+  function button(className, textContent, onclick) {
+    return Object.assign(document.createElement("button"), { type: "button", className, textContent, onclick });
+  }
+
+  function addCopyButton(block) {
+    const code = block.querySelector("code");
+    const copy = button("cg-button cg-copy", "Copy", async () => {
+      try {
+        await navigator.clipboard.writeText(code.textContent);
+      } catch {
+        // A site on plain HTTP has no clipboard API.
+        getSelection().selectAllChildren(code);
+        document.execCommand("copy");
+      }
+      copy.textContent = "Copied";
+      setTimeout(() => (copy.textContent = "Copy"), 1500);
+    });
+    block.append(copy);
+  }
+
+  function clamp(text) {
+    text.dataset.clamped = "";
+    if (text.scrollHeight <= text.clientHeight + 1) return;
+    const more = button("cg-more", "More", () => {
+      more.textContent = text.toggleAttribute("data-clamped") ? "More" : "Less";
+    });
+    text.after(more);
+  }
+
+  function fillSiteUrl(code) {
+    const site = new URL("../..", assets).href.replace(/\/$/, "");
+    const quoted = /^[\w:/.%@+-]+$/.test(site) ? site : `'${site.replaceAll("'", "%27")}'`;
+    code.textContent = code.textContent.replace("SITE_URL", () => quoted);
+  }
+
+  function setUpPage() {
+    const page = document.querySelector(".cg:not([data-set-up])");
+    if (!page) return;
+    page.dataset.setUp = "";
+    page.querySelectorAll("[data-cg-site-url]").forEach(fillSiteUrl);
+    page.querySelectorAll("[data-cg-tabs]").forEach(setUpTabs);
+    page.querySelectorAll("[data-cg-clamp]").forEach(clamp);
+    page.querySelectorAll(".cg-code").forEach(addCopyButton);
+    for (const element of document.querySelectorAll("[data-cg-module]")) load(element.dataset.cgModule, element);
+    reveal(location.hash);
+  }
+
+  addEventListener("hashchange", () => reveal(location.hash));
+  // Instant navigation follows a link within the page without a `hashchange`.
+  addEventListener(
+    "click",
+    (event) => {
+      const link = event.target.closest?.("a[href]:not([role=tab])");
+      if (link?.hash && link.pathname === location.pathname) reveal(link.hash);
+    },
+    true,
+  );
+  const search = document.querySelector(".cg-search");
+  if (search) load("search", search);
+  setUpPage();
+  window.document$?.subscribe(setUpPage);
+})();

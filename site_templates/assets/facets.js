@@ -1,0 +1,82 @@
+// Which skills pass the filters, and how many each further choice would leave.
+import { element, fold, number, wordsOf } from "./shared.js";
+
+const FEW = 7;
+const TIERS = ["managed", "project", "global", "library", "plugin", "builtin"];
+export const LABELS = { tier: "Tier", agent: "Loads in", source: "Source", plugin: "Plugin", tag: "Tag", owner: "Owner" };
+const KEYS = Object.keys(LABELS);
+
+export function prepare({ agents, skills }) {
+  return skills.map((skill) => {
+    const { tags = [], plugins = [], triggers = [], refused = [], owner = "" } = skill;
+    const name = fold(skill.qualified ?? skill.name);
+    const values = {
+      tier: [skill.tier],
+      agent: agents.filter((agent) => !refused.includes(agent)),
+      source: [skill.source],
+      plugin: plugins,
+      tag: [...new Set(tags)],
+      owner: owner ? owner.split(/, (?=\S*@)/) : [],
+    };
+    return { skill, name, values, text: fold([name, skill.description, ...tags, ...triggers, ...plugins, owner].join(" ")) };
+  });
+}
+
+// A skill must load in every chosen agent; in the other facets any chosen value will do.
+function passes(entry, key, chosen) {
+  return chosen[key === "agent" ? "every" : "some"]((value) => entry.values[key].includes(value));
+}
+
+export function filter(entries, state) {
+  const words = wordsOf(state.get("q") ?? "");
+  const active = KEYS.map((key) => [key, state.getAll(key)]).filter(([, chosen]) => chosen.length);
+  const counts = Object.fromEntries(KEYS.map((key) => [key, new Map()]));
+  const kept = [];
+  for (const entry of entries) {
+    if (!words.every((word) => entry.text.includes(word))) continue;
+    const failed = active.filter(([key, chosen]) => !passes(entry, key, chosen)).map(([key]) => key);
+    if (!failed.length) kept.push(entry);
+    // A facet's counts leave out its own choice, so they say what one more tick would add.
+    const counted = !failed.length ? KEYS : failed.length === 1 && failed[0] !== "agent" ? failed : [];
+    for (const key of counted) {
+      for (const value of entry.values[key]) counts[key].set(value, (counts[key].get(value) ?? 0) + 1);
+    }
+  }
+  return { kept, counts };
+}
+
+export function facetPanel(panel, entries, toggle) {
+  const totals = filter(entries, new URLSearchParams()).counts;
+  const keys = KEYS.filter((key) => totals[key].size > 1);
+  const limits = Object.fromEntries(keys.map((key) => [key, FEW]));
+  totals.tier = new Map(TIERS.map((tier) => [tier, 0]));
+
+  function option(key, value, amount, checked) {
+    const box = element("input", { type: "checkbox", name: key, value, checked, onchange: () => toggle(key, value) });
+    return element("label", { title: value }, box, element("span", {}, value), element("span", {}, number(amount)));
+  }
+
+  function facet(key, counts, state, redraw) {
+    const chosen = state.getAll(key);
+    const amount = (value) => counts.get(value) ?? 0;
+    const values = [...totals[key].keys()].filter((value) => amount(value) || chosen.includes(value));
+    if (key !== "tier" && key !== "agent") values.sort((a, b) => amount(b) - amount(a));
+    const shown = values.filter((value, at) => at < limits[key] || chosen.includes(value));
+    const more = element("button", { type: "button", name: key }, `${number(values.length - shown.length)} more`);
+    more.onclick = () => {
+      limits[key] *= 8;
+      redraw();
+    };
+    const options = shown.map((value) => option(key, value, amount(value), chosen.includes(value)));
+    const legend = element("legend", {}, LABELS[key]);
+    return values.length && element("fieldset", {}, legend, options, shown.length < values.length && more);
+  }
+
+  return function draw(counts, state) {
+    const focused = panel.contains(document.activeElement) && document.activeElement;
+    panel.replaceChildren(...keys.map((key) => facet(key, counts[key], state, () => draw(counts, state))).filter(Boolean));
+    if (!focused) return;
+    const siblings = [...panel.querySelectorAll(`[name="${focused.name}"]`)];
+    (siblings.find((control) => control.value === focused.value) ?? siblings.at(-1))?.focus({ preventScroll: true });
+  };
+}

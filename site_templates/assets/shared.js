@@ -1,0 +1,44 @@
+// What the other modules have in common. Text only ever enters the page as text nodes.
+
+export const root = new URL("../..", import.meta.url);
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.flat().filter(Boolean));
+  return made;
+}
+
+export function badge(tier) {
+  const made = element("span", { className: "cg-badge" }, tier);
+  made.dataset.tier = tier;
+  return made;
+}
+
+export const flag = (text) => element("span", { className: "cg-flag" }, text);
+export const holder = (skill) => skill.plugins?.join(", ") || skill.source;
+export const number = (amount) => amount.toLocaleString("en");
+export const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+export const wordsOf = (text) => fold(text).split(/\s+/).filter(Boolean);
+
+const fetched = new Map();
+
+export function data(path) {
+  if (!fetched.has(path)) {
+    const request = fetch(new URL(path, root)).then((response) => response.json());
+    request.catch(() => fetched.delete(path));
+    fetched.set(path, request);
+  }
+  return fetched.get(path);
+}
+
+export const listing = () => data("assets/catalog-gen/listing.json");
+
+// Keeps the entry's state, where instant navigation stores the scroll position.
+export function setQuery(parameters, asNewEntry = false) {
+  const url = Object.assign(new URL(location), { search: parameters });
+  try {
+    history[asNewEntry ? "pushState" : "replaceState"](history.state, "", url);
+  } catch {
+    // Safari limits how often this may be called; the next change catches up.
+  }
+}

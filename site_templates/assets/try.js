@@ -1,0 +1,42 @@
+// The "Try a request" box.
+import { rank } from "./ranking.js";
+import { badge, data, element, listing, root, setQuery } from "./shared.js";
+
+const SHOWN = 10;
+
+function words(label, list) {
+  return list.length > 0 && [`${label} `, ...list.map((word) => element("mark", {}, word)), " "];
+}
+
+function result(skill, match, best) {
+  const name = element("a", { className: "cg-name", href: new URL(skill.url, root) }, skill.qualified ?? skill.name);
+  const meter = element("meter", { value: match.score / best, ariaLabel: `Score ${match.score}`, title: match.score });
+  const why = [words("Trigger:", match.trigger ? [match.trigger] : []), words("Matched:", match.words), words("Not for:", match.against)];
+  return element(
+    "li",
+    {},
+    element("div", { className: "cg-row__head" }, name, badge(skill.tier), meter),
+    element("p", { className: "cg-row__text" }, skill.description),
+    element("div", { className: "cg-matches__words" }, ...why),
+  );
+}
+
+export default async function setUp(page) {
+  const [input, status, list] = page.querySelectorAll("textarea, [role=status], .cg-matches");
+  input.value ||= new URLSearchParams(location.search).get("request") ?? "";
+  const [{ skills }, { ids, index }] = await Promise.all([listing(), data("assets/catalog-gen/matching.json")]);
+  const byId = new Map(skills.map((skill) => [skill.id, skill]));
+
+  function draw() {
+    const request = input.value.trim();
+    const matches = request ? rank(request, index, SHOWN) : [];
+    list.replaceChildren(...matches.map((match) => result(byId.get(ids[match.position]), match, matches[0].score)));
+    status.textContent = !request ? "" : matches.length ? "Best match first." : "No skill shares a word with this request.";
+  }
+
+  input.addEventListener("input", () => {
+    draw();
+    setQuery(new URLSearchParams(input.value ? { request: input.value.slice(0, 1500) } : {}));
+  });
+  draw();
+}
