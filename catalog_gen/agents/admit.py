@@ -5,19 +5,17 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 
+from catalog_gen.agents.dialects import UNREAD, YAML_FLAWS, read_as
 from catalog_gen.agents.plugin_scan import own_manifest
 from catalog_gen.agents.profiles import Profile
 from catalog_gen.agents.reach import Reach
 from catalog_gen.agents.state import AgentState
 from catalog_gen.agents.verdict import Verdict
-from catalog_gen.model import Facts, Repository, Skill, prefixed
+from catalog_gen.model import Document, Facts, Flaw, Repository, Skill, prefixed
 from catalog_gen.read import flaws
 from catalog_gen.read.document import read_document
 from catalog_gen.read.facts import read_facts
 from catalog_gen.text import printable, series
-
-_UNREAD = ("unreadable", "over-limit")
-_BAD_YAML = ("colon", "colon-continued", "special-start", "broken-yaml", "broken-field", "tab-indent")
 
 
 @dataclass(frozen=True)
@@ -37,12 +35,13 @@ class Admission:
 
     def admit(self, reach: Reach) -> Candidate | Verdict:
         profile, skill = self.profile, reach.skill
-        lost = next((flaw for flaw in skill.document.flaws if flaw.kind in profile.discards), None)
+        read = read_as(profile.dialect, skill.document)
+        lost, document = (read, Document()) if isinstance(read, Flaw) else (None, read)
         folder = printable(os.path.basename(os.path.dirname(skill.real_file))) if profile.manifest_prefix else ""
         folder = folder or reach.location.folder_name
         capability = skill.capability if profile.capabilities else None
-        facts = Facts(folder) if lost else read_facts(skill.document, capability, folder)
-        bare, name, aliases = self._names(reach, facts)
+        facts = read_facts(document, capability, folder)
+        bare, name, aliases = self._names(reach, facts, document)
         verdict = Verdict(
             status="loaded",
             reason=reach.note or f"It is in {reach.root}.".replace("/managed", "the managed folder"),
@@ -53,7 +52,7 @@ class Admission:
             root=reach.root,
             rank=reach.rank,
         )
-        if refusal := self._refusal(skill, verdict):
+        if refusal := self._refusal(skill, read, verdict):
             return refusal
         if lost:
             reason = f"{verdict.reason} {profile.name} ignores its frontmatter, as {flaws.problem(lost)}."
@@ -63,26 +62,29 @@ class Admission:
             key = f"{facts.capability_type or 'skill'}:{key}"
         return Candidate(reach, key, bare, verdict, facts)
 
-    def _refusal(self, skill: Skill, verdict: Verdict) -> Verdict | None:
-        profile, document = self.profile, skill.document
+    def _refusal(self, skill: Skill, read: Document | Flaw, verdict: Verdict) -> Verdict | None:
+        profile = self.profile
         refused = replace(verdict, status="rejected", cause="file")
-        found = [flaw for flaw in document.flaws if flaw.kind in profile.rejects or flaw.kind in _UNREAD]
+        if isinstance(read, Flaw):
+            found = [read] if profile.needs_frontmatter else []
+        else:
+            found = [flaw for flaw in read.flaws if flaw.kind in profile.rejects or flaw.kind in UNREAD]
         if profile.capabilities and skill.capability:
-            found += [flaw for flaw in skill.capability.flaws if flaw.kind in _BAD_YAML]
+            found += [flaw for flaw in skill.capability.flaws if flaw.kind in YAML_FLAWS]
         if found:
             flaw = found[0]
-            opening = f"{profile.name} drops it" if flaw.kind not in _UNREAD else "Not known, and taken as refused"
+            opening = f"{profile.name} drops it" if flaw.kind not in UNREAD else "Not known, and taken as refused"
             return replace(refused, reason=f"{opening}: {flaws.problem(flaw)}.", fix=flaws.remedy(flaw), flaw=flaw)
-        if profile.max_bytes and len(document.data) > profile.max_bytes:
+        if profile.max_bytes and len(skill.document.data) > profile.max_bytes:
             reason = f"{profile.name} drops it: the file is over {profile.max_bytes:,} bytes."
             return replace(refused, reason=reason, fix="Move detail into files under `references/`.")
         return None
 
-    def _names(self, reach: Reach, facts: Facts) -> tuple[str, str, tuple[str, ...]]:
+    def _names(self, reach: Reach, facts: Facts, document: Document) -> tuple[str, str, tuple[str, ...]]:
         """The name without a prefix, the name, and the other names that it answers to."""
         profile, rules = self.profile, self.profile.plugins
         declared = facts.name
-        if "no-name" in profile.rejects and any(flaw.kind == "empty-name" for flaw in reach.skill.document.flaws):
+        if "no-name" in profile.rejects and any(flaw.kind == "empty-name" for flaw in document.flaws):
             declared = ""
         bare = reach.location.folder_name if profile.identity == "folder" else declared
         bare = bare.translate(dict.fromkeys(map(ord, profile.unsafe_in_name), "-"))
@@ -91,7 +93,8 @@ class Admission:
             return bare, f"{reach.plugin}:{bare}", (prefixed(reach.plugin, declared), declared)
         if reach.plugin and not (rules and rules.naming == "bare"):
             return bare, f"{reach.plugin}:{bare}", (bare,) if not rules else ()
-        if prefix := profile.manifest_prefix and reach.installed and self._prefix_above(reach.skill.real_folder, reach):
+        real_folder = os.path.dirname(reach.skill.real_file)
+        if prefix := profile.manifest_prefix and reach.installed and self._prefix_above(real_folder, reach):
             return bare, f"{prefix}:{bare}", ()
         if profile.identity == "path":
             return bare, bare, (reach.inner,)

@@ -2,12 +2,14 @@
 
 import os
 import posixpath
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from catalog_gen.agents.profiles import PluginRules
+from catalog_gen.agents.schemas import marketplace_fault, unmet
 from catalog_gen.model import Declaration
 from catalog_gen.read.files import inner_path
-from catalog_gen.read.manifest import ManifestError, read_manifest, text_of
+from catalog_gen.read.manifest import Manifest, ManifestError, list_of, mapping_of, read_manifest, text_of
 from catalog_gen.sources.manifests import declaration
 
 
@@ -23,7 +25,9 @@ class PluginScan:
 def plugin_source(rules: PluginRules, entry: Declaration) -> str | None:
     """A local plugin's folder in its marketplace, or None if the agent refuses the way it is written."""
     dotted = entry.source == "." or entry.source.startswith("./")
-    if rules.plugin_root == "all" or (rules.plugin_root == "bare" and not dotted and entry.plugin_root):
+    if rules.plugin_root == "all" or (
+        rules.plugin_root == "bare" and "/" not in entry.source and not dotted and entry.plugin_root
+    ):
         return inner_path(posixpath.join(entry.plugin_root, entry.source))
     return inner_path(entry.source) if dotted else None
 
@@ -43,6 +47,28 @@ def own_manifest(folder: str, holders: tuple[str, ...]) -> Declaration | None:
 
 def scan_plugin(rules: PluginRules, folder: str, name: str, entry: Declaration | None) -> PluginScan:
     manifest = own_manifest(folder, rules.manifests)
+    if manifest and not manifest.broken:
+        data = _read(os.path.join(folder, manifest.folder, "plugin.json")).data
+        if fault := unmet(rules.schema.manifest, data):
+            return PluginScan(manifest.name or name, failure=f"in its plugin.json, {fault}", fix="Correct that field.")
+    scan = _scan(rules, folder, name, entry, manifest)
+    return replace(scan, folders=scan.folders + rules.generated) if _has_any(folder, rules.generated) else scan
+
+
+def _has_any(folder: str, names: tuple[str, ...]) -> bool:
+    return any(os.path.isdir(os.path.join(folder, name)) for name in names)
+
+
+def _read(path: str) -> Manifest:
+    try:
+        return read_manifest(path)
+    except ManifestError:
+        return Manifest({}, "")
+
+
+def _scan(
+    rules: PluginRules, folder: str, name: str, entry: Declaration | None, manifest: Declaration | None
+) -> PluginScan:
     if rules.listed_skills == "replace" and (not manifest or not manifest.folder) and (standard := _standard(folder)):
         return PluginScan(standard if rules.naming == "name" else name, ("skills",), shallow=rules.naming == "name")
     prefix = manifest.name if manifest and manifest.name and rules.naming != "bare" else name
@@ -68,10 +94,7 @@ def _usual(rules: PluginRules, folder: str) -> tuple[str, ...]:
 
 def _standard(folder: str) -> str:
     """The name in a plugin.json of the Agent Plugins standard, which lies at the plugin's top."""
-    try:
-        data = read_manifest(os.path.join(folder, "plugin.json")).data
-    except ManifestError:
-        return ""
+    data = _read(os.path.join(folder, "plugin.json")).data
     return text_of(data.get("name")) if "agent-plugins.org" in text_of(data.get("$schema")) else ""
 
 
@@ -98,8 +121,31 @@ def _adding(
     return PluginScan(prefix, (("skills",) if declares else _usual(rules, folder)) + listed)
 
 
-def install_failure(rules: PluginRules, folder: str, entry: Declaration, found_at: str | None) -> PluginScan | None:
+@dataclass(frozen=True)
+class Offer:
+    """One marketplace.json, as one agent reads it."""
+
+    rules: PluginRules
+    fault: str = ""
+    entries: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, rules: PluginRules, path: str) -> "Offer":
+        manifest = _read(path)
+        listed = map(mapping_of, reversed(list_of(manifest.data.get("plugins"))))
+        fault = marketplace_fault(rules.schema, manifest) if manifest.text else ""
+        return cls(rules, fault, {text_of(entry.get("name")): entry for entry in listed})
+
+    def refusal(self, name: str) -> str:
+        fault = unmet(self.rules.schema.entry, self.entries[name]) if name in self.entries else ""
+        return self.fault or (fault and f"in its marketplace entry, {fault}")
+
+
+def install_failure(offer: Offer, folder: str, entry: Declaration, found_at: str | None) -> PluginScan | None:
     """Why an agent could not install the plugin that this entry names, if so. `found_at` is its true folder."""
+    rules = offer.rules
+    if refusal := offer.refusal(entry.name):
+        return PluginScan(entry.name, failure=refusal, fix="Correct marketplace.json.")
     if entry.source and found_at is not None and plugin_source(rules, entry) != found_at:
         fix = f'Write its `source` as "./{found_at}", with no `pluginRoot`.'
         return PluginScan(entry.name, failure="it does not find the plugin by the `source` in its entry", fix=fix)
@@ -107,4 +153,8 @@ def install_failure(rules: PluginRules, folder: str, entry: Declaration, found_a
     if manifest and manifest.name and manifest.name != entry.name:
         failure = f"plugin.json calls it `{manifest.name}` and the marketplace `{entry.name}`"
         return PluginScan(entry.name, failure=failure, fix="Use one name in both.")
+    undescribed = offer.entries.get(entry.name, {}).keys() <= {"name", "source", "policy"}
+    if rules.needs_entry_name and not manifest and undescribed and not _standard(folder):
+        failure = "it has no plugin.json, and its entry has nothing to make one from"
+        return PluginScan(entry.name, failure=failure, fix="Add a plugin.json, or a `description` to the entry.")
     return None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from catalog_gen import limits
+from catalog_gen.agents import schemas
 
 if TYPE_CHECKING:
     from catalog_gen.settings import Settings
@@ -30,6 +31,9 @@ class PluginRules:
     needs_sound_manifest: bool = False
     needs_entry_name: bool = False  # the manifest's name must be the marketplace entry's
     plugin_root: Literal["bare", "all", "none"] = "all"  # the sources that `pluginRoot` is put before
+    schema: schemas.Schema = field(default_factory=schemas.Schema)
+    keeps_links: bool = True  # links survive installing
+    generated: tuple[str, ...] = ()  # folders where installing puts skills that it makes from commands
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,9 @@ class Profile:
     identity: Literal["name", "folder", "path"] = "name"
     unsafe_in_name: str = ""  # each becomes a hyphen
     manifest_prefix: tuple[str, ...] = ()  # a manifest in one of these, above the real folder, renames any skill
-    rejects: frozenset[str] = frozenset()  # kinds of flaw
-    discards: frozenset[str] = frozenset()  # flaws for which it loads the body without the frontmatter
+    dialect: str = ""  # how it parses frontmatter, from dialects.py; without one, as generously as the catalog
+    rejects: frozenset[str] = frozenset()  # kinds of flaw in what it has parsed
+    needs_frontmatter: bool = True  # if not, frontmatter that it cannot parse is discarded and the body loads
     max_bytes: int | None = None
     # `first`: the strongest root wins, and a tie has no known winner. `ordered`: a tie goes by path.
     # `all`: every copy loads. `race`: any one survives. `unknown`: not documented.
@@ -69,15 +74,12 @@ def _flaws(*groups: str) -> frozenset[str]:
     return frozenset(" ".join(groups).split())
 
 
-_NO_FRONTMATTER = "no-frontmatter text-above unclosed-frontmatter cr-line-ends"
-_BROKEN = "broken-field broken-yaml"
 _NO_DESCRIPTION = "no-description empty-description null-description"
 _NOT_TEXT = "name-not-text name-collection null-description description-not-text description-collection"
 
 # What `npx skills` refuses. It is an installer and no agent, so it has no profile.
 INSTALLER_REJECTS = _flaws(
-    _NO_FRONTMATTER,
-    _BROKEN,
+    "no-frontmatter text-above unclosed-frontmatter cr-line-ends broken-field broken-yaml",
     _NO_DESCRIPTION,
     _NOT_TEXT,
     "no-name empty-name colon colon-continued special-start tab-indent repeated-key space-after-dashes bom utf-16",
@@ -93,7 +95,8 @@ _BUILT_IN = (
         dot_folders=True,
         reserved=("synced", "anthropic-skills"),
         identity="folder",
-        discards=_flaws(_NO_FRONTMATTER, _BROKEN, "colon-continued utf-16"),
+        dialect="claude-code",
+        needs_frontmatter=False,
         max_bytes=1_000_000,
         clash="ordered",
         honours=("paths", "user-only", "model-only"),
@@ -107,6 +110,7 @@ _BUILT_IN = (
             commands_win=True,
             needs_sound_manifest=True,
             plugin_root="bare",
+            schema=schemas.CLAUDE,
         ),
         model_invoke="Skill({name})",
     ),
@@ -127,12 +131,10 @@ _BUILT_IN = (
         root_file="loads",
         linked_files=False,
         manifest_prefix=(".codex-plugin", ".claude-plugin", ".cursor-plugin"),
+        dialect="codex",
         rejects=_flaws(
-            _NO_FRONTMATTER,
-            _BROKEN,
             _NO_DESCRIPTION,
-            "empty-frontmatter long-name name-collection description-collection colon-continued tab-indent",
-            "repeated-key metadata-not-mapping bom not-utf-8 utf-16",
+            "empty-frontmatter long-name name-collection description-collection metadata-not-mapping not-utf-8",
         ),
         clash="all",
         plugins=PluginRules(
@@ -144,6 +146,9 @@ _BUILT_IN = (
             needs_sound_manifest=True,
             needs_entry_name=True,
             plugin_root="none",
+            schema=schemas.CODEX,
+            keeps_links=False,
+            generated=(".codex-plugin/migrated-command-skills",),
         ),
         invoke="${name}",
     ),
@@ -155,7 +160,8 @@ _BUILT_IN = (
         climbs=False,
         root_file="loads",
         unsafe_in_name=':\\/<>*?"|',
-        rejects=_flaws(_NO_FRONTMATTER, "empty-frontmatter no-name no-description"),
+        dialect="gemini-cli",
+        rejects=_flaws("empty-frontmatter no-name no-description"),
         plugins=PluginRules(manifests=()),
     ),
     Profile(
@@ -178,9 +184,8 @@ _BUILT_IN = (
         inside_skills=True,
         root_file="loads",
         dot_folders=(".agents/skills", ".claude/skills", "~/.agents/skills", "~/.claude/skills"),
-        rejects=_flaws(
-            _NO_FRONTMATTER, _BROKEN, _NOT_TEXT, "empty-frontmatter no-name special-start repeated-key utf-16 date"
-        ),
+        dialect="opencode",
+        rejects=_flaws(_NOT_TEXT, "empty-frontmatter no-name date yaml-tag"),
         clash="race",
         invoke="skill({name})",
     ),
@@ -192,12 +197,11 @@ _BUILT_IN = (
         depth=ANY_DEPTH,
         root_file="hides",
         unsafe_in_name=" ",
+        dialect="copilot",
         rejects=_flaws(
-            _NO_FRONTMATTER,
-            _BROKEN,
             _NOT_TEXT,
-            "empty-name name-symbols long-name long-description colon colon-continued special-start tab-indent",
-            "repeated-key switch-not-boolean hint-not-text tools-not-text utf-16",
+            "null-name empty-name name-symbols long-name long-description wide-description",
+            "switch-not-boolean hint-not-text tools-not-text",
         ),
         max_bytes=1_048_576,
         plugins=PluginRules(
@@ -205,6 +209,7 @@ _BUILT_IN = (
             marketplaces=(".plugin", "", ".github/plugin", ".claude-plugin"),
             listed_skills="replace",
             root_skill=True,
+            schema=schemas.COPILOT,
         ),
     ),
     Profile(

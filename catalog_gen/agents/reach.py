@@ -155,7 +155,8 @@ class Scanner:
 
     def _in_installed_plugins(self, skill: Skill) -> Iterator[Reach | Verdict]:
         for location in skill.locations:
-            for start in dict.fromkeys((location.source.repository.absolute(location.folder), skill.real_folder)):
+            typed = location.source.repository.absolute(location.folder)
+            for start in dict.fromkeys((typed, os.path.realpath(typed))):
                 folder = start
                 while folder != (parent := os.path.dirname(folder)):
                     for number, install, scan in self._installed.get(folder, ()):
@@ -173,6 +174,9 @@ class Scanner:
         assert rules
         if scan.failure:
             return Verdict("rejected", f"{agent} refuses the plugin: {scan.failure}.", scan.fix, "plugin")
+        if not (reach.installed or rules.keeps_links) and _is_linked(reach, folder):
+            reason = f"It is reached by a link, and {agent} leaves links out when it installs a plugin."
+            return Verdict("not-scanned", reason, "Put the files themselves in the plugin.", "layout")
         misses = []
         for top in scan.folders:
             inner = below(relative(folder, reach.plugin_folder), top)
@@ -224,8 +228,10 @@ class Scanner:
                 folder, marketplace = _folder_of(plugin), plugin.marketplace
                 local = marketplace and marketplace.source is plugin.source
                 found_at = below(plugin.path or "", marketplace.path) if marketplace and local else None
-                if entry:
-                    failure = install_failure(rules, folder, entry, found_at)
+                if entry and marketplace:
+                    file = join(marketplace.path, entry.folder, "marketplace.json")
+                    offer = self.discovery.state.offer(rules, marketplace.source.repository.absolute(file))
+                    failure = install_failure(offer, folder, entry, found_at)
                     self._scans[plugin] = failure or scan_plugin(rules, folder, entry.name, entry)
                 elif not plugin.entries and all(m.folder in rules.manifests for m in plugin.manifests[:1]):
                     self._scans[plugin] = scan_plugin(rules, folder, plugin.name, None)
@@ -255,6 +261,12 @@ class Scanner:
 
 def _folder_of(plugin: Plugin) -> str:
     return plugin.source.repository.absolute(plugin.path or "")
+
+
+def _is_linked(reach: Reach, folder: str) -> bool:
+    inner = os.path.relpath(folder, reach.plugin_folder)
+    unlinked = os.path.normpath(os.path.join(os.path.realpath(reach.plugin_folder), inner, reach.location.file_name))
+    return unlinked != reach.skill.real_file
 
 
 def _key_of(plugin: Plugin) -> tuple[str, str]:

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from catalog_gen import limits
-from catalog_gen.agents.plugin_scan import plugin_source
-from catalog_gen.agents.profiles import PROFILES
+from catalog_gen.agents.plugin_scan import Offer, plugin_source
+from catalog_gen.agents.profiles import PROFILES, PluginRules
 from catalog_gen.model import Declaration, Install, Repository, Source
 from catalog_gen.read.files import read_bytes
 from catalog_gen.read.manifest import ManifestError, list_of, mapping_of, read_manifest, text_of
@@ -41,6 +41,7 @@ class AgentState:
     watched: set[str]
     installs: list[Install] = field(default_factory=list)
     _files: dict[str, Json] = field(default_factory=dict)
+    _offers: dict[tuple[int, str], Offer] = field(default_factory=dict)
 
     def read(self, folder: str | None, name: str) -> Json:
         if folder is None:
@@ -59,6 +60,12 @@ class AgentState:
                 data = {}
             self._files[path] = data
         return self._files[path]
+
+    def offer(self, rules: PluginRules, path: str) -> Offer:
+        key = id(rules), path
+        if key not in self._offers:
+            self._offers[key] = Offer.read(rules, path)
+        return self._offers[key]
 
     def layers(self, agent: str, project: str | None) -> list[Json]:
         own, *in_project = _SETTINGS[agent]
@@ -113,13 +120,14 @@ def _listed(state: AgentState, agent: str, folder: str, plugin: str) -> tuple[De
     assert rules
     for holder in rules.marketplaces:
         if manifest := state.read(folder, os.path.join(holder, "marketplace.json")):
-            for entry in map(mapping_of, list_of(manifest.get("plugins"))):
-                if entry.get("name") == plugin and (origin := origin_of(entry.get("source"))):
-                    root = text_of(mapping_of(manifest.get("metadata")).get("pluginRoot"))
-                    said = declaration(holder, entry, origin.local or "", root)
-                    path = plugin_source(rules, said) if origin.local is not None else None
-                    return said, None if path is None else os.path.join(folder, path)
-            break
+            offer = state.offer(rules, os.path.join(folder, holder, "marketplace.json"))
+            entry = offer.entries.get(plugin, {})
+            if offer.refusal(plugin) or not (origin := origin_of(entry.get("source"))):
+                return None
+            root = text_of(mapping_of(manifest.get("metadata")).get("pluginRoot"))
+            said = declaration(holder, entry, origin.local or "", root)
+            path = plugin_source(rules, said) if origin.local is not None else None
+            return said, None if path is None else os.path.join(folder, path)
     return None
 
 

@@ -6,15 +6,18 @@ from functools import lru_cache
 
 from catalog_gen import limits
 from catalog_gen.model import Document, Field, Flaw
-from catalog_gen.read.decode import decode
+from catalog_gen.read.decode import decode, wide_encoding
 from catalog_gen.read.files import TooLargeError, read_bytes
 from catalog_gen.read.recover import read_yaml
 from catalog_gen.read.yaml_fields import LimitError
+from catalog_gen.text import shorten
 
 _OPENING = re.compile(r"(?P<above>(?:\s|<!--.*?-->)*+)---(?P<space>[ \t\xa0]*)(?:\n|\Z)", re.S)
 _CLOSING = re.compile(r"^---[ \t\xa0]*(?:\n|\Z)", re.M)
 _KNOWN_KEYS = ("name", "description", "triggers", "priority", "tags", "version", "allowed-tools", "when_to_use")
 _SWITCHES = ("user-invocable", "disable-model-invocation")
+_DATE_OR_FIGURES = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d\S*)?|\d+(?:_\d+|:[0-5]?\d)+")
+_CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]")
 _ASCII_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]*")
 
 
@@ -36,6 +39,9 @@ def parse_document(data: bytes, capability: bool = False) -> Document:
             fields = _read_header(header, first_line, flaws)
         except LimitError as error:
             flaws.append(Flaw("over-limit", first_line, str(error)))
+        # Decoding has removed these from the text, but an agent's parser meets them.
+        if not wide_encoding(data) and (control := _CONTROL.search(data, 0, max(data.find(b"\n---", 3), 0))):
+            flaws.append(Flaw("control-character", data.count(b"\n", 0, control.start()) + 1))
     return Document(fields, text[body_start:], text.count("\n", 0, body_start) + 1, tuple(flaws), text, data)
 
 
@@ -66,9 +72,7 @@ def _read_header(header: str, first_line: int, flaws: list[Flaw]) -> dict[str, F
     if "name" in fields and len(fields["name"].raw) > limits.NAME_CHARS:
         raise LimitError(f"its name is over {limits.NAME_CHARS} characters")
     flaws += yaml_flaws
-    flaws += _name_flaws(fields.get("name"))
-    flaws += _description_flaws(fields.get("description"))
-    flaws += _other_flaws(fields)
+    flaws += value_flaws(fields)
     for key in list(fields):
         if key not in _KNOWN_KEYS and key.lower() in _KNOWN_KEYS and key.lower() not in fields:
             flaws.append(Flaw("key-case", fields[key].line, f"`{key}`"))
@@ -76,9 +80,17 @@ def _read_header(header: str, first_line: int, flaws: list[Flaw]) -> dict[str, F
     return fields
 
 
+def value_flaws(fields: Mapping[str, Field]) -> Iterator[Flaw]:
+    yield from _name_flaws(fields.get("name"))
+    yield from _description_flaws(fields.get("description"))
+    yield from _other_flaws(fields)
+
+
 def _name_flaws(name: Field | None) -> Iterator[Flaw]:
     if name is None or name.kind == "null":
         yield Flaw("no-name", name.line if name else 1)
+        if name:
+            yield Flaw("null-name", name.line)
     elif not isinstance(name.value, str):
         yield Flaw("name-collection", name.line, name.kind)
     elif name.kind != "text":
@@ -105,18 +117,24 @@ def _description_flaws(description: Field | None) -> Iterator[Flaw]:
         yield Flaw("empty-description", description.line)
     elif len(text) > 1024:
         yield Flaw("long-description", description.line, f"{len(text):,}")
+    elif (units := len(description.value.encode("utf-16-le", "replace")) // 2) > 1024:
+        yield Flaw("wide-description", description.line, f"{units:,}")
 
 
 def _other_flaws(fields: Mapping[str, Field]) -> Iterator[Flaw]:
     for key, field in fields.items():
         if key in ("name", "description") and "---" in field.raw:
             yield Flaw("dashes", field.line, f"`{key}`")
-        elif key in ("name", "description") and re.fullmatch(r"\d{4}-\d\d-\d\d", field.raw):
+        elif key in ("name", "description") and _DATE_OR_FIGURES.fullmatch(field.raw):
             yield Flaw("date", field.line, f"`{key}`")
+        elif re.match(r"![^!\s]", field.raw):
+            yield Flaw("yaml-tag", field.line, f"`{shorten(key, 40)}`")
         elif key == "argument-hint" and field.kind not in ("text", "null"):
             yield Flaw("hint-not-text", field.line, field.kind)
-        elif key == "allowed-tools" and field.kind not in ("text", "null", "list"):
+        elif key == "allowed-tools" and field.kind not in ("text", "list"):
             yield Flaw("tools-not-text", field.line, field.kind)
+        elif key == "allowed-tools" and not all(isinstance(tool, str) for tool in field.value):
+            yield Flaw("tools-not-text", field.line, "list of mappings")
         elif key == "metadata" and field.kind not in ("mapping", "null"):
             yield Flaw("metadata-not-mapping", field.line)
         elif key in _SWITCHES and field.kind != "boolean":

@@ -67,7 +67,13 @@ KINDS = {
         rules.INVALID_FIELD, "`metadata` is not a mapping", "Give it `key: value` lines, indented below it."
     ),
     "switch-not-boolean": FlawKind(rules.INVALID_FIELD, "{} is not a boolean", "Write true or false, without quotes."),
-    "date": FlawKind(None, "{} is read as a date", _QUOTE),
+    "date": FlawKind(None, "{} is read as a date or a number", _QUOTE),
+    "null-name": FlawKind(None, "`name` has no value", "Give it the folder's name."),
+    "wide-description": FlawKind(
+        None, "`description` has {} characters, over 1,024, counting outer spaces and each emoji as two", "Shorten it."
+    ),
+    "yaml-tag": FlawKind(None, "{} begins with `!`, which YAML takes for a tag", _QUOTE),
+    "control-character": FlawKind(None, "the frontmatter holds a control character", "Remove it."),
     "hint-not-text": FlawKind(None, "`argument-hint` is read as a {}", _QUOTE),
     "tools-not-text": FlawKind(None, "`allowed-tools` is read as a {}", "List the tools by name."),
     "priority-not-number": FlawKind(

@@ -17,7 +17,7 @@ from catalog_gen.text import printable, shorten
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PLAIN_KINDS = re.compile(
     r"(?P<null>~|null|Null|NULL|)|(?P<boolean>true|True|TRUE|false|False|FALSE)"
-    r"|(?P<number>[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|0x[0-9a-fA-F]+)",
+    r"|(?P<number>[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|0x[0-9a-fA-F]+|[-+]?\.inf|\.nan)",
     re.ASCII,
 )
 _COMMENT = re.compile(r"[ \t]+(#.*)")
@@ -119,5 +119,5 @@ class _Builder:
 def _kind(event: Any, value: Value) -> Any:
     if not isinstance(value, str):
         return "list" if isinstance(value, list) else "mapping"
-    plain = isinstance(event, yaml.ScalarEvent) and not event.style and _PLAIN_KINDS.fullmatch(value)
+    plain = isinstance(event, yaml.ScalarEvent) and not (event.style or event.tag) and _PLAIN_KINDS.fullmatch(value)
     return plain.lastgroup if plain else "text"

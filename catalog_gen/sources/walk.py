@@ -5,6 +5,8 @@ import posixpath
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
 from catalog_gen import limits, rules
 from catalog_gen.model import CAPABILITY_FILES, SKILL_FILE, Finding, Location, Source
@@ -52,7 +54,7 @@ class Walk:
     disk: Disk
     places: Places
     sources: Sequence[Source]
-    into_dependencies: bool = False  # some agents search node_modules inside their own folders
+    as_agent: bool = False  # also go where only an agent would, such as node_modules among skills
     sightings: list[Sighting] = field(default_factory=list)
     manifest_holders: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
@@ -106,9 +108,7 @@ class Walk:
         self, parent: _Visit, name: str, real: str, hosts: tuple[str, ...], origins: tuple[str, ...], deep: bool = True
     ) -> _Visit | None:
         path = join(parent.path, name)
-        if name in PASSED_OVER and not (
-            name == "node_modules" and self.into_dependencies and self.places.is_agent_folder(self.source, path)
-        ):
+        if name in PASSED_OVER and not self._agent_searches(path):
             return None
         if real == self.disk.output or self.disk.is_excluded(self.source, path, is_folder=True):
             return None
@@ -120,6 +120,11 @@ class Walk:
                 self._report(rules.OVER_LIMIT, path, f"Folders over {limits.FOLDER_DEPTH} deep are not searched.")
             return None
         return _Visit(path, real, parent.depth + 1, hosts, origins, ignored, deep)
+
+    def _agent_searches(self, path: str) -> bool:
+        if self.source.install:
+            return "skills" in (below(path, self.source.path) or "").split("/")
+        return self.as_agent and self.places.is_agent_folder(self.source, path)
 
     def _follow(self, visit: _Visit, name: str, hosts: tuple[str, ...], report: bool) -> None:
         target = os.path.realpath(os.path.join(visit.real, name))
@@ -133,7 +138,7 @@ class Walk:
             self.disk.watched.add(target)
             if report and among_skills:
                 self._report(rules.DANGLING_SYMLINK, child.path, "The link points at nothing.")
-        elif self._is_inside(target, visit) or (not hosts and self._is_linked_skill_folder(target, child.path)):
+        elif self._is_inside(target, visit) or self._is_linked_skill_folder(target, child.path, hosts):
             self._linked.append(child)
         elif report and among_skills:
             self._report(rules.OUTSIDE_SYMLINK, child.path, "The link leaves its source, and was not followed.")
@@ -143,19 +148,29 @@ class Walk:
         return named_root or "skills" in path.split("/") or self.places.is_agent_folder(self.source, path)
 
     def _is_inside(self, target: str, visit: _Visit) -> bool:
-        return any(
-            is_within(target, top) and ".git" not in relative(target, top).split("/") for top in (self._top, visit.real)
-        )
+        tops = (self._top, visit.real, *self._marketplace_above)
+        return any(is_within(target, top) and ".git" not in relative(target, top).split("/") for top in tops)
+
+    @cached_property
+    def _marketplace_above(self) -> list[str]:
+        """A plugin that is loaded in place may link to skills elsewhere in its marketplace."""
+        above = Path(self._top).parents[:3] if self.source.install else ()
+        manifests = [f"{folder}/marketplace.json" for folder in MANIFEST_FOLDERS]
+        holders = [folder for folder in above if any(os.path.isfile(folder / name) for name in manifests)]
+        # A personal marketplace lies in the home folder, which is no source.
+        return [str(folder) for folder in holders[:1] if not is_within(str(Path.home().resolve()), str(folder))]
 
     @property
     def _is_local_root(self) -> bool:
         return self.source.repository.kind != "git" and self.source.kind == "root" and not self.source.plugins_only
 
-    def _is_linked_skill_folder(self, target: str, path: str) -> bool:
+    def _is_linked_skill_folder(self, target: str, path: str, hosts: tuple[str, ...]) -> bool:
         """The one way out of a source: a skill, or a folder of skills, that its owner linked into a local root."""
-        if not self._is_local_root:
+        in_agent_folder = self.places.is_agent_folder(self.source, path)
+        # A skill's own links stay inside its source, except to show what an agent loads through them.
+        if not self._is_local_root or (hosts and not (self.as_agent and in_agent_folder)):
             return False
-        if self.places.is_agent_folder(self.source, path) or self.places.leads_to_agent_folder(path):
+        if not hosts and (in_agent_folder or self.places.leads_to_agent_folder(path)):
             return True
         try:
             folders = ["", *self.disk.listing(target).folders]
