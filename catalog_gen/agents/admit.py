@@ -13,9 +13,11 @@ from catalog_gen.agents.state import AgentState
 from catalog_gen.agents.verdict import Verdict
 from catalog_gen.model import Document, Facts, Flaw, Repository, Skill, prefixed
 from catalog_gen.read import flaws
-from catalog_gen.read.document import read_document
+from catalog_gen.read.document import read_document, spelling_flaws
 from catalog_gen.read.facts import read_facts
 from catalog_gen.text import printable, series
+
+_TYPEABLE = re.compile(r"[A-Za-z0-9_.:/-]+")
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Admission:
             root=reach.root,
             rank=reach.rank,
         )
-        if refusal := self._refusal(skill, read, verdict):
+        if refusal := self._refusal(skill, read, facts, verdict):
             return refusal
         if lost:
             reason = f"{verdict.reason} {profile.name} ignores its frontmatter, as {flaws.problem(lost)}."
@@ -62,19 +64,23 @@ class Admission:
             key = f"{facts.capability_type or 'skill'}:{key}"
         return Candidate(reach, key, bare, verdict, facts)
 
-    def _refusal(self, skill: Skill, read: Document | Flaw, verdict: Verdict) -> Verdict | None:
+    def _refusal(self, skill: Skill, read: Document | Flaw, facts: Facts, verdict: Verdict) -> Verdict | None:
         profile = self.profile
         refused = replace(verdict, status="rejected", cause="file")
         if isinstance(read, Flaw):
             found = [read] if profile.needs_frontmatter else []
         else:
-            found = [flaw for flaw in read.flaws if flaw.kind in profile.rejects or flaw.kind in UNREAD]
+            rejects = profile.rejects - profile.excused_if_user_only if facts.user_only else profile.rejects
+            found = [flaw for flaw in read.flaws if flaw.kind in rejects or flaw.kind in UNREAD]
         if profile.capabilities and skill.capability:
             found += [flaw for flaw in skill.capability.flaws if flaw.kind in YAML_FLAWS]
         if found:
             flaw = found[0]
             opening = f"{profile.name} drops it" if flaw.kind not in UNREAD else "Not known, and taken as refused"
             return replace(refused, reason=f"{opening}: {flaws.problem(flaw)}.", fix=flaws.remedy(flaw), flaw=flaw)
+        if any(flaw.kind in profile.rejects for flaw in spelling_flaws(facts.name)):
+            reason = f"{profile.name} drops it: there is no `name`, and the folder's is not valid as one."
+            return replace(refused, reason=reason, fix="Add a `name`.")
         if profile.max_bytes and len(skill.document.data) > profile.max_bytes:
             reason = f"{profile.name} drops it: the file is over {profile.max_bytes:,} bytes."
             return replace(refused, reason=reason, fix="Move detail into files under `references/`.")
@@ -128,21 +134,26 @@ class Admission:
             )
         if switch or (facts.user_only and "user-only" in profile.honours) or self._hidden_by_policy(reach.skill):
             notes.append("Only a person can invoke it: the model is not offered it.")
-        elif not facts.description and profile.id == "opencode":
+        elif not facts.description and (
+            profile.dialect == "opencode" or reach.plugin and not profile.needs_frontmatter
+        ):
             notes.append("With no description, it is not offered to the model.")
         if facts.model_only and "model-only" in profile.honours:
-            notes.append("Only the model can invoke it.")
-            template = profile.model_invoke
+            template = "" if notes else profile.model_invoke
+            notes = ["Neither a person nor the model can invoke it." if notes else "Only the model can invoke it."]
         conditional = conditions and verdict.status == "loaded"
         reason = " ".join([*([] if conditional and reach.installed else [verdict.reason]), *conditions, *notes])
-        invoke = _invocation(template, candidate.reach.inner if profile.identity == "path" else verdict.name, facts)
+        name = reach.inner if profile.identity == "path" else verdict.name
+        if profile.identity == "folder" and template == profile.invoke and not _TYPEABLE.fullmatch(name):
+            name = next(iter(verdict.aliases), name)
+        invoke = _invocation(template, name, facts)
         typeable = not (verdict.status == "ambiguous" and profile.clash == "all")
         return replace(
             verdict, status="conditional" if conditional else verdict.status, reason=reason, invoke=invoke * typeable
         )
 
     def _hidden_by_policy(self, skill: Skill) -> bool:
-        if self.profile.id != "codex" or not os.path.exists(
+        if self.profile.dialect != "codex" or not os.path.exists(
             path := os.path.join(skill.real_folder, "agents", "openai.yaml")
         ):
             return False

@@ -82,6 +82,12 @@ def in_agent(catalog: Catalog, profile: Profile, name: str) -> list[Copy]:
         ranks = (
             [skill for skill in order if named[skill].name == name and named[skill].loads],
             [skill for skill in order if name in named[skill].aliases and usable(named[skill])][:1],
+            # Where there are no plugin rules, a plugin's skill loses only its bare name.
+            [
+                skill
+                for skill in order
+                if rest and not profile.plugins and named[skill].name == name and named[skill].winner
+            ][:1],
         )
         installed = ([skill for skill in rank if not named[skill].once_installed] for rank in ranks)
         reached = next(filter(None, (*installed, *ranks)), [])
@@ -93,7 +99,7 @@ def in_agent(catalog: Catalog, profile: Profile, name: str) -> list[Copy]:
 def _copy(skill: Skill, verdict: Verdict, reached: bool, name: str) -> Copy:
     status, reason = str(verdict.status), verdict.reason
     if reached and not verdict.loads:
-        status, reason = "loaded", f"This name reaches it, though under `{verdict.name}` {reason}"
+        status, reason = "loaded", f"This name reaches it, though under its usual one {reason}"
     elif not reached and verdict.loads and verdict.name != name:
         reason = f"It goes by `{verdict.name}` here. {reason}"
     status += " once installed" * verdict.once_installed

@@ -58,6 +58,7 @@ class Profile:
     manifest_prefix: tuple[str, ...] = ()  # a manifest in one of these, above the real folder, renames any skill
     dialect: str = ""  # how it parses frontmatter, from dialects.py; without one, as generously as the catalog
     rejects: frozenset[str] = frozenset()  # kinds of flaw in what it has parsed
+    excused_if_user_only: frozenset[str] = frozenset()
     needs_frontmatter: bool = True  # if not, frontmatter that it cannot parse is discarded and the body loads
     max_bytes: int | None = None
     # `first`: the strongest root wins, and a tie has no known winner. `ordered`: a tie goes by path.
@@ -159,6 +160,7 @@ _BUILT_IN = (
         roots=(".agents/skills", ".gemini/skills", "~/.agents/skills", "~/.gemini/skills"),
         climbs=False,
         root_file="loads",
+        reserved=("node_modules",),
         unsafe_in_name=':\\/<>*?"|',
         dialect="gemini-cli",
         rejects=_flaws("empty-frontmatter no-name no-description"),
@@ -230,6 +232,7 @@ _BUILT_IN = (
         reserved=("node_modules", "__pycache__", "dist", "build"),
         identity="folder",
         rejects=_flaws("no-frontmatter unclosed-frontmatter empty-frontmatter", _NO_DESCRIPTION),
+        excused_if_user_only=_flaws(_NO_DESCRIPTION),
         clash="unknown",
         honours=("paths", "user-only"),
     ),

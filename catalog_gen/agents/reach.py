@@ -147,7 +147,7 @@ class Scanner:
         dots = profile.dot_folders if isinstance(profile.dot_folders, bool) else reach.root in profile.dot_folders
         if hidden := next((name for name in names if name.startswith(".") and not dots), None):
             return miss(f"{agent} passes over `{hidden}`, as its name begins with a dot.")
-        if reserved := next((name for name in names if name in profile.reserved and not reach.plugin), None):
+        if reserved := next((name for name in names if name.lower() in profile.reserved and not reach.plugin), None):
             return miss(f"{agent} never loads from a folder named `{reserved}`.", "Rename the folder.")
         if location.linked_file and not profile.linked_files:
             return miss(f"{agent} skips a SKILL.md that is a link.", "Link the skill's folder instead of the file.")

@@ -35,7 +35,7 @@ def _each(demand: Demand, inline: bool = False) -> Demand:
 _TEXT = _matching("text", ".*")
 _WORD = _matching("a name without spaces", r"\S+", required=True)
 _URL = _matching("a URL", r"[A-Za-z][A-Za-z0-9+.-]*:.+")
-_EMAIL = _matching("an email address", r"[^@\s]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}")
+_EMAIL = _matching("an email address", r"|[^@\s]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}")
 _PATH = _matching("a path that begins with `./`", r"\.(?:/.*)?")
 _TEXTS = Demand("a list of texts", lambda value: isinstance(value, list) and all(map(_TEXT.holds, value)))
 _OBJECT = Demand("an object", lambda value: isinstance(value, dict))

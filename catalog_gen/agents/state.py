@@ -161,6 +161,14 @@ def _claude(state: AgentState, project: str | None) -> Iterator[Install]:
     known = state.merged(agent, project, "extraKnownMarketplaces")
     known |= state.read(state.home, ".claude/plugins/known_marketplaces.json")
     records = mapping_of(state.read(state.home, ".claude/plugins/installed_plugins.json").get("plugins"))
+    # A folder among its skills that has a plugin.json is a plugin too, with no installing.
+    for top in filter(None, (state.home, project)):
+        for folder in _versions(os.path.join(top, ".claude", "skills")):
+            if os.path.isdir(os.path.join(folder, ".claude-plugin")) and (
+                name := text_of(state.read(folder, ".claude-plugin/plugin.json").get("name"))
+            ):
+                key = f"{name}@skills-dir"
+                yield _install(agent, key, folder, enabled.get(key) is not False)
     for key in dict.fromkeys([*enabled, *records]):
         plugin, _, marketplace = key.partition("@")
         local = _local_marketplace(known.get(marketplace), project)

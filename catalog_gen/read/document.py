@@ -98,10 +98,14 @@ def _name_flaws(name: Field | None) -> Iterator[Flaw]:
     elif not (text := name.value.strip()):
         yield Flaw("empty-name", name.line)
     else:
-        if len(text) > 64:
-            yield Flaw("long-name", name.line, str(len(text)))
-        if not _ASCII_NAME.fullmatch(text):
-            yield Flaw("name-symbols", name.line)
+        yield from spelling_flaws(text, name.line)
+
+
+def spelling_flaws(name: str, line: int = 1) -> Iterator[Flaw]:
+    if len(name) > 64:
+        yield Flaw("long-name", line, str(len(name)))
+    if not _ASCII_NAME.fullmatch(name):
+        yield Flaw("name-symbols", line)
 
 
 def _description_flaws(description: Field | None) -> Iterator[Flaw]:

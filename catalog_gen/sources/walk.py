@@ -87,7 +87,7 @@ class Walk:
         except OSError as error:
             self._report(rules.UNREADABLE, visit.path, f"The folder cannot be read: {error.strerror}.")
             return
-        if visit.depth and listing.is_environment_or_site:
+        if visit.depth and listing.is_environment_or_site and SKILL_FILE not in listing.files:
             return
         hosts = (*visit.hosts, visit.path) if self._note_skill_files(visit, listing) else visit.hosts
         if not visit.descend:
