@@ -1,7 +1,9 @@
+import os
 import tarfile
 from functools import cache
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from support import REPOSITORY, Workspace, isolated_environment
 
@@ -34,3 +36,24 @@ def corpus(tmp_path_factory):
         return folder / name
 
     return unpack
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """Builds a site once for all the processes of a run. `prepare` fills a workspace, and may return arguments."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+
+    def build(name, prepare):
+        with FileLock(shared / f"{name}.lock"):
+            workspace = Workspace(shared.resolve() / name)
+            if not workspace.site.exists():
+                workspace.run("build", "-d", workspace.site, *prepare(workspace) or ())
+        return workspace.site
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def example_site(built):
+    return built("examples", lambda _: ["--strict", "-f", REPOSITORY / "mkdocs.yml"])

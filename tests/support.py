@@ -133,3 +133,11 @@ class Workspace:
 
     def mkdocs(self, *arguments, **options):
         return self.run(*arguments, module="mkdocs", **options)
+
+
+def names(entries):
+    return [entry.qualified_name for entry in entries]
+
+
+def rules_of(index):
+    return [finding.rule for finding in index.findings]

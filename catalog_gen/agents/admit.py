@@ -135,7 +135,7 @@ class Admission:
         if switch or (facts.user_only and "user-only" in profile.honours) or self._hidden_by_policy(reach.skill):
             notes.append("Only a person can invoke it: the model is not offered it.")
         elif not facts.description and (
-            profile.dialect == "opencode" or reach.plugin and not profile.needs_frontmatter
+            profile.dialect == "opencode" or (reach.plugin and not profile.needs_frontmatter)
         ):
             notes.append("With no description, it is not offered to the model.")
         if facts.model_only and "model-only" in profile.honours:

@@ -85,6 +85,7 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     def on_config(self, config: MkDocsConfig) -> None:
         config_file = config.config_file_path if os.path.isfile(config.config_file_path) else None
         self._base = os.path.dirname(os.path.abspath(config.config_file_path))
+        config.config_file_path = config_file or ""  # or `serve` would watch a file that is not there
         self._project = Project(self._settings, self._base, config_file, self.final_site_dir or config.site_dir)
         with _plainly():
             typed = read_config(config_file).get("theme") if config_file else None

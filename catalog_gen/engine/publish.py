@@ -108,5 +108,6 @@ class Publisher:
             index["docs"] = [doc for doc in index["docs"] if not doc["location"].startswith(FRAME_FOLDER)]
         for record in self.site.search_records():
             text = f"<p>{escape(record.summary)}</p><p>{escape(' '.join(record.words.split()))}</p>"
-            index["docs"].append({"location": record.url, "title": escape(record.title), "text": text})
+            tags = {"tags": [record.tier]} if record.tier else {}
+            index["docs"].append({"location": record.url, "title": escape(record.title), "text": text} | tags)
         path.write_text(json.dumps(index, separators=(",", ":")), "utf-8")

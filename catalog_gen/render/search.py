@@ -39,6 +39,7 @@ class Record:
     title: str
     summary: str
     words: str
+    tier: str = ""
 
 
 def _segmented(text: str) -> str:

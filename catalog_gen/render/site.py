@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
-from jinja2 import TemplateError
+from jinja2 import TemplateError, TemplateSyntaxError
 
 from catalog_gen.catalog import Catalog
 from catalog_gen.errors import CatalogError
@@ -36,12 +36,14 @@ class Page:
     template: str
     context: Callable[[], Context]
     words: Callable[[], str] = str  # what search finds it by, besides its title and description
+    tier: str = ""
     group: str = ""  # the section of the menu, for a page that is in one
 
 
 class Site:
     def __init__(self, catalog: Catalog, urls: Urls, title: str, templates_dir: str | None = None) -> None:
         self.catalog, self.urls, self.title = catalog, urls, title
+        self._templates_dir = templates_dir
         self.views = Views(catalog, urls)
         self._environment = make_environment(
             templates_dir,
@@ -50,6 +52,7 @@ class Site:
             compare=cache(partial(compare, catalog)),
             dissenters=partial(dissenters, catalog),
             winning_rule=winning_rule,
+            needs_naming=self.views.needs_naming,
         )
 
     def _href(self, target: Skill | Plugin | Marketplace | Source | str, file: BundledFile | None = None) -> str:
@@ -63,9 +66,11 @@ class Site:
         shared = {"catalog": self.catalog, "urls": self.urls, "root": ROOT}
         try:
             return self._environment.get_template(template).render(shared | context).replace(ROOT, root)
-        except TemplateError as error:
-            line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
-            raise CatalogError(f"Template {template}{line}: {error.message}. Mend it in `templates_dir`.") from None
+        except (TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+            if not self._templates_dir:
+                raise
+            line = f", line {error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
+            raise CatalogError(f"Template {template}{line}: {error}. Mend it in `templates_dir`.") from None
 
     def content(self, page: Page) -> str:
         return self.fragment(page.template, self.urls.root_from(page.route), {"page": page, **page.context()})
@@ -117,13 +122,13 @@ class Site:
                 [views.bodies[text_of(skill)].words, facts.when_to_use, *facts.tags, *facts.triggers, *parameters]
             )
 
-        context = partial(views.skill, skill)
+        route, context = urls.skill(skill), partial(views.skill, skill)
         yield Page(
-            urls.skill(skill), skill.qualified_name, facts.description, "skill.html", context, partial(words, None)
+            route, skill.qualified_name, facts.description, "skill.html", context, partial(words, None), skill.tier
         )
         for file in views.shown_files(skill):
-            context = partial(views.file, skill, file)
-            yield Page(urls.file(skill, file.path), file.path, "", "file.html", context, partial(words, file))
+            route, context = urls.file(skill, file.path), partial(views.file, skill, file)
+            yield Page(route, file.path, "", "file.html", context, partial(words, file), skill.tier)
 
     def preparing(self) -> AbstractContextManager[None]:
         """Renders every body in the background while the block runs."""
@@ -132,13 +137,11 @@ class Site:
         return self.views.bodies.preparing([*map(text_of, listed), *(text_of(*pair) for pair in files)])
 
     def search_records(self) -> list[Record]:
-        urls = self.urls
+        pages = (page for page in (*self.menu_pages, *self.pages) if page.template != "listing.html")
+        url, output = self.urls.url, self.urls.output
         return [
-            Record(
-                urls.url(page.route), urls.output(page.route), page.title, shorten(page.description, 2000), page.words()
-            )
-            for page in (*self.menu_pages, *self.pages)
-            if page.template != "listing.html"
+            Record(url(p.route), output(p.route), p.title, shorten(p.description, 2000), p.words(), p.tier)
+            for p in pages
         ]
 
     @cached_property

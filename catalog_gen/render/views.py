@@ -10,7 +10,7 @@ from markupsafe import Markup
 from catalog_gen.agents.needs import claude_only_needs, listing_size
 from catalog_gen.agents.profiles import CLAUDE_LISTING_BUDGET
 from catalog_gen.catalog import Catalog
-from catalog_gen.model import TIERS, Marketplace, Plugin, Skill, Source
+from catalog_gen.model import TIERS, Marketplace, Plugin, Repository, Skill, Source
 from catalog_gen.read.document import parse_document
 from catalog_gen.read.markdown import Heading
 from catalog_gen.render.archives import Archives
@@ -61,6 +61,14 @@ class Views:
         if skill not in self._rows:
             self._rows[skill] = row_of(self.catalog, self.urls, skill)
         return self._rows[skill]
+
+    def needs_naming(self, repository: Repository) -> bool:
+        """Whether a path in it could be taken for one in another."""
+        return repository.kind != "home" and repository.key != "." and len(self._repositories) > 1
+
+    @cached_property
+    def _repositories(self) -> set[Repository]:
+        return {source.repository for source in self.catalog.discovery.sources}
 
     @cached_property
     def in_order(self) -> list[Skill]:

@@ -26,7 +26,11 @@ function rejoined(words) {
     }
     last = word;
   }
-  return parts;
+  return parts.reduce((runs, [text, marked]) => {
+    if (runs.at(-1)?.[1] === marked) runs.at(-1)[0] += text;
+    else runs.push([text, marked]);
+    return runs;
+  }, []);
 }
 
 const split = (text, marked) => text.split(/[\s\u200b]+/).filter(Boolean).map((word) => [word, marked]);

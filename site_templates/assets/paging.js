@@ -6,7 +6,7 @@ const PER_PAGE = 50;
 
 export default function setUp(holder) {
   const items = [...holder.querySelectorAll("[data-cg-item]")];
-  if (items.length <= SHORT) return;
+  if (items.length <= SHORT) return holder.querySelector(".cg-tally")?.remove();
   const label = `Filter ${holder.dataset.label}`;
   const input = element("input", { type: "search", className: "cg-input", placeholder: label, ariaLabel: label });
   const status = element("span", { className: "cg-muted", role: "status" });
@@ -38,6 +38,12 @@ export default function setUp(holder) {
     page = 0;
     draw();
   };
+  for (const shortcut of holder.querySelectorAll("button[value]")) {
+    shortcut.onclick = () => {
+      input.value = input.value === shortcut.value ? "" : shortcut.value;
+      input.oninput();
+    };
+  }
   back.onclick = () => turn(-1);
   forward.onclick = () => turn(1);
   holder.prepend(element("div", { className: "cg-toolbar" }, input, status));

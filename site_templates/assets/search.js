@@ -6,6 +6,7 @@ const BATCH = 10;
 const PAUSE = 90;
 
 function result({ skill, url, title, file, text }) {
+  const kind = url.match(/\/(plugin|marketplace|source|report)s\/./)?.[1];
   const about = skill && [
     badge(skill.tier),
     skill.winner && flag("shadowed"),
@@ -13,7 +14,7 @@ function result({ skill, url, title, file, text }) {
   ];
   const name = element("b", { className: skill ? "cg-name" : "" }, title);
   const excerpt = element("p", {}, text.map(([words, marked]) => (marked ? element("mark", {}, words) : words)));
-  return element("li", {}, element("a", { href: new URL(url, root) }, name, about, excerpt));
+  return element("li", {}, element("a", { href: new URL(url, root) }, name, about ?? flag(kind ?? "page"), excerpt));
 }
 
 export default function setUp(box) {

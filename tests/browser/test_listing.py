@@ -1,0 +1,94 @@
+import json
+import re
+
+from playwright.sync_api import expect
+
+
+def shown(page):
+    return page.locator(".cg-row .cg-name")
+
+
+def counted(page):
+    return page.locator(".cg-chips [role=status]")
+
+
+def test_the_first_screen_has_the_totals_what_needs_attention_and_skills(visit, example_site):
+    page = visit(example_site)
+    for part in (page.get_by_text("18 skills"), page.get_by_role("link", name="1 trigger clash"), shown(page).nth(3)):
+        expect(part).to_be_in_viewport()
+    expect(page.locator(".cg-row", has_text="refund-audit")).to_contain_text(
+        re.compile("Not in.*Copilot CLI.*Payments", re.S)
+    )
+    page.get_by_role("link", name="1 trigger clash").click()
+    expect(page.locator("h1")).to_have_text("Triggers")
+
+
+def test_filters_facets_and_chips_live_in_the_address(visit, example_site):
+    page = visit(example_site)
+    expect(counted(page)).to_have_text("18 of 18")
+    expect(page.locator("legend")).to_have_text(["Tier", "Loads in", "Source", "Plugin", "Tag", "Owner"])
+    page.get_by_label("Filter skills").press_sequentially("review")
+    expect(shown(page)).to_have_text(["code-review", "code-review", "standup-notes"])
+    expect(page.locator("label:has([name=tier])")).to_have_text(["project1", "global2"])
+    page.locator("[name=tier][value=global]").check()
+    expect(counted(page)).to_have_text("2 of 18")
+    assert page.url.endswith("?q=review&tier=global")
+    page.reload()
+    page.get_by_role("button", name="Remove Tier: global").click()
+    expect(counted(page)).to_have_text("3 of 18")
+    page.go_back()
+    expect(page.locator("[name=tier][value=global]")).to_be_checked()
+    page.get_by_label("Filter skills").fill("nothing like it")
+    expect(page.get_by_text("No skill matches.")).to_be_visible()
+
+
+def test_the_agent_facet_keeps_what_loads_there(visit, example_site):
+    expect(shown(visit(example_site, "?source=payments&agent=Copilot+CLI"))).to_have_text(["db-migration"])
+
+
+def test_a_facet_with_one_value_is_hidden(visit, busy_site):
+    expect(visit(busy_site).locator("legend")).to_have_text(["Tier", "Loads in", "Tag"])
+
+
+def test_ten_thousand_skills_sort_and_draw_only_what_is_seen(visit, example_site):
+    listing = json.loads((example_site / "assets/catalog-gen/listing.json").read_text())
+    rows = [listing["skills"][0] | {"name": f"s{n:04}", "changed": "2026-01-01"} for n in range(10_000)]
+    rows[70]["priority"], rows[80]["changed"] = 1, "2026-02-01"
+    page = visit(example_site)
+    page.route("**/listing.json", lambda route: route.fulfill(json=listing | {"skills": rows}))
+    page.reload()
+    expect(counted(page)).to_have_text("10,000 of 10,000")
+    page.keyboard.press("End")
+    expect(shown(page).last).to_have_text("s9999")
+    assert shown(page).count() < 50
+    for order, first in (("priority", "s0070"), ("changed", "s0080"), ("name", "s0000")):
+        page.evaluate("scrollTo(0, 0)")
+        page.get_by_label("Sort by").select_option(order)
+        expect(shown(page).first).to_have_text(first)
+
+
+def test_the_keyboard_walks_past_the_drawn_rows_and_back_returns_there(visit, busy_site):
+    page = visit(busy_site, "?q=item")
+    expect(counted(page)).to_have_text("500 of 504")
+    shown(page).first.focus()
+    for _ in range(60):
+        page.keyboard.press("Tab")
+    expect(page.locator(":focus")).to_have_text("item-060")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("item-060")
+    page.go_back()
+    expect(page.get_by_role("link", name="item-060")).to_be_in_viewport()
+
+
+def test_without_javascript_every_skill_and_section_is_reachable(visit, busy_site):
+    page = visit(busy_site, java_script_enabled=False)
+    found = shown(page).all_text_contents()
+    for number in "23":
+        page.locator(".cg-pager").get_by_role("link", name=number).click()
+        page.wait_for_url(f"**/page/{number}/")
+        found += shown(page).all_text_contents()
+    assert len(found) == 504
+    page.get_by_role("link", name="rich", exact=True).click()
+    expect(page.locator("#cg-works-in")).to_be_visible()
+    page.goto(f"{page.site}catalog/reports/compatibility/")
+    expect(page.locator("[data-cg-item]").nth(503)).to_be_visible()

@@ -1,0 +1,118 @@
+"""From `init` to a published site, and a skill installed from it."""
+
+import html
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+import yaml
+from git_server import git_server
+from sites import contents, dead_links, served, skill_page
+from support import REPOSITORY, commit, git, marketplace, program, require, skill
+
+WORKFLOW = ".github/workflows/skill-catalog.yml"
+TOOL = {
+    "SKILL.md": skill("tool", body="See [the guide](references/guide.md).\r\n").encode(),
+    "references/guide.md": "# Café\r\n".encode(),
+    "scripts/run.sh": b"#!/bin/sh\necho hi\n",
+    "assets/blob.bin": bytes(range(256)),
+}
+
+
+def install_as_the_page_says(space, name, way):
+    installer = REPOSITORY / "tests/node/node_modules/skills/bin/cli.mjs"
+    require(installer.exists(), "the skills installer")
+    version = subprocess.run([program("node"), "--version"], capture_output=True, text=True).stdout
+    require(int(version[1:].split(".")[0]) >= 22, "Node.js 22")
+    command = re.findall(r">npx skills (add .*?)</code>", skill_page(space.site, name))[way]
+    target = space.base / f"user{way}"
+    target.mkdir()
+    arguments = ["node", installer, *shlex.split(html.unescape(command)), "--agent", "codex", "--yes"]
+    quiet = {"DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
+    done = subprocess.run(arguments, cwd=target, env=os.environ | quiet, stdin=subprocess.DEVNULL, capture_output=True)
+    assert done.returncode == 0, (done.stdout + done.stderr).decode()
+    return contents(target / ".agents/skills" / name)
+
+
+def test_three_repositories_to_a_site_that_the_real_installer_installs_from(space):
+    remotes = space.base / "remotes"
+    commit(remotes / "api", {f"skills/tool/{path}": data for path, data in TOOL.items()})
+    commit(remotes / "web", {".claude/skills/deploy/SKILL.md": skill("deploy")})
+    plugin = {"name": "kit", "source": "./kit", "description": "A kit."}
+    commit(
+        remotes / "market",
+        {".claude-plugin/marketplace.json": marketplace(plugin), "kit/skills/x/SKILL.md": skill("x")},
+    )
+    with git_server(remotes) as address, served(space.site) as site_url:
+        space.run("init", *(f"{address}/{name}.git" for name in ("api", "web", "market")))
+        space.mkdocs("build", "--strict", env={"SITE_URL": site_url})
+        assert [entry.qualified_name for entry in space.index().skills] == ["deploy", "tool", "kit:x"]
+        assert dead_links(space.site, "/team/skills/") == []
+        from_repository, from_site = (install_as_the_page_says(space, "tool", way) for way in (0, 1))
+    assert from_repository == from_site == TOOL
+
+
+@pytest.mark.parametrize("folder", [".", "catalog"])
+def test_the_workflows_pass_actionlint(space, folder):
+    commit(space.project, {"catalog/.keep": ""})
+    space.run("init", "https://github.com/team/a.git", "git@gitlab.com:team/b.git", cwd=space.project / folder)
+    workflows = [space.project / WORKFLOW, *REPOSITORY.glob(".github/workflows/*.yml")]
+    done = subprocess.run([program("actionlint"), *workflows], capture_output=True, text=True)
+    assert (len(workflows), done.returncode, done.stdout) == (3, 0, "")
+
+
+def test_the_workflows_own_steps_build_a_private_source(space):
+    commit(space.base / "remotes/api", {"skills/a/SKILL.md": skill("a")})
+    space.run("init", "https://git.example.com/api.git")
+    workflow = yaml.safe_load((space.project / WORKFLOW).read_text())
+    assert set(workflow[True]) >= {"pull_request", "push", "schedule"}  # YAML reads `on` as true.
+    steps = {step.get("name") or step["uses"].split("@")[0]: step for step in workflow["jobs"]["build"]["steps"]}
+    assert steps["actions/upload-pages-artifact"]["with"]["include-hidden-files"] is True
+    script = steps["Let git read private sources on git.example.com"]["run"] + steps["Build"]["run"]
+    with git_server(space.base / "remotes", "s3cret-token") as address:
+        script = script.replace("https://x-access-token:$TOKEN@git.example.com", address.replace("//", "//ci:$TOKEN@"))
+        path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+        values = {
+            "TOKEN": "s3cret-token",
+            "RUNNER_TEMP": str(space.base),
+            "SITE_URL": "https://t.example.com/x",
+            "PATH": path,
+        }
+        subprocess.run(["bash", "-ec", script], env=os.environ | values, check=True)
+    shown = skill_page(space.base / "site", "a")
+    assert "npx skills add https://git.example.com/api.git" in shown
+    assert "npx skills add https://t.example.com/x " in shown
+
+
+def test_init_overwrites_nothing(space):
+    space.write({"mkdocs.yml": "site_name: Ours\n", WORKFLOW: "name: Ours\n"})
+    before = contents(space.project)
+    assert "Add this under its `plugins`" in space.run("init").stderr
+    assert contents(space.project) == before
+
+
+def test_init_lists_no_home_folder_and_no_token(space):
+    space.write({"~/.claude/skills/mine/SKILL.md": skill("mine"), "docs/private.md": "Plans"})
+    done = space.run("init", space.home / ".claude/skills", "https://ci:s3cret-token@example.com/team/a.git", ".")
+    config = (space.project / "mkdocs.yml").read_text()
+    assert ".claude" not in config
+    assert "docs_dir: catalog-docs" in config
+    assert "s3cret-token" not in config + (space.project / WORKFLOW).read_text() + done.stderr
+
+
+def test_gh_deploy_publishes_but_refuses_home_skills_that_were_not_named(space):
+    space.write({"~/.claude/skills/mine/SKILL.md": skill("mine"), "skills/a/SKILL.md": skill("a")})
+    space.configure()
+    commit(space.project, {})
+    git(space.base, "init", "-q", "--bare", "origin.git")
+    git(space.project, "remote", "add", "origin", space.base / "origin.git")
+    assert "home folder" in space.mkdocs("gh-deploy", status=1).stderr
+    assert git(space.base / "origin.git", "branch") == ""
+    space.configure(roots=[".", "~/.claude/skills"])
+    space.mkdocs("gh-deploy")
+    published = git(space.base / "origin.git", "ls-tree", "-r", "--name-only", "gh-pages").splitlines()
+    assert {".nojekyll", "index.yaml", ".well-known/agent-skills/index.json", "pagefind/pagefind.js"} <= set(published)
+    assert any(path.startswith("skills/mine-") for path in published)

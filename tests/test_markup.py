@@ -1,0 +1,65 @@
+"""A skill's body is shown as GitHub would show it, and never runs."""
+
+import pytest
+from sites import text
+
+from catalog_gen.render.markup import Text, render
+
+
+def html_of(markdown):
+    return render(Text(markdown)).html
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ("Steps:\n- one\n  - two", "<li>one\n<ul>\n<li>two</li>"),
+        ("| a |\n|---|\n| b |", "<td>b</td>"),
+        ("- [x] done", '<input type="checkbox" disabled aria-label="Task" checked'),
+        ("> [!WARNING]\n> Hot.", '<p class="cg-alert__title">Warning</p><p>Hot.'),
+        ("<details><summary>More</summary>\n\n**Bold**\n\n</details>", "<details><summary>More</summary>\n<p><strong>"),
+        ("~~old~~ www.example.com", '<del>old</del> <a href="http://www.example.com">'),
+        ("```python\nimport os\n```", '<span class="kn">import</span>'),
+        ("```mermaid\na --> b\n```", "a --&gt; b"),
+        ("```\nnever closed\n# Not a heading", "# Not a heading"),
+    ],
+)
+def test_githubs_dialect(markdown, expected):
+    assert expected in html_of(markdown)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "Run <name> now",
+        "<HARD-GATE> Stop. </HARD-GATE>",
+        "<script>alert(1)</script>",
+        "<style>p {}</style>",
+        '<iframe src="x"></iframe>',
+        "Fill in <table> and <title>",
+        "{{ 7 * 7 }} {% raw %} {# note #}",
+        '--8<-- "secret.txt"',
+        "List<String> and <path/to/file>",
+    ],
+)
+def test_placeholders_scripts_and_templates_stay_visible_text(written):
+    assert text(html_of(written)) == written
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        '<img src="x.png" onerror="go()">',
+        '<a href="javascript:go()">x</a>',
+        "[x](javascript:go())",
+        '<p style="go()">x</p>',
+    ],
+)
+def test_what_could_run_is_removed_from_safe_tags(markdown):
+    assert "go()" not in html_of(markdown)
+
+
+def test_headings_get_githubs_anchors():
+    rendered = render(Text("# Set *up*, `now`!\n## Use\n## Use\n## 中文 标题\n<!--\n# Hidden\n-->"))
+    assert [heading.anchor for heading in rendered.headings] == ["set-up-now", "use", "use-1", "中文-标题"]
+    assert 'id="s-use-1"' in rendered.html
