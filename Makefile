@@ -1,0 +1,32 @@
+# Each target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: serve build test lint benchmark
+
+serve: $(INSTALLED)
+	$(BIN)/mkdocs serve
+
+build: $(INSTALLED)
+	$(BIN)/mkdocs build --strict
+
+test: $(INSTALLED) tests/node/node_modules
+	$(BIN)/pytest --numprocesses auto
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+benchmark: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# Without npm, the tests that need these programs skip.
+tests/node/node_modules: tests/node/package.json
+	if command -v npm >/dev/null; then npm install --prefix tests/node --no-package-lock --no-audit --no-fund && touch $@; fi
