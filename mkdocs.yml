@@ -15,6 +15,7 @@ theme:
       toggle: {icon: material/weather-sunny, name: Switch to light mode}
 
 markdown_extensions:
+  - admonition
   - pymdownx.superfences
   - toc: {permalink: true}
 
@@ -24,7 +25,19 @@ validation:
 
 nav:
   - Manual:
+      - getting-started.md
+      - sources.md
+      - configuration.md
+      - commands.md
+      - agents.md
       - triggers.md
+      - check.md
+      - rules.md
+      - deploy.md
+      - customising.md
+      - data.md
+      - limits.md
+      - development.md
 
 plugins:
   - catalog-gen:
