@@ -1,8 +1,9 @@
 """Real repositories, where they are at hand."""
 
 import pytest
+import yaml
 from sites import dead_links, index_of
-from skills_ref import validate
+from skills_ref.validator import validate, validate_metadata
 
 SPEC_RULES = {"name-form", "name-colon", "name-mismatch", "field-too-long", "missing-name", "missing-description"}
 SMALL = ["superpowers", "superpowers-zh", "openhands-extensions", "plugins-official"]
@@ -24,8 +25,14 @@ def test_the_spec_rules_agree_with_the_reference_validator(space, corpus, name):
     folder = corpus(name)
     index = space.index(folder)
     ours = {finding.path for finding in index.findings if finding.rule in SPEC_RULES}
-    verdicts = {entry.path: validate((folder / entry.path).parent) for entry in index.skills + index.shadowed}
-    parsed = {path: errors for path, errors in verdicts.items() if not any("YAML" in error for error in errors)}
-    theirs = {path for path, errors in parsed.items() if any("Unexpected fields" not in error for error in errors)}
-    assert parsed
-    assert ours & parsed.keys() == theirs
+    files = [entry.path for entry in index.skills + index.shadowed]
+    theirs = {path for path in files if any("Unexpected fields" not in error for error in complaints(folder / path))}
+    assert files
+    assert ours == theirs
+
+
+def complaints(file):
+    errors = validate(file.parent)
+    if any("flow mapping" in error for error in errors):
+        return validate_metadata(yaml.safe_load(file.read_text("utf-8").split("\n---")[0]), file.parent)
+    return errors

@@ -49,7 +49,8 @@ def _mkdocs_options(project: Project) -> Iterator[dict[str, Any]]:
             options["config_file"] = project.config_file
         else:
             settings = msgspec.json.decode(msgspec.json.encode(project.settings))
-            options |= {"config_file": _EmptyConfig(), "plugins": [{PLUGIN_NAME: settings}]}
+            # Not the list form of `plugins`, which MkDocs empties as it reads it.
+            options |= {"config_file": _EmptyConfig(), "plugins": {PLUGIN_NAME: settings}}
             # No such file is read: relative paths start from its folder.
             options["config_file_path"] = os.path.join(project.base, ".catalog-gen.yml")
         CatalogPlugin.offline = project.settings.offline

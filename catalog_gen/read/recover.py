@@ -27,7 +27,8 @@ def read_yaml(text: str, first_line: int) -> tuple[dict[str, Field], list[Flaw]]
         pass
     fields, flaws = {}, []
     for line, entry in _entries(text, first_line):
-        found, noted = _read_entry(entry, line)
+        found, noted = _read_entry(entry.lstrip(), line)
+        noted += [Flaw("broken-yaml", line, f"`{key}`") for key in found if entry[0].isspace()]
         flaws += noted + [Flaw("repeated-key", line, f"`{key}`") for key in found if key in fields]
         fields |= found
     return fields, flaws or [Flaw("broken-yaml", first_line, "the frontmatter")]
@@ -39,7 +40,6 @@ def _entries(text: str, first_line: int) -> Iterator[tuple[int, str]]:
     # A stray space before `description:` would otherwise fold it into the name above.
     for number, line in enumerate(lines):
         if _STRAY_ESSENTIAL.match(line) and (not starts or number < starts[0] or lines[number - 1].startswith("name:")):
-            lines[number] = line.lstrip()
             starts.append(number)
     starts.sort()
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
