@@ -1,0 +1,116 @@
+"""Runs the trials, and prints their figures as Markdown tables."""
+
+import shutil
+import statistics
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from benchmarks import trials
+from benchmarks.generate import generate
+from benchmarks.keystrokes import keystroke_delays
+from benchmarks.measure import Cost, environment, measure, median
+from benchmarks.rivals import RIVALS, STOCK, write_project
+
+_COLD, _AGAIN = "catalog-gen", "catalog-gen, one skill changed"
+_QUERIES = {
+    "--help": ("--help",),
+    "index --format prompt": ("index", "skills", "--format", "prompt"),
+    "resolve": ("resolve", "{name}", "skills"),
+    "match": ("match", "This test keeps failing", "skills"),
+    "check": ("check", "skills", "--fail-on", "never"),
+}
+
+
+def _print_table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    lines = [f"| {' | '.join(row)} |" for row in (heads, *rows)]
+    click.echo("\n".join(["", lines[0], "|---" + "|--:" * (len(heads) - 1) + "|", *lines[1:]]))
+
+
+def _print_costs(costs: dict[str, Cost], base: Cost) -> None:
+    rows = [
+        (
+            name,
+            f"{cost.wall:.1f} s ({cost.wall / base.wall:.2f})",
+            f"{cost.cpu:.1f} s ({cost.cpu / base.cpu:.2f})",
+            f"{cost.memory / 1e6:,.0f} MB ({cost.memory / base.memory:.2f})",
+            f"{cost.size / 1e6:,.0f} MB ({cost.size / base.size:.2f})",
+        )
+        for name, cost in costs.items()
+    ]
+    _print_table(("Build", "Wall", "CPU", "Peak memory", "Site"), rows)
+
+
+def builds(folder: Path, runs: int) -> None:
+    """The builders take turns, so that a slow minute on the machine falls on all of them."""
+    skills, taken = trials.skill_files(folder / "skills"), defaultdict(list)
+    rivals = [rival for rival in RIVALS if shutil.which(rival.command[0], path=environment(folder)["PATH"])]
+    for run in range(runs):
+        click.echo(f"Run {run + 1} of {runs}", err=True)
+        for rival in rivals:
+            with tempfile.TemporaryDirectory(dir=folder) as project:
+                write_project(rival, skills, Path(project))
+                taken[rival.name].append(measure(rival.command, Path(project)))
+        taken[_COLD].append(trials.cold_build(folder))
+        taken[_AGAIN].append(trials.rebuild(folder))
+    costs = {name: median(each) for name, each in taken.items()}
+    _print_costs(costs, costs[STOCK.name])
+    click.echo(f"\nA cold build is {costs[STOCK.name].wall / costs[_COLD].wall:.2f} times as fast as {STOCK.name}.")
+    click.echo(f"Building again takes {costs[_AGAIN].wall / costs[_COLD].wall:.0%} of that time.")
+    if not trials.matches_cold_build(folder):
+        raise click.ClickException("Building again gave other bytes than a cold build.")
+
+
+def commands(folder: Path, runs: int) -> None:
+    rows = []
+    for name, arguments in _QUERIES.items():
+        command = trials.query(folder, *arguments)
+        rows.append((f"`{name}`", f"{median([measure(command, folder) for _ in range(runs)]).wall:.2f} s"))
+    _print_table(("Command", "Wall"), rows)
+
+
+def serve(folder: Path, runs: int) -> None:
+    delay = statistics.median(trials.serve_delays(folder, runs))
+    click.echo(f"\n`mkdocs serve` shows a saved skill after {delay:.2f} s.")
+
+
+def scale(folder: Path, runs: int) -> None:
+    """Always on generated skills."""
+    costs = {}
+    for amount in (1_000, 10_000):
+        generate(folder / str(amount) / "skills", amount)
+        costs[f"{amount:,} skills"] = median([trials.cold_build(folder / str(amount)) for _ in range(runs)])
+    _print_costs(costs, costs["1,000 skills"])
+    if delays := keystroke_delays(folder / "10000" / "site", "use when ba"):
+        typical, worst = statistics.median(delays) * 1000, max(delays) * 1000
+        click.echo(f"\nAt 10,000 skills the listing answers a keystroke in {typical:.0f} ms, at worst {worst:.0f} ms.")
+
+
+_PARTS = {part.__name__: part for part in (builds, commands, serve, scale)}
+
+
+@click.command()
+@click.argument("skills", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--generate", "amount", default=1000, type=click.IntRange(1), help="With no SKILLS, make up this many.")
+@click.option("--runs", default=3, type=click.IntRange(1), help="Each figure is the median of this many.")
+@click.option("--only", multiple=True, type=click.Choice(list(_PARTS)), help="[default: all but scale]")
+def main(skills: Path | None, amount: int, runs: int, only: tuple[str, ...]) -> None:
+    """Measure catalog-gen on a copy of the folder SKILLS."""
+    with tempfile.TemporaryDirectory(prefix="catalog-gen-benchmark-") as scratch:
+        copy = Path(scratch, "skills")
+        if skills:
+            shutil.copytree(skills, copy, symlinks=True)
+        else:
+            generate(copy, amount)
+        if not (found := trials.skill_files(copy)):
+            raise click.ClickException(f"{skills} holds no SKILL.md.")
+        click.echo(f"{len(found):,} skills, {sum(path.stat().st_size for path in found) / 1e6:.1f} MB of SKILL.md")
+        for name in only or ("builds", "commands", "serve"):
+            _PARTS[name](Path(scratch), runs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""The same skills as a project for each general site generator: a listing, and a page per skill."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+_FRONTMATTER = re.compile(r"\A\ufeff?---\n.*?\n---\n", re.S)
+_MKDOCS = """\
+site_name: Skills
+theme: {name: material, font: false}
+plugins: [search]
+nav: [index.md]
+not_in_nav: /skills/
+markdown_extensions: [tables, pymdownx.highlight, pymdownx.superfences]
+"""
+_HUGO = {
+    "hugo.toml": 'title = "Skills"\ndisableKinds = ["taxonomy", "term", "rss", "section"]\n',
+    "layouts/all.html": "<!doctype html><title>{{ .Title }}</title><h1>{{ .Title }}</h1>{{ .Content }}",
+}
+
+
+@dataclass(frozen=True)
+class Rival:
+    name: str
+    command: tuple[str, ...]
+    project: Callable[[dict[str, str]], dict[str, str]]
+
+
+def _mkdocs_project(pages: dict[str, str]) -> dict[str, str]:
+    return {"mkdocs.yml": _MKDOCS} | {f"docs/{path}": text for path, text in pages.items()}
+
+
+def _hugo_project(pages: dict[str, str]) -> dict[str, str]:
+    # Hugo would take `{{<` and `{{%` in a skill for its own shortcodes, and stop.
+    safe = {path: re.sub(r"\{\{(?=[<%])", "{{ ", text) for path, text in pages.items()}
+    return _HUGO | {f"content/{'_' * (path == 'index.md')}{path}": text for path, text in safe.items()}
+
+
+STOCK = Rival("MkDocs + Material", ("mkdocs", "build", "--quiet"), _mkdocs_project)
+RIVALS = (
+    STOCK,
+    Rival("Zensical", ("zensical", "build"), _mkdocs_project),
+    Rival("Hugo (bare template, no search)", ("hugo", "--quiet", "--destination", "site"), _hugo_project),
+)
+
+
+def write_project(rival: Rival, skills: list[Path], folder: Path) -> None:
+    pages, listing = {}, ["# Skills\n"]
+    for number, skill in enumerate(skills):
+        body = _FRONTMATTER.sub("", skill.read_text("utf-8", "replace"))
+        pages[f"skills/{number}.md"] = f"---\ntitle: {json.dumps(skill.parent.name)}\n---\n{body}"
+        listing.append(f"- [{skill.parent.name}](skills/{number}.md)")
+    for path, text in rival.project(pages | {"index.md": "\n".join(listing)}).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, "utf-8")
