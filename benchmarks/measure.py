@@ -31,7 +31,8 @@ def environment(scratch: Path) -> dict[str, str]:
     """A home and a cache of its own, and the programs installed beside this Python."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     own = {"HOME": str(scratch / "home"), "CATALOG_GEN_CACHE": str(scratch / "cache"), "PATH": path}
-    return os.environ | own | {"NO_MKDOCS_2_WARNING": "1"}
+    # An installed program has its bytecode, so a checkout must be allowed to write it.
+    return os.environ | own | {"NO_MKDOCS_2_WARNING": "1", "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def measure(command: Sequence[str], folder: Path) -> Cost:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -147,15 +146,15 @@ class Location:
 
     @property
     def folder(self) -> str:
-        return posixpath.dirname(self.path)
+        return self.path.rpartition("/")[0]
 
     @property
     def file_name(self) -> str:
-        return posixpath.basename(self.path)
+        return self.path.rpartition("/")[2]
 
     @property
     def folder_name(self) -> str:
-        return printable(posixpath.basename(self.folder) or os.path.basename(self.source.repository.root))
+        return printable(self.folder.rpartition("/")[2] or os.path.basename(self.source.repository.root))
 
     @property
     def shown(self) -> str:

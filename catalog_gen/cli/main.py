@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from catalog_gen import __version__
+from catalog_gen.collector import collect_rarely
 from catalog_gen.errors import CatalogError
 
 if TYPE_CHECKING:
@@ -129,10 +130,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-    # A run makes many objects and frees few, so the default thresholds spend a fifth of it collecting nothing.
-    gc.set_threshold(200_000, 20, 100)
+    collect_rarely()
     try:
         commands(prog_name="catalog-gen")
     except (CatalogError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or exiting would first search everything for garbage

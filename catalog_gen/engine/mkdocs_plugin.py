@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ from mkdocs.utils import get_build_date
 from catalog_gen import limits
 from catalog_gen.catalog import Catalog, load_catalog
 from catalog_gen.check.report import headline, tally
+from catalog_gen.collector import collect_rarely
 from catalog_gen.engine import frame
 from catalog_gen.engine.output import refuse_to_hold, write_if_changed
 from catalog_gen.engine.preview import Watcher, on_demand
@@ -66,6 +67,7 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self.final_site_dir: str | None = None  # where `catalog-gen build` will move the site to
         self._fetcher: Fetcher | None = None
         self._watcher = Watcher()
+        self._background = ExitStack()
         self._catalog: Catalog | None = None
         self._serving = False
 
@@ -77,9 +79,11 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.command = command
+        collect_rarely()
 
     def on_shutdown(self) -> None:
         self._watcher.stop()
+        self._background.close()
         self._fetcher, self._catalog, self._serving = None, None, False
 
     def on_config(self, config: MkDocsConfig) -> None:
@@ -115,7 +119,7 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
                     raise
                 log.error(f"{error} The preview keeps the last catalog.")
             assert self._catalog
-            folders = [source.folder for source in self._catalog.discovery.sources]
+            folders = [os.path.realpath(source.folder) for source in self._catalog.discovery.sources]
             folders += [skill.real_folder for skill in self._catalog.discovery.skills]
             refuse_to_hold(
                 self.final_site_dir or config.site_dir, folders, os.path.basename(self._project.output or "")
@@ -150,6 +154,8 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self._publisher = Publisher(self._site, config.site_dir, taken, with_pagefind)
         self._menu = {self._add(files, config, page.route): page for page in self._site.menu_pages}
         self._frame_uri = self._add(files, config, frame.FRAME_ROUTE)
+        if not self._serving:  # on the other cores, while MkDocs and the checks have this one
+            self._background.enter_context(self._site.rendering())
 
     def _add(self, files: Files, config: MkDocsConfig, route: str) -> str:
         uri = self._site.urls.output(route).removesuffix(".html").removesuffix("/index")
@@ -204,7 +210,9 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             if page.file.src_uri == self._frame_uri:
                 self._publisher.frame = frame.Frame(output, self._site.urls)
             elif ours := self._menu.get(page.file.src_uri):
-                return output.replace(frame.CONTENT, self._site.content(ours), 1)
+                if not self._serving:
+                    return self._publisher.filled(output, ours)
+                self._publisher.put_off(page.file.dest_uri, output, ours)
             return output
 
     def on_post_template(self, output_content: str, *, template_name: str, config: MkDocsConfig) -> str:
@@ -219,7 +227,7 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     @event_priority(_LAST)  # after the `search` plugin has written its index
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         publisher = self._publisher
-        with _plainly():
+        with _plainly(), self._background:
             publisher.tidy()
             publisher.extend_sitemap(get_build_date())
             if not publisher.with_pagefind:
@@ -256,6 +264,7 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             )
 
     def on_build_error(self, *, error: Exception) -> None:
+        self._background.close()
         self._started = time.time_ns()
         self._watch()
 

@@ -72,7 +72,7 @@ def build_site(project: Project, site_dir: str | None, site_url: str | None, str
     typed = read_config(project.config_file).get("site_dir") if project.config_file else None
     shown = site_dir or str(typed or "site")
     site = Path(os.curdir if site_dir else project.base, shown).resolve()
-    refuse_to_hold(str(site), [project.base], shown)
+    refuse_to_hold(str(site), [os.path.realpath(project.base)], shown)
     plugin = None
     try:
         with _mkdocs_options(project) as options, replacing(site, shown) as scratch:

@@ -45,8 +45,9 @@ def write_if_changed(path: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def refuse_to_hold(site: str, folders: Iterable[str], shown: str) -> None:
-    if any(is_within(os.path.realpath(folder), os.path.realpath(site)) for folder in folders):
+def refuse_to_hold(site: str, real_folders: Iterable[str], shown: str) -> None:
+    site = os.path.realpath(site)
+    if any(is_within(folder, site) for folder in real_folders):
         raise CatalogError(f"`{shown}` holds a source, and building there would delete it. Choose another folder.")
 
 

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from html import escape
 from pathlib import Path
 
-from catalog_gen.engine.frame import FRAME_FOLDER, Frame
+from catalog_gen.engine.frame import CONTENT, FRAME_FOLDER, Frame
 from catalog_gen.engine.output import Writer
 from catalog_gen.progress import track
 from catalog_gen.render.search import Record, search_files
@@ -29,6 +29,7 @@ class Publisher:
     with_pagefind: bool
     frame: Frame | None = None
     own_records: list[Record] = field(default_factory=list)
+    _put_off: dict[str, Maker] = field(default_factory=dict)
 
     @cached_property
     def writer(self) -> Writer:
@@ -44,24 +45,36 @@ class Publisher:
 
     @cached_property
     def _search(self) -> dict[str, bytes]:
-        return search_files([*self.site.search_records(), *self.own_records]) if self.with_pagefind else {}
+        return search_files(self._search_records())
+
+    def _search_records(self) -> list[Record]:
+        return [*self.site.search_records(), *self.own_records] if self.with_pagefind else []
 
     def _themed(self, page: Page) -> bytes:
         assert self.frame
         return self.frame.fill(page, self.site.content(page))
 
+    def filled(self, themed: str, page: Page) -> str:
+        return themed.replace(CONTENT, self.site.content(page), 1)
+
+    def put_off(self, path: str, themed: str, page: Page) -> None:
+        """Leaves a page of the menu, which the engine has themed, until it is asked for."""
+        self._put_off[path] = lambda: self.filled(themed, page).encode()
+
     def tidy(self) -> None:
         """MkDocs' cleaning spares dot folders, so a removed skill's zip would stay."""
         shutil.rmtree(Path(self.folder, FRAME_FOLDER), ignore_errors=True)
+        for path in self._put_off:
+            Path(self.folder, path).unlink(missing_ok=True)
         for stale in Path(self.folder, WELL_KNOWN).glob("*"):
             if f"{WELL_KNOWN}/{stale.name}" not in self.own_files and stale.is_file():
                 stale.unlink()
 
     def write_everything(self) -> None:
-        with self.site.preparing():
-            self._write(self._files.items())
+        records = self._search_records()
         with ThreadPoolExecutor(1) as background:
-            searching = background.submit(lambda: self._search)
+            searching = background.submit(search_files, records)
+            self._write(self._files.items())
             pages = self._pages.items()
             self._write(track(pages, len(pages), "Writing pages") if len(pages) > _LONG_BUILD else pages)
             for path, data in searching.result().items():
@@ -74,11 +87,9 @@ class Publisher:
     def write_one(self, path: str) -> bool:
         """False if the site has no such file."""
         if path.startswith(f"{SEARCH}/"):
-            with self.site.preparing():
-                pass
             data = self._search.get(path)
         else:
-            make = self._pages.get(path) or self._files.get(path)
+            make = self._put_off.get(path) or self._pages.get(path) or self._files.get(path)
             data = make() if make else None
         if data is not None:
             self.writer.write(path, data)
@@ -104,8 +115,7 @@ class Publisher:
         if not path.is_file():
             return
         index = json.loads(path.read_bytes())
-        with self.site.preparing():
-            index["docs"] = [doc for doc in index["docs"] if not doc["location"].startswith(FRAME_FOLDER)]
+        index["docs"] = [doc for doc in index["docs"] if not doc["location"].startswith(FRAME_FOLDER)]
         for record in self.site.search_records():
             text = f"<p>{escape(record.summary)}</p><p>{escape(' '.join(record.words.split()))}</p>"
             tags = {"tags": [record.tier]} if record.tier else {}

@@ -1,6 +1,7 @@
 """Bytes to text, however the file was saved."""
 
 import codecs
+import re
 
 from catalog_gen.model import Flaw
 from catalog_gen.text import printable
@@ -11,7 +12,8 @@ _WIDE_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_CONTROLS = bytes(set(range(32)) - {9, 10}) + b"\x7f"
+_ORDINARY = bytes([9, 10, 13, *range(32, 127)])
+_SUSPECT = re.compile(rb"[\0-\x7f]|\xc2[\x80-\x9f]|\xef\xbf")
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -53,6 +55,6 @@ def decode(data: bytes) -> tuple[str, list[Flaw]]:
         if "\n" not in text:
             flaws.append(Flaw("cr-line-ends"))
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    # Scanning bytes is several times quicker than the pattern, and almost no file has a control character.
-    suspect = flaws or len(data.translate(None, _CONTROLS)) != len(data) or b"\xc2" in data or b"\xef\xbf" in data
+    # Dropping the ordinary bytes is several times quicker than the pattern, and almost no file has a control character.
+    suspect = flaws or _SUSPECT.search(data.translate(None, _ORDINARY))
     return printable(text) if suspect else text, flaws

@@ -13,11 +13,12 @@ from catalog_gen.read.yaml_fields import LimitError
 from catalog_gen.text import shorten
 
 _OPENING = re.compile(r"(?P<above>(?:\s|<!--.*?-->)*+)---(?P<space>[ \t\xa0]*)(?:\n|\Z)", re.S)
-_CLOSING = re.compile(r"^---[ \t\xa0]*(?:\n|\Z)", re.M)
+_CLOSING = re.compile(r"\n---[ \t\xa0]*(?:\n|\Z)")
 _KNOWN_KEYS = ("name", "description", "triggers", "priority", "tags", "version", "allowed-tools", "when_to_use")
 _SWITCHES = ("user-invocable", "disable-model-invocation")
 _DATE_OR_FIGURES = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d\S*)?|\d+(?:_\d+|:[0-5]?\d)+")
 _CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]")
+_TAGGED = re.compile(r"![^!\s]")
 _ASCII_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]*")
 
 
@@ -55,11 +56,11 @@ def _split(text: str, flaws: list[Flaw]) -> tuple[str | None, int, int]:
         flaws.append(Flaw("text-above", detail="a comment" if above.strip() else "blank space"))
     if opening["space"]:
         flaws.append(Flaw("space-after-dashes", line))
-    closing = _CLOSING.search(text, opening.end())
+    closing = _CLOSING.search(text, opening.end() - 1)
     if not closing:
         flaws.append(Flaw("unclosed-frontmatter", line))
         return None, 1, 0
-    return text[opening.end() : closing.start()], line + 1, closing.end()
+    return text[opening.end() : closing.start() + 1], line + 1, closing.end()
 
 
 def _read_header(header: str, first_line: int, flaws: list[Flaw]) -> dict[str, Field]:
@@ -131,7 +132,7 @@ def _other_flaws(fields: Mapping[str, Field]) -> Iterator[Flaw]:
             yield Flaw("dashes", field.line, f"`{key}`")
         elif key in ("name", "description") and _DATE_OR_FIGURES.fullmatch(field.raw):
             yield Flaw("date", field.line, f"`{key}`")
-        elif re.match(r"![^!\s]", field.raw):
+        elif _TAGGED.match(field.raw):
             yield Flaw("yaml-tag", field.line, f"`{shorten(key, 40)}`")
         elif key == "argument-hint" and field.kind not in ("text", "null"):
             yield Flaw("hint-not-text", field.line, field.kind)

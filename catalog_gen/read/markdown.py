@@ -30,9 +30,14 @@ _TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9]*+)(?=[\s/>])")
 _HEADING = re.compile(r"<h([1-6])((?:\s[^<>]*)?)>((?:[^<]++|<(?!/?h[1-6][\s>]))*+)</h\1>")
 _LINK = re.compile(r"""<(?:a|img)\s[^<>]*?\b(?:href|src)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>]+))""", re.I)
 _NAMED = re.compile(r"""<[a-z]\w*\s[^<>]*?\b(?:id|name)\s*=\s*["']?([^"'<>\s]+)""", re.I)
+_NOT_IN_ANCHOR = re.compile(r"[^\w -]+")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-_FENCE = re.compile(r"^[ \t>]*+(?:[-*+] |\d+\. )?(`{3,}+(?=[^`\n]*+$)|~{3,}+).*$", re.M)
-_MAY_LINK_LOCALLY = re.compile(r"\]\((?!https?://)|\]:[ \t]*+(?!https?://)|(?:href|src|HREF|SRC)=")
+# Each of these begins with one fixed character, which the regex engine can skip to.
+_FENCE = re.compile(r"\n[ \t>]*+(?:[-*+] |\d+\. )?(`{3,}+(?=[^`\n]*+$)|~{3,}+).*", re.M)
+_MAY_LINK_LOCALLY = (
+    re.compile(r"\](?:\(|:[ \t]*+)(?!https?://)"),
+    re.compile(r"=(?:(?<=href=|HREF=)|(?<=src=|SRC=))"),
+)
 _OPTIONS = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES
 _EXTENSIONS = ["table", "autolink", "strikethrough", "tasklist"]
 
@@ -89,6 +94,8 @@ def plain_text(fragment: str) -> str:
 
 def anchor_for(text: str) -> str:
     """GitHub's rule for a heading's id."""
+    if text.isascii():
+        return _NOT_IN_ANCHOR.sub("", text.strip().lower()).replace(" ", "-")
     kept = (c for c in text.strip().lower() if c in " -_" or unicodedata.category(c)[0] in "LNM")
     return "".join(kept).replace(" ", "-")
 
@@ -120,7 +127,7 @@ def restore_url(url: str) -> str:
 @lru_cache(maxsize=32768)
 def local_links(text: str) -> tuple[str, ...]:
     """The targets of links and images that name no scheme or host."""
-    if not _MAY_LINK_LOCALLY.search(without_fences(text)):
+    if not any(pattern.search(without_fences(text)) for pattern in _MAY_LINK_LOCALLY):
         return ()
     targets = (restore_url("".join(groups)) for groups in _LINK.findall(_COMMENT.sub("", to_html(text))))
     return tuple(dict.fromkeys(target for target in targets if not is_external(target)))
@@ -143,15 +150,16 @@ def without_fences(text: str) -> str:
     """The same lines, with those of fenced code left empty."""
     if "```" not in text and "~~~" not in text:
         return text
+    text = f"\n{text}"
     parts, position, fence = [], 0, ""
     for found in _FENCE.finditer(text):
         if not fence:
-            parts.append(text[position : found.start()])
-            position, fence = found.start(), found[1]
+            parts.append(text[position : found.start() + 1])
+            position, fence = found.start() + 1, found[1]
         elif found[1].startswith(fence) and not text[found.end(1) : found.end()].strip():
             parts.append("\n" * text.count("\n", position, found.end()))
             position, fence = found.end(), ""
-    return "".join(parts) + ("" if fence else text[position:])
+    return "".join([*parts, "" if fence else text[position:]])[1:]
 
 
 def line_in(text: str, *needles: str) -> int:

@@ -31,6 +31,8 @@ def cores() -> int:
 class Bodies:
     def __init__(self) -> None:
         self._rendered: dict[Text, Rendered] = {}
+        self._awaited: dict[Text, str] = {}  # with their keys in the cache
+        self._results: Iterator[Rendered] = iter(())
 
     def __getitem__(self, text: Text) -> Rendered:
         if text not in self._rendered:
@@ -44,21 +46,33 @@ class Bodies:
         return ContentCache("bodies", "\0".join([*code, *map(version, ("cmarkgfm", "nh3", "pygments", "msgspec"))]))
 
     @contextmanager
-    def preparing(self, texts: Iterable[Text]) -> Iterator[None]:
-        """Renders in other processes while the block runs; all are ready when it ends."""
-        wanted = [text for text in dict.fromkeys(texts) if text not in self._rendered]
-        missing = self._load(wanted) if len(wanted) >= MANY_TEXTS else {}
-        with _mapper(len(missing)) as mapped:
-            results = mapped(list(missing))
+    def rendering(self, texts: Iterable[Text]) -> Iterator[None]:
+        """Starts on `texts` in other processes, unless that is under way. They stop when the block ends."""
+        if self._awaited:
             yield
-            # If the workers die, each text is simply rendered here when it is asked for.
-            with suppress(BrokenProcessPool):
-                results = track(results, len(missing), "Rendering skills") if len(missing) >= MANY_TEXTS else results
-                for (text, key), rendered in zip(missing.items(), results, strict=True):
-                    self._rendered[text] = rendered
-                    self._cache.put(key, msgspec.msgpack.encode(rendered))
-        if missing:
-            self._cache.prune()
+            return
+        wanted = [text for text in dict.fromkeys(texts) if text not in self._rendered]
+        self._awaited = self._load(wanted) if len(wanted) >= MANY_TEXTS else {}
+        try:
+            with _mapper(len(self._awaited)) as mapped:
+                self._results = mapped(list(self._awaited))
+                yield
+        finally:
+            self._awaited = {}
+
+    def wait(self) -> None:
+        awaited, self._awaited = self._awaited, {}
+        if not awaited:
+            return
+        results = (
+            track(self._results, len(awaited), "Rendering skills") if len(awaited) >= MANY_TEXTS else self._results
+        )
+        # If the workers die, each text is simply rendered here when it is asked for.
+        with suppress(BrokenProcessPool):
+            for (text, key), rendered in zip(awaited.items(), results, strict=True):
+                self._rendered[text] = rendered
+                self._cache.put(key, msgspec.msgpack.encode(rendered))
+        self._cache.prune()
 
     def _load(self, texts: Sequence[Text]) -> dict[Text, str]:
         """Returns those that the cache lacks, with their keys."""

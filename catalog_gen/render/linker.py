@@ -16,8 +16,8 @@ from catalog_gen.resolve.links import Target
 from catalog_gen.sources.bundle import BundledFile
 
 _ELEMENTS = (
-    r"<a\b(?P<attributes>[^>]*)>(?P<inner>.*?)</a>|(?P<image><img\b[^>]*>)"
-    r"|<pre>.*?</pre>|<code>(?P<code>[^<]{1,200})</code>"
+    r"<(?:a\b(?P<attributes>[^>]*)>(?P<inner>.*?)</a>|(?P<image>img\b[^>]*>)"
+    r"|pre>.*?</pre>|code>(?P<code>[^<]{1,200})</code>)"
 )
 _ELEMENT = re.compile(_ELEMENTS, re.S)
 _IMAGE = re.compile(r"<img\b[^>]*>")
@@ -60,7 +60,7 @@ class Linker:
                 found["attributes"], _IMAGE.sub(lambda image: self._image(image[0], True), found["inner"])
             )
         if found["image"]:
-            return self._image(found["image"], False)
+            return self._image(found[0], False)
         name = found["code"] or found.groupdict().get("name")
         target = self._named(html.unescape(name)) if name else None
         return f'<a href="{self._address(target)}">{found[0]}</a>' if target else found[0]

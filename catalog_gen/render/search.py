@@ -61,9 +61,11 @@ def _page(record: Record) -> str:
 
 
 def search_files(records: Sequence[Record]) -> dict[str, bytes]:
-    shards: list[dict[str, str]] = [{} for _ in range(min(-(-len(records) // _PAGES_PER_SHARD), _MOST_SHARDS))]
-    for record in records:
-        shards[zlib.crc32(record.output.encode()) % len(shards)][record.output] = _page(record)
+    if not records:
+        return {}
+    shards: list[list[Record]] = [[] for _ in range(min(-(-len(records) // _PAGES_PER_SHARD), _MOST_SHARDS))]
+    for record in sorted(records, key=lambda record: record.output):
+        shards[zlib.crc32(record.output.encode()) % len(shards)].append(record)
     cache = ContentCache("search", version("pagefind_bin") + Path(__file__).read_text("utf-8"))
     with ThreadPoolExecutor(cores()) as pool:
         built = list(
@@ -77,8 +79,8 @@ def search_files(records: Sequence[Record]) -> dict[str, bytes]:
     return files
 
 
-def _cached(cache: ContentCache, pages: dict[str, str]) -> dict[str, bytes]:
-    key = cache.key(msgspec.msgpack.encode(sorted(pages.items())))
+def _cached(cache: ContentCache, pages: list[Record]) -> dict[str, bytes]:
+    key = cache.key(msgspec.msgpack.encode(pages))
     if data := cache.get(key):
         return msgspec.msgpack.decode(data, type=dict[str, bytes])
     files = _index(pages)
@@ -87,14 +89,14 @@ def _cached(cache: ContentCache, pages: dict[str, str]) -> dict[str, bytes]:
     return files
 
 
-def _index(pages: dict[str, str]) -> dict[str, bytes]:
+def _index(pages: list[Record]) -> dict[str, bytes]:
     from pagefind_bin import get_executable
 
     with tempfile.TemporaryDirectory(prefix="catalog-gen-") as scratch:
         site, output = Path(scratch, "site"), Path(scratch, "index")
-        for path, page in sorted(pages.items()):
-            (site / path).parent.mkdir(parents=True, exist_ok=True)
-            (site / path).write_text(page, "utf-8")
+        for record in pages:
+            (site / record.output).parent.mkdir(parents=True, exist_ok=True)
+            (site / record.output).write_text(_page(record), "utf-8")
         command = [str(get_executable()), "--silent", "--site", str(site), "--output-path", str(output)]
         environment = {key: value for key, value in os.environ.items() if not key.startswith("PAGEFIND_")}
         done = subprocess.run(command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, capture_output=True)

@@ -16,6 +16,7 @@ from catalog_gen.model import Marketplace, Plugin, Skill, Source
 from catalog_gen.render import data
 from catalog_gen.render.diff import compare
 from catalog_gen.render.environment import TEMPLATES, make_environment
+from catalog_gen.render.markup import Text
 from catalog_gen.render.reports import REPORTS, Report, dissenters
 from catalog_gen.render.search import Record
 from catalog_gen.render.urls import ASSETS, PICTURES, ROOT, WELL_KNOWN, Urls
@@ -130,13 +131,19 @@ class Site:
             route, context = urls.file(skill, file.path), partial(views.file, skill, file)
             yield Page(route, file.path, "", "file.html", context, partial(words, file), skill.tier)
 
-    def preparing(self) -> AbstractContextManager[None]:
-        """Renders every body in the background while the block runs."""
+    def rendering(self) -> AbstractContextManager[None]:
+        """Renders every body in the background, for as long as the block runs."""
+        return self.views.bodies.rendering(self._texts)
+
+    @cached_property
+    def _texts(self) -> list[Text]:
         listed = self.catalog.listed
         files = ((skill, file) for skill in listed for file in self.views.shown_files(skill) if file.is_text)
-        return self.views.bodies.preparing([*map(text_of, listed), *(text_of(*pair) for pair in files)])
+        return [*map(text_of, listed), *(text_of(*pair) for pair in files)]
 
     def search_records(self) -> list[Record]:
+        with self.rendering():
+            self.views.bodies.wait()
         pages = (page for page in (*self.menu_pages, *self.pages) if page.template != "listing.html")
         url, output = self.urls.url, self.urls.output
         return [

@@ -112,6 +112,7 @@ class Origins:
     def __init__(self, skills: Sequence[Skill]) -> None:
         self._histories: dict[str, History] = {}
         self._tops: dict[str, str | None] = {}
+        self._known: dict[Skill, Provenance] = {}
         for skill in skills:
             history = self.history_at(skill.repository, os.path.dirname(skill.real_file))
             history.folders.add(relative(os.path.dirname(skill.real_file), history.top))
@@ -137,6 +138,11 @@ class Origins:
         return folder if os.path.lexists(os.path.join(folder, ".git")) else self._tops[parent]
 
     def of(self, skill: Skill) -> Provenance:
+        if skill not in self._known:
+            self._known[skill] = self._trace(skill)
+        return self._known[skill]
+
+    def _trace(self, skill: Skill) -> Provenance:
         history = self.history_at(skill.repository, os.path.dirname(skill.real_file))
         path, source = relative(skill.real_file, history.top), skill.source
         owner = skill.facts.owner or history.owner(path) or source.owner
