@@ -181,11 +181,18 @@ class Flaw:
 @dataclass(frozen=True, eq=False)
 class Document:
     fields: Mapping[str, Field] = field(default_factory=dict)
+    header: str = ""  # all that comes before the body
     body: str = ""
-    body_line: int = 1
     flaws: tuple[Flaw, ...] = ()
-    text: str = ""
     data: bytes = b""
+
+    @property
+    def text(self) -> str:
+        return self.header + self.body
+
+    @property
+    def body_line(self) -> int:
+        return self.header.count("\n") + 1
 
     def line_of(self, key: str) -> int:
         return self.fields[key].line if key in self.fields else 1

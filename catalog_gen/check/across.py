@@ -37,7 +37,7 @@ def trigger_clashes(catalog: Catalog) -> Iterator[Finding]:
             first, skill, *others = claim.rivals
             rule = rules.TRIGGER_CLASH if claim.trigger.startswith(("/", "@", "$")) else rules.SHARED_KEYWORD
             names = series(other.qualified_name for other in (first, *others))
-            header = skill.document.text[: len(skill.document.text) - len(skill.document.body)]
+            header = skill.document.header
             yield rule.on(skill, f"`{claim.trigger}` is also a trigger of {names}.", 1 + line_in(header, "triggers:"))
 
 

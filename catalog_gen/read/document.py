@@ -43,7 +43,7 @@ def parse_document(data: bytes, capability: bool = False) -> Document:
         # Decoding has removed these from the text, but an agent's parser meets them.
         if not wide_encoding(data) and (control := _CONTROL.search(data, 0, max(data.find(b"\n---", 3), 0))):
             flaws.append(Flaw("control-character", data.count(b"\n", 0, control.start()) + 1))
-    return Document(fields, text[body_start:], text.count("\n", 0, body_start) + 1, tuple(flaws), text, data)
+    return Document(fields, text[:body_start], text[body_start:], tuple(flaws), data)
 
 
 def _split(text: str, flaws: list[Flaw]) -> tuple[str | None, int, int]:

@@ -37,7 +37,7 @@ def text_of(skill: Skill, file: BundledFile | None = None) -> Text:
     if not file.is_markdown:
         return Text(file.text(), file.name)
     document = parse_document(file.read())
-    header = document.text[: len(document.text) - len(document.body)]
+    header = document.header
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", header))])
     return Text(f"{fence}yaml\n{header.strip()}\n{fence}\n{document.body}" if document.fields else document.text)
 
