@@ -37,8 +37,8 @@ def trigger_clashes(catalog: Catalog) -> Iterator[Finding]:
             first, skill, *others = claim.rivals
             rule = rules.TRIGGER_CLASH if claim.trigger.startswith(("/", "@", "$")) else rules.SHARED_KEYWORD
             names = series(other.qualified_name for other in (first, *others))
-            header = skill.document.header
-            yield rule.on(skill, f"`{claim.trigger}` is also a trigger of {names}.", 1 + line_in(header, "triggers:"))
+            line = 1 + line_in(skill.document.header, "triggers:")
+            yield rule.on(skill, f"`{claim.trigger}` is also a trigger of {names}.", line)
 
 
 def overlaps(catalog: Catalog) -> Iterator[Finding]:

@@ -154,8 +154,9 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self._publisher = Publisher(self._site, config.site_dir, taken, with_pagefind)
         self._menu = {self._add(files, config, page.route): page for page in self._site.menu_pages}
         self._frame_uri = self._add(files, config, frame.FRAME_ROUTE)
-        if not self._serving:  # on the other cores, while MkDocs and the checks have this one
-            self._background.enter_context(self._site.rendering())
+        if not (self._serving and with_pagefind):  # on the other cores, while MkDocs and the checks have this one
+            self._site.start_rendering()
+            self._background.callback(self._site.views.bodies.stop)
 
     def _add(self, files: Files, config: MkDocsConfig, route: str) -> str:
         uri = self._site.urls.output(route).removesuffix(".html").removesuffix("/index")

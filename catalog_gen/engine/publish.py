@@ -45,6 +45,8 @@ class Publisher:
 
     @cached_property
     def _search(self) -> dict[str, bytes]:
+        """For a preview, which renders nothing ahead of need."""
+        self.site.start_rendering()
         return search_files(self._search_records())
 
     def _search_records(self) -> list[Record]:

@@ -3,10 +3,10 @@
 import multiprocessing
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -33,6 +33,7 @@ class Bodies:
         self._rendered: dict[Text, Rendered] = {}
         self._awaited: dict[Text, str] = {}  # with their keys in the cache
         self._results: Iterator[Rendered] = iter(())
+        self._pool: Executor | None = None
 
     def __getitem__(self, text: Text) -> Rendered:
         if text not in self._rendered:
@@ -45,34 +46,29 @@ class Bodies:
         code = [Path(str(module.__file__)).read_text("utf-8") for module in (markup, highlight, markdown, limits)]
         return ContentCache("bodies", "\0".join([*code, *map(version, ("cmarkgfm", "nh3", "pygments", "msgspec"))]))
 
-    @contextmanager
-    def rendering(self, texts: Iterable[Text]) -> Iterator[None]:
-        """Starts on `texts` in other processes, unless that is under way. They stop when the block ends."""
-        if self._awaited:
-            yield
-            return
+    def start(self, texts: Iterable[Text]) -> None:
+        """Renders them in other processes, until `finish` or `stop`."""
         wanted = [text for text in dict.fromkeys(texts) if text not in self._rendered]
         self._awaited = self._load(wanted) if len(wanted) >= MANY_TEXTS else {}
-        try:
-            with _mapper(len(self._awaited)) as mapped:
-                self._results = mapped(list(self._awaited))
-                yield
-        finally:
-            self._awaited = {}
+        self._pool, texts = _pool_for(len(self._awaited)), list(self._awaited)
+        self._results = self._pool.map(render, texts, chunksize=16) if self._pool else map(render, texts)
 
-    def wait(self) -> None:
-        awaited, self._awaited = self._awaited, {}
-        if not awaited:
-            return
-        results = (
-            track(self._results, len(awaited), "Rendering skills") if len(awaited) >= MANY_TEXTS else self._results
-        )
+    def finish(self) -> None:
+        amount = len(self._awaited)
+        results = track(self._results, amount, "Rendering skills") if amount >= MANY_TEXTS else self._results
         # If the workers die, each text is simply rendered here when it is asked for.
         with suppress(BrokenProcessPool):
-            for (text, key), rendered in zip(awaited.items(), results, strict=True):
+            for (text, key), rendered in zip(self._awaited.items(), results, strict=True):
                 self._rendered[text] = rendered
                 self._cache.put(key, msgspec.msgpack.encode(rendered))
-        self._cache.prune()
+        self.stop()
+        if amount:
+            self._cache.prune()
+
+    def stop(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+        self._pool, self._awaited, self._results = None, {}, iter(())
 
     def _load(self, texts: Sequence[Text]) -> dict[Text, str]:
         """Returns those that the cache lacks, with their keys."""
@@ -86,19 +82,13 @@ class Bodies:
         return missing
 
 
-@contextmanager
-def _mapper(amount: int) -> Iterator[Callable[[Sequence[Text]], Iterator[Rendered]]]:
-    pool: Executor | None = None
+def _pool_for(amount: int) -> Executor | None:
     if amount >= MANY_TEXTS and cores() > 1:
         # Spawned on every system: forking is unsafe beside the threads of `serve`.
         with suppress(OSError, NotImplementedError):
             workers = min(cores(), amount // MANY_TEXTS + 1, 32)
-            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _exit_with_parent)
-    try:
-        yield lambda texts: pool.map(render, texts, chunksize=16) if pool else map(render, texts)
-    finally:
-        if pool:
-            pool.shutdown(cancel_futures=True)
+            return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _exit_with_parent)
+    return None
 
 
 def _exit_with_parent() -> None:

@@ -1,9 +1,9 @@
 """Every page and file of the site, each as a path and a function that makes its content."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import chain, starmap
 
 from jinja2 import TemplateError, TemplateSyntaxError
 
@@ -16,7 +16,6 @@ from catalog_gen.model import Marketplace, Plugin, Skill, Source
 from catalog_gen.render import data
 from catalog_gen.render.diff import compare
 from catalog_gen.render.environment import TEMPLATES, make_environment
-from catalog_gen.render.markup import Text
 from catalog_gen.render.reports import REPORTS, Report, dissenters
 from catalog_gen.render.search import Record
 from catalog_gen.render.urls import ASSETS, PICTURES, ROOT, WELL_KNOWN, Urls
@@ -131,19 +130,14 @@ class Site:
             route, context = urls.file(skill, file.path), partial(views.file, skill, file)
             yield Page(route, file.path, "", "file.html", context, partial(words, file), skill.tier)
 
-    def rendering(self) -> AbstractContextManager[None]:
-        """Renders every body in the background, for as long as the block runs."""
-        return self.views.bodies.rendering(self._texts)
-
-    @cached_property
-    def _texts(self) -> list[Text]:
+    def start_rendering(self) -> None:
+        """Of every body, in the background."""
         listed = self.catalog.listed
         files = ((skill, file) for skill in listed for file in self.views.shown_files(skill) if file.is_text)
-        return [*map(text_of, listed), *(text_of(*pair) for pair in files)]
+        self.views.bodies.start(chain(map(text_of, listed), starmap(text_of, files)))
 
     def search_records(self) -> list[Record]:
-        with self.rendering():
-            self.views.bodies.wait()
+        self.views.bodies.finish()
         pages = (page for page in (*self.menu_pages, *self.pages) if page.template != "listing.html")
         url, output = self.urls.url, self.urls.output
         return [
