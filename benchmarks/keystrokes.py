@@ -1,5 +1,6 @@
 """How quickly the listing answers a keystroke, in Chromium."""
 
+import os
 import shutil
 import threading
 from functools import partial
@@ -27,6 +28,7 @@ def keystroke_delays(site: Path, text: str) -> list[float]:
     """Types `text` into the filter and deletes it again. Empty where there is no Chromium."""
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         return []
+    os.sync()
     states = [text[:length] for length in (*range(1, len(text)), *range(len(text), -1, -1))]
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=site)) as server, sync_playwright() as driver:
         threading.Thread(target=server.serve_forever, daemon=True).start()

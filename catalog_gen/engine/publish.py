@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from html import escape
@@ -14,7 +13,7 @@ from pathlib import Path
 from catalog_gen.engine.frame import CONTENT, FRAME_FOLDER, Frame
 from catalog_gen.engine.output import Writer
 from catalog_gen.progress import track
-from catalog_gen.render.search import Record, search_files
+from catalog_gen.render.search import Record, indexing
 from catalog_gen.render.site import Maker, Page, Site
 from catalog_gen.render.urls import SEARCH, WELL_KNOWN
 
@@ -47,7 +46,8 @@ class Publisher:
     def _search(self) -> dict[str, bytes]:
         """For a preview, which renders nothing ahead of need."""
         self.site.start_rendering()
-        return search_files(self._search_records())
+        with indexing(self._search_records()) as search_files:
+            return search_files()
 
     def _search_records(self) -> list[Record]:
         return [*self.site.search_records(), *self.own_records] if self.with_pagefind else []
@@ -73,13 +73,11 @@ class Publisher:
                 stale.unlink()
 
     def write_everything(self) -> None:
-        records = self._search_records()
-        with ThreadPoolExecutor(1) as background:
-            searching = background.submit(search_files, records)
+        with indexing(self._search_records()) as search_files:
             self._write(self._files.items())
             pages = self._pages.items()
             self._write(track(pages, len(pages), "Writing pages") if len(pages) > _LONG_BUILD else pages)
-            for path, data in searching.result().items():
+            for path, data in search_files().items():
                 self.writer.write(path, data)
 
     def _write(self, makers: Iterable[tuple[str, Maker]]) -> None:
