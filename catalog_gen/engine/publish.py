@@ -15,7 +15,8 @@ from catalog_gen.engine.output import Writer
 from catalog_gen.progress import track
 from catalog_gen.render.search import Record, indexing
 from catalog_gen.render.site import Maker, Page, Site
-from catalog_gen.render.urls import SEARCH, WELL_KNOWN
+from catalog_gen.render.urls import MATCHING, SEARCH, WELL_KNOWN
+from catalog_gen.render.workers import meanwhile
 
 _LONG_BUILD = 500
 
@@ -36,7 +37,7 @@ class Publisher:
 
     @cached_property
     def _files(self) -> dict[str, Maker]:
-        return {path: make for path, make in self.site.files().items() if path not in self.own_files}
+        return self.site.files()
 
     @cached_property
     def _pages(self) -> dict[str, Maker]:
@@ -73,16 +74,19 @@ class Publisher:
                 stale.unlink()
 
     def write_everything(self) -> None:
-        with indexing(self._search_records()) as search_files:
-            self._write(self._files.items())
-            pages = self._pages.items()
-            self._write(track(pages, len(pages), "Writing pages") if len(pages) > _LONG_BUILD else pages)
+        files, pages = self._files.copy(), self._pages.items()
+        is_long, records = len(pages) > _LONG_BUILD, self._search_records()
+        with meanwhile(files.pop(MATCHING), is_long) as matching, indexing(records) as search_files:
+            self._write(files.items())
+            self._write(track(pages, len(pages), "Writing pages") if is_long else pages)
+            self._write([(MATCHING, matching)])
             for path, data in search_files().items():
                 self.writer.write(path, data)
 
     def _write(self, makers: Iterable[tuple[str, Maker]]) -> None:
         for path, make in makers:
-            self.writer.write(path, make())
+            if path not in self.own_files:
+                self.writer.write(path, make())
 
     def write_one(self, path: str) -> bool:
         """False if the site has no such file."""

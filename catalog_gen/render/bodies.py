@@ -1,10 +1,7 @@
 """Renders many texts on every core, and remembers the results between builds."""
 
-import multiprocessing
-import os
-import threading
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from functools import cached_property
@@ -19,13 +16,10 @@ from catalog_gen.progress import track
 from catalog_gen.read import markdown
 from catalog_gen.render import highlight, markup
 from catalog_gen.render.markup import Rendered, Text, render
+from catalog_gen.render.workers import pool_of
 
 # Below this, starting processes and filling a cache cost more than they save.
 MANY_TEXTS = 100
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Bodies:
@@ -50,7 +44,8 @@ class Bodies:
         """Renders them in other processes, until `finish` or `stop`."""
         wanted = [text for text in dict.fromkeys(texts) if text not in self._rendered]
         self._awaited = self._load(wanted) if len(wanted) >= MANY_TEXTS else {}
-        self._pool, texts = _pool_for(len(self._awaited)), list(self._awaited)
+        texts = list(self._awaited)
+        self._pool = pool_of(len(texts) // MANY_TEXTS + 1 if len(texts) >= MANY_TEXTS else 0)
         self._results = self._pool.map(render, texts, chunksize=16) if self._pool else map(render, texts)
 
     def finish(self) -> None:
@@ -80,23 +75,3 @@ class Bodies:
             else:
                 missing[text] = key
         return missing
-
-
-def _pool_for(amount: int) -> Executor | None:
-    if amount >= MANY_TEXTS and cores() > 1:
-        # Spawned on every system: forking is unsafe beside the threads of `serve`.
-        with suppress(OSError, NotImplementedError):
-            workers = min(cores(), amount // MANY_TEXTS + 1, 32)
-            return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _exit_with_parent)
-    return None
-
-
-def _exit_with_parent() -> None:
-    """Otherwise the workers of a killed build would wait for work for ever."""
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()

@@ -1,6 +1,8 @@
 """The files that scripts and models read: the listing's rows, the request matcher's index and llms.txt."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 import msgspec
 
@@ -8,7 +10,7 @@ from catalog_gen.catalog import Catalog
 from catalog_gen.model import Skill
 from catalog_gen.render.urls import Urls
 from catalog_gen.text import one_line, shorten
-from catalog_gen.triggers.ranking import browser_index
+from catalog_gen.triggers.ranking import Document, browser_index
 
 
 class Row(msgspec.Struct, omit_defaults=True):
@@ -56,9 +58,13 @@ def listing_data(catalog: Catalog, rows: list[Row]) -> bytes:
     return msgspec.json.encode({"agents": [profile.name for profile in catalog.agents], "skills": rows})
 
 
-def matching_data(catalog: Catalog) -> bytes:
-    index = browser_index(list(map(catalog.pitch, catalog.active)))
-    return msgspec.json.encode({"ids": [skill.id for skill in catalog.active], "index": index})
+def matching_maker(catalog: Catalog) -> Callable[[], bytes]:
+    """It holds no catalog, so it can be sent to another process."""
+    return partial(_matching_data, [skill.id for skill in catalog.active], list(map(catalog.pitch, catalog.active)))
+
+
+def _matching_data(ids: list[str], pitches: list[Document]) -> bytes:
+    return msgspec.json.encode({"ids": ids, "index": browser_index(pitches)})
 
 
 def llms_txt(catalog: Catalog, urls: Urls, title: str) -> bytes:

@@ -23,8 +23,9 @@ import msgspec
 
 from catalog_gen.cache import ContentCache
 from catalog_gen.errors import CatalogError
-from catalog_gen.render.bodies import MANY_TEXTS, cores
+from catalog_gen.render.bodies import MANY_TEXTS
 from catalog_gen.render.urls import SEARCH
+from catalog_gen.render.workers import cores
 
 _PAGES_PER_SHARD = 450
 _MOST_SHARDS = 8

@@ -18,7 +18,7 @@ from catalog_gen.render.diff import compare
 from catalog_gen.render.environment import TEMPLATES, make_environment
 from catalog_gen.render.reports import REPORTS, Report, dissenters
 from catalog_gen.render.search import Record
-from catalog_gen.render.urls import ASSETS, PICTURES, ROOT, WELL_KNOWN, Urls
+from catalog_gen.render.urls import ASSETS, MATCHING, PICTURES, ROOT, WELL_KNOWN, Urls
 from catalog_gen.render.views import Context, Views, text_of
 from catalog_gen.resolve.standing import winning_rule
 from catalog_gen.sources.bundle import BundledFile
@@ -167,7 +167,7 @@ class Site:
         return files | {
             f"{WELL_KNOWN}/index.json": lambda: views.archives.index().encode(),
             f"{ASSETS}/listing.json": lambda: data.listing_data(catalog, list(map(views.row, views.in_order))),
-            f"{ASSETS}/matching.json": partial(data.matching_data, catalog),
+            MATCHING: data.matching_maker(catalog),
             "index.yaml": lambda: self.index_yaml,
             "index.json": lambda: to_json(self.index).encode(),
             "index.schema.json": lambda: json_schema().encode(),
