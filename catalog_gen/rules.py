@@ -175,7 +175,7 @@ OVERLAP = _rule(
 BROKEN_LINK = _rule(
     "broken-link",
     "warning",
-    "A relative link leads to no file.",
+    "A relative link leads to no file. In a template, or to an address such as `/docs/auth`, it is only a note.",
     "Correct the link, or add the file.",
 )
 BROKEN_ANCHOR = _rule(

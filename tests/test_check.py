@@ -97,3 +97,9 @@ def test_annotations_are_escaped(space):
         "::warning file=skills/a%2Cb%3A%25%0A%3A%3Aerror%3A%3A/SKILL.md,line=2,title=name-mismatch::"
     )
     assert line.endswith("%0A" + RULES["name-mismatch"].remedy)
+
+
+@pytest.mark.parametrize(("url", "severity"), [("/docs/auth#keys", "info"), ("/docs/auth.md", "warning")])
+def test_a_link_that_looks_like_a_web_address_is_only_a_note(space, url, severity):
+    space.write({A: skill("a", body=f"[Auth]({url})")})
+    assert [(finding.rule, finding.severity) for finding in space.index().findings] == [("broken-link", severity)]

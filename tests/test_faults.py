@@ -17,7 +17,7 @@ MANY = {
 
 
 def test_the_bytes_do_not_depend_on_seed_locale_zone_folder_or_cache(space):
-    space.write(MANY)
+    space.write(MANY | {"skills/café/SKILL.md": skill("café"), "skills/café/menú.md": "Soup"})
     space.run("build", env={"PYTHONHASHSEED": "1", "TZ": "Pacific/Kiritimati"})
     space.write({"skills/s7/SKILL.md": skill("s7", body="Changed.")})
     cached = sorted(path for path in (space.base / "cache").rglob("*") if path.is_file())

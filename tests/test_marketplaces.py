@@ -86,3 +86,10 @@ def test_comments_and_trailing_commas_are_read_with_a_finding(space):
     index = space.index()
     assert names(index.skills) == ["p:a"]
     assert "manifest-syntax" in rules_of(index)
+
+
+@pytest.mark.parametrize(("listed", "is_reported"), [("./skills/", False), ("./recipes/", True)])
+def test_a_plugin_without_skills_may_still_name_the_usual_folder(space, listed, is_reported):
+    space.write({MANIFEST: marketplace({"name": "p", "source": "./p"})})
+    space.write({"p/.codex-plugin/plugin.json": json.dumps({"name": "p", "skills": listed})})
+    assert ("missing-plugin-path" in [finding.rule for finding in space.index().findings]) is is_reported

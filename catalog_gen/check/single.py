@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
@@ -130,7 +131,9 @@ def links(skill: Skill, catalog: Catalog) -> Iterator[Finding]:
                 finding = rule.on(skill, message.format(shorten(unquote(url), 120)), line, file=path)
                 # A template's links are meant for the place that it will be copied to.
                 is_template = file and any(word in file.path.lower() for word in ("template", "example", "assets/"))
-                yield replace(finding, severity="info") if is_template else finding
+                # `/docs/auth` is an address on some website, far more often than a file.
+                is_address = url.startswith("/") and not posixpath.splitext(url.partition("#")[0])[1]
+                yield replace(finding, severity="info") if is_template or is_address else finding
 
 
 def references(skill: Skill, catalog: Catalog) -> Iterator[Finding]:

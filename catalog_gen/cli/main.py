@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -127,6 +128,8 @@ def init(sources: tuple[str, ...]) -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # or file names, and so ids, would depend on the locale
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "catalog_gen", *sys.argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")

@@ -170,7 +170,8 @@ class PluginReader:
         for declared in (*plugin.entries[:1], *plugin.manifests):
             for typed in declared.skills:
                 inner = inner_path(typed)
-                if inner is not None and os.path.isdir(repository.absolute(join(path, inner))):
+                # Generated manifests name the usual folder whether or not the plugin has skills.
+                if inner == "skills" or (inner is not None and os.path.isdir(repository.absolute(join(path, inner)))):
                     continue
                 message = f"Plugin `{plugin.name}` lists a skill folder{_quoted(typed)} that is not in the plugin."
                 if entry and declared is plugin.entries[0]:
