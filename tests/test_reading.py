@@ -149,3 +149,10 @@ def test_a_codebolt_capability(space):
     assert (entry.source, entry.author) == ("project", "Ann")
     assert [(item.name, item.type, item.required) for item in entry.inputs] == [("day", "string", True)]
     assert [(item.name, item.description) for item in entry.outputs] == [("total", "A sum")]
+
+
+@pytest.mark.parametrize("lines", ["? risk: safe", "? [a]: b", "&a risk: safe\n&a added: today"])
+def test_valid_yaml_that_a_loader_would_refuse_costs_no_field(space, lines):
+    """Fuzzing found these: a collection as a key, and an anchor defined twice."""
+    entry, _ = only(space, f"---\nname: cafe\n{lines}\ndescription: Use when hungry.\n---\n")
+    assert (entry.name, entry.description) == ("cafe", "Use when hungry.")
