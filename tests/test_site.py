@@ -69,6 +69,17 @@ def test_what_each_report_says(example_site, name, phrases):
     assert [phrase for phrase in phrases if phrase not in report(example_site, name)] == []
 
 
+def test_never_loaded_names_a_misnamed_file_and_a_refused_plugin_once(space):
+    refused = marketplace({"name": "kit", "source": "./kit", "author": {"name": "A", "email": "none"}})
+    space.write({".claude/skills/loose.md": skill("loose"), ".claude-plugin/marketplace.json": refused})
+    space.write({f"kit/skills/{name}/SKILL.md": skill(name) for name in ("one", "two")})
+    space.run("build")
+    shown = report(space.site, "never-loaded")
+    assert "Rename it to loose/SKILL.md" in shown
+    assert "2 skills of this plugin" in shown
+    assert shown.count("is not an email address") == 1
+
+
 def test_a_diff_marks_the_words_that_changed(example_site):
     assert "<ins>after the monthly audit</ins>" in page(example_site, "catalog/reports/copies").replace(
         "</ins><ins>", ""

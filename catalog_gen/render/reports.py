@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from catalog_gen.agents.profiles import Profile
 from catalog_gen.agents.verdict import Verdict
 from catalog_gen.catalog import Catalog
-from catalog_gen.model import Skill
+from catalog_gen.model import Finding, Skill
+from catalog_gen.rules import NEVER_LOADED
 from catalog_gen.sources.skills import is_sample
 
 
@@ -72,15 +73,26 @@ def _compatibility(catalog: Catalog) -> list[tuple[bool, Skill]]:
     return [(not weights[skill][0], skill) for skill in sorted(weights, key=weights.__getitem__)]
 
 
-def _never_loaded(catalog: Catalog) -> list[tuple[bool, Skill, list[tuple[Profile, Verdict]]]]:
-    """With whether no agent at all loads the skill; those first."""
-    rows = []
+@dataclass(frozen=True)
+class Blocked:
+    skills: list[Skill]  # several where one fault of their plugin stops them all
+    causes: list[tuple[Profile, Verdict]]
+    everywhere: bool
+
+
+def _never_loaded(catalog: Catalog) -> list[Finding | Blocked]:
+    """Files that are not named as skills come first, then the skills that no agent loads."""
+    rows: dict[object, Blocked] = {}
     for skill in catalog.discovery.skills:
         verdicts = catalog.verdicts_on(skill)
-        blocked = [(profile, verdict) for profile, verdict in verdicts if verdict.cause in ("layout", "file", "plugin")]
-        if blocked and not is_sample(skill):
-            rows.append((not any(verdict.loads for _, verdict in verdicts), skill, blocked))
-    return sorted(rows, key=lambda row: not row[0])
+        causes = [(profile, verdict) for profile, verdict in verdicts if verdict.cause in ("layout", "file", "plugin")]
+        if causes and not is_sample(skill):
+            everywhere = not any(verdict.loads for _, verdict in verdicts)
+            is_shared = skill.plugin and not skill.skipped and all(verdict.cause == "plugin" for _, verdict in causes)
+            key = skill.plugin if is_shared else skill, everywhere, *((v.reason, v.fix) for _, v in causes)
+            rows.setdefault(key, Blocked([], causes, everywhere)).skills.append(skill)
+    misnamed = [finding for finding in catalog.findings_by_skill.get(None, ()) if finding.rule == NEVER_LOADED.name]
+    return [*misnamed, *sorted(rows.values(), key=lambda row: not row.everywhere)]
 
 
 REPORTS = (
