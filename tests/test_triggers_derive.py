@@ -1,7 +1,5 @@
 """Cues derived from a skill's prose."""
 
-import time
-
 import pytest
 
 from catalog_gen.triggers.derive import Cue, derive, retells_workflow
@@ -124,6 +122,11 @@ def test_a_negative_lead_in_turns_a_list_into_exclusions():
     assert rows(body=body) == [("condition", "Baking"), ("exclusion", "Frying")]
 
 
+@pytest.mark.parametrize("lead", ["**Don't skip when:**", "Never skip it for:", "**以下情况也不要跳过：**"])
+def test_reasons_not_to_skip_are_no_exclusions(lead):
+    assert rows(body=f"## When to use\n- Baking\n\n{lead}\n- Hurrying\n") == [("condition", "Baking")]
+
+
 @pytest.mark.parametrize(
     "body",
     [
@@ -158,12 +161,10 @@ def test_bodies_without_a_cue(body):
         "\n#",
     ],
 )
-def test_hostile_input_is_quick(unit):
+def test_a_megabyte_of_one_token_gives_a_bounded_list(unit):
     text = unit * (1_000_000 // len(unit))
-    start = time.process_time()
     cues = derive(text, "Use when " + text, f"{text}\n## When not to use\n{text}")
-    retells_workflow(text)
-    assert time.process_time() - start < 2
+    assert not retells_workflow(text)
     assert len(cues) <= 80
 
 

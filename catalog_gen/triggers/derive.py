@@ -282,15 +282,17 @@ def _section_rows(lines: Iterable[str], avoid: bool = False, default: Kind | Non
 def _list_kind(lead: str, section: Kind | None, first: bool) -> Kind | None:
     """What the items under a lead-in such as "Use this skill when:" are."""
     lead = lead.lower()
+    if re.search(r"(?:n['’o]t|never) skip|不[要能可得应](?:跳过|省略|忽略)", lead):
+        return None
     if re.search(
         r"\bnot? (?:to )?(?:use|for|trigger|activate|ideal|suit)|n['’]t use|^avoid|^skip\b|^exception|不适|不要|不用",
         lead,
     ):
-        return None if re.search(r"n['’o]t skip", lead) else "exclusion"
+        return "exclusion"
     if re.search(
         r"\b(?:use[ds]?|when(?:ever)?|triggers?|activates?|invoke|apply|ideal|always)\b|使用|适用|触发|场景", lead
     ):
-        return None if re.search(r"n['’o]t skip|instead", lead) else section or "condition"
+        return None if "instead" in lead else section or "condition"
     return section if first else None
 
 

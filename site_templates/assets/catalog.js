@@ -114,6 +114,14 @@
   );
   const search = document.querySelector(".cg-search");
   if (search) load("search", search);
+  // Here, so that it works before the search module has arrived.
+  addEventListener("keydown", (event) => {
+    const typing = event.target.closest?.("input:not([type=checkbox], [type=radio]), textarea, [contenteditable]");
+    if (!search || event.key !== "/" || typing || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    search.querySelector("input").focus();
+    search.querySelector("input").select();
+  });
   setUpPage();
   window.document$?.subscribe(setUpPage);
 })();

@@ -67,13 +67,6 @@ export default function setUp(box) {
       list.querySelector("a")?.click();
     }
   });
-  addEventListener("keydown", (event) => {
-    const typing = event.target.closest?.("input:not([type=checkbox], [type=radio]), textarea, [contenteditable]");
-    if (event.key !== "/" || typing || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    input.focus();
-    input.select();
-  });
   for (const type of ["pointerdown", "focusin"]) {
     addEventListener(type, (event) => (panel.hidden ||= !box.contains(event.target)));
   }

@@ -75,3 +75,14 @@ def test_the_try_box_ranks_as_the_command_does(visit, space, example_site, asked
     page.get_by_role("textbox", name="Request").fill(asked)
     expect(page.locator(".cg-matches .cg-name")).to_have_text([match["qualified_name"] for match in expected])
     expect(page.locator(".cg-matches li").first.locator("mark").first).to_be_visible()
+
+
+def test_a_query_typed_before_the_search_module_arrives_is_answered(visit, busy_site):
+    page = visit(busy_site)
+    page.route("**/search.js", lambda route: None)
+    page.reload(wait_until="domcontentloaded")
+    page.keyboard.press("/")
+    page.keyboard.insert_text("zymurgy")
+    expect(page.get_by_label("Search the site")).to_have_value("zymurgy")
+    page.unroute("**/search.js")
+    expect(page.locator(".cg-search li")).to_have_count(1)
