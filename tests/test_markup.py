@@ -63,3 +63,10 @@ def test_headings_get_githubs_anchors():
     rendered = render(Text("# Set *up*, `now`!\n## Use\n## Use\n## 中文 标题\n<!--\n# Hidden\n-->"))
     assert [heading.anchor for heading in rendered.headings] == ["set-up-now", "use", "use-1", "中文-标题"]
     assert 'id="s-use-1"' in rendered.html
+
+
+@pytest.mark.parametrize("body", ["# Title\n" * 140_000, "> " * 3000 + "# Title"], ids=["long", "deep"])
+def test_a_body_past_a_limit_is_shown_whole_as_code(body):
+    rendered = render(Text(body))
+    assert rendered.headings == []
+    assert rendered.html.count("# Title") == body.count("# Title")

@@ -52,6 +52,8 @@ class Heading:
 def to_html(text: str) -> str:
     """Tags that are not safe HTML, such as `<name>` or `<script>`, come out as text followed by INERT."""
     text = text.replace(INERT, "")
+    if len(text) > limits.MARKDOWN_CHARS:
+        return _as_code(text)
     live = {tag for tag in re.findall(r"</([a-z][a-z0-9]*)\s*>", text) if tag in PAIRED_TAGS}
     live |= {"details"} if "summary" in live else set()
     if "<details" not in text:
@@ -61,7 +63,11 @@ def to_html(text: str) -> str:
         tags = Counter(_TAG.findall(page))
         unclosed = {tag for tag in live - _SELF_CLOSING if tags["", tag] > tags["/", tag]}
         page = _convert(text, live - unclosed) if unclosed else page
-    return f"<pre><code>{html.escape(text)}</code></pre>" if _is_too_deep(page) else page
+    return _as_code(text) if _is_too_deep(page) else page
+
+
+def _as_code(text: str) -> str:
+    return f"<pre><code>{html.escape(text)}</code></pre>"
 
 
 def _convert(text: str, live: set[str]) -> str:
