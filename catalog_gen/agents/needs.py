@@ -17,7 +17,7 @@ _CLAUDE_TOOLS = (
 )
 _CLAUDE_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR")
 _PLAIN_WORD_TOOL = re.compile(r"\b(Task|Skill|Agent)`? tool\b")
-_TOOL_ENDING = re.compile(r" tool(?<=[klt`] tool)")  # far quicker to look for
+_TOOL_ENDING = re.compile(r"tool(?<=[klt`] tool)")  # far quicker to look for
 
 
 def claude_only_needs(skill: Skill) -> list[str]:

@@ -29,6 +29,7 @@ from catalog_gen.engine.theme import theme_defaults
 from catalog_gen.errors import CatalogError
 from catalog_gen.project import Project, read_config
 from catalog_gen.read.markdown import plain_text
+from catalog_gen.render.data import index_yaml
 from catalog_gen.render.environment import COMPILED
 from catalog_gen.render.layout import urls_beside
 from catalog_gen.render.search import Record
@@ -236,7 +237,7 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             if not self._serving:
                 publisher.write_everything()
             if self._settings.index_file:
-                write_if_changed(Path(self._base, self._settings.index_file), self._site.index_yaml)
+                write_if_changed(Path(self._base, self._settings.index_file), index_yaml(self._site.index))
         if publisher.writer.size > limits.PAGES_SITE_BYTES:
             log.warning(
                 f"The site is {byte_size(publisher.writer.size)}, over GitHub Pages' 1 GB. Exclude some large files."

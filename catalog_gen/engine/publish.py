@@ -15,7 +15,7 @@ from catalog_gen.engine.output import Writer
 from catalog_gen.progress import track
 from catalog_gen.render.search import Record, indexing
 from catalog_gen.render.site import Maker, Page, Site
-from catalog_gen.render.urls import MATCHING, SEARCH, WELL_KNOWN
+from catalog_gen.render.urls import SEARCH, WELL_KNOWN
 from catalog_gen.render.workers import meanwhile
 
 _LONG_BUILD = 500
@@ -74,12 +74,12 @@ class Publisher:
                 stale.unlink()
 
     def write_everything(self) -> None:
-        files, pages = self._files.copy(), self._pages.items()
-        is_long, records = len(pages) > _LONG_BUILD, self._search_records()
-        with meanwhile(files.pop(MATCHING), is_long) as matching, indexing(records) as search_files:
-            self._write(files.items())
+        pages, records = self._pages.items(), self._search_records()
+        is_long = len(pages) > _LONG_BUILD
+        with meanwhile(self.site.slow_files(), is_long) as slow_files, indexing(records) as search_files:
+            self._write(self._files.items())
             self._write(track(pages, len(pages), "Writing pages") if is_long else pages)
-            self._write([(MATCHING, matching)])
+            self._write(slow_files.items())
             for path, data in search_files().items():
                 self.writer.write(path, data)
 
@@ -94,6 +94,7 @@ class Publisher:
             data = self._search.get(path)
         else:
             make = self._put_off.get(path) or self._pages.get(path) or self._files.get(path)
+            make = make or self.site.slow_files().get(path)
             data = make() if make else None
         if data is not None:
             self.writer.write(path, data)

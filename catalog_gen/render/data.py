@@ -1,12 +1,12 @@
 """The files that scripts and models read: the listing's rows, the request matcher's index and llms.txt."""
 
 import re
-from collections.abc import Callable
-from functools import partial
 
 import msgspec
 
 from catalog_gen.catalog import Catalog
+from catalog_gen.index.formats import to_yaml
+from catalog_gen.index.schema import Index
 from catalog_gen.model import Skill
 from catalog_gen.render.urls import Urls
 from catalog_gen.text import one_line, shorten
@@ -58,12 +58,11 @@ def listing_data(catalog: Catalog, rows: list[Row]) -> bytes:
     return msgspec.json.encode({"agents": [profile.name for profile in catalog.agents], "skills": rows})
 
 
-def matching_maker(catalog: Catalog) -> Callable[[], bytes]:
-    """It holds no catalog, so it can be sent to another process."""
-    return partial(_matching_data, [skill.id for skill in catalog.active], list(map(catalog.pitch, catalog.active)))
+def index_yaml(index: Index) -> bytes:
+    return to_yaml(index).encode()
 
 
-def _matching_data(ids: list[str], pitches: list[Document]) -> bytes:
+def matching_data(ids: list[str], pitches: list[Document]) -> bytes:
     return msgspec.json.encode({"ids": ids, "index": browser_index(pitches)})
 
 

@@ -10,7 +10,7 @@ from jinja2 import TemplateError, TemplateSyntaxError
 from catalog_gen.catalog import Catalog
 from catalog_gen.errors import CatalogError
 from catalog_gen.index.build import build_index
-from catalog_gen.index.formats import json_schema, to_json, to_yaml
+from catalog_gen.index.formats import json_schema, to_json
 from catalog_gen.index.schema import Index
 from catalog_gen.model import Marketplace, Plugin, Skill, Source
 from catalog_gen.render import data
@@ -18,7 +18,7 @@ from catalog_gen.render.diff import compare
 from catalog_gen.render.environment import TEMPLATES, make_environment
 from catalog_gen.render.reports import REPORTS, Report, dissenters
 from catalog_gen.render.search import Record
-from catalog_gen.render.urls import ASSETS, MATCHING, PICTURES, ROOT, WELL_KNOWN, Urls
+from catalog_gen.render.urls import ASSETS, PICTURES, ROOT, WELL_KNOWN, Urls
 from catalog_gen.render.views import Context, Views, text_of
 from catalog_gen.resolve.standing import winning_rule
 from catalog_gen.sources.bundle import BundledFile
@@ -149,9 +149,15 @@ class Site:
     def index(self) -> Index:
         return build_index(self.catalog, self.urls)
 
-    @cached_property
-    def index_yaml(self) -> bytes:
-        return to_yaml(self.index).encode()
+    def slow_files(self) -> dict[str, Maker]:
+        """Their makers hold no catalog, so they can be sent to another process."""
+        pitches = list(map(self.catalog.pitch, self.catalog.active))
+        return {
+            f"{ASSETS}/matching.json": partial(
+                data.matching_data, [skill.id for skill in self.catalog.active], pitches
+            ),
+            "index.yaml": partial(data.index_yaml, self.index),
+        }
 
     def files(self) -> dict[str, Maker]:
         catalog, urls, views = self.catalog, self.urls, self.views
@@ -167,8 +173,6 @@ class Site:
         return files | {
             f"{WELL_KNOWN}/index.json": lambda: views.archives.index().encode(),
             f"{ASSETS}/listing.json": lambda: data.listing_data(catalog, list(map(views.row, views.in_order))),
-            MATCHING: data.matching_maker(catalog),
-            "index.yaml": lambda: self.index_yaml,
             "index.json": lambda: to_json(self.index).encode(),
             "index.schema.json": lambda: json_schema().encode(),
             "llms.txt": partial(data.llms_txt, catalog, urls, self.title),

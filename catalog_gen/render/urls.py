@@ -8,7 +8,6 @@ from catalog_gen.text import stable_id
 
 WELL_KNOWN = ".well-known/agent-skills"
 ASSETS = "assets/catalog-gen"
-MATCHING = f"{ASSETS}/matching.json"
 SEARCH = "pagefind"
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".bmp")
 # Stands for the way from a page up to the site's root, until the page is known. No text that we read can hold it.

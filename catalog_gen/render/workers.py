@@ -3,10 +3,11 @@
 import multiprocessing
 import os
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TypeVar
 
 from catalog_gen.collector import collect_rarely
@@ -29,21 +30,20 @@ def pool_of(workers: int) -> Executor | None:
 
 
 @contextmanager
-def meanwhile(work: Callable[[], T], is_long: bool) -> Iterator[Callable[[], T]]:
-    """Does long work in another process while the block runs. Yields a function that gives the result."""
-    if not (pool := pool_of(int(is_long))):
-        yield work
+def meanwhile(jobs: Mapping[str, Callable[[], T]], are_long: bool) -> Iterator[Mapping[str, Callable[[], T]]]:
+    """Does long jobs in another process while the block runs. Yields, for each, a function that gives its result."""
+    if not (pool := pool_of(int(are_long))):
+        yield jobs
         return
-
-    def result() -> T:
-        try:
-            return running.result()
-        except BrokenProcessPool:
-            return work()
-
     with pool:
-        running = pool.submit(work)
-        yield result
+        yield {name: partial(_result, pool.submit(job), job) for name, job in jobs.items()}
+
+
+def _result(running: Future[T], job: Callable[[], T]) -> T:
+    try:
+        return running.result()
+    except BrokenProcessPool:
+        return job()
 
 
 def _set_up() -> None:
