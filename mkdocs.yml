@@ -37,6 +37,7 @@ nav:
       - customising.md
       - data.md
       - limits.md
+      - performance.md
       - development.md
 
 plugins:
