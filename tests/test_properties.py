@@ -146,7 +146,7 @@ def test_text_from_any_field_stays_text_everywhere(space, words):
         Tags(markup).assert_inert()
         if page.template == "skill.html":
             assert words in html.unescape(markup)
-    for loaded in (yaml.safe_load(site.index_yaml), msgspec.json.decode(to_json(site.index))):
+    for loaded in (yaml.safe_load(to_yaml(site.index)), msgspec.json.decode(to_json(site.index))):
         assert [loaded["skills"][0][key] for key in ("name", "description", "triggers")] == [words, words, [words]]
     (offered,) = ElementTree.fromstring(to_prompt((item.name, item, item.path) for item in catalog.active))
     assert (offered.findtext("name"), offered.findtext("description")) == (words, words)
