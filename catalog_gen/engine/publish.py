@@ -90,7 +90,7 @@ class Publisher:
 
     def write_one(self, path: str) -> bool:
         """False if the site has no such file."""
-        if path.startswith(f"{SEARCH}/"):
+        if self.with_pagefind and path.startswith(f"{SEARCH}/"):
             data = self._search.get(path)
         else:
             make = self._put_off.get(path) or self._pages.get(path) or self._files.get(path)
