@@ -65,9 +65,9 @@ def builds(folder: Path, runs: int) -> None:
 
 
 def commands(folder: Path, runs: int) -> None:
-    rows = []
+    rows, skill = [], trials.some_skill(folder)["qualified_name"]
     for name, arguments in _QUERIES.items():
-        command = trials.query(folder, *arguments)
+        command = ["catalog-gen", *(argument.format(name=skill) for argument in arguments)]
         rows.append((f"`{name}`", f"{median([measure(command, folder) for _ in range(runs)]).wall:.2f} s"))
     _print_table(("Command", "Wall"), rows)
 

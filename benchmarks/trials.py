@@ -23,13 +23,7 @@ def skill_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("SKILL.md") if path.is_file())
 
 
-def query(folder: Path, *arguments: str) -> tuple[str, ...]:
-    """A command about the skills in `folder`, where `{name}` stands for one of them."""
-    name = str(_some_skill(folder)["qualified_name"])
-    return ("catalog-gen", *(argument.format(name=name) for argument in arguments))
-
-
-def _some_skill(folder: Path) -> dict[str, object]:
+def some_skill(folder: Path) -> dict[str, object]:
     command = ["catalog-gen", "index", "skills", "--format", "json"]
     printed = subprocess.run(command, cwd=folder, env=environment(folder), capture_output=True, check=True).stdout
     skills: list[dict[str, object]] = json.loads(printed)["skills"]
@@ -49,7 +43,7 @@ def cold_build(folder: Path) -> Cost:
 
 def rebuild(folder: Path) -> Cost:
     """After a build, with one skill changed."""
-    _append(folder, _some_skill(folder), "Changed.")
+    _append(folder, some_skill(folder), "Changed.")
     return measure(BUILD, folder)
 
 
@@ -62,13 +56,13 @@ def matches_cold_build(folder: Path) -> bool:
 
 def serve_delays(folder: Path, edits: int) -> list[float]:
     """Seconds from saving a skill until `mkdocs serve` answers with the new page."""
-    skill, delays = _some_skill(folder), []
+    skill, delays = some_skill(folder), []
     (folder / "docs").mkdir(exist_ok=True)
     (folder / "mkdocs.yml").write_text("site_name: Skills\nplugins:\n  - catalog-gen:\n      roots: [skills]\n")
     with _serving(folder) as address:
         page = address + _served_url(address, skill)
         for number in range(edits):
-            time.sleep(2)  # as a person would; it also lets the server finish what it put off
+            time.sleep(2)  # as a person would
             started = time.perf_counter()
             _append(folder, skill, f"edit{number}mark")
             _wait_for(page, f"edit{number}mark")
