@@ -4,9 +4,13 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from catalog_gen.model.runs import Run
+from catalog_gen.model.runs import Run, Runs
+from catalog_gen.model.skills import Bundle
 
-ComponentKind = Literal["skill", "command", "agent", "hook", "mcp-server", "lsp-server"]
+IndexedKind = Literal[
+    "skill", "command", "agent", "hook", "mcp-server", "lsp-server"
+]  # a released reader knows no other
+ComponentKind = Literal[IndexedKind, "module", "monitor", "status-line", "program", "workflow", "output-style"]
 COMPONENT_KINDS: tuple[ComponentKind, ...] = get_args(ComponentKind)
 
 
@@ -22,13 +26,29 @@ class Component(Struct, frozen=True, kw_only=True):
     name: str  # without the plugin's prefix; a hook's is its event
     path: str  # of the file that defines it, as shown. For one written in a marketplace's entry, that manifest
     line: int = 1
+    file: str = ""  # the same, from the top of its repository
+    in_entry: bool = False  # so that file is in the marketplace's repository
+    agents: tuple[str, ...] = ()  # the ids of those that would run or load it; none if it is declared where none looks
     description: str = ""
     runs: str = ""  # a hook's whole command, prompt or URL; a server's command or URL, without credentials
     type: str = ""  # of a hook, such as `command` or `prompt`; of a server, such as `stdio` or `http`
     matcher: str = ""  # of a hook
+    condition: str = ""  # of a hook: its `if`
+    helper: str = ""  # the command that gives a server its headers, without credentials
+    tools: tuple[str, ...] = ()  # of a subagent; none means all
     variables: tuple[str, ...] = ()  # names only
     headers: tuple[str, ...] = ()  # names only
     cost: ContextCost = ContextCost()
-    digest: str = ""  # of a command's or subagent's text
+    digest: str = ""  # of all that declares it, masked values too. It is compared, and never shown
     when_invoked: tuple[Run, ...] = ()  # a command's inline commands, hooks and pre-approved tools
     skill: str = ""  # its id
+
+
+class PluginFolder(Struct, frozen=True):
+    """All that installing a plugin puts on a machine. Each file belongs to the nearest skill or plugin above it."""
+
+    bundle: Bundle
+    skills: tuple[tuple[str, str], ...]  # the folder and the id of each listed skill in it, its own or not
+    plugins: tuple[tuple[str, str], ...]  # likewise, of other plugins
+    shown_with: str  # of the plugins that share the folder, the id of the one that has its files' pages
+    runs: Runs = Runs()  # of `bundle`

@@ -345,6 +345,19 @@ PRIVATE_FILE = _rule(
     "A file in a skill's folder was left out: it looks secret, git ignores it, or it links out of the source.",
     "Move it out of the skill's folder, or add it to `exclude`.",
 )
+UNREAD_FOLDER = _rule(
+    "unread-folder",
+    "warning",
+    "A skill or plugin holds installed packages, such as `node_modules`, that git does not ignore. They are not read,"
+    " published or exported, though an install from the repository brings them.",
+    "Add the folder to .gitignore and install the packages at run time, or bundle what is needed into one script.",
+)
+STALE_VERSION = _rule(
+    "stale-version",
+    "warning",
+    "With `--base`: a plugin's contents changed and its `version` did not, so those who installed it get no update.",
+    "Raise `version`, or remove it: agents then take each commit for a new version.",
+)
 LFS_POINTER = _rule(
     "lfs-pointer",
     "warning",

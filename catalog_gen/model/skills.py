@@ -109,6 +109,7 @@ class BundledFile(Struct, frozen=True, cache_hash=True):
     executable: bool
     of_inner_skill: bool  # installed with this skill, but shown with its own
     data: bytes = b""  # of a text file; other files may be large, and are read again to be published
+    masked: bytes = b""  # what the site has in its place, if it gives a server or a hook a secret value
 
     @property
     def folder(self) -> str:
@@ -123,8 +124,16 @@ class BundledFile(Struct, frozen=True, cache_hash=True):
         return self.is_text and self.path.lower().endswith((".md", ".markdown", ".mdx"))
 
 
+class Unread(Struct, frozen=True, cache_hash=True):
+    """A file or a whole folder that an install from the repository brings, and that the catalog does not publish."""
+
+    path: str  # inside the skill's or plugin's folder; empty for all of it
+    place: str  # absolute, with its last part unresolved
+    reason: str  # a clause; empty for one that is excluded, and so is never named
+
+
 class Bundle(Struct, frozen=True, cache_hash=True):
-    """The files of a skill's folder that may be published."""
+    """The files of a skill's or a plugin's folder: those that may be published, and an account of the rest."""
 
     files: tuple[BundledFile, ...]  # without the skill's own file
     digest: str  # equal for skills whose files are all the same
@@ -132,6 +141,8 @@ class Bundle(Struct, frozen=True, cache_hash=True):
     refused: bool = False
     left_out: tuple[str, ...] = ()
     excluded: int = 0  # these are counted, and never named
+    unread: tuple[Unread, ...] = ()  # without what git ignores, which does not ship
+    links: tuple[tuple[str, str], ...] = ()  # the path of each, and its target as written, which is never shown
 
 
 def is_sample(skill: Skill) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from catalog_gen.model.components import Component
+from catalog_gen.model.components import Component, PluginFolder
 from catalog_gen.model.export import Export
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.history import Change, Former
@@ -94,6 +94,8 @@ class Snapshot(Catalog, frozen=True):
     plugin_files: Mapping[str, tuple[str, ...]] = {}  # those outside its own folder that a skill uses
     injected: Mapping[str, tuple[str, ...]] = {}  # by a plugin's id: the skills that its start-up hook names
     components: Mapping[str, tuple[Component, ...]] = {}  # by a plugin's id: all that it brings, skills first
+    folders: Mapping[str, PluginFolder] = {}  # by the id of a plugin that is not external
+    manifests: Mapping[str, Bundle] = {}  # by a marketplace's id
     elsewhere: tuple[SkillEntry, ...] = ()  # with `--catalog`: the skills of other repositories
     findings: tuple[Finding, ...] = ()
     # From the stage that asks git:

@@ -88,3 +88,4 @@ class Outline(Struct, frozen=True, cache_hash=True):
     anchors: frozenset[str] = frozenset()
     prefixed_names: tuple[Mention, ...] = ()  # such as `plugin:skill`
     code_names: tuple[str, ...] = ()  # words in backticks that may name a skill
+    hidden: tuple[Mention, ...] = ()  # every text that its page shows in a Hidden box

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from typing import cast, get_args
 
 from msgspec.structs import asdict, replace
 
+from catalog_gen.model.components import IndexedKind
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.flaws import fatal_flaw
 from catalog_gen.model.index import (
@@ -69,7 +71,9 @@ def _plugins(snapshot: Snapshot, urls: Urls) -> tuple[PluginEntry, ...]:
             name=plugin.name,
             url=urls.plugin_url(plugin),
             components=tuple(
-                ComponentEntry(kind=each.kind, name=each.name, path=each.path) for each in snapshot.components[id]
+                ComponentEntry(kind=cast(IndexedKind, each.kind), name=each.name, path=each.path)
+                for each in snapshot.components[id]
+                if each.kind in get_args(IndexedKind)
             ),
         )
         for id, plugin in snapshot.plugins.items()
