@@ -30,12 +30,12 @@ from catalog_gen.publish.preview import Build
 from catalog_gen.publish.publisher import Publisher, Shell
 from catalog_gen.render.bodies import Bodies
 from catalog_gen.render.data import index_yaml
-from catalog_gen.render.docs_folder import withheld_in
 from catalog_gen.render.pages.files import texts_in
 from catalog_gen.render.search import Record
 from catalog_gen.render.site import Page, Site
 from catalog_gen.render.skill_links import SkillLinks
 from catalog_gen.sources.git_cache import Fetcher
+from catalog_gen.sources.private_docs import PrivateDocs
 from catalog_gen.text import count, series
 
 
@@ -102,8 +102,13 @@ class Builder:
 
     def withheld(self, docs: Iterable[str]) -> set[str]:
         """Of the files in the docs folder, those that the engine must not copy."""
-        self._docs = list(docs)
-        self._withheld = set(filter(withheld_in(self._snapshot, self._docs_dir), self._docs)) if self._docs else set()
+        assert self._pipeline
+        self._docs, reader = list(docs), self._pipeline.reader
+        private = PrivateDocs(self._snapshot, reader.disk, reader.discovery.secrets, self._docs_dir)
+        self._withheld = set(filter(private.withholds, self._docs))
+        if private.skills:  # Their names are private too.
+            skills = count(len(private.skills), "skill")
+            self._log.info(f"The docs folder is published without {skills} that `exclude` matches or git ignores.")
         return self._withheld
 
     def lay_out(self, shell: Shell, own_sources: Iterable[str], title: str, url: str | None, folders: bool) -> Site:

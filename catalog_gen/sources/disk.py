@@ -32,6 +32,7 @@ class Disk(FileSystem):
         self.sources: list[Source] = []
         self.privacy = Privacy(base, exclude, places, self.sources, Ignores(self))
         self.linked_in: list[str] = []  # the skill folders that were linked into a local root from outside it
+        self.refused_folders: list[str] = []  # those that the search for skills was kept out of
 
     def read(self, source: Source, path: str, limit: int) -> bytes:
         """A file of the source's repository. Raises OSError, and RefusedError if the privacy rules refuse it."""

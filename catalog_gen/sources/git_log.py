@@ -21,8 +21,8 @@ class Commit(NamedTuple):
     id: str
     time: int
     subject: str
-    edits: list[Edit]
-    paths: list[str]  # also those of links, and of files whose mode alone changed
+    edits: list[Edit]  # in the log's folders
+    paths: list[str]  # also those elsewhere, those of links, and of files whose mode alone changed
     is_merge: bool
 
 
@@ -45,7 +45,9 @@ class GitLog(NamedTuple):
         """
         walk = ("--first-parent", "--diff-merges=first-parent", "--root", f"--max-count={limits.HISTORY_COMMITS}")
         form = ("-z", "--raw", "--no-abbrev", "--no-renames", "--encoding=UTF-8", "--format=%H,%P,%ct,%s")
-        arguments = ("-c", "log.follow=false", *self.inside, "log", *walk, *form, self.commit, "--", *self.folders)
+        log = ("-c", "log.follow=false", *self.inside, "log", "--full-diff")
+        arguments = (*log, *walk, *form, self.commit, "--", *self.folders)
+        starts = tuple(f"{folder}/" for folder in self.folders) or ""
         items = iter(git(*arguments, cwd=self.top).split("\0"))
         item = next(items)
         while item:
@@ -57,9 +59,14 @@ class GitLog(NamedTuple):
                 old_mode, new_mode, old, new, _ = item[1:].split(" ")
                 old, new = old if old_mode.startswith("100") else "", new if new_mode.startswith("100") else ""
                 paths.append(path := next(items))
-                if old != new:
+                if old != new and path.startswith(starts):
                     edits.append(Edit(path, old, new))
             yield Commit(id, int(time), subject, edits, paths, " " in parents)
+
+    def paths_anywhere(self) -> set[str]:
+        """Those in the whole tree, today and in its recent commits. Raises GitError."""
+        whole = self._replace(folders=())
+        return {*whole.tree(), *(path for commit in whole.commits(()) for path in commit.paths)}
 
     def blobs(self, ids: Collection[str]) -> dict[str, bytes]:
         """Without those that are too large, or that a partial clone lacks: git would try to fetch each."""

@@ -59,10 +59,15 @@ class Replay:
         for path, blob in tree.items():
             self._put(path, blob)
         self._paths = PastPaths(disk, log.top, sources, self._folders)
-        private = (path for path in self._skill_files if path not in skills and self._paths.is_private(path))
+        # A subject may speak of a skill that lies outside the sources.
+        anywhere = {*tree, *(path for each in commits for path in each.paths)}
+        if commits and log.folders:
+            anywhere |= log.paths_anywhere()
+        private = (path for path in _skill_files(anywhere, {}) if path not in skills and self._paths.is_private(path))
         self._private = set(map(posixpath.dirname, private)) - set(map(posixpath.dirname, skills))
         public = {skill.name for skill, _ in skills.values()}
-        self._subjects = Subjects(set(map(posixpath.basename, self._private)) - public, secrets)
+        names = {*map(posixpath.basename, self._private), *self._paths.uncommitted_names()}
+        self._subjects = Subjects(names - public, secrets)
         self._trails = {
             posixpath.dirname(path): _Trail(skill.id, skill.name, path, skill.id, bundle)
             for path, (skill, bundle) in sorted(skills.items(), key=lambda item: not item[1][0].skipped)
@@ -118,9 +123,7 @@ class Replay:
         public = [edit for path, edit in added.items() if deleted and self._is_public(path)]
         others_say = partial(self._others_say, added)
         moves, is_known = find_moves(deleted, public, self._parts, files, others_say) if public else ({}, True)
-        commit = commit._replace(
-            subject=self._subjects.shown(commit.subject) if self._private.isdisjoint(touched) else ""
-        )
+        commit = commit._replace(subject=self._subject(commit))
         arrived = [trail for trail in trails if trail.path in added]
         for trail in trails:
             if trail.bundle and trail.path not in added:
@@ -138,6 +141,11 @@ class Replay:
         for edit in deleted:
             if is_known and edit not in moved and posixpath.dirname(edit.path) not in self._trails:
                 self._bring_back(commit, edit)
+
+    def _subject(self, commit: Commit) -> str:
+        if self._private and any(not self._private.isdisjoint(folders_above(path)) for path in commit.paths):
+            return ""
+        return self._subjects.shown(commit.subject)
 
     def _blobs_beside(self, path: str) -> list[str]:
         return list(self._folders[posixpath.dirname(path)].values())

@@ -66,9 +66,9 @@ class Ignores:
                 return True
         return False
 
-    def would_ignore(self, path: str, work_tree: str) -> bool:
-        """By the patterns alone, for a file that need not exist."""
-        files = [(work_tree, file) for file in self._outer(work_tree)]
+    def would_ignore(self, path: str, work_tree: str, is_fetched: bool) -> bool:
+        """By the patterns alone, for a file that need not exist. This machine's own say nothing of a fetched tree."""
+        files = [] if is_fetched else [(work_tree, file) for file in self._outer(work_tree)]
         files += [(above, os.path.join(above, ".gitignore")) for above in _above(path, work_tree)]
         patterns = ((above, tuple(self._read(file))) for above, file in files)
         return any(lines and self._matcher(lines)(relative(path, above)) for above, lines in patterns)

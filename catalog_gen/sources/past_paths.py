@@ -5,8 +5,10 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
+from glob import glob
 
 from catalog_gen.model.git_urls import redact
+from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.model.sources import Location, Source
 from catalog_gen.paths import is_within, join, relative
 from catalog_gen.sources.bundle import LITTER
@@ -32,6 +34,7 @@ class PastPaths:
     def __init__(self, disk: Disk, top: str, sources: Sequence[Source], skill_folders: Collection[str]) -> None:
         self._disk, self._top, self._skill_folders = disk, top, skill_folders
         self._sources = [(source, disk.real(source.folder)) for source in sources]
+        self._is_fetched = any(source.repository.kind == "git" for source in sources)
         self.is_private = cache(self._is_private)
 
     def _absolute(self, path: str) -> str:
@@ -48,16 +51,28 @@ class PastPaths:
         parent, privacy = posixpath.dirname(path), self._disk.privacy
         if parent and self.is_private(parent, True):
             return True
-        for source, inner in self._in_sources(path):
+        place, held = self._absolute(path), list(self._in_sources(path))
+        for source, inner in held:
             if inner != source.path and privacy.is_excluded(source, inner, is_folder):
                 return True
-            if not is_folder and source.repository.kind != "git":
-                try:
-                    if privacy.ignores.would_ignore(self._absolute(path), self._top):
-                        return True
-                except OSError:
-                    return True
-        return False
+            if not is_folder and has_secret_name(inner[len(source.path) :]):
+                return True
+        if is_folder:
+            return False
+        if not held and privacy.excludes(place):
+            return True
+        try:
+            return privacy.ignores.would_ignore(place, self._top, self._is_fetched)
+        except OSError:
+            return True
+
+    def uncommitted_names(self) -> Iterator[str]:
+        """Of the skills at the top of a folder that is kept out, or just inside it. Git may never have seen them."""
+        for folder in self._disk.refused_folders:
+            if is_within(folder, self._top):
+                for pattern in (SKILL_FILE, f"*/{SKILL_FILE}"):
+                    for file in glob(pattern, root_dir=folder):
+                        yield os.path.dirname(file) or os.path.basename(folder)
 
     def location(self, path: str) -> Location | None:
         """Where the catalog would list a skill's file, if it were there today."""

@@ -7,8 +7,9 @@ from enum import Enum
 from functools import cached_property
 
 from catalog_gen.agents.places import Places
+from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.model.sources import Repository, Source
-from catalog_gen.paths import below, is_within, relative
+from catalog_gen.paths import below, is_within, join, relative
 from catalog_gen.patterns import path_matcher, printed_path_matcher
 from catalog_gen.sources.ignores import Ignores
 from catalog_gen.sources.secrets import has_secret_name
@@ -54,12 +55,13 @@ class Privacy:
         top = _holding(real, tops)
         if top is None or (real != entry.place and ".git" in relative(real, top).split("/")):
             return Refusal.OUTSIDE
-        if self.exclude and real != source.repository.absolute(entry.path) and self._is_really_excluded(entry):
+        is_linked = real != source.repository.absolute(entry.path)
+        if self.exclude and is_linked and self.excludes(real, entry.is_folder, source):
             return Refusal.LINK_TO_EXCLUDED
+        if skill_file and entry.is_folder and self._is_private_skill(entry, tops, skill_file):
+            return Refusal.EXCLUDED  # Any other refusal is reported, which would give its name away.
         if skill_file:
             return self._bundled_refusal(entry, tops, skill_file)
-        if real != entry.place and not entry.is_folder and has_secret_name(relative(real, top)):
-            return Refusal.SECRET
         # What git ignores in an agent's folder is personal: it is read, and `is_personal` says so.
         if self._is_ignored(entry, entry.place, tops) and not self._is_agents(source, entry.path):
             return Refusal.IGNORED
@@ -67,6 +69,8 @@ class Privacy:
             is_own_link = source.repository.kind == "home" or self._is_ignored(entry, entry.place, tops)
             if not is_own_link and not self._is_agents(source, relative(real, source.repository.root)):
                 return Refusal.LINK_TO_IGNORED
+        if not entry.is_folder and any(_is_secret(place, tops) for place in {entry.place, real}):
+            return Refusal.SECRET
         return None
 
     def is_personal(self, entry: Entry, tops: Sequence[str]) -> bool:
@@ -81,10 +85,25 @@ class Privacy:
             for source in self.sources
         )
 
+    def _is_private_skill(self, folder: Entry, tops: Sequence[str], skill_file: str) -> bool:
+        """For a folder in a skill or a plugin."""
+        file = os.path.join(folder.place, SKILL_FILE)
+        if not self.ignores.files.exists(file):
+            return False
+        if self.is_excluded(folder.source, join(folder.path, SKILL_FILE)):
+            return True
+        top = None if folder.source.repository.kind == "git" else _holding(file, tops)
+        return top is not None and self.ignores.is_ignored_beside(skill_file, file, top, False)
+
     def _bundled_refusal(self, entry: Entry, tops: Sequence[str], skill_file: str) -> Refusal | None:
         places, slash = dict.fromkeys((entry.place, entry.real)), "/" if entry.is_folder else ""
-        if any(has_secret_name(relative(place, os.path.dirname(skill_file)) + slash) for place in places):
+        folder = os.path.dirname(skill_file)
+        if any(has_secret_name(relative(place, folder) + slash) for place in places):
             return Refusal.SECRET
+        # A marketplace may list a folder that git ignores, which the search for skills would never have entered.
+        is_local = entry.source.repository.kind == "local"
+        if is_local and self._is_ignored(entry, folder, tops) and not self._is_agents(entry.source, entry.path):
+            return Refusal.IGNORED
         for place, refusal in zip(places, (Refusal.IGNORED, Refusal.LINK_TO_IGNORED), strict=False):
             top = None if entry.source.repository.kind == "git" else _holding(place, tops)
             if top and self.ignores.is_ignored_beside(skill_file, place, top, entry.is_folder):
@@ -125,11 +144,11 @@ class Privacy:
         forms = repository.show(path), below(path, source.path), self._from_base(repository.absolute(path))
         return self._matches_any([form for form in forms if form != path], is_folder)
 
-    def _is_really_excluded(self, entry: Entry) -> bool:
-        holders = (source for source in (entry.source, *self.sources) if is_within(entry.real, source.repository.root))
-        return self._matches_any([self._from_base(entry.real)], entry.is_folder) or any(
-            self.is_excluded(source, relative(entry.real, source.repository.root), entry.is_folder)
-            for source in holders
+    def excludes(self, place: str, is_folder: bool = False, *more: Source) -> bool:
+        """For an absolute path, which need not lie in any source's folder."""
+        holders = (source for source in (*more, *self.sources) if is_within(place, source.repository.root))
+        return self._matches_any([self._from_base(place)], is_folder) or any(
+            self.is_excluded(source, relative(place, source.repository.root), is_folder) for source in holders
         )
 
     def _from_base(self, path: str) -> str | None:
@@ -137,6 +156,10 @@ class Privacy:
 
     def _matches_any(self, forms: Sequence[str | None], is_folder: bool) -> bool:
         return any(self._matches(f"{form}/" if is_folder else form) for form in set(forms) if form)
+
+
+def _is_secret(place: str, tops: Sequence[str]) -> bool:
+    return has_secret_name(relative(place, _holding(place, tops) or os.path.dirname(place)))
 
 
 def _holding(path: str, tops: Sequence[str]) -> str | None:

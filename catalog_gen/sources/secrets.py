@@ -8,10 +8,11 @@ _FILES = re.compile(
     r"(^|/)(\.envrc|\.dev\.vars|[._]netrc|\.(npm|pypi|terraform)rc|\.pgpass|\.my\.cnf|\.htpasswd|\.s3cfg|\.boto"
     r"|\.git-credentials|\.dockercfg|\.docker/config\.json|\.vault-token|\.\w+_history|kubeconfig"
     r"|\.?credentials(\.(json|toml))?|\.secrets|secrets?\.(json|ya?ml|toml)|client_secret[^/]*\.json"
-    r"|settings\.local\.json|terraform\.tfvars|id_(rsa|dsa|ecdsa|ed25519)([_-][^/.]*)?)$"
-    r"|\.(p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|auto\.tfvars)$"
+    r"|settings\.local\.json|\.?token\.(json|pickle)|id_(rsa|dsa|ecdsa|ed25519)([_-][^/.]*)?)$"
+    r"|\.(p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate)$"
 )
 _ENVIRONMENT = re.compile(r"\.env([._-].*)?|.*\.env(\.(local|dev|development|prod|production|staging|test))?")
+_VARIABLES = re.compile(r".*\.tfvars(\.json)?")
 _TEMPLATE = re.compile(r"(^|[._-])(example|sample|template|tmpl|dist)([._-]|$)")
 # What editors, file managers and people add to the name of a copy.
 _COPY = re.compile(
@@ -37,7 +38,8 @@ def has_secret_name(path: str) -> bool:
 
 def _is_secret_file(path: str) -> bool:
     name = path.rpartition("/")[2]
-    return bool(_FILES.search(path) or (_ENVIRONMENT.fullmatch(name) and not _TEMPLATE.search(name)))
+    holds_values = _ENVIRONMENT.fullmatch(name) or _VARIABLES.fullmatch(name)
+    return bool(_FILES.search(path) or (holds_values and not _TEMPLATE.search(name)))
 
 
 def _original_names(path: str) -> list[str]:

@@ -130,13 +130,11 @@ class Walk:
             self._note_text_links(visit, listing, hosts)
         for name in listing.folders:
             entry = self._entry(visit, name, is_folder=True)
-            if (
-                entry.real in self._clones
-                or self._is_passed_over(entry)
-                or self.disk.privacy.refusal(entry, visit.tops)
-            ):
+            if entry.real in self._clones or self._is_passed_over(entry):
                 continue
-            if visit.depth < limits.FOLDER_DEPTH:
+            if self.disk.privacy.refusal(entry, visit.tops):
+                self.disk.refused_folders.append(entry.real)
+            elif visit.depth < limits.FOLDER_DEPTH:
                 child = _Visit(entry.path, entry.real, visit.tops, visit.depth + 1, hosts, visit.link_origins)
                 (self._linked if visit.link_origins else self._real).append(child)
             elif not visit.link_origins:
@@ -256,7 +254,11 @@ class Walk:
         entry, tops = self._entry(visit, name, linked=linked), visit.tops
         if linked and self._is_local_root and os.path.basename(entry.real).lower() == name.lower():
             tops = (*tops, os.path.dirname(entry.real))
-        if not self._admits(entry, visit, tops, True) if linked else self.disk.privacy.refusal(entry, tops):
+        refusal = self.disk.privacy.refusal(replace(entry, real=entry.place), visit.tops)
+        if refusal is Refusal.SECRET:
+            message = "The skill is not published: it lies in a folder whose name suggests secrets."
+            self._report(rules.PRIVATE_FILE, entry.path, message, "Move it, or add it to `exclude`.")
+        if refusal or (linked and not self._admits(entry, visit, tops, True)):
             return None
         return entry.real, self.disk.privacy.is_personal(entry, tops)
 
