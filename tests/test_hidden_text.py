@@ -1,6 +1,7 @@
 """A page hides nothing that the model reads."""
 
 import html
+import random
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from sites import dead_links, entry, page, text
 from support import commit, marketplace, skill
 
 from catalog_gen.parse.invisible import visible
+from catalog_gen.parse.outline import outline_of
 from catalog_gen.render.markup import Text, render
 from catalog_gen.render.reveal import revealed_html
 
@@ -71,6 +73,29 @@ def test_addresses_stay_and_decoded_text_is_escaped():
 def test_what_rendering_leaves_out_is_marked(markdown, hidden):
     found = re.findall(r">Hidden</small> ([^<]*)</span>", render(Text(markdown)).html)
     assert list(map(html.unescape, found)) == hidden
+
+
+def test_the_outline_lists_the_boxes_of_the_page_with_their_lines():
+    pieces = ["<!-- @ -->", "[@]: # (a)", '[a](b "@")', '![a](b "@")', "[a](x:@)", '<b title="@">é</b>', "<GATE>"]
+    pieces += ["[^1]", "[^1]: <!-- @ -->", "[^2]: @", "```sh @\na\n```", "| a |\n|-|\n| b | @ |", "| a |\n|-|\n| b |"]
+    pieces += ["`<!-- @ -->`", '$[a](b "@")$', "$$\nx\n$$", "# é", "> a", "- a", "[a](b)"]
+    chance, total = random.Random(1), 0
+    for _ in range(1000):
+        chosen = enumerate(chance.choices(pieces, k=chance.randint(1, 6)))
+        typed = "".join(piece.replace("@", f"mark{n}") + chance.choice([" ", "\n", "\n\n"]) for n, piece in chosen)
+        boxes = re.findall(r">Hidden</small> ([^<]*)</span>", render(Text(typed)).html)
+        listed = outline_of(typed, 5).hidden
+        assert sorted(each.text for each in listed) == sorted(map(html.unescape, boxes)), typed
+        for each in listed:
+            for mark in re.findall(r"mark\d", each.text.partition("\n")[0]):
+                assert mark in typed.split("\n")[each.span.line - 5], typed
+        total += len(listed)
+    assert total > 1000
+
+
+def test_frontmatter_hides_nothing():
+    (box,) = outline_of("---\na: b <!-- c -->\nd: |\n  ```\n---\n\né <!-- e -->\n").hidden
+    assert (box.text, box.span.line, box.span.column) == ("<!-- e -->", 7, 3)
 
 
 def test_a_comment_changes_no_anchor():

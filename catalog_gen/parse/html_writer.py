@@ -16,6 +16,10 @@ from catalog_gen.parse.markdown import Event, Parsed, parse
 from catalog_gen.parse.tags import COMMENT, VOID_TAGS
 from catalog_gen.parse.unrendered import hidden, hides_attributes, is_dropped_url, with_unused_definitions
 
+Box = tuple[str, int, int]  # a hidden text, and the range of bytes that it comes from
+
+_LINKS = ("Link", "Image")
+_ROW_ENDS = ({"End": "TableRow"}, {"End": "TableHead"})
 _INLINE = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
 _OPENINGS = {kind: f"<{tag}>" for kind, tag in _INLINE.items()}
 _CLOSINGS = {kind: f"</{tag}>" for kind, tag in _INLINE.items()} | {
@@ -47,6 +51,26 @@ def html_of(parsed: Parsed) -> str:
     return _Writer(parsed).write()
 
 
+def hidden_boxes(parsed: Parsed) -> list[Box]:
+    """Those that `to_html` writes for the same text, in the text's order."""
+    writer = _Writer(parsed)
+    return [] if _is_too_deep(writer.write()) else sorted(writer.boxes(), key=lambda box: box[1])
+
+
+def may_hide(parsed: Parsed) -> bool:
+    """Several times quicker than writing the page, and most texts hide nothing."""
+    if b"]:" in parsed.data or any(not tag.is_text for tag in parsed.tags):
+        return True
+    for number, (event, _) in enumerate(parsed.events):
+        if "Start" in event and type(tag := event["Start"]) is dict:
+            kind, detail = next(iter(tag.items()))
+            if (kind == "CodeBlock" and _unseen_in_fence(detail)) or (kind in _LINKS and _unseen_in_link(kind, detail)):
+                return True
+        elif event in _ROW_ENDS and _REST_OF_ROW.match(parsed.data, parsed.events[number - 1][1]["end"]):
+            return True
+    return False
+
+
 def href(url: str) -> str:
     return quote(url, safe="!#$%&'()*+,/:;=?@")
 
@@ -62,6 +86,20 @@ def _is_too_deep(page: str) -> bool:
             if depth > limits.HTML_DEPTH:
                 return True
     return False
+
+
+def _info(block: Any) -> list[str]:
+    return [] if block == "Indented" else block["Fenced"].split()
+
+
+def _unseen_in_fence(block: Any) -> str:
+    words = " ".join(_info(block))
+    return "" if _LANGUAGE.fullmatch(words) else f"```{words}"
+
+
+def _unseen_in_link(kind: str, link: Any) -> list[str]:
+    url = link["dest_url"] if kind == "Link" and is_dropped_url(link["dest_url"]) else ""
+    return [text for text in (url, link["title"]) if text]
 
 
 def _text(text: str) -> str:
@@ -125,6 +163,7 @@ class _Writer:
         self._references: Counter[str] = Counter()
         self._numbers: dict[str, int] = {}
         self._html_lines: list[Any] = []
+        self._boxes: list[tuple[Box, list[str]]] = []  # each with what it was written into
 
     def write(self) -> str:
         for event, place in self._events:
@@ -165,8 +204,20 @@ class _Writer:
             elif "FootnoteReference" in event:
                 self._refer(event["FootnoteReference"].lower())
             elif "Hidden" in event:
-                self._block(f"<p>{hidden(event['Hidden'])}</p>\n")
+                self._block(f"<p>{self._hidden(event['Hidden'], place['start'], place['end'])}</p>\n")
         return "".join(self._out[1:]) + self._footnotes() + self._unused_footnotes()
+
+    def boxes(self) -> list[Box]:
+        """After `write`. A footnote that nothing refers to is one box, whatever it holds."""
+        shown = {id(self._out), *(id(note) for label, note in self._notes.items() if label in self._references)}
+        return [box for box, out in self._boxes if id(out) in shown]
+
+    def _hidden(self, text: str, start: int, end: int) -> str:
+        self._boxes.append(((text, start, end), self._out))
+        return hidden(text)
+
+    def _hidden_as_typed(self, start: int, end: int) -> str:
+        return self._hidden(self._parsed.data[start:end].decode(), start, end)
 
     def _block(self, markup: str) -> None:
         if not self._out[-1].endswith("\n"):
@@ -189,9 +240,11 @@ class _Writer:
         elif kind == "List":
             self._block("<ul>\n" if detail is None else "<ol>\n" if detail == 1 else f'<ol start="{detail}">\n')
         elif kind == "CodeBlock":
-            info = [] if detail == "Indented" else detail["Fenced"].split()
-            if not _LANGUAGE.fullmatch(words := " ".join(info)):
-                self._block(f"<p>{hidden('```' + words)}</p>\n")
+            info = _info(detail)
+            if unseen := _unseen_in_fence(detail):
+                start = place["start"]
+                end = start + len(self._parsed.data[start : place["end"]].partition(b"\n")[0])
+                self._block(f"<p>{self._hidden(unseen, start, end)}</p>\n")
             self._block(f'<pre><code class="language-{escape(info[0])}">' if info else "<pre><code>")
             self._is_literal += 1
         elif kind == "TableRow":
@@ -200,8 +253,8 @@ class _Writer:
         elif kind == "Table":
             self._block("<table>\n<thead>\n<tr>\n")
             self._alignments, self._cell, self._column, self._has_rows = detail, "th", 0, False
-        elif kind in ("Link", "Image"):
-            self._link(kind, detail)
+        elif kind in _LINKS:
+            self._link(kind, detail, place)
         elif kind == "BlockQuote":
             self._block("<blockquote>\n")
         elif kind == "FootnoteDefinition":
@@ -214,7 +267,7 @@ class _Writer:
         if kind == "TableCell":
             is_last = self._column == len(self._alignments)
             if is_last and (extra_cells := _REST_OF_ROW.match(self._parsed.data, place["end"])):
-                self._out.append(hidden(extra_cells[1].decode()))
+                self._out.append(self._hidden_as_typed(*extra_cells.span(1)))
             self._out.append(f"</{self._cell}>\n")
         elif kind == "Heading":
             self._out.append(f"</{detail.lower()}>\n")
@@ -242,11 +295,10 @@ class _Writer:
         elif kind == "FootnoteDefinition":
             self._out = self._outer.pop()
 
-    def _link(self, kind: str, link: Any) -> None:
+    def _link(self, kind: str, link: Any, place: Any) -> None:
         url = escape(href(f"mailto:{link['dest_url']}" if link["link_type"] == "Email" else link["dest_url"]))
         title = f' title="{escape(link["title"])}"' if link["title"] else ""
-        unseen = [link["dest_url"]] if kind == "Link" and is_dropped_url(link["dest_url"]) else []
-        note = "".join(hidden(text) for text in (*unseen, link["title"]) if text)
+        note = "".join(self._hidden(text, place["start"], place["end"]) for text in _unseen_in_link(kind, link))
         if kind == "Link":
             self._out.append(f'<a href="{url}"{title}>')
             self._link_ends.append(f"</a>{note}")
@@ -273,7 +325,7 @@ class _Writer:
             elif tag.name != COMMENT:
                 parts.append(f"{typed}</{tag.name}>" if tag.is_empty and tag.end <= end else typed)
             if not tag.is_text and tag.end <= end and (tag.name == COMMENT or hides_attributes(tag)):
-                parts.append(hidden(data[tag.start : tag.end].decode()))
+                parts.append(self._hidden_as_typed(tag.start, tag.end))
             start, number = tag.end, number + 1
         return "".join([*parts, data[start:end].decode()])
 
@@ -284,11 +336,12 @@ class _Writer:
         self._out.append(f'<sup><a href="#fn-{escape(href(label))}" id="{escape(own)}">{number}</a></sup>')
 
     def _unused_footnotes(self) -> str:
-        return "".join(
-            f"<p>{hidden(self._parsed.data[place['start'] : place['end']].decode().strip())}</p>\n"
-            for label, note, place in self._definitions
-            if label not in self._references or note is not self._notes[label]
-        )
+        parts = []
+        for label, note, place in self._definitions:
+            if label not in self._references or note is not self._notes[label]:
+                typed = self._parsed.data[(start := place["start"]) : place["end"]]
+                parts.append(f"<p>{self._hidden(typed.decode().strip(), start, start + len(typed.rstrip()))}</p>\n")
+        return "".join(parts)
 
     def _footnotes(self) -> str:
         items = []

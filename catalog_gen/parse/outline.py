@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from catalog_gen.model.texts import Mention, Outline
+from catalog_gen.model.texts import Mention, Outline, Span
 from catalog_gen.parse.anchors import name_headings, new_anchor
-from catalog_gen.parse.html_writer import href, html_of
+from catalog_gen.parse.document import parse_document
+from catalog_gen.parse.formulas import with_math_as_code
+from catalog_gen.parse.html_writer import hidden_boxes, href, html_of, may_hide
 from catalog_gen.parse.markdown import Event, Parsed, is_external, is_inside, parse
 
 _Found = tuple[str, int, int]  # a text, and the range of bytes where it stands
@@ -57,7 +59,23 @@ def outline_of(text: str, first_line: int = 1) -> Outline:
         anchors=frozenset(_anchors_in(html_of(parsed)) if names_more else anchors),
         prefixed_names=_mentions(parsed, _prefixed_names(data, code_edges), first_line),
         code_names=tuple(dict.fromkeys(code_names)),
+        hidden=_hidden(text, parsed, first_line),
     )
+
+
+def _hidden(text: str, parsed: Parsed, first_line: int) -> tuple[Mention, ...]:
+    """From the text that the page is written from: there, frontmatter and math are code."""
+    if first_line == 1 and "---" in text and (document := parse_document(text.encode(errors="replace"))).fields:
+        text, parsed, first_line = document.body, parse(document.body), document.body_line
+    if not may_hide(parsed):
+        return ()
+    shown = with_math_as_code(text)
+    parsed = parsed if shown == text else parse(shown)
+    boxes = hidden_boxes(parsed)
+    spans = parsed.spans([(start, end) for _, start, end in boxes], first_line)
+    if shown != text:  # Marking math keeps the lines, but moves the columns.
+        spans = [Span(span.line) for span in spans]
+    return tuple(Mention(box[0], span) for box, span in zip(boxes, spans, strict=True))
 
 
 def _heading_text(events: list[Event], start: int) -> str:

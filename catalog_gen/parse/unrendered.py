@@ -49,17 +49,17 @@ def with_unused_definitions(parsed: Parsed) -> Iterator[Event]:
     """The events, and a `Hidden` one for each link definition that no link uses, such as `[//]: # (a comment)`."""
     waiting = list(_unused_definitions(parsed))[::-1]
     for event, place in parsed.events:
-        while waiting and waiting[-1][0] < place["end" if "End" in event else "start"]:
-            yield {"Hidden": waiting.pop()[1]}, None
+        while waiting and waiting[-1][1]["start"] < place["end" if "End" in event else "start"]:
+            yield waiting.pop()
         yield event, place
-    yield from (({"Hidden": text}, None) for _, text in reversed(waiting))
+    yield from reversed(waiting)
 
 
 def _key(label: str) -> str:
     return " ".join(label.split()).casefold()
 
 
-def _unused_definitions(parsed: Parsed) -> Iterator[tuple[int, str]]:
+def _unused_definitions(parsed: Parsed) -> Iterator[Event]:
     """The parser has no event for a definition, so they are what no event covers."""
     data = parsed.data
     candidates = list(_DEFINITION.finditer(data))
@@ -83,5 +83,6 @@ def _unused_definitions(parsed: Parsed) -> Iterator[tuple[int, str]]:
         if key in used:
             used.remove(key)  # Only a label's first definition counts.
             continue
-        lines = data[start : starts[bisect_right(starts, start)]].decode().split("\n")
-        yield start, "\n".join(line for line in lines if line.strip(" \t>"))
+        typed = data[start : starts[bisect_right(starts, start)]]
+        text = "\n".join(line for line in typed.decode().split("\n") if line.strip(" \t>"))
+        yield {"Hidden": text}, {"start": start, "end": start + len(typed.rstrip())}
