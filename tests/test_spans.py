@@ -36,8 +36,9 @@ def test_an_older_encoding_is_read(text, encoding):
     assert (read, flaw.kind, flaw.line) == (f"name: a\ndescription: {text}\n", "not-utf-8", 2)
 
 
-def test_a_byte_pasted_into_utf_8_spoils_nothing_else():
-    assert decode("用于测试的技能说明 — it".encode() + b"\x92s")[0] == "用于测试的技能说明 — it’s"
+def test_a_byte_pasted_into_utf_8_is_reported_at_its_line():
+    text, (flaw,) = decode("One — two\nit".encode() + b"\x92s")
+    assert (text.splitlines()[1], flaw.kind, flaw.line) == ("it’s", "not-utf-8", 2)
 
 
 @pytest.mark.parametrize(

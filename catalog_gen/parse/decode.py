@@ -2,56 +2,60 @@
 
 import codecs
 import re
-from importlib import import_module
+from functools import cache
+from importlib import import_module, metadata
 
+from catalog_gen.cache import ContentCache, code_version
 from catalog_gen.model.texts import Flaw
 from catalog_gen.text import printable
 
 # With more to choose from, the few accents in a short Western text are taken for Greek or Hebrew.
-_ENCODINGS = ["utf-8", "utf-8-sig", "cp1252", "gb18030"]
-_ENCODINGS += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252", "gb18030"]
+_WIDE = [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
+_SHOWN_AS = {"cp1252": "Windows-1252", "gb18030": "GB18030"}
 _ORDINARY = bytes([9, 10, 13, *range(32, 127)])
 _SUSPECT = re.compile(rb"[\0-\x7f]|\xc2[\x80-\x9f]|\xef\xbf")
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+@cache
+def detections() -> ContentCache:
+    """Kept among the records, so that they are pruned together."""
+    return ContentCache("records", f"{code_version('parse/decode')} {metadata.version('chardet')}")
 
 
-codecs.register_error("catalog-gen-1252", _as_windows_1252)
+def encoding_of(data: bytes) -> str:
+    """The codec's name, or nothing if the bytes are binary."""
+    key = detections().key(data)
+    if (known := detections().get(key)) is not None:
+        return known.decode()
+    # Loaded on first need, so that a run with nothing new does without it.
+    found = import_module("chardet").detect(
+        data, include_encodings=_ENCODINGS + _WIDE, max_bytes=len(data) + 1, compat_names=False
+    )
+    encoding: str = found["encoding"] or ""
+    detections().put(key, encoding.encode())
+    return encoding
 
 
-def _encoding_of(data: bytes) -> str:
-    # Loaded on first need: that takes longer than reading a whole catalog of UTF-8.
-    found = import_module("chardet").detect(data, include_encodings=_ENCODINGS)
-    return codecs.lookup(found["encoding"] or "utf-8").name
+def is_text(data: bytes) -> bool:
+    return bool(encoding_of(data))
 
 
 def wide_encoding(data: bytes) -> str | None:
     """The codec's name, if the bytes are UTF-16 or UTF-32."""
-    encoding = _encoding_of(data[:64]) if b"\0" in data[:6] or data.startswith((codecs.BOM_LE, codecs.BOM_BE)) else ""
-    return encoding if encoding.startswith(("utf-16", "utf-32")) else None
+    encoding = encoding_of(data)
+    return encoding if encoding in _WIDE else None
 
 
 def decode(data: bytes) -> tuple[str, list[Flaw]]:
     """Printable text with Unix line ends, and what was odd about the encoding."""
-    flaws = []
-    if encoding := wide_encoding(data):
-        text = data.decode(encoding, "replace")
-        flaws.append(Flaw("utf-16", detail=encoding[:6].upper()))
-    else:
-        try:
-            text = data.decode()
-        except UnicodeDecodeError as error:
-            encoding = _encoding_of(data)
-            # Windows-1252 is as often a few bytes pasted into UTF-8 as a whole file.
-            is_western = encoding in ("cp1252", "utf-8", "utf-8-sig")
-            text = data.decode("utf-8", "catalog-gen-1252") if is_western else data.decode(encoding, "replace")
-            shown_as = "Windows-1252" if is_western else encoding.upper()
-            flaws.append(Flaw("not-utf-8", data.count(b"\n", 0, error.start) + 1, shown_as))
-        if text.startswith("\ufeff"):
-            flaws.append(Flaw("bom"))
+    return decode_as(data, encoding_of(data))
+
+
+def decode_as(data: bytes, encoding: str) -> tuple[str, list[Flaw]]:
+    flaws = _encoding_flaws(data, encoding)
+    # A skill's own file is read even if its control characters make it binary, as agents read it: as UTF-8.
+    text = data.removeprefix(codecs.BOM_UTF8).decode(encoding or "utf-8", "replace")
     text = text.lstrip("\ufeff").rstrip("\x1a\0")
     if "\r" in text:
         if "\n" not in text:
@@ -60,3 +64,17 @@ def decode(data: bytes) -> tuple[str, list[Flaw]]:
     # Dropping the ordinary bytes is several times quicker than the pattern, and almost no file has a control character.
     suspect = flaws or _SUSPECT.search(data.translate(None, _ORDINARY))
     return printable(text) if suspect else text, flaws
+
+
+def _encoding_flaws(data: bytes, encoding: str) -> list[Flaw]:
+    if encoding in _WIDE:
+        return [Flaw("utf-16", detail=encoding[:6].upper())]
+    flaws = []
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        flaws.append(Flaw("not-utf-8", line, _SHOWN_AS.get(encoding, "\ufffd")))
+    if data.startswith(codecs.BOM_UTF8):
+        flaws.append(Flaw("bom"))
+    return flaws

@@ -11,7 +11,7 @@ from catalog_gen.cache import ContentCache, Pack, code_version
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Bundle, BundledFile, Facts, Skill
 from catalog_gen.model.texts import Cue, Document, Outline
-from catalog_gen.parse.decode import decode
+from catalog_gen.parse.decode import decode, decode_as, detections, encoding_of
 from catalog_gen.parse.document import parse_document
 from catalog_gen.parse.facts import read_facts
 from catalog_gen.parse.outline import outline_of
@@ -24,10 +24,12 @@ from catalog_gen.parse.words import WordCounter
 class Records:
     def __init__(self, project: str) -> None:
         """`project` tells one catalog's records from another's."""
-        libraries = f"{sys.version} {yaml.__version__} {pyromark.__version__} {Stemmer.version()}"
+        libraries = (
+            f"{sys.version} {yaml.__version__} {pyromark.__version__} {Stemmer.version()} {detections().version}"
+        )
         version = f"{code_version('parse', 'agents/claude_code', 'model', 'limits', 'text')} {libraries}"
         cache = ContentCache("records", version)
-        self._headers = Pack(cache, f"headers {project}", tuple[Document, Facts])
+        self._headers = Pack(cache, f"headers {project}", tuple[Document, Facts, str])
         self._cues = Pack(cache, f"cues {project}", tuple[Cue, ...])
         self._outlines = Pack(cache, f"outlines {project}", Outline)
         self._runs = Pack(cache, f"runs {project}", Runs)
@@ -36,12 +38,13 @@ class Records:
     def document(self, data: bytes, capability: bool) -> tuple[Document, Facts]:
         """The facts are those of the file alone, so they have no name unless it gives one."""
         if record := self._headers.find(key := self._headers.key(b"%d" % capability + data)):
-            document, facts = record
-            return structs.replace(document, body=decode(data)[0][len(document.header) :], data=data), facts
+            document, facts, encoding = record
+            body = decode_as(data, encoding)[0][len(document.header) :]
+            return structs.replace(document, body=body, data=data), facts
         document = parse_document(data, capability)
         facts = read_facts(document, None, "")
         if document.data:
-            self._headers.put(key, (structs.replace(document, body="", data=b""), facts))
+            self._headers.put(key, (structs.replace(document, body="", data=b""), facts, encoding_of(data)))
         return document, facts
 
     def cues(self, skill: Skill) -> tuple[Cue, ...]:

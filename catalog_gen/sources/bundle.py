@@ -17,7 +17,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.rules import Rule
 from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, BundledFile, Skill
 from catalog_gen.model.sources import Source
-from catalog_gen.parse.decode import wide_encoding
+from catalog_gen.parse.decode import is_text
 from catalog_gen.parse.document import is_lfs_pointer
 from catalog_gen.paths import is_within, join
 from catalog_gen.sources.disk import PASSED_OVER, Disk, is_environment_or_site
@@ -122,11 +122,10 @@ class _Reader:
             if is_lfs_pointer(data):
                 self._leave_out(path, "it is a Git LFS pointer, not the file", rules.LFS_POINTER)
                 continue
-            is_text = len(data) <= limits.SHOWN_FILE_BYTES and (b"\0" not in data or bool(wide_encoding(data)))
-            is_text = is_text and not data.startswith(b"%PDF")
+            is_shown = len(data) <= limits.SHOWN_FILE_BYTES and is_text(data)
             digest = hashlib.sha256(data).hexdigest()
-            kept = self.texts.setdefault(digest, data) if is_text else b""
-            yield BundledFile(path, real, len(data), digest, is_text, executable, inner, kept)
+            kept = self.texts.setdefault(digest, data) if is_shown else b""
+            yield BundledFile(path, real, len(data), digest, is_shown, executable, inner, kept)
 
     def _candidates(self) -> Iterator[tuple[str, str, bool]]:
         top, number = self.top, 0
