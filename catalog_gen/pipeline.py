@@ -20,7 +20,7 @@ from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.overlap import overlaps_among, overlaps_in_collections
 from catalog_gen.analyse.plugin_files import plugin_files_used
 from catalog_gen.analyse.references import Names, references_among
-from catalog_gen.analyse.runs import runs_of
+from catalog_gen.analyse.runs import runs_of, runs_of_plugin
 from catalog_gen.analyse.variants import identical_copies
 from catalog_gen.analyse.verdicts.budget import within_budget
 from catalog_gen.analyse.verdicts.judge import Judge
@@ -47,6 +47,7 @@ from catalog_gen.sources.git_cache import Fetcher
 from catalog_gen.sources.hooks import injected_skills
 from catalog_gen.sources.locate import Locator
 from catalog_gen.sources.own_copies import skills_elsewhere
+from catalog_gen.sources.plugin_folders import manifests_of, plugin_folders
 from catalog_gen.sources.provenance import Histories
 from catalog_gen.sources.reader import Reader
 from catalog_gen.text import suggest
@@ -131,9 +132,20 @@ class Pipeline:
         return within_budget(self.profiles[agent], catalog, state, self._judges[agent].verdicts(catalog))
 
     def _with_components(self, snapshot: Snapshot) -> Snapshot:
-        reader = ComponentReader(self.reader.disk, self._memo)
+        disk, read = self.reader.disk, self.reader.folder
+        reader = ComponentReader(disk, self._memo)
         components = {id: inventory(snapshot, plugin, reader.read(plugin)) for id, plugin in snapshot.plugins.items()}
-        return replace(snapshot, components=components, source_findings=(*snapshot.source_findings, *reader.findings))
+        folders = {
+            id: replace(each, runs=self._memo(runs_of_plugin, self._records, snapshot.plugins[id], each.bundle, components[id]))
+            for id, each in plugin_folders(snapshot, disk, read).items()
+        }
+        return replace(
+            snapshot,
+            components=components,
+            folders=folders,
+            manifests={id: manifests_of(each, disk, read) for id, each in snapshot.marketplaces.items()},
+            source_findings=(*snapshot.source_findings, *reader.findings),
+        )
 
     def _checked(self, snapshot: Snapshot) -> Snapshot:
         memo, disk, bundles = self._memo, self.reader.disk, snapshot.bundles

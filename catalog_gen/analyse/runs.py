@@ -1,29 +1,76 @@
-"""What a skill runs, from the records of its files."""
+"""What a skill or a plugin runs, from the records of its files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from catalog_gen.agents.claude_code import inline_commands
+from catalog_gen.model.components import Component
 from catalog_gen.model.runs import Occurrence, Run, Runs
 from catalog_gen.model.skills import Bundle, Skill
+from catalog_gen.model.sources import Plugin
+from catalog_gen.parse.document import parse_document
+from catalog_gen.parse.file_kinds import kind_of
+from catalog_gen.parse.network import hosts_in, piped_downloads
 from catalog_gen.parse.records import Records
-from catalog_gen.parse.runs import is_script
+from catalog_gen.paths import below
+
+_Read = list[tuple[str, Runs]]  # each file's path, and its record
 
 
 def runs_of(records: Records, skill: Skill, bundle: Bundle) -> Runs:
     name, own = skill.location.file_name, records.document_runs(skill.document, inline_commands)
-    scripts = list(filter(is_script, bundle.files))
-    files = [(name, own), *((file.path, records.script_runs(file)) for file in scripts if file.is_text)]
+    runs = _with_code(records, bundle, [(name, own)])
+    return replace(runs, items=(*(replace(run, path=name) for run in own.items), *runs.items))
+
+
+def runs_of_plugin(records: Records, plugin: Plugin, bundle: Bundle, components: Sequence[Component]) -> Runs:
+    """Its items are its code. What its hooks, servers and commands run is in those components."""
+    files = {file.path: file for file in bundle.files}
+    read: _Read = []
+    for component in components:
+        if not (file := files.get(path_in(plugin, component))):
+            continue
+        if file.is_markdown:
+            read.append((file.path, records.document_runs(parse_document(file.data), inline_commands)))
+        else:
+            read.append((file.path, declared_runs(component)))
+    return _with_code(records, bundle, read)
+
+
+def path_in(plugin: Plugin, component: Component) -> str:
+    """Of the file that declares it, from the plugin's folder. Empty if that is elsewhere."""
+    return "" if component.in_entry else below(component.file, plugin.path or "") or ""
+
+
+def declared_runs(component: Component) -> Runs:
+    """From a manifest's values, which JSON's escapes may hide from a search of its text."""
+    commands = component.runs, component.helper, *(run.subject for run in component.when_invoked)
+    hosts = (Occurrence(host, "", component.line) for text in commands for _, host in hosts_in(text))
+    piped = (Occurrence(download, "", component.line) for text in commands for _, download in piped_downloads(text))
+    return Runs(hosts=tuple(hosts), piped_downloads=tuple(piped))
+
+
+def _with_code(records: Records, bundle: Bundle, read: _Read) -> Runs:
+    """Every file is accounted for: what is not plainly harmless is code, or is listed as unknown."""
+    kinds = [(file, kind_of(file)) for file in bundle.files]
+    code = [file for file, kind in kinds if kind == "code"]
+    unknown = [file for file, kind in kinds if kind == "unknown"]
+    piped = [each for path, runs in read for each in _at(path, runs.piped_downloads)]
+    told = {each.path for each in piped}
+    searched = [(file.path, records.script_runs(file)) for file in (*code, *unknown) if file.is_text]
+    piped += [each for path, runs in searched if path not in told for each in _at(path, runs.piped_downloads)]
     hosts: dict[str, Occurrence] = {}
-    for path, runs in files:
+    for path, runs in (*read, *searched):
         for host in _at(path, runs.hosts):
             hosts.setdefault(host.text, host)
     return Runs(
-        items=(*(replace(run, path=name) for run in own.items), *(Run("script", f.path, f.path, 1) for f in scripts)),
+        items=tuple(Run("script", file.path, file.path, 1) for file in code),
         hosts=tuple(hosts[host] for host in sorted(hosts)),
-        piped_downloads=tuple(each for path, runs in files for each in _at(path, runs.piped_downloads)),
-        is_partial=bool(bundle.refused or bundle.left_out or bundle.excluded),
+        piped_downloads=tuple(dict.fromkeys(piped)),
+        unknown=tuple(file.path for file in unknown),
+        unsearched=tuple(file.path for file in code if not file.is_text),
+        is_partial=bool(bundle.unread),
     )
 
 

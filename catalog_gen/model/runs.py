@@ -1,4 +1,4 @@
-"""What a skill runs, and where that is written. Paths are inside the skill's folder."""
+"""What a skill or a plugin runs, and where that is written. Paths are inside its folder."""
 
 from typing import Literal
 
@@ -30,7 +30,13 @@ class Runs(Struct, frozen=True, cache_hash=True):
     items: tuple[Run, ...] = ()
     hosts: tuple[Occurrence, ...] = ()  # by name, each where it first stands
     piped_downloads: tuple[Occurrence, ...] = ()
+    unknown: tuple[str, ...] = ()  # files that are neither code, nor prose, pictures, fonts or plain data
+    unsearched: tuple[str, ...] = ()  # code that is binary, or too large to look into
     is_partial: bool = False  # some of the folder was not read
+
+    @property
+    def is_instructions_only(self) -> bool:
+        return not (self.items or self.piped_downloads or self.unknown or self.is_partial)
 
     @property
     def host_names(self) -> tuple[str, ...]:

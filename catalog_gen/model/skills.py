@@ -112,6 +112,10 @@ class BundledFile(Struct, frozen=True, cache_hash=True):
     masked: bytes = b""  # what the site has in its place, if it gives a server or a hook a secret value
 
     @property
+    def shown(self) -> bytes:
+        return self.masked or self.data
+
+    @property
     def folder(self) -> str:
         return self.path.rpartition("/")[0]
 

@@ -15,13 +15,15 @@ from catalog_gen.model import rules
 from catalog_gen.model.files import TooLargeError
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.rules import Rule
-from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, BundledFile, Skill
+from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, BundledFile, Skill, Unread
 from catalog_gen.model.sources import Source
 from catalog_gen.parse.decode import is_text
 from catalog_gen.parse.document import is_lfs_pointer
+from catalog_gen.model.urls import SITE_MARKER
 from catalog_gen.paths import is_within, join
 from catalog_gen.sources.disk import PASSED_OVER, Disk, is_environment_or_site
-from catalog_gen.sources.file_system import FileSystem
+from catalog_gen.sources.file_system import FileSystem, Listing
+from catalog_gen.sources.git import ask_git
 from catalog_gen.sources.privacy import Entry, Refusal
 from catalog_gen.sources.samples import holds_samples, main_git_folder
 from catalog_gen.sources.secrets import holds_secret
@@ -68,9 +70,19 @@ def read_folder(top: Folder, disk: Disk, secrets: Sequence[str], texts: dict[str
         files, refused = [], True
         message = f"The {'skill' if top.skill else 'plugin'}'s files are left out: {error}."
         reader.findings = [top.finding(rules.OVER_LIMIT, message)]
+        reader.unread, reader.links = [Unread("", top.real, str(error))], []
     digest = digest_of(top.skill, {file.path: file.digest for file in files}) if top.skill else ""
-    findings, left_out = tuple(reader.findings), tuple(reader.left_out)
-    return Bundle(tuple(files), digest, findings, refused, left_out, reader.excluded), reader.read
+    bundle = Bundle(
+        files=tuple(files),
+        digest=digest,
+        findings=tuple(reader.findings),
+        refused=refused,
+        left_out=tuple(reader.left_out),
+        excluded=reader.excluded,
+        unread=tuple(sorted(reader.unread, key=lambda each: each.path)),
+        links=tuple(sorted(reader.links)),
+    )
+    return bundle, reader.read
 
 
 def digest_of(skill: Skill, files: Mapping[str, str]) -> str:
@@ -101,71 +113,115 @@ class _Reader:
     findings: list[Finding] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     excluded: int = 0
+    unread: list[Unread] = field(default_factory=list)
+    links: list[tuple[str, str]] = field(default_factory=list)
 
     def files(self) -> Iterator[BundledFile]:
         total = 0
-        for path, real, inner in list(self._candidates()):
+        for path, entry, inner in list(self._candidates()):
+            real = entry.real
             self.read.add(real)
             try:
                 data, executable = self.disk.read_content(real, limits.BUNDLED_FILE_BYTES)
             except OSError as error:
                 rule = rules.OVER_LIMIT if isinstance(error, TooLargeError) else rules.UNREADABLE
-                self._leave_out(path, str(error.strerror), rule)
+                self._leave_out(path, entry, str(error.strerror), rule)
                 continue
             if (total := total + len(data)) > limits.BUNDLE_BYTES:
                 raise _OverLimitError(f"they are over {byte_size(limits.BUNDLE_BYTES)} together")
             if any(
                 holds_secret(name, data, self.secrets) for name in {posixpath.basename(path), os.path.basename(real)}
             ):
-                self._leave_out(path, "it looks like a private key, or holds a source's token")
+                self._leave_out(path, entry, "it looks like a private key, or holds a source's token")
                 continue
             if is_lfs_pointer(data):
-                self._leave_out(path, "it is a Git LFS pointer, not the file", rules.LFS_POINTER)
+                self._leave_out(path, entry, "it is a Git LFS pointer, not the file", rules.LFS_POINTER)
                 continue
             is_shown = len(data) <= limits.SHOWN_FILE_BYTES and is_text(data)
             digest = hashlib.sha256(data).hexdigest()
             kept = self.texts.setdefault(digest, data) if is_shown else b""
             yield BundledFile(path, real, len(data), digest, is_shown, executable, inner, kept)
 
-    def _candidates(self) -> Iterator[tuple[str, str, bool]]:
+    def _candidates(self) -> Iterator[tuple[str, Entry, bool]]:
         top, number = self.top, 0
         # With each folder come the real ones that were passed on the way to it, so that a link back is no cycle.
         folders: deque[tuple[str, tuple[str, ...], bool]] = deque([("", (top.real,), False)])
         while folders:
             folder, way, inner = folders.popleft()
-            try:
-                listing = self.disk.listing(way[-1])
-            except OSError:
-                self.left_out.append(f"{folder}/")  # The walk has reported it.
-                continue
-            if folder and (is_environment_or_site(listing) or way[-1] == self.disk.output):
-                continue
-            if folder and ".git" in listing.files and main_git_folder(self.disk, way[-1]):
-                continue
-            if folder.count("/") >= limits.FOLDER_DEPTH:
-                self.left_out.append(f"{folder}/")
+            if not (listing := self._listing(folder, way[-1])):
                 continue
             names = listing.folders + listing.files + listing.links
             if folder and not holds_samples(folder.partition("/")[0]):
                 inner = inner or any(name in ("SKILL.md", *CAPABILITY_FILES) for name in names)
             for name in names:
-                path, place = join(folder, name), os.path.join(way[-1], name)
-                if name in PASSED_OVER or name in LITTER or (top.skill and path == top.own_file):
+                path, place, is_link = join(folder, name), os.path.join(way[-1], name), name in listing.links
+                real = self.disk.real(place) if is_link else place
+                is_folder = name in listing.folders or (is_link and self.disk.is_folder(real))
+                entry = Entry(top.source, join(top.path, path), place, real, is_folder)
+                if is_link and self._ships(entry) and not self._is_excluded(entry):
+                    self.links.append((path, os.readlink(place)))
+                if name == ".git" or (top.skill and path == top.own_file) or not top.wanted(path):
                     continue
-                if not top.wanted(path):
+                if name in PASSED_OVER or name in LITTER:
+                    self._pass_over(path, entry)
                     continue
                 if (number := number + 1) > limits.BUNDLE_FILES:
                     raise _OverLimitError(f"there are over {limits.BUNDLE_FILES:,} of them")
-                real = self.disk.real(place) if name in listing.links else place
-                is_folder = name in listing.folders or (name in listing.links and self.disk.is_folder(real))
-                if not self._may_publish(path, Entry(top.source, join(top.path, path), place, real, is_folder)):
+                if not self._may_publish(path, entry):
                     continue
                 if not is_folder:
-                    yield path, real, inner
+                    yield path, entry, inner
                 elif not any(is_within(passed, real) for passed in way):
                     folders.append((path, (*way, real), inner))
                 elif not is_within(real, top.real) and real not in way:
-                    self.left_out.append(f"{path}/")
+                    self._not_read(f"{path}/", entry, "it is a link to a folder above it")
+
+    def _listing(self, folder: str, real: str) -> Listing | None:
+        """None for a folder that is not entered."""
+        entry = Entry(self.top.source, join(self.top.path, folder), real, real, is_folder=True)
+        try:
+            listing = self.disk.listing(real)
+        except OSError:
+            self._not_read(f"{folder}/", entry, "it cannot be read")  # The walk has reported it.
+            return None
+        if not folder:
+            return listing
+        if real == self.disk.output or (".git" in listing.files and main_git_folder(self.disk, real)):
+            return None
+        if SITE_MARKER in listing.files:
+            if self.top.source.repository.kind == "git" or ask_git("ls-files", cwd=real):
+                self._not_read(f"{folder}/", entry, "it is marked as made by catalog-gen")
+        elif is_environment_or_site(listing):
+            self._pass_over(folder, entry)
+        elif folder.count("/") >= limits.FOLDER_DEPTH:
+            self._not_read(f"{folder}/", entry, f"it is over {limits.FOLDER_DEPTH} folders deep")
+        else:
+            return listing
+        return None
+
+    def _pass_over(self, path: str, entry: Entry) -> None:
+        """What programs leave behind is of no interest while git ignores it. Committed, it may be what runs."""
+        if not self._ships(entry):
+            return
+        shown = f"{path}/" if entry.is_folder else path
+        if self._is_excluded(entry):
+            self._count_excluded(path, entry)
+        elif posixpath.basename(path) in (*LITTER, "__pycache__"):
+            self._not_read(shown, entry, "its name is that of a cache")
+        else:
+            self._leave_out(shown, entry, "installed packages are not read", rules.UNREAD_FOLDER)
+
+    def _is_excluded(self, entry: Entry) -> bool:
+        return self.disk.privacy.is_excluded(entry.source, entry.path, entry.is_folder)
+
+    def _ships(self, entry: Entry) -> bool:
+        if entry.source.repository.kind == "git":
+            return True
+        own_file = os.path.join(self.top.real, self.top.own_file)
+        is_folder = entry.is_folder and entry.real == entry.place  # To git, a link is a file.
+        with suppress(OSError):
+            return not self.disk.privacy.ignores.is_ignored_beside(own_file, entry.place, self._tops[0], is_folder)
+        return True
 
     @cached_property
     def _tops(self) -> list[str]:
@@ -178,20 +234,30 @@ class _Reader:
         try:
             refusal = self.disk.privacy.refusal(entry, self._tops, skill_file)
         except OSError:
-            self._leave_out(path, "whether git ignores it cannot be told", rules.UNREADABLE)
+            self._leave_out(path, entry, "whether git ignores it cannot be told", rules.UNREADABLE)
             return False
         if refusal is Refusal.EXCLUDED:
-            self.excluded += 1
+            self._count_excluded(path, entry)
         elif entry.real != entry.place and not self.disk.exists(entry.real):
-            self._leave_out(path, "it is a link to nothing", rules.DANGLING_SYMLINK)
+            self._leave_out(path, entry, "it is a link to nothing", rules.DANGLING_SYMLINK)
         elif refusal:
-            self._leave_out(path, refusal.value)
+            self._leave_out(path, entry, refusal.value)
         elif path != printable(path) or "\\" in path:
-            self._leave_out(path, "its name is not safe to unpack", rules.UNREADABLE)
+            self._leave_out(path, entry, "its name is not safe to unpack", rules.UNREADABLE)
         else:
             return True
         return False
 
-    def _leave_out(self, path: str, reason: str, rule: Rule = rules.PRIVATE_FILE) -> None:
+    def _count_excluded(self, path: str, entry: Entry) -> None:
+        self.excluded += 1
+        if self._ships(entry):
+            self.unread.append(Unread(path, entry.place, ""))
+
+    def _not_read(self, path: str, entry: Entry, reason: str) -> None:
         self.left_out.append(printable(path))
-        self.findings.append(self.top.finding(rule, f"`{path}` is not published: {reason}.", path))
+        if self._ships(entry):
+            self.unread.append(Unread(printable(path), entry.place, reason))
+
+    def _leave_out(self, path: str, entry: Entry, reason: str, rule: Rule = rules.PRIVATE_FILE) -> None:
+        self._not_read(path, entry, reason)
+        self.findings.append(self.top.finding(rule, f"`{path}` is not published: {reason}.", path.rstrip("/")))

@@ -13,7 +13,7 @@ from catalog_gen.model.texts import Document
 from catalog_gen.parse.document import unread_document
 from catalog_gen.parse.manifest import mapping_of
 from catalog_gen.parse.records import Records
-from catalog_gen.sources.bundle import read_bundle
+from catalog_gen.sources.bundle import Folder, read_bundle, read_folder
 from catalog_gen.sources.discover import Discovery, discover
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git_cache import Fetcher
@@ -31,6 +31,7 @@ class Reader:
         self._histories: Histories | None = None
         self._skills: dict[SkillFile, Skill] = {}
         self._bundles: dict[Skill, tuple[Bundle, set[str]]] = {}
+        self._folders: dict[Folder, tuple[Bundle, set[str]]] = {}
         self._texts: dict[str, bytes] = {}
 
     def _new_disk(self) -> Disk:
@@ -44,7 +45,7 @@ class Reader:
         changes = self.disk.changes()
         if changes.layout or not self._discovery:
             self.disk, self._discovery, self._histories = self._new_disk(), None, None
-            self._skills, self._bundles, self._texts = {}, {}, {}
+            self._skills, self._bundles, self._folders, self._texts = {}, {}, {}, {}
             self._discovery = discover(self._project, self.disk, self._fetcher, self._agent, self._ref)
         elif changed := changes.contents:
             self.disk.forget(changed)
@@ -57,6 +58,7 @@ class Reader:
             self._bundles = {
                 skill: read for skill, read in self._bundles.items() if skill.id in kept and changed.isdisjoint(read[1])
             }
+            self._folders = {folder: read for folder, read in self._folders.items() if changed.isdisjoint(read[1])}
         return self._discovery
 
     @property
@@ -82,6 +84,12 @@ class Reader:
         if skill not in self._bundles:
             self._bundles[skill] = read_bundle(skill, self.disk, self.discovery.secrets, self._texts)
         return self._bundles[skill][0]
+
+    def folder(self, folder: Folder) -> Bundle:
+        """A plugin's or a marketplace's."""
+        if folder not in self._folders:
+            self._folders[folder] = read_folder(folder, self.disk, self.discovery.secrets, self._texts)
+        return self._folders[folder][0]
 
     def histories(self) -> Histories:
         hosts = GitHosts(self._project.settings.git_hosts)
