@@ -15,6 +15,7 @@ from catalog_gen.analyse.components import inventory
 from catalog_gen.analyse.curation import curated
 from catalog_gen.analyse.export_plan import plan_export
 from catalog_gen.analyse.fixes import plan_fixes
+from catalog_gen.analyse.hidden import invisible_in, unrendered_in
 from catalog_gen.analyse.history import with_past
 from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.overlap import overlaps_among, overlaps_in_collections
@@ -150,7 +151,14 @@ class Pipeline:
     def _checked(self, snapshot: Snapshot) -> Snapshot:
         memo, disk, bundles = self._memo, self.reader.disk, snapshot.bundles
         outlines = {skill.id: memo(self._records.outlines, skill, bundles[skill.id]) for skill in snapshot.listed}
-        snapshot = replace(snapshot, elsewhere=self._elsewhere, outlines=outlines)
+        hidden = {
+            s.id: memo(invisible_in, bundles[s.id], s) + unrendered_in(outlines[s.id], s.location.file_name)
+            for s in snapshot.listed
+        }
+        for id, folder in snapshot.folders.items():
+            outlines[id] = memo(self._records.bundled_outlines, folder.bundle)
+            hidden[id] = memo(invisible_in, folder.bundle) + unrendered_in(outlines[id])
+        snapshot = replace(snapshot, elsewhere=self._elsewhere, outlines=outlines, hidden=hidden)
         names, links = Names(snapshot, self._elsewhere), Links(snapshot)
         snapshot = replace(
             snapshot,
@@ -174,6 +182,7 @@ class Pipeline:
         histories, sources = self.reader.histories(), snapshot.sources.values()
         places = [(source.id, source.repository, source.path) for source in sources]
         places += [(each.id, each.source.repository, each.path) for each in snapshot.marketplaces.values()]
+        places += [(id, p.source.repository, p.path) for id, p in snapshot.plugins.items() if p.path is not None]
         if snapshot.settings.export:
             snapshot = replace(snapshot, export=self._offered_export(snapshot, histories))
         if snapshot.settings.history:  # first, since its log also tells most dates of last change

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from catalog_gen.model.texts import Span
+
 RunKind = Literal["inline-command", "hook", "tool", "script"]
 
 
@@ -24,6 +26,13 @@ class Occurrence(Struct, frozen=True, cache_hash=True):
     text: str
     path: str
     line: int
+
+
+class Hidden(Struct, frozen=True, cache_hash=True):
+    text: str  # what rendering leaves out; of invisible characters, a sentence about them
+    path: str
+    span: Span
+    is_invisible: bool = False
 
 
 class Runs(Struct, frozen=True, cache_hash=True):

@@ -9,7 +9,7 @@ from catalog_gen.model.export import Export
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.history import Change, Former
 from catalog_gen.model.index import SkillEntry
-from catalog_gen.model.runs import Runs
+from catalog_gen.model.runs import Hidden, Runs
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.sources import Marketplace, Plugin, Provenance, Source, WorkTree
@@ -96,6 +96,7 @@ class Snapshot(Catalog, frozen=True):
     components: Mapping[str, tuple[Component, ...]] = {}  # by a plugin's id: all that it brings, skills first
     folders: Mapping[str, PluginFolder] = {}  # by the id of a plugin that is not external
     manifests: Mapping[str, Bundle] = {}  # by a marketplace's id
+    hidden: Mapping[str, tuple[Hidden, ...]] = {}  # by a plugin's id too, as `outlines` is
     elsewhere: tuple[SkillEntry, ...] = ()  # with `--catalog`: the skills of other repositories
     findings: tuple[Finding, ...] = ()
     # From the stage that asks git:
@@ -110,6 +111,17 @@ class Snapshot(Catalog, frozen=True):
 
     def verdicts_on(self, skill: Skill) -> tuple[tuple[Agent, Verdict], ...]:
         return tuple((agent, self.verdicts[agent.id][skill.id]) for agent in self.agents)
+
+    def bundle_of(self, holder: Skill | Plugin | Marketplace) -> Bundle:
+        if isinstance(holder, Plugin):
+            return self.folders[holder.id].bundle
+        return (self.bundles if isinstance(holder, Skill) else self.manifests)[holder.id]
+
+    @property
+    def other_holders(self) -> list[tuple[Plugin | Marketplace, Bundle]]:
+        """The files that belong to no skill, each once."""
+        plugins = [(self.plugins[id], each.bundle) for id, each in self.folders.items() if each.shown_with == id]
+        return [*plugins, *((self.marketplaces[id], bundle) for id, bundle in self.manifests.items())]
 
     def original(self, skill: Skill) -> Skill:
         """The skill under whose address this one's bundled files are shown."""

@@ -57,8 +57,11 @@ class Records:
         document = skill.document
         content = b"%d\0" % len(document.header) + document.data
         own = self._outlines.get(content, lambda: outline_of(document.body, document.body_line))
+        return {"": own} | self.bundled_outlines(bundle)
+
+    def bundled_outlines(self, bundle: Bundle) -> dict[str, Outline]:
         files = (file for file in bundle.files if file.is_markdown and not file.of_inner_skill)
-        return {"": own} | {file.path: self._outline(file) for file in files}
+        return {file.path: self._outline(file) for file in files}
 
     def _outline(self, file: BundledFile) -> Outline:
         return self._outlines.get(file.digest.encode(), lambda: outline_of(decode(file.data)[0]))
@@ -68,7 +71,7 @@ class Records:
         return self._runs.get(content, lambda: document_runs(document, find_commands))
 
     def script_runs(self, file: BundledFile) -> Runs:
-        return self._runs.get(file.digest.encode(), lambda: script_runs(decode(file.data)[0]))
+        return self._runs.get(file.digest.encode(), lambda: script_runs(decode(file.shown)[0]))
 
     def terms(self, skill: Skill, cues: tuple[Cue, ...], bundle: Bundle) -> Terms:
         files = searched_files(bundle)

@@ -11,33 +11,14 @@ import yaml
 from catalog_gen.model.runs import Occurrence, Run, Runs
 from catalog_gen.model.skills import BundledFile
 from catalog_gen.model.texts import Document, Field, Value
+from catalog_gen.parse.credentials import without_credentials
 from catalog_gen.parse.facts import flatten, tools_in
 from catalog_gen.parse.markdown import is_inside, parse
 from catalog_gen.parse.network import Found, hosts_in, piped_downloads, with_lines
 
 CommandFinder = Callable[[str], list[Found]]
 
-_SCRIPT = re.compile(
-    r"\.(?:(?:ba|z|k|fi|c)?sh|command|ps1|psm1|bat|cmd|vbs|exe|pyw?|[cm]?[jt]s|rb|pl|php|lua|r|jl|awk|tcl|groovy"
-    r"|applescript|scpt)",
-    re.I,
-)
-# Archives and some file systems make every file executable, so the mode says nothing of these.
-_INERT = re.compile(
-    r"\.(?:md|mdx|markdown|txt|rst|json[lc5]?|ya?ml|toml|ini|cfg|conf|lock|[ct]sv|xml|xsd|html?|s?css|svg|png|jpe?g"
-    r"|gif|webp|ico|pdf|docx|xlsx|pptx|[ot]tf|woff2?|mp[34]|wav|zip|gz|example|template)",
-    re.I,
-)
-_NOTICE = re.compile(r"\..*|LICEN[SC]E.*|NOTICE|README|COPYING|AUTHORS|VERSION|CHANGELOG")
-_SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#![ \t]*/")
 _ACTIONS = ("command", "url", "prompt", "tool")
-
-
-def is_script(file: BundledFile) -> bool:
-    extension = posixpath.splitext(file.name)[1]
-    if _SHEBANG.match(file.data) or (_SCRIPT.fullmatch(extension) and not file.name.endswith(".d.ts")):
-        return True
-    return file.executable and not _INERT.fullmatch(extension) and not _NOTICE.fullmatch(file.name)
 
 
 def script_runs(text: str) -> Runs:
@@ -104,7 +85,7 @@ def _hooks(document: Document) -> Iterator[Run]:
     events = field.value.items() if isinstance(field.value, dict) else [("", field.value)]
     for name, groups in events:
         for event, typed, action in _handlers(name, groups):
-            yield Run("hook", action, "", lines[typed].popleft() if lines[typed] else field.line, event)
+            yield Run("hook", without_credentials(action), "", lines[typed].popleft() if lines[typed] else field.line, event)
 
 
 def _handlers(event: str, value: Value) -> Iterator[tuple[str, str, str]]:

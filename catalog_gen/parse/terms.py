@@ -45,7 +45,7 @@ def searched_files(bundle: Bundle) -> list[BundledFile]:
 
 def skill_terms(skill: Skill, cues: tuple[Cue, ...], files: Iterable[BundledFile], counter: WordCounter) -> Terms:
     parameters = " ".join(f"{each.name} {each.description}" for each in skill.facts.inputs + skill.facts.outputs)
-    return read_terms(wording_of(skill, cues), counter, [decode(file.data)[0] for file in files], parameters)
+    return read_terms(wording_of(skill, cues), counter, [decode(file.shown)[0] for file in files], parameters)
 
 
 def read_terms(wording: Wording, counter: WordCounter, files: Sequence[str] = (), more: str = "") -> Terms:

@@ -12,7 +12,7 @@ from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.urls import WELL_KNOWN
 from catalog_gen.query.copy_commands import installer_names, is_served
 from catalog_gen.render.formats import to_json
-from catalog_gen.sources.bundle import content_of
+from catalog_gen.sources.bundle import published_content
 from catalog_gen.text import shorten
 
 _SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
@@ -28,7 +28,7 @@ class Archives:
 
     def zip(self, skill: Skill) -> bytes:
         members = [(skill.location.file_name, skill.document.data, False)]
-        members += [(file.path, content_of(file), file.executable) for file in self.snapshot.bundles[skill.id].files]
+        members += [(file.path, published_content(file), file.executable) for file in self.snapshot.bundles[skill.id].files]
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
             for path, data, executable in members:

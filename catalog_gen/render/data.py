@@ -59,15 +59,19 @@ def row_of(snapshot: Snapshot, urls: Urls, skill: Skill) -> Row:
         refused=tuple(a.name for a, v in snapshot.verdicts_on(skill) if not snapshot.leading_verdict(skill, v).loads),
         winner=snapshot.precedence[skill.id].shadowed_by,
         deprecated=bool(facts.deprecated),
-        runs=_runs_facet(snapshot.runs[skill.id]),
+        runs=_runs_facet(snapshot.runs[skill.id], bool(snapshot.hidden[skill.id])),
     )
 
 
-def _runs_facet(runs: Runs) -> tuple[str, ...]:
-    kinds = [_RUNS_FACET[run.kind] for run in runs.items]
-    if runs.piped_downloads:
-        kinds.append("Piped downloads")
-    return tuple(dict.fromkeys(kinds)) or ("Not fully read" if runs.is_partial else "Instructions only",)
+def _runs_facet(runs: Runs, hides_text: bool) -> tuple[str, ...]:
+    others = {
+        "Piped downloads": runs.piped_downloads,
+        "Hidden text": hides_text,
+        "Not fully read": runs.is_partial or runs.unknown,
+        "Instructions only": runs.is_instructions_only,
+    }
+    kinds = dict.fromkeys(_RUNS_FACET[run.kind] for run in runs.items)
+    return *kinds, *(kind for kind, applies in others.items() if applies)
 
 
 def listing_data(snapshot: Snapshot, rows: list[Row]) -> bytes:

@@ -5,13 +5,14 @@ import html
 import os
 import posixpath
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from catalog_gen.analyse.links import Links, Target
 from catalog_gen.model.skills import BundledFile, Skill
-from catalog_gen.model.urls import PICTURES, ROOT, Urls
+from catalog_gen.model.urls import PICTURES, ROOT, Holder, Urls
 from catalog_gen.parse.anchors import ANCHOR_PREFIX, plain_text
 from catalog_gen.parse.markdown import is_external
 from catalog_gen.paths import is_within, relative
@@ -26,10 +27,10 @@ _ELEMENT_OR_NAME = re.compile(rf"{_ELEMENTS}|<[^>]*>|(?<![\w:-])(?P<name>[\w-]++
 _IMAGE = re.compile(r"<img\b[^>]*>")
 
 
-def picture_source(urls: Urls, skill: Skill, file: BundledFile) -> str:
+def picture_source(urls: Urls, holder: Holder, file: BundledFile) -> str:
     """An SVG is never published as a file, where its scripts would run on the site's origin."""
     if file.path.lower().endswith(PICTURES):
-        return ROOT + urls.raw(skill, file.path)
+        return ROOT + urls.raw(holder, file.path)
     if file.path.lower().endswith(".svg") and file.is_text:
         return "data:image/svg+xml;base64," + base64.b64encode(file.data).decode()
     return ""
@@ -49,16 +50,23 @@ def _without(attributes: str, name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Linker:
-    links: Links
-    urls: Urls
-    remote_images: bool
-    skill: Skill
-    file: BundledFile | None
-    mentions: Mapping[str, Skill]
+class Linker(ABC):
+    """Rewrites the HTML. A subclass knows where things are, and gives an empty address for what has none."""
 
-    def link(self, page: str) -> str:
-        in_prose = any(":" in name for name in self.mentions)
+    remote_images: bool
+
+    @abstractmethod
+    def _named(self, name: str) -> str:
+        """The address of what a code span, or a `plugin:name` in prose, names."""
+
+    @abstractmethod
+    def _linked(self, url: str) -> str:
+        """The address for a relative link."""
+
+    @abstractmethod
+    def _picture(self, url: str) -> str: ...
+
+    def link(self, page: str, in_prose: bool = False) -> str:
         return (_ELEMENT_OR_NAME if in_prose else _ELEMENT).sub(self._element, page)
 
     def _element(self, found: re.Match[str]) -> str:
@@ -69,16 +77,63 @@ class Linker:
         if found["image"]:
             return self._image(found[0], False)
         name = found["code"] or found.groupdict().get("name")
-        target = self._named(html.unescape(name)) if name else None
-        return f'<a href="{self._address(target)}">{found[0]}</a>' if target else found[0]
+        address = self._named(html.unescape(name)) if name else ""
+        return f'<a href="{address}">{found[0]}</a>' if address else found[0]
 
-    def _named(self, name: str) -> Target | None:
+    def _anchor(self, attributes: str, inner: str) -> str:
+        url, rest = _url(attributes, "href"), _without(attributes, "href")
+        label = "" if plain_text(inner).strip() else f' aria-label="{_attribute(inner, "alt") or "Link"}"'
+        if not url:
+            return f"<a{rest}>{inner}</a>"
+        address = url if is_external(url) else self._linked(url)
+        if not address:
+            anchor = f' id="{own}"' if (own := _attribute(rest, "id") or _attribute(rest, "name")) else ""
+            return f'<span class="cg-broken"{anchor} title="Not published: {html.escape(url)}">{inner}</span>'
+        outward = ' rel="noopener noreferrer"' if is_external(address) else ""
+        return f'<a href="{html.escape(address)}"{rest}{outward}{label}>{inner}</a>'
+
+    def _image(self, tag: str, inside_link: bool) -> str:
+        if tag.startswith(IMAGE_START):  # An author's image has no class.
+            return tag
+        url, alt = _url(tag, "src"), _attribute(tag, "alt")
+        source = html.escape(url) if self.remote_images else ""
+        if not is_external(url):
+            source = self._picture(url)
+        if source:
+            return f'<img src="{source}" alt="{alt}" loading="lazy"{_without(_without(tag[4:], "src"), "alt")}'
+        label = f"Image: {alt or html.escape(posixpath.basename(url))}"
+        if is_external(url) and not inside_link:
+            return f'<a class="cg-image-link" href="{html.escape(url)}" rel="noopener noreferrer">{label}</a>'
+        return f'<span class="{"cg-image-link" if is_external(url) else "cg-broken"}">{label}</span>'
+
+
+@dataclass(frozen=True)
+class SkillLinker(Linker):
+    links: Links
+    urls: Urls
+    skill: Skill
+    file: BundledFile | None
+    mentions: Mapping[str, Skill]
+
+    def _named(self, name: str) -> str:
         if other := self.mentions.get(name) or self.mentions.get(name.lstrip("/")):
-            return Target(other)
+            return self._address(Target(other))
         files, folder = self.links.files(self.skill), posixpath.dirname(self.file.path) if self.file else ""
         path = re.sub(r"^(@|\./|\$\{CLAUDE_SKILL_DIR\}/|\{baseDir\}/)", "", name) if files else ""
         file = files.get(posixpath.join(folder, path)) or files.get(path)
-        return Target(self.skill, file) if file and file is not self.file and not file.of_inner_skill else None
+        is_other = file and file is not self.file and not file.of_inner_skill
+        return self._address(Target(self.skill, file)) if is_other else ""
+
+    def _linked(self, url: str) -> str:
+        target = self.links.follow(self.skill, self.file, url)
+        same_page = target.skill is self.skill and target.file is self.file
+        if not target.skill or (target.lacks_anchor and same_page):
+            return self._on_host(url, target)
+        return self._address(target)
+
+    def _picture(self, url: str) -> str:
+        target = self.links.follow(self.skill, self.file, url)
+        return picture_source(self.urls, target.skill, target.file) if target.skill and target.file else ""
 
     def _address(self, target: Target) -> str:
         assert target.skill
@@ -90,22 +145,6 @@ class Linker:
         if target.file:
             return self.urls.href(self.urls.file(self.links.original(target.skill), target.file.path)) + fragment
         return self.urls.href(self.urls.skill(target.skill)) + fragment
-
-    def _anchor(self, attributes: str, inner: str) -> str:
-        url, rest = _url(attributes, "href"), _without(attributes, "href")
-        label = "" if plain_text(inner).strip() else f' aria-label="{_attribute(inner, "alt") or "Link"}"'
-        if not url:
-            return f"<a{rest}>{inner}</a>"
-        if is_external(url):
-            return f'<a href="{html.escape(url)}"{rest} rel="noopener noreferrer"{label}>{inner}</a>'
-        target = self.links.follow(self.skill, self.file, url)
-        same_page = target.skill is self.skill and target.file is self.file
-        if hosted := self._on_host(url, target):
-            return f'<a href="{html.escape(hosted)}"{rest} rel="noopener noreferrer"{label}>{inner}</a>'
-        if not target.skill or (target.lacks_anchor and same_page):
-            anchor = f' id="{own}"' if (own := _attribute(rest, "id") or _attribute(rest, "name")) else ""
-            return f'<span class="cg-broken"{anchor} title="Not published: {html.escape(url)}">{inner}</span>'
-        return f'<a href="{self._address(target)}"{rest}{label}>{inner}</a>'
 
     def _on_host(self, url: str, target: Target) -> str:
         """Made from the author's text alone, so it does not tell whether a private or excluded file exists."""
@@ -121,18 +160,3 @@ class Linker:
         if not own or os.path.isabs(way) or path.partition("/")[0] == "..":
             return ""
         return before + quote(path, errors="surrogateescape") + after + mark + fragment
-
-    def _image(self, tag: str, inside_link: bool) -> str:
-        if tag.startswith(IMAGE_START):  # An author's image has no class.
-            return tag
-        url, alt = _url(tag, "src"), _attribute(tag, "alt")
-        source = html.escape(url) if self.remote_images else ""
-        if not is_external(url):
-            target = self.links.follow(self.skill, self.file, url)
-            source = picture_source(self.urls, target.skill, target.file) if target.skill and target.file else ""
-        if source:
-            return f'<img src="{source}" alt="{alt}" loading="lazy"{_without(_without(tag[4:], "src"), "alt")}'
-        label = f"Image: {alt or html.escape(posixpath.basename(url))}"
-        if is_external(url) and not inside_link:
-            return f'<a class="cg-image-link" href="{html.escape(url)}" rel="noopener noreferrer">{label}</a>'
-        return f'<span class="{"cg-image-link" if is_external(url) else "cg-broken"}">{label}</span>'

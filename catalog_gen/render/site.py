@@ -23,6 +23,7 @@ from catalog_gen.render.pages.collections import collection_page
 from catalog_gen.render.pages.files import file_page, shown_text, skill_source_page, texts_in
 from catalog_gen.render.pages.listing import listing_page, page_count
 from catalog_gen.render.pages.news import news_page
+from catalog_gen.render.pages.plugin_files import other_file_page, other_texts
 from catalog_gen.render.pages.reports import REPORTS, Report, report_page
 from catalog_gen.render.pages.skill import skill_page
 from catalog_gen.render.pages.sources import marketplace_page, plugin_page, source_page, sources_page
@@ -30,7 +31,7 @@ from catalog_gen.render.pages.views import Context, Views
 from catalog_gen.render.redirect import redirect_page
 from catalog_gen.render.reveal import revealed_html
 from catalog_gen.render.search import Record, Search
-from catalog_gen.sources.bundle import content_of
+from catalog_gen.sources.bundle import published_content
 from catalog_gen.text import one_line, shorten
 
 Maker = Callable[[], bytes]
@@ -137,6 +138,10 @@ class Site:
         for name, collection in snapshot.collections.items():
             context = partial(collection_page, views, collection)
             pages.append(Page(urls.collection(name), name, collection.description, "collection.html", context))
+        for holder, bundle in snapshot.other_holders:
+            for file in bundle.files:
+                route, context = urls.file(holder, file.path), partial(other_file_page, views, holder, file)
+                pages.append(Page(route, f"{file.path} of {holder.name}", "", "file.html", context, is_searched=False))
         return pages + [page for skill in self.snapshot.listed for page in self._skill_pages(skill)]
 
     def page_at(self, path: str) -> Page | None:
@@ -177,6 +182,7 @@ class Site:
 
     def finish_bodies(self) -> None:
         self.views.bodies.finish(texts_in(self.snapshot, self.snapshot.bundles))
+        self.views.bodies.add(other_texts(self.snapshot))
 
     def search(self, own_pages: list[Record], terms_of: TermsOf) -> Search:
         """`own_pages` are those of the site's docs."""
@@ -229,7 +235,9 @@ class Site:
                     old, new = urls.file(skill, file.path), urls.file(original, file.path)
                     files[urls.output(old)] = partial(redirect_page, urls, old, new, file.path)
                 if original is skill or not file.is_text or file.path.lower().endswith(PICTURES):
-                    files[urls.raw(skill, file.path, file.is_text)] = partial(content_of, file)
+                    files[urls.raw(skill, file.path, file.is_text)] = partial(published_content, file)
+        for holder, bundle in snapshot.other_holders:
+            files |= {urls.raw(holder, f.path, f.is_text): partial(published_content, f) for f in bundle.files}
         for name, collection in snapshot.collections.items():
             files |= views.archives.index_files(urls.collection(name), snapshot.each(collection.skills))
         if snapshot.settings.history:

@@ -103,6 +103,11 @@ def content_of(file: BundledFile) -> bytes:
     raise CatalogError(f"{printable(file.real)} changed while the site was being built. Build again.")
 
 
+def published_content(file: BundledFile) -> bytes:
+    """For the site, which anyone may read. The export has the file itself."""
+    return file.masked or content_of(file)
+
+
 @dataclass
 class _Reader:
     top: Folder
@@ -151,7 +156,7 @@ class _Reader:
             if not (listing := self._listing(folder, way[-1])):
                 continue
             names = listing.folders + listing.files + listing.links
-            if folder and not holds_samples(folder.partition("/")[0]):
+            if top.skill and folder and not holds_samples(folder.partition("/")[0]):
                 inner = inner or any(name in ("SKILL.md", *CAPABILITY_FILES) for name in names)
             for name in names:
                 path, place, is_link = join(folder, name), os.path.join(way[-1], name), name in listing.links

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from catalog_gen.analyse.checks import listing, loading, manifests, single
 from catalog_gen.analyse.checks.across import CATALOG_CHECKS
 from catalog_gen.analyse.checks.elsewhere import namesakes_elsewhere
-from catalog_gen.analyse.checks.hidden import hidden_text
 from catalog_gen.analyse.checks.house_rules import OwnerOf, house_rules
 from catalog_gen.analyse.checks.links import broken_links, broken_references
 from catalog_gen.analyse.checks.runs import what_it_runs, what_plugins_run
@@ -38,7 +37,7 @@ def run_checks(
         outlines = snapshot.outlines[skill.id]
         found += memo(_alone, skill, snapshot.verdicts_on(skill), snapshot.cues[skill.id], snapshot.bundles[skill.id])
         found += house_rules(skill, snapshot.settings, owner_of)
-        found += what_it_runs(skill, snapshot.runs[skill.id])
+        found += what_it_runs(skill, snapshot.runs[skill.id], snapshot.hidden[skill.id])
         found += broken_links(skill, outlines, links, files)
         found += broken_references(skill, outlines[""], names, files)
     found += [
@@ -62,7 +61,6 @@ def _alone(
         *single.description(skill, cues),
         *single.body_size(skill),
         *single.publishing(skill, bundle),
-        *hidden_text(skill, bundle),
     ]
 
 

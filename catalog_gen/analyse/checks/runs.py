@@ -1,43 +1,51 @@
 """Checks on what a skill or a plugin runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from catalog_gen.agents.claude_code import is_unrestricted_shell
+from catalog_gen.analyse.runs import declared_runs
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.rules import Rule
-from catalog_gen.model.runs import Run, Runs
+from catalog_gen.model.runs import Hidden, Run, Runs
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.texts import Span
-from catalog_gen.parse.network import piped_downloads
 from catalog_gen.paths import join
 from catalog_gen.text import shorten
 
-_PIPED = "This line hands a download to a shell."
+_PIPED = "This line runs a download."
 
 
-def what_it_runs(skill: Skill, runs: Runs) -> Iterator[Finding]:
+def what_it_runs(skill: Skill, runs: Runs, hidden: Iterable[Hidden]) -> Iterator[Finding]:
     for run in runs.items:
         for rule, message in _notes(run, "skill"):
             yield rule.on(skill, message, Span(run.line))
-    for each in runs.piped_downloads:
-        yield rules.PIPED_DOWNLOAD.on(skill, _PIPED, Span(each.line), file=join(skill.location.folder, each.path))
+    for rule, message, path, span in _in_files(runs, hidden):
+        yield rule.on(skill, message, span, file=join(skill.location.folder, path))
 
 
 def what_plugins_run(snapshot: Snapshot) -> Iterator[Finding]:
-    """The same rules for a plugin's commands, hooks and servers."""
+    """The same rules for a plugin's files, and for what its marketplace entry declares."""
     for id, components in snapshot.components.items():
         plugin = snapshot.plugins[id]
         for component in components:
             notes = [(*note, run.line) for run in component.when_invoked for note in _notes(run, component.kind)]
-            commands = [(component.runs, component.line), *((run.subject, run.line) for run in component.when_invoked)]
-            notes += [(rules.PIPED_DOWNLOAD, _PIPED, line) for text, line in commands if any(piped_downloads(text))]
-            repository, file, _ = plugin.declared_at
-            if component.path != repository.show(file):
-                repository = plugin.source.repository
-                file = component.path.removeprefix("~/") if repository.kind == "home" else component.path
-            yield from (rule.at(repository, file, message, Span(line)) for rule, message, line in notes)
+            if declared_runs(component).piped_downloads and not component.when_invoked:
+                notes.append((rules.PIPED_DOWNLOAD, _PIPED, component.line))
+            repository = plugin.declared_at[0] if component.in_entry else plugin.source.repository
+            yield from (rule.at(repository, component.file, message, Span(line)) for rule, message, line in notes)
+    for id, folder in snapshot.folders.items():
+        plugin = snapshot.plugins[id]
+        for rule, message, path, span in _in_files(folder.runs, snapshot.hidden[id]):
+            yield rule.at(plugin.source.repository, join(plugin.path or "", path), message, span)
+        # What else is left out is named on its page, and matters to `export`, which reports it.
+        yield from (finding for finding in folder.bundle.findings if finding.rule == rules.UNREAD_FOLDER.name)
+
+
+def _in_files(runs: Runs, hidden: Iterable[Hidden]) -> Iterator[tuple[Rule, str, str, Span]]:
+    yield from ((rules.PIPED_DOWNLOAD, _PIPED, each.path, Span(each.line)) for each in runs.piped_downloads)
+    yield from ((rules.HIDDEN_TEXT, each.text, each.path, each.span) for each in hidden if each.is_invisible)
 
 
 def _notes(run: Run, noun: str) -> Iterator[tuple[Rule, str]]:

@@ -49,7 +49,7 @@ def collection_page(views: Views, collection: Collection) -> Context:
         # Installed from here, a shadowed copy does not meet the one that shadows it.
         "rows": [replace(views.row(skill), winner="") for skill in skills],
         "deprecated": [views.skill(skill) for skill in skills if skill.facts.deprecated],
-        "running": [(views.skill(skill), view) for skill, view in runs if view.groups or view.is_partial],
+        "running": [(views.skill(skill), view) for skill, view in runs if view.rows],
         "name_clashes": [views.skills(pair) for pair in collection.left_out],
         "trigger_clashes": _trigger_clashes(views, skills),
         "overlaps": [(views.skills((pair.first, pair.second)), pair.shared) for pair in overlaps],

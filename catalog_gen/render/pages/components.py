@@ -6,19 +6,39 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from catalog_gen.agents.context_cost import cost_of_skill, tokens
+from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.model.components import COMPONENT_KINDS, Component
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin
+from catalog_gen.parse.paths_used import paths_from_plugin
+from catalog_gen.paths import join
 from catalog_gen.render.pages.runs import KINDS
 from catalog_gen.render.pages.views import Link, Views
 from catalog_gen.text import count, series
 
-_NOUNS = {"agent": "subagent", "mcp-server": "MCP server", "lsp-server": "LSP server"}
+# In the order of the page: what runs unasked comes first.
+_NOUNS = {
+    "hook": "hook",
+    "module": "hook module",
+    "mcp-server": "MCP server",
+    "lsp-server": "LSP server",
+    "monitor": "monitor",
+    "status-line": "status line",
+    "program": "program",
+    "workflow": "workflow",
+    "command": "command",
+    "agent": "subagent",
+    "output-style": "output style",
+}
 
 
 class ComponentRow(Struct, frozen=True):
     name: str
+    text_url: str
     place: str
+    url: str  # of that line
+    agents: str
+    scripts: list[Link]
     description: str
     runs: str
     when_invoked: list[tuple[str, list[str]]]
@@ -40,31 +60,46 @@ def counts(components: Iterable[Component]) -> list[str]:
     return [count(tally[kind], _NOUNS.get(kind, kind)) for kind in COMPONENT_KINDS if tally[kind]]
 
 
-def groups(plugin: Plugin, components: Sequence[Component]) -> list[ComponentGroup]:
-    """What runs unasked comes first."""
+def agent_names(ids: Iterable[str]) -> str:
+    return series(PROFILES[id].name for id in dict.fromkeys(ids))
+
+
+def groups(views: Views, plugin: Plugin, components: Sequence[Component]) -> list[ComponentGroup]:
     return [
         ComponentGroup(
             kind,
             counts(members)[0],
             "Event" if kind == "hook" else "Name",
             kind in ("command", "agent"),
-            [_row(plugin, each) for each in members],
+            [_row(views, plugin, each) for each in members],
         )
-        for kind in ("hook", "mcp-server", "lsp-server", "command", "agent")
+        for kind in _NOUNS
         if (members := [each for each in components if each.kind == kind])
     ]
 
 
-def _row(plugin: Plugin, component: Component) -> ComponentRow:
+def _row(views: Views, plugin: Plugin, component: Component) -> ComponentRow:
+    line = component.line if component.line > 1 else 0
+    url = views.places.of_component(plugin, component, line)
+    named = dict.fromkeys(paths_from_plugin(f"{component.runs} {component.helper}") if plugin.path is not None else ())
+    scripts = (Link(path, views.places.url(plugin.source.repository, join(plugin.path or "", path))) for path in named)
+    tools = ", ".join(component.tools) or "all of the session's"
     notes = [
         ("Type", "" if component.type in ("command", "stdio") else component.type),
         ("Matches", component.matcher),
+        ("Only if", component.condition),
+        ("Tools", tools if component.kind == "agent" else ""),
+        ("Gets its headers by running", component.helper),
         ("Variables", ", ".join(component.variables)),
         ("Headers", ", ".join(component.headers)),
     ]
     return ComponentRow(
         f"/{plugin.name}:{component.name}" if component.kind == "command" else component.name,
-        component.path + (f":{component.line}" if component.line > 1 else ""),
+        url,
+        component.path + (f":{line}" if line else ""),
+        url,
+        agent_names(component.agents) or "Not known to be read by any agent",
+        [script for script in scripts if script.url],
         component.description,
         component.runs,
         [
@@ -107,11 +142,3 @@ def also_brought(views: Views, skill: Skill) -> list[tuple[Link, str]]:
             brought.append((views.link(plugin), series(words)))
     return brought
 
-
-def running_plugins(views: Views) -> list[tuple[Link, list[ComponentGroup]]]:
-    """Those that have hooks, servers, or commands that run or pre-approve something, for the report of what runs."""
-    found = (
-        (views.link(plugin), groups(plugin, [c for c in views.snapshot.components[id] if c.runs or c.when_invoked]))
-        for id, plugin in views.snapshot.plugins.items()
-    )
-    return [(link, running) for link, running in found if running]

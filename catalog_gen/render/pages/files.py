@@ -8,14 +8,15 @@ from msgspec import Struct
 
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.snapshot import Catalog
-from catalog_gen.model.urls import ROOT
+from catalog_gen.model.urls import ROOT, Holder
 from catalog_gen.parse.anchors import Heading
 from catalog_gen.parse.decode import decode
 from catalog_gen.parse.document import parse_document
 from catalog_gen.render.highlight import source_block
-from catalog_gen.render.linker import Linker, picture_source
+from catalog_gen.render.linker import SkillLinker, picture_source
 from catalog_gen.render.markup import Text
 from catalog_gen.render.pages.views import Context, Link, Views
+from catalog_gen.text import count
 
 # Every file's page lists the others, which for a huge skill would grow with the square.
 _MOST_FILES_BESIDE = 80
@@ -29,17 +30,19 @@ class FileView(Struct, frozen=True):
 
 
 def shown_text(skill: Skill, file: BundledFile | None = None) -> Text:
-    if file is None:
-        return Text(skill.document.body)
+    return file_text(file) if file else Text(skill.document.body)
+
+
+def file_text(file: BundledFile) -> Text:
     if not file.is_markdown:
-        return Text(decode(file.data)[0], file.name)
+        return Text(decode(file.shown)[0], file.name)
     document = parse_document(file.data)
     header = document.header
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", header))])
     return Text(f"{fence}yaml\n{header.strip()}\n{fence}\n{document.body}" if document.fields else document.text)
 
 
-def _contents(headings: list[Heading]) -> list[tuple[int, Heading]]:
+def contents_of(headings: list[Heading]) -> list[tuple[int, Heading]]:
     """Two levels of headings, each with its indent. A lone title at the top is the page itself."""
     if headings and sum(heading.level <= headings[0].level for heading in headings) == 1:
         headings = headings[1:] or headings
@@ -51,8 +54,9 @@ def body_of(views: Views, skill: Skill, file: BundledFile | None) -> Context:
     rendered = views.bodies[shown_text(skill, file)]
     outline = views.snapshot.outlines[skill.id].get(file.path if file else "")
     mentions = views.names.mentioned(outline, skill) if outline else {}
-    linker = Linker(views.links, views.urls, views.snapshot.settings.remote_images, skill, file, mentions)
-    return {"body": Markup(linker.link(rendered.html)), "contents": _contents(rendered.headings)}
+    linker = SkillLinker(views.snapshot.settings.remote_images, views.links, views.urls, skill, file, mentions)
+    body = linker.link(rendered.html, in_prose=any(":" in name for name in mentions))
+    return {"body": Markup(body), "contents": contents_of(rendered.headings)}
 
 
 def file_tree(
@@ -77,6 +81,8 @@ def skill_source_page(views: Views, skill: Skill) -> Context:
     """Every skill has one, so it is not coloured and does not list the other files."""
     name, document = skill.location.file_name, skill.document
     return _heading(views, skill, name, len(document.data), is_text=True) | {
+        "skill": views.skill(skill),
+        "crumbs": _crumbs(views, skill),
         "body": Markup(source_block(document.text)),
         "rendered_url": views.skill(skill).url,
     }
@@ -85,23 +91,36 @@ def skill_source_page(views: Views, skill: Skill) -> Context:
 def file_page(views: Views, skill: Skill, file: BundledFile) -> Context:
     files = views.shown_files(skill)
     is_whole = len(files) <= _MOST_FILES_BESIDE
+    view = views.skill(skill)
     return {
-        **_heading(views, skill, file.path, file.size, file.is_text),
-        **(body_of(views, skill, file) if file.is_text else {"body": "", "contents": []}),
-        "source": Markup(source_block(decode(file.data)[0])) if file.is_markdown else "",
+        **file_context(views, skill, file, _crumbs(views, skill)),
+        **(body_of(views, skill, file) if file.is_text else {}),
+        "skill": view,
         "tree": file_tree(views, skill, files if is_whole else [file], file),
-        "all_files": None if is_whole else len(files) + 1,
-        "picture": picture_source(views.urls, skill, file),
+        "all_files": None if is_whole else Link(f"All {count(len(files) + 1, 'file')}", f"{view.url}#cg-files"),
     }
 
 
-def _heading(views: Views, skill: Skill, path: str, size: int, is_text: bool) -> Context:
-    view = views.skill(skill)
+def file_context(views: Views, holder: Holder, file: BundledFile, crumbs: list[Link]) -> Context:
+    """Without its body, whose links depend on what holds it."""
+    return _heading(views, holder, file.path, file.size, file.is_text) | {
+        "crumbs": crumbs,
+        "body": "",
+        "contents": [],
+        "source": Markup(source_block(decode(file.data)[0])) if file.is_markdown else "",
+        "picture": picture_source(views.urls, holder, file),
+        "is_masked": bool(file.masked),
+    }
+
+
+def _crumbs(views: Views, skill: Skill) -> list[Link]:
+    return [*views.crumbs(skill.plugin or skill.source), Link(skill.name, views.skill(skill).url)]
+
+
+def _heading(views: Views, holder: Holder, path: str, size: int, is_text: bool) -> Context:
     return {
-        "skill": view,
-        "crumbs": [*views.crumbs(skill.plugin or skill.source), Link(view.name, view.url)],
         "file": {"path": path, "name": path.rpartition("/")[2], "size": size, "is_text": is_text},
-        "download": ROOT + views.urls.raw(skill, path, is_text),
+        "download": ROOT + views.urls.raw(holder, path, is_text),
     }
 
 

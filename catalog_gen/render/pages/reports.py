@@ -13,7 +13,7 @@ from catalog_gen.model.findings import SEVERITIES
 from catalog_gen.model.skills import is_sample
 from catalog_gen.model.verdict import Status
 from catalog_gen.render.pages import rivals, runs
-from catalog_gen.render.pages.components import running_plugins
+from catalog_gen.render.pages.audit import audit
 from catalog_gen.render.pages.views import Context, Link, SkillView, VerdictView, Views, verdict_view
 from catalog_gen.text import count
 
@@ -133,9 +133,9 @@ def _never_loaded(views: Views) -> Context:
 
 
 def _runs(views: Views) -> Context:
-    tables = runs.report_rows(views)
+    tables = audit(views)
     kinds = Filter("kind", [(kind, title) for kind, (title, _) in runs.KINDS.items()])
-    return {**tables, "plugins": running_plugins(views), "filters": [kinds] if tables["rows"] else []}
+    return {**tables, "filters": [kinds] if tables else []}
 
 
 def _findings(views: Views) -> Context:
@@ -206,8 +206,8 @@ REPORTS = (
     Report(
         "runs",
         "What runs",
-        "For a security review: each skill's inline commands, hooks, pre-approved tools, scripts and hosts.",
-        "Every skill is instructions only.",
+        "For a security review: what each skill and plugin runs, from an account of every file that it ships.",
+        "Every file of every skill and plugin is prose, a picture, a font or plain data, and none hides text.",
         _runs,
     ),
     Report(

@@ -1,81 +1,142 @@
-"""What skills run: the panel on a skill's page, and the report."""
+"""What a skill or a plugin runs: the panel on its page, which the report repeats."""
+
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from catalog_gen.agents.claude_code import is_unrestricted_shell
-from catalog_gen.model.runs import Occurrence, Run
-from catalog_gen.model.skills import Skill
-from catalog_gen.render.pages.files import source_url
-from catalog_gen.render.pages.views import Context, Views
-from catalog_gen.text import count, one_line
+from catalog_gen.analyse.runs import declared_runs, path_in
+from catalog_gen.model.runs import Runs
+from catalog_gen.model.skills import Bundle, Skill
+from catalog_gen.model.sources import Plugin
+from catalog_gen.paths import join
+from catalog_gen.render.pages.views import Views
+from catalog_gen.text import count, one_line, shorten
 
 # By the value in the report's URL: the heading, and the noun that counts them.
 KINDS = {
     "inline-command": ("Runs on load", "inline command"),
     "hook": ("Hooks", "hook"),
+    "server": ("Servers and other programs that an agent starts", ""),
     "tool": ("Pre-approved tools", "pre-approved tool"),
     "unrestricted-shell": ("Unrestricted shell", ""),
-    "script": ("Scripts", "script"),
-    "piped-download": ("Downloads piped to a shell", "piped download"),
+    "piped-download": ("Downloads that are run", "piped download"),
+    "hidden": ("Hidden text", "hidden text"),
+    "script": ("Scripts and other code", "script"),
+    "unknown": ("Files of unknown kind", "unknown file"),
+    "unread": ("Left out, and not read", "unread path"),
     "host": ("Hosts named", "host"),
 }
 _OPEN_ROWS, _OPEN_CHARS = 4, 300  # a longer panel is folded, to keep the body on the first screen
+_HIDDEN_CHARS = 160
 
 
 class RunRow(Struct, frozen=True):
     text: str
-    place: str
-    url: str  # empty in a file that has its page under a skill inside this one
+    place: str = ""
+    url: str = ""
     event: str = ""
     flag: str = ""
+    note: str = ""
+
+
+Rows = dict[str, list[RunRow]]
 
 
 class RunsView(Struct, frozen=True):
-    groups: list[tuple[str, list[RunRow]]]
-    counts: list[str]
-    keys: str  # for the report's filter
-    has_unrestricted_shell: bool
-    is_open: bool
-    is_partial: bool
+    rows: Rows  # by kind, without the empty ones
+    is_instructions_only: bool
+
+    @property
+    def groups(self) -> list[tuple[str, list[RunRow]]]:
+        return [(KINDS[kind][0], rows) for kind, rows in self.rows.items()]
+
+    @property
+    def counts(self) -> list[str]:
+        return [count(len(rows), KINDS[kind][1]) for kind, rows in self.rows.items()]
+
+    @property
+    def has_unrestricted_shell(self) -> bool:
+        return any(is_unrestricted_shell(row.text) for row in self.rows.get("tool", ()))
+
+    @property
+    def is_open(self) -> bool:
+        texts = [row.text for rows in self.rows.values() for row in rows]
+        return len(texts) <= _OPEN_ROWS and sum(map(len, texts)) <= _OPEN_CHARS
+
+    @property
+    def title(self) -> str:
+        if self.is_instructions_only:
+            return "Instructions only"
+        return "Not fully read" if self.rows.keys() <= {"unread", "unknown", "hidden", "host"} else "Runs"
 
 
 def runs_view(views: Views, skill: Skill) -> RunsView:
-    runs, urls = views.snapshot.runs[skill.id], views.urls
-    has_lines = {file.path: file.is_text for file in views.shown_files(skill)} | {skill.location.file_name: True}
+    runs = views.snapshot.runs[skill.id]
+    rows = _rows(views, skill, skill.location.folder, runs, views.snapshot.bundles[skill.id])
+    return _view(rows, runs.is_instructions_only)
 
-    def row(text: str, at: Run | Occurrence, event: str = "", flag: str = "") -> RunRow:
-        url = urls.href(urls.file(views.snapshot.original(skill), at.path)) if at.path in has_lines else ""
-        if at.path == skill.location.file_name:
-            url = source_url(views, skill)
-        if isinstance(at, Run) and at.kind == "script":
-            return RunRow(text, "", url)
-        return RunRow(text, f"{at.path}:{at.line}", url and f"{url}#L{at.line}", event, flag)
 
-    rows: dict[str, list[RunRow]] = {kind: [] for kind in KINDS}
-    has_shell = False
+def plugin_runs_view(views: Views, plugin: Plugin) -> RunsView:
+    """Apart from its skills, which have their own, and from its components, which have tables."""
+    components, folder = views.snapshot.components[plugin.id], views.snapshot.folders.get(plugin.id)
+    rows: Rows = {kind: [] for kind in KINDS}
+    if folder:
+        rows = _rows(views, plugin, plugin.path or "", folder.runs, folder.bundle)
+        declaring = {path_in(plugin, each) for each in components}
+        commands = " ".join(f"{each.runs} {each.helper}" for each in components)
+        rows["script"] = [
+            RunRow(row.text, url=row.url, flag=row.flag, note=_named(row.text, commands))
+            for row in rows["script"]
+            if row.text not in declaring
+        ]
+    for component in (each for each in components if each.in_entry):
+        declared, line = declared_runs(component), component.line
+        place = f"{component.path}:{line}", views.places.of_component(plugin, component, line)
+        rows["piped-download"] += [RunRow(one_line(each.text), *place) for each in declared.piped_downloads]
+        known = {row.text for row in rows["host"]}
+        rows["host"] += [RunRow(host, *place) for host in dict.fromkeys(declared.host_names) if host not in known]
+    return _view(rows, is_instructions_only=False)
+
+
+def _named(path: str, commands: str) -> str:
+    return "a hook or server names it" if f"/{path}" in commands else "no hook or server names it"
+
+
+def _view(rows: Rows, is_instructions_only: bool) -> RunsView:
+    return RunsView({kind: found for kind, found in rows.items() if found}, is_instructions_only)
+
+
+def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle: Bundle) -> Rows:
+    def url(path: str, line: int = 0) -> str:
+        return views.places.url(holder.source.repository, join(folder, path), line)
+
+    def at(text: str, path: str, line: int, event: str = "", flag: str = "") -> RunRow:
+        return RunRow(text, f"{path}:{line}", url(path, line), event, flag)
+
+    rows: Rows = {kind: [] for kind in KINDS}
     for run in runs.items:
-        is_shell = run.kind == "tool" and is_unrestricted_shell(run.subject)
-        has_shell |= is_shell
-        flag = "any command" if is_shell else "inside code" if run.is_example else ""
-        rows[run.kind].append(row(run.subject, run, run.event, flag))
-    rows["piped-download"] = [row(one_line(each.text), each) for each in runs.piped_downloads]
-    rows["host"] = [row(host.text, host) for host in runs.hosts]
-    kinds = [kind for kind in KINDS if rows[kind]]
-    texts = [each.text for kind in kinds for each in rows[kind]]
-    return RunsView(
-        groups=[(KINDS[kind][0], rows[kind]) for kind in kinds],
-        counts=[count(len(rows[kind]), KINDS[kind][1]) for kind in kinds],
-        keys=" ".join([*kinds, "unrestricted-shell"] if has_shell else kinds),
-        has_unrestricted_shell=has_shell,
-        is_open=len(texts) <= _OPEN_ROWS and sum(map(len, texts)) <= _OPEN_CHARS,
-        is_partial=runs.is_partial,
-    )
+        if run.kind == "script":
+            flag = "binary or too large: not searched" if run.path in runs.unsearched else ""
+            rows["script"].append(RunRow(run.path, url=url(run.path), flag=flag))
+        else:
+            is_shell = run.kind == "tool" and is_unrestricted_shell(run.subject)
+            flag = "any command" if is_shell else "inside code" if run.is_example else ""
+            rows[run.kind].append(at(run.subject, run.path, run.line, run.event, flag))
+    rows["piped-download"] = [at(one_line(each.text), each.path, each.line) for each in runs.piped_downloads]
+    rows["host"] = [at(each.text, each.path, each.line) for each in runs.hosts]
+    rows["hidden"] = [
+        at(shorten(each.text, _HIDDEN_CHARS), each.path, each.span.line, flag="invisible" if each.is_invisible else "")
+        for each in views.snapshot.hidden[holder.id]
+    ]
+    rows["unknown"] = [RunRow(path, url=url(path)) for path in runs.unknown]
+    rows["unread"] = list(_unread(bundle))
+    absent = views.missing_submodules(holder.source.repository, folder)
+    rows["unread"] += [RunRow(f"{path}/", note="it is a submodule that was not fetched") for path in absent]
+    return rows
 
 
-def report_rows(views: Views) -> Context:
-    """Variants too, since one may run what its lead does not. What runs unasked comes first."""
-    order = list(KINDS)
-    found = [(skill, runs_view(views, skill)) for skill in views.in_order]
-    rows = [(views.skill(skill), view) for skill, view in found if view.groups or view.is_partial]
-    rows.sort(key=lambda row: min(map(order.index, row[1].keys.split()), default=len(order)))
-    return {"rows": rows, "total": len(found) if rows else 0}
+def _unread(bundle: Bundle) -> Iterator[RunRow]:
+    yield from (RunRow(each.path or "all its files", note=each.reason) for each in bundle.unread if each.reason)
+    if excluded := sum(not each.reason for each in bundle.unread):
+        yield RunRow(count(excluded, "path"), note="this catalog excludes them")

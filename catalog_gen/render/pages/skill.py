@@ -6,7 +6,6 @@ from urllib.parse import quote
 from catalog_gen.agents.claude_code import claude_only_needs
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.urls import ROOT
-from catalog_gen.paths import below
 from catalog_gen.render.owners import shown_owner
 from catalog_gen.render.pages.components import also_brought, skill_cost
 from catalog_gen.render.pages.copies import copies_of
@@ -123,12 +122,14 @@ def _gaps(views: Views, skill: Skill) -> list[str]:
     bundle, gaps = views.snapshot.bundles[skill.id], []
     if bundle.refused:
         return ["There is no zip: the skill's files are over the limit, and were left out."]
-    absent = (below(path, skill.location.folder) for path in views.missing_submodules[skill.repository])
-    lacking = [f"`{path}`" for path in sorted([*bundle.left_out, *filter(None, absent)])]
+    absent = views.missing_submodules(skill.repository, skill.location.folder)
+    lacking = [f"`{path}`" for path in sorted([*bundle.left_out, *absent])]
     if bundle.excluded:
         lacking.insert(0, f"{count(bundle.excluded, 'path')} that this catalog excludes")
     if lacking:
         gaps.append(f"Left out of the zip: {series(lacking, 5)}.")
+    if masked := [f"`{file.path}`" for file in bundle.files if file.masked]:
+        gaps.append(f"In the zip, `…` stands for values that may be secret in {series(masked, 3)}.")
     if used := [f"`{path}`" for path in views.snapshot.plugin_files[skill.id]]:
         gaps.append(f"It uses its plugin's files outside its own folder, which the zip lacks: {series(used, 3)}.")
         gaps[-1] += " Install the whole plugin."

@@ -7,9 +7,11 @@ from msgspec import Struct
 from catalog_gen.agents.claude_code import cost_in_listing
 from catalog_gen.model.git_hosts import GitHosts
 from catalog_gen.model.sources import TIERS, Marketplace, Plugin, Source
-from catalog_gen.paths import join
+from catalog_gen.paths import join, relative
 from catalog_gen.render.graph import reference_graph
 from catalog_gen.render.pages.components import counts, groups, plugin_cost
+from catalog_gen.render.pages.plugin_files import neighbours, plugin_tree
+from catalog_gen.render.pages.runs import plugin_runs_view, runs_view
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.text import series, shorten
 
@@ -83,7 +85,7 @@ def _external_row(views: Views, plugin: Plugin) -> Context:
         "byline": " · ".join(filter(None, (plugin.version, plugin.author))),
         "description": plugin.description,
         "declares": series(counts(components)),
-        "groups": groups(plugin, components),
+        "groups": groups(views, plugin, components),
         "commands": views.installs.of_plugin(plugin).commands,
         "place": plugin.external.removeprefix("https://").removesuffix(".git"),
         "url": GitHosts(views.snapshot.settings.git_hosts).folder_page(*plugin.external_address),
@@ -96,18 +98,37 @@ def marketplace_page(views: Views, marketplace: Marketplace) -> Context:
     return {
         "marketplace": {"name": marketplace.name, "description": marketplace.description, "owner": marketplace.owner},
         "crumbs": views.crumbs(marketplace.source),
-        "manifests": [join(folder, "marketplace.json") for folder in marketplace.manifests],
+        "manifests": [
+            Link(file.path, views.urls.href(views.urls.file(marketplace, file.path)))
+            for file in views.snapshot.manifests[marketplace.id].files
+        ] or [Link(join(folder, "marketplace.json"), "") for folder in marketplace.manifests],
         "plugins": _cards(views, (each for each in plugins if each.path is not None)),
         "external": [_external_row(views, each) for each in external],
         "total": len(plugins),
     }
 
 
+def _repository(views: Views, plugin: Plugin) -> Link | None:
+    """Its folder there, at the commit that was read."""
+    tree, hosts = views.snapshot.work_trees[plugin.id], GitHosts(views.snapshot.settings.git_hosts)
+    folder = relative(plugin.source.repository.absolute(plugin.path or ""), tree.top)
+    url = hosts.folder_page(tree.url, tree.commit, folder)
+    return Link(hosts.web_url(tree.url).partition("://")[2], url) if url else None
+
+
 def plugin_page(views: Views, plugin: Plugin) -> Context:
     snapshot = views.snapshot
     skills = snapshot.each(snapshot.members[plugin.id])
     cost, components = cost_in_listing(skills), snapshot.components[plugin.id]
+    tree, runs = plugin_tree(views, plugin), [(skill, runs_view(views, skill)) for skill in skills]
     return {
+        "tree": tree,
+        "file_count": sum(len(files) for _, files in tree),
+        "neighbours": neighbours(views, plugin),
+        "runs": plugin_runs_view(views, plugin),
+        "running": [(views.skill(skill), view) for skill, view in runs if view.rows],
+        "findings": views.findings(snapshot.plugins[snapshot.folders[plugin.id].shown_with]),
+        "repository": _repository(views, plugin),
         "plugin": {"name": plugin.name, "description": plugin.description},
         "crumbs": views.crumbs(plugin.marketplace or plugin.source),
         "has_start_hook": plugin.start_hook,
@@ -115,7 +136,7 @@ def plugin_page(views: Views, plugin: Plugin) -> Context:
         "commands": views.installs.of_plugin(plugin),
         "rows": list(map(views.row, skills)),
         "brings": series(counts(components)),
-        "groups": groups(plugin, components),
+        "groups": groups(views, plugin, components),
         "context_cost": plugin_cost(components),
         "has_mcp_server": any(each.kind == "mcp-server" for each in components),
         "graph": reference_graph(snapshot, views.urls, skills),

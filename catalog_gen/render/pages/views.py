@@ -15,14 +15,16 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import BundledFile, Facts, Skill
 from catalog_gen.model.snapshot import Collection, Snapshot
 from catalog_gen.model.sources import Marketplace, Plugin, Repository, Source
-from catalog_gen.model.urls import ROOT, Urls
+from catalog_gen.model.urls import ROOT, Holder, Urls
 from catalog_gen.model.verdict import Agent, Verdict
+from catalog_gen.paths import below
 from catalog_gen.query.choices import Choices
 from catalog_gen.query.install import Installs
 from catalog_gen.render.archives import Archives
 from catalog_gen.render.bodies import Bodies
 from catalog_gen.render.data import Row, row_of
 from catalog_gen.render.diff import compare
+from catalog_gen.render.pages.places import Places
 
 Context = dict[str, Any]
 
@@ -63,7 +65,8 @@ class FindingView(Struct, frozen=True):
     rule: str
     severity: str
     place: str
-    url: str
+    url: str  # of that line, if a page shows the file
+    subject: Link | None  # its skill or plugin
     within: str
     message: str
     remedy: str
@@ -125,22 +128,34 @@ class Views:
         return views
 
     def finding(self, finding: Finding) -> FindingView:
-        skill = self.snapshot.skills.get(finding.skill)
-        url = self.urls.href(self.urls.skill(skill)) if skill and not skill.skipped else ""
-        place, within = f"{finding.path}:{finding.line}", self.within(finding.repository)
-        return FindingView(finding.rule, finding.severity, place, url, within, finding.message, finding.remedy)
+        holder, subject = self._subject(finding), None
+        if isinstance(holder, Skill):
+            subject = None if holder.skipped else Link(holder.qualified_name, self.urls.href(self.urls.skill(holder)))
+        elif holder:
+            subject = self.link(holder)
+        url = self.places.url(finding.repository, finding.file, finding.line)
+        place = f"{finding.path}:{finding.line}" if url or finding.line > 1 else finding.path
+        about = place, url, subject, self.within(finding.repository)
+        return FindingView(finding.rule, finding.severity, *about, finding.message, finding.remedy)
 
-    def findings(self, skill: Skill) -> list[FindingView]:
-        return list(map(self.finding, self._findings_by_skill.get(skill.id, ())))
+    def findings(self, holder: Skill | Plugin) -> list[FindingView]:
+        return list(map(self.finding, self._findings_by_subject.get(holder.id, ())))
+
+    def _subject(self, finding: Finding) -> Holder | None:
+        if skill := self.snapshot.skills.get(finding.skill):
+            return skill
+        shown = self.places.find(finding.repository, finding.file)
+        return shown.holder if shown else None
 
     def shown_files(self, skill: Skill) -> list[BundledFile]:
         return [file for file in self.snapshot.bundles[skill.id].files if not file.of_inner_skill]
 
     @cached_property
-    def _findings_by_skill(self) -> dict[str, list[Finding]]:
+    def _findings_by_subject(self) -> dict[str, list[Finding]]:
         grouped = defaultdict(list)
         for finding in self.snapshot.findings:
-            grouped[finding.skill].append(finding)
+            if subject := self._subject(finding):
+                grouped[subject.id].append(finding)
         return grouped
 
     @cached_property
@@ -187,8 +202,16 @@ class Views:
                 grouped[source].append(skill)
         return grouped
 
+    def missing_submodules(self, repository: Repository, folder: str) -> list[str]:
+        """Those in that folder, by their paths from it."""
+        return [inner for path in self._missing_submodules[repository] if (inner := below(path, folder))]
+
     @cached_property
-    def missing_submodules(self) -> dict[Repository, list[str]]:
+    def places(self) -> Places:
+        return Places(self.snapshot, self.urls)
+
+    @cached_property
+    def _missing_submodules(self) -> dict[Repository, list[str]]:
         paths = defaultdict(list)
         for finding in self.snapshot.source_findings:
             if finding.rule == rules.MISSING_SUBMODULE.name:

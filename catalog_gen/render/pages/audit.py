@@ -1,0 +1,92 @@
+"""The report of what runs: a reviewer's three questions, then a card for each skill and plugin."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from catalog_gen.agents.claude_code import is_unrestricted_shell
+from catalog_gen.model.components import Component
+from catalog_gen.model.skills import Skill
+from catalog_gen.model.sources import Plugin
+from catalog_gen.render.pages.components import ComponentGroup, agent_names, counts, groups
+from catalog_gen.render.pages.runs import KINDS, RunRow, RunsView, plugin_runs_view, runs_view
+from catalog_gen.render.pages.views import Context, Link, Views
+from catalog_gen.text import count, series
+
+# The kinds of component that start by themselves, each with its key in the report's filter.
+_UNASKED = {"hook": "hook", "module": "hook"} | dict.fromkeys(("mcp-server", "lsp-server", "monitor", "status-line"), "server")
+
+
+class Card(Struct, frozen=True):
+    link: Link
+    noun: str
+    place: str
+    within: str
+    runs: RunsView
+    groups: list[ComponentGroup]
+    keys: list[str]
+    unasked: list[tuple[str, str]]  # what runs, and when
+
+
+def audit(views: Views) -> Context:
+    """Variants too, since one may run what its lead does not. What runs unasked comes first."""
+    plugins, order = views.snapshot.plugins.values(), list(KINDS)
+    every = [_plugin_card(views, plugin) for plugin in plugins] + [_skill_card(views, s) for s in views.in_order]
+    cards = sorted((card for card in every if card.keys), key=lambda card: min(map(order.index, card.keys)))
+    external = [plugin for plugin in plugins if plugin.path is None]
+    if not cards and not external:
+        return {}
+    hosts: dict[str, list[tuple[Link, RunRow]]] = defaultdict(list)
+    for card in cards:
+        for row in card.runs.rows.get("host", ()):
+            hosts[row.text].append((card.link, row))
+    totals = (("skill", len(views.in_order)), ("plugin", len(plugins)))
+    return {
+        "cards": cards,
+        "totals": series(f"{sum(c.noun == noun for c in cards):,} of {count(n, noun)}" for noun, n in totals if n),
+        "unasked": [card for card in every if card.unasked],
+        "hosts": sorted(hosts.items(), key=lambda item: (-len(item[1]), item[0])),
+        "hidden": [card for card in cards if "hidden" in card.keys],
+        "unread": sum("unread" in card.keys for card in cards),
+        "external": len(external),
+        "marketplaces": [views.link(each) for each in dict.fromkeys(plugin.marketplace for plugin in external) if each],
+    }
+
+
+def _skill_card(views: Views, skill: Skill) -> Card:
+    runs, view = runs_view(views, skill), views.skill(skill)
+    keys = [*runs.rows, "unrestricted-shell"] if runs.has_unrestricted_shell else list(runs.rows)
+    unasked = [
+        (count(len(runs.rows[kind]), KINDS[kind][1]), when)
+        for kind, when in (("inline-command", "as Claude Code loads it"), ("hook", "while Claude Code uses it"))
+        if kind in runs.rows
+    ]
+    link = Link(skill.qualified_name, f"{view.url}#cg-runs")
+    return Card(link, "skill", view.path, view.within, runs, [], keys, unasked)
+
+
+def _plugin_card(views: Views, plugin: Plugin) -> Card:
+    components, runs = views.snapshot.components[plugin.id], plugin_runs_view(views, plugin)
+    running = [each for each in components if each.kind in (*_UNASKED, "program", "workflow") or each.when_invoked]
+    invoked = [run for each in running for run in each.when_invoked]
+    keys = [*runs.rows, *(run.kind for run in invoked)]
+    keys += [_UNASKED.get(each.kind, "script") for each in running if not each.when_invoked]
+    if any(run.kind == "tool" and is_unrestricted_shell(run.subject) for run in invoked):
+        keys.append("unrestricted-shell")
+    repository = plugin.source.repository
+    place = plugin.external if plugin.path is None else repository.show(plugin.path)
+    tables, unasked = groups(views, plugin, running), _unasked(running)
+    return Card(views.link(plugin), "plugin", place, views.within(repository), runs, tables, sorted(set(keys)), unasked)
+
+
+def _unasked(components: Sequence[Component]) -> list[tuple[str, str]]:
+    found = []
+    for kind in _UNASKED:
+        if members := [each for each in components if each.kind == kind]:
+            names = series(dict.fromkeys(each.name for each in members), 6)
+            agents = agent_names(agent for each in members for agent in each.agents)
+            found.append((counts(members)[0], f"{names}; in {agents}" if agents else names))
+    if inline := [run for each in components for run in each.when_invoked if run.kind in ("inline-command", "hook")]:
+        found.append((count(len(inline), "inline command"), "as Claude Code loads one of its commands"))
+    return found
