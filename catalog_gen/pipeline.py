@@ -111,6 +111,13 @@ class Pipeline:
     def bundles(self, catalog: Catalog) -> dict[str, Bundle]:
         return {skill.id: self.reader.bundle(skill) for skill in catalog.skills.values()}
 
+    def shipped(self, catalog: Catalog) -> list[Bundle]:
+        """All whose files get pages."""
+        disk, read = self.reader.disk, self.reader.folder
+        bundles = list(map(self.reader.bundle, catalog.listed))
+        bundles += [folder.bundle for folder in plugin_folders(catalog, disk, read).values()]
+        return bundles + [manifests_of(each, disk, read) for each in catalog.marketplaces.values()]
+
     def cues(self, skills: Collection[Skill]) -> dict[str, tuple[Cue, ...]]:
         return without_boilerplate(skills, {skill.id: self._memo(self._records.cues, skill) for skill in skills})
 

@@ -32,7 +32,7 @@ def runs_of_plugin(records: Records, plugin: Plugin, bundle: Bundle, components:
         if not (file := files.get(path_in(plugin, component))):
             continue
         if file.is_markdown:
-            read.append((file.path, records.document_runs(parse_document(file.data), inline_commands)))
+            read.append((file.path, records.document_runs(parse_document(file.shown), inline_commands)))
         else:
             read.append((file.path, declared_runs(component)))
     return _with_code(records, bundle, read)

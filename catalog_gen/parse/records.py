@@ -64,7 +64,7 @@ class Records:
         return {file.path: self._outline(file) for file in files}
 
     def _outline(self, file: BundledFile) -> Outline:
-        return self._outlines.get(file.digest.encode(), lambda: outline_of(decode(file.data)[0]))
+        return self._outlines.get(file.digest.encode(), lambda: outline_of(decode(file.shown)[0]))
 
     def document_runs(self, document: Document, find_commands: CommandFinder) -> Runs:
         content = b"%d\0" % len(document.header) + document.data

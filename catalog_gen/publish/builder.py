@@ -70,7 +70,7 @@ class Builder:
         self._mention_personal_skills(personal_skills(catalog))
         self._bodies = self._bodies.carried_over()
         if not self.is_previewing:  # on the other cores, while the checks and the engine have this one
-            self._bodies.start(texts_in(catalog, pipeline.bundles(catalog)))
+            self._bodies.start(texts_in(catalog, pipeline.shipped(catalog)))
         self._snapshot = pipeline.snapshot(catalog)
         if not self.is_previewing:
             pipeline.save()

@@ -23,7 +23,7 @@ from catalog_gen.render.pages.collections import collection_page
 from catalog_gen.render.pages.files import file_page, shown_text, skill_source_page, texts_in
 from catalog_gen.render.pages.listing import listing_page, page_count
 from catalog_gen.render.pages.news import news_page
-from catalog_gen.render.pages.plugin_files import other_file_page, other_texts
+from catalog_gen.render.pages.plugin_files import other_file_page
 from catalog_gen.render.pages.reports import REPORTS, Report, report_page
 from catalog_gen.render.pages.skill import skill_page
 from catalog_gen.render.pages.sources import marketplace_page, plugin_page, source_page, sources_page
@@ -181,8 +181,9 @@ class Site:
             yield page(route, file.path, "", "file.html", context, partial(words, file))
 
     def finish_bodies(self) -> None:
-        self.views.bodies.finish(texts_in(self.snapshot, self.snapshot.bundles))
-        self.views.bodies.add(other_texts(self.snapshot))
+        snapshot = self.snapshot
+        bundles = [snapshot.bundles[skill.id] for skill in snapshot.listed]
+        self.views.bodies.finish(texts_in(snapshot, bundles + [bundle for _, bundle in snapshot.other_holders]))
 
     def search(self, own_pages: list[Record], terms_of: TermsOf) -> Search:
         """`own_pages` are those of the site's docs."""

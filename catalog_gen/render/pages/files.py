@@ -1,7 +1,7 @@
 """A skill's texts, and the page of each of its files."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from markupsafe import Markup
 from msgspec import Struct
@@ -36,7 +36,7 @@ def shown_text(skill: Skill, file: BundledFile | None = None) -> Text:
 def file_text(file: BundledFile) -> Text:
     if not file.is_markdown:
         return Text(decode(file.shown)[0], file.name)
-    document = parse_document(file.data)
+    document = parse_document(file.shown)
     header = document.header
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", header))])
     return Text(f"{fence}yaml\n{header.strip()}\n{fence}\n{document.body}" if document.fields else document.text)
@@ -107,7 +107,7 @@ def file_context(views: Views, holder: Holder, file: BundledFile, crumbs: list[L
         "crumbs": crumbs,
         "body": "",
         "contents": [],
-        "source": Markup(source_block(decode(file.data)[0])) if file.is_markdown else "",
+        "source": Markup(source_block(decode(file.shown)[0])) if file.is_markdown else "",
         "picture": picture_source(views.urls, holder, file),
         "is_masked": bool(file.masked),
     }
@@ -124,10 +124,8 @@ def _heading(views: Views, holder: Holder, path: str, size: int, is_text: bool) 
     }
 
 
-def texts_in(catalog: Catalog, bundles: Mapping[str, Bundle]) -> Iterator[Text]:
+def texts_in(catalog: Catalog, bundles: Iterable[Bundle]) -> Iterator[Text]:
     """All that the site's pages show."""
     yield from map(shown_text, catalog.listed)
-    for skill in catalog.listed:
-        yield from (
-            shown_text(skill, file) for file in bundles[skill.id].files if file.is_text and not file.of_inner_skill
-        )
+    for bundle in bundles:
+        yield from (file_text(file) for file in bundle.files if file.is_text and not file.of_inner_skill)

@@ -61,6 +61,3 @@ def other_file_page(views: Views, holder: Plugin | Marketplace, file: BundledFil
     current = FileView(file.name, urls.href(urls.file(holder, file.path)), file.size, is_current=True)
     return context | {"tree": [(file.folder, [current])], "all_files": all_files}
 
-
-def other_texts(snapshot: Snapshot) -> Iterator[Text]:
-    return (file_text(file) for _, bundle in snapshot.other_holders for file in bundle.files if file.is_text)
