@@ -144,7 +144,9 @@ class Pipeline:
         reader = ComponentReader(disk, self._memo)
         components = {id: inventory(snapshot, plugin, reader.read(plugin)) for id, plugin in snapshot.plugins.items()}
         folders = {
-            id: replace(each, runs=self._memo(runs_of_plugin, self._records, snapshot.plugins[id], each.bundle, components[id]))
+            id: replace(
+                each, runs=self._memo(runs_of_plugin, self._records, snapshot.plugins[id], each.bundle, components[id])
+            )
             for id, each in plugin_folders(snapshot, disk, read).items()
         }
         return replace(

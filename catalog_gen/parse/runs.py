@@ -1,6 +1,5 @@
 """What one file runs. Its records have an empty path, since they are kept by content."""
 
-import posixpath
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,7 +8,6 @@ from contextlib import suppress
 import yaml
 
 from catalog_gen.model.runs import Occurrence, Run, Runs
-from catalog_gen.model.skills import BundledFile
 from catalog_gen.model.texts import Document, Field, Value
 from catalog_gen.parse.credentials import without_credentials
 from catalog_gen.parse.facts import flatten, tools_in
@@ -85,7 +83,9 @@ def _hooks(document: Document) -> Iterator[Run]:
     events = field.value.items() if isinstance(field.value, dict) else [("", field.value)]
     for name, groups in events:
         for event, typed, action in _handlers(name, groups):
-            yield Run("hook", without_credentials(action), "", lines[typed].popleft() if lines[typed] else field.line, event)
+            yield Run(
+                "hook", without_credentials(action), "", lines[typed].popleft() if lines[typed] else field.line, event
+            )
 
 
 def _handlers(event: str, value: Value) -> Iterator[tuple[str, str, str]]:

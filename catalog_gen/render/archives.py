@@ -28,7 +28,9 @@ class Archives:
 
     def zip(self, skill: Skill) -> bytes:
         members = [(skill.location.file_name, skill.document.data, False)]
-        members += [(file.path, published_content(file), file.executable) for file in self.snapshot.bundles[skill.id].files]
+        members += [
+            (file.path, published_content(file), file.executable) for file in self.snapshot.bundles[skill.id].files
+        ]
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
             for path, data, executable in members:

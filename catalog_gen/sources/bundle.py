@@ -17,9 +17,10 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.rules import Rule
 from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, BundledFile, Skill, Unread
 from catalog_gen.model.sources import Source
+from catalog_gen.model.urls import SITE_MARKER
+from catalog_gen.parse.credentials import masked_file
 from catalog_gen.parse.decode import is_text
 from catalog_gen.parse.document import is_lfs_pointer
-from catalog_gen.model.urls import SITE_MARKER
 from catalog_gen.paths import is_within, join
 from catalog_gen.sources.disk import PASSED_OVER, Disk, is_environment_or_site
 from catalog_gen.sources.file_system import FileSystem, Listing
@@ -145,7 +146,7 @@ class _Reader:
             is_shown = len(data) <= limits.SHOWN_FILE_BYTES and is_text(data)
             digest = hashlib.sha256(data).hexdigest()
             kept = self.texts.setdefault(digest, data) if is_shown else b""
-            yield BundledFile(path, real, len(data), digest, is_shown, executable, inner, kept)
+            yield BundledFile(path, real, len(data), digest, is_shown, executable, inner, kept, masked_file(path, data))
 
     def _candidates(self) -> Iterator[tuple[str, Entry, bool]]:
         top, number = self.top, 0

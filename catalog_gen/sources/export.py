@@ -25,6 +25,7 @@ from catalog_gen.parse.plugins import MANIFEST_FOLDERS
 from catalog_gen.paths import below, inner_path, is_within, join, relative
 from catalog_gen.sources.bundle import Folder, read_folder
 from catalog_gen.sources.disk import PASSED_OVER, Disk
+from catalog_gen.sources.privacy import Entry
 from catalog_gen.sources.provenance import Histories
 from catalog_gen.sources.secrets import holds_secret
 from catalog_gen.text import printable, series
@@ -108,14 +109,18 @@ class ExportReader:
             if not wanted(name)
             and not name.startswith(".")
             and name not in (*PASSED_OVER, *others)
-            and not self.disk.privacy.is_excluded(
-                plugin.source, join(plugin.path or "", name), self.disk.is_folder(os.path.join(top, name))
-            )
+            and self._may_name(plugin, name)
         ]
         if not left:
             return bundle
         note = rules.EXPORT_TRIMMED.at(*plugin.declared_at[:2], f"`{plugin.name}` is exported without {series(left)}.")
         return replace(bundle, findings=(*bundle.findings, note))
+
+    def _may_name(self, plugin: Plugin, name: str) -> bool:
+        top = self.folder(plugin)
+        place = os.path.join(top, name)
+        entry = Entry(plugin.source, join(plugin.path or "", name), place, place, self.disk.is_folder(place))
+        return not self.disk.privacy.refusal(entry, [top])
 
     def _with_neighbours(self, top: str, paths: Iterable[str]) -> set[str]:
         """A script may import what lies beside it."""

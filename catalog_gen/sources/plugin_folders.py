@@ -36,7 +36,9 @@ class _Only:
 
 
 def plugin_folders(catalog: Catalog, disk: Disk, read: Read) -> dict[str, PluginFolder]:
-    plugins = [(each, (each.source.repository, each.path)) for each in catalog.plugins.values() if each.path is not None]
+    plugins = [
+        (each, (each.source.repository, each.path)) for each in catalog.plugins.values() if each.path is not None
+    ]
     firsts = {place: plugin for plugin, place in reversed(plugins)}
     # Beside a SKILL.md that is only a link lie files that the skill's bundle lacks.
     skill_places = (

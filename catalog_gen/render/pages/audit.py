@@ -15,7 +15,9 @@ from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.text import count, series
 
 # The kinds of component that start by themselves, each with its key in the report's filter.
-_UNASKED = {"hook": "hook", "module": "hook"} | dict.fromkeys(("mcp-server", "lsp-server", "monitor", "status-line"), "server")
+_UNASKED = {"hook": "hook", "module": "hook"} | dict.fromkeys(
+    ("mcp-server", "lsp-server", "monitor", "status-line"), "server"
+)
 
 
 class Card(Struct, frozen=True):
@@ -45,7 +47,7 @@ def audit(views: Views) -> Context:
     return {
         "cards": cards,
         "totals": series(f"{sum(c.noun == noun for c in cards):,} of {count(n, noun)}" for noun, n in totals if n),
-        "unasked": [card for card in every if card.unasked],
+        "unasked": sorted((card for card in cards if card.unasked), key=lambda card: "hook" not in card.keys),
         "hosts": sorted(hosts.items(), key=lambda item: (-len(item[1]), item[0])),
         "hidden": [card for card in cards if "hidden" in card.keys],
         "unread": sum("unread" in card.keys for card in cards),

@@ -141,4 +141,3 @@ def also_brought(views: Views, skill: Skill) -> list[tuple[Link, str]]:
         if words := words + counts(each for each in others if each.kind != "skill"):
             brought.append((views.link(plugin), series(words)))
     return brought
-

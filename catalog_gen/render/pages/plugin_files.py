@@ -8,7 +8,6 @@ from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Marketplace, Plugin
 from catalog_gen.paths import join
-from catalog_gen.render.markup import Text
 from catalog_gen.render.pages.files import FileView, contents_of, file_context, file_text
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.render.plugin_linker import PluginLinker
@@ -55,9 +54,10 @@ def other_file_page(views: Views, holder: Plugin | Marketplace, file: BundledFil
         html = rendered.html
         if file.is_markdown and isinstance(holder, Plugin):
             snapshot = views.snapshot
-            html = PluginLinker(snapshot.settings.remote_images, urls, snapshot, views.places, holder, file.path).link(html)
+            html = PluginLinker(snapshot.settings.remote_images, urls, snapshot, views.places, holder, file.path).link(
+                html
+            )
         context |= {"body": Markup(html), "contents": contents_of(rendered.headings)}
     all_files = Link(f"All files of {holder.name}", f"{link.url}#cg-files") if isinstance(holder, Plugin) else None
     current = FileView(file.name, urls.href(urls.file(holder, file.path)), file.size, is_current=True)
     return context | {"tree": [(file.folder, [current])], "all_files": all_files}
-

@@ -101,7 +101,8 @@ def marketplace_page(views: Views, marketplace: Marketplace) -> Context:
         "manifests": [
             Link(file.path, views.urls.href(views.urls.file(marketplace, file.path)))
             for file in views.snapshot.manifests[marketplace.id].files
-        ] or [Link(join(folder, "marketplace.json"), "") for folder in marketplace.manifests],
+        ]
+        or [Link(join(folder, "marketplace.json"), "") for folder in marketplace.manifests],
         "plugins": _cards(views, (each for each in plugins if each.path is not None)),
         "external": [_external_row(views, each) for each in external],
         "total": len(plugins),
