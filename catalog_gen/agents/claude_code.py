@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from catalog_gen.agents.commands import PluginAddress, PluginCommands, as_scp
 from catalog_gen.agents.dialects import Dialect, Fields, ParseError, parse_strictly, quote_values
 from catalog_gen.agents.listing import ListingCost, ListingLimits, listing_cost
+from catalog_gen.agents.plugin_parts import PATHS, Key, Layout, PartRules
 from catalog_gen.agents.plugin_scan import Listing, PluginRules, PluginScan, own_manifest, plugin_source, usual_folders
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.roots import MANAGED, in_home, in_project
@@ -39,6 +40,7 @@ from catalog_gen.model.files import Files
 from catalog_gen.model.git_urls import repository_name, web_url, with_git_suffix
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Declaration, Install, Marketplace
+from catalog_gen.parse.components import Hook
 from catalog_gen.parse.manifest import list_of, mapping_of, text_of
 from catalog_gen.parse.plugins import declaration, plugin_source_of
 from catalog_gen.paths import inner_path
@@ -344,7 +346,32 @@ def cost_in_listing(skills: Iterable[Skill]) -> ListingCost:
     return listing_cost(sorted(named, key=lambda pair: pair[0]), LISTING)
 
 
+def _runs_hook(hook: Hook) -> bool:
+    is_its_own = hook.component.name[:1].isupper() and hook.key in ("command", "prompt", "url", "tool")
+    return is_its_own and hook.is_grouped and hook.is_typed
+
+
+def _replaceable(key: str, folder: str) -> tuple[tuple[Key | str, ...], ...]:
+    """plugin.json's list replaces the folder, and an entry's adds to either."""
+    return (Key(key), folder), (Key(key, of="entry"),)
+
+
+_ENTRY_HOOKS = Key("hooks", ("object",), of="entry", overrides=True)
+_LAYOUT: Layout = {
+    "command": _replaceable("commands", "commands"),
+    "agent": _replaceable("agents", "agents"),
+    "hook": (("hooks/hooks.json",), (Key("hooks", (*PATHS, "object", "[object]")),), (_ENTRY_HOOKS,)),
+    "mcp-server": ((".mcp.json",), (Key("mcpServers", of="either"),)),
+    "lsp-server": ((".lsp.json",), (Key("lspServers", of="either"),)),
+    "module": (("hooks/hooks.json",), (Key("hooks", PATHS),)),
+    "monitor": ((Key("experimental/monitors", of="either"), Key("monitors", of="either"), "monitors/monitors.json"),),
+    "status-line": (("settings.json", Key("settings", ("object",), of="either")),),
+    "program": (("bin",),),
+    "workflow": ((Key("workflows", of="either"), "workflows"),),
+    "output-style": _replaceable("outputStyles", "output-styles"),
+}
 _PLUGINS = PluginRules(
+    parts=PartRules(_LAYOUT, _runs_hook, without_manifest={**_LAYOUT, "hook": ((_ENTRY_HOOKS, "hooks/hooks.json"),)}),
     manifests=(".claude-plugin",),
     marketplaces=(".claude-plugin",),
     naming="folder",

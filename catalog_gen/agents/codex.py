@@ -8,6 +8,7 @@ from typing import Any
 from catalog_gen import limits
 from catalog_gen.agents.commands import PluginCommands
 from catalog_gen.agents.dialects import ESSENTIAL, Dialect, Fields, ParseError, parse_strictly, quote_values
+from catalog_gen.agents.plugin_parts import PATHS, Form, Key, PartRules
 from catalog_gen.agents.plugin_scan import PluginRules, PluginScan, own_manifest, standard_name
 from catalog_gen.agents.profile import NO_DESCRIPTION, Profile, flaw_kinds
 from catalog_gen.agents.roots import MANAGED, in_home, in_project
@@ -30,6 +31,8 @@ from catalog_gen.agents.state import (
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Declaration, Install
+from catalog_gen.model.texts import Document
+from catalog_gen.parse.components import Hook
 from catalog_gen.parse.manifest import list_of, mapping_of, text_of
 from catalog_gen.paths import inner_path
 from catalog_gen.text import series
@@ -39,6 +42,12 @@ _SETTINGS = SettingsFiles(".codex/config.toml", (".codex/config.toml",))
 _MANIFESTS = (".codex-plugin", ".claude-plugin", ".cursor-plugin")
 _FROM_COMMANDS = ".codex-plugin/migrated-command-skills"  # installing makes skills of commands, and puts them here
 _PRODUCTS = ("atlas", "chatgpt", "codex", "ATLAS", "CHATGPT", "CODEX")
+_EVENTS = re.findall(
+    r"\S+",
+    """Interrupt PermissionRequest PostCompact PostToolUse PreCompact PreToolUse SessionEnd SessionStart Stop
+    SubagentStart SubagentStop UserPromptSubmit""",
+)
+_TEMPLATE = re.compile(r"\$ARGUMENTS|\$\d|! ?`|(?<!\S)@\S")
 _SCHEMA = Schema(
     marketplace={"name": matching("a name of letters, digits, `-` and `_`", r"[A-Za-z0-9_-]+", required=True)},
     every_entry={"source": SOURCE},
@@ -143,7 +152,34 @@ def _for_other_products(files: Files, skill: Skill) -> str:
     return f"Its agents/openai.yaml keeps it to {series(dict.fromkeys(products))}: `policy.products` lacks `codex`."
 
 
+def _runs_hook(hook: Hook) -> bool:
+    """Once its user has trusted the hook."""
+    is_its_own = hook.component.name in _EVENTS and hook.key in ("command", "commandWindows", "tool")
+    return is_its_own and hook.is_grouped and hook.is_typed
+
+
+def _takes_command(document: Document) -> bool:
+    """It makes a skill of a command that has a description and is no template."""
+    is_template = _TEMPLATE.search(document.body) or ("{{" in document.body and "}}" in document.body)
+    return "description" in document.fields and not is_template
+
+
+_HOOK_FORMS: tuple[Form, ...] = (*PATHS, "wrapped", "[wrapped]")
+_PARTS = PartRules(
+    usual={
+        "command": ((Key("commands", PATHS, of="either"), "commands"),),
+        "hook": ((Key("hooks", _HOOK_FORMS, of="either"), "hooks/hooks.json"),),
+        "mcp-server": ((Key("mcpServers", ("path", "object", "wrapped"), of="either"), ".mcp.json"),),
+    },
+    standard={
+        "hook": ((Key("extensions/com.openai/hooks", _HOOK_FORMS),),),
+        "mcp-server": (("mcp.json",),),
+    },
+    runs_hook=_runs_hook,
+    takes_command=_takes_command,
+)
 _PLUGINS = PluginRules(
+    parts=_PARTS,
     manifests=_MANIFESTS,
     marketplaces=(".agents/plugins", ".claude-plugin", ".cursor-plugin"),
     naming="name",

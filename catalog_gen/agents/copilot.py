@@ -1,10 +1,12 @@
 """GitHub Copilot CLI."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from catalog_gen.agents.commands import PluginCommands
 from catalog_gen.agents.dialects import Dialect, Fields, parse_strictly
+from catalog_gen.agents.plugin_parts import PATHS, Key, PartRules
 from catalog_gen.agents.plugin_scan import PluginRules, PluginScan, standard_name, usual_folders
 from catalog_gen.agents.profile import ANY_DEPTH, NOT_TEXT, Profile, flaw_kinds
 from catalog_gen.agents.roots import in_home, in_project
@@ -29,6 +31,7 @@ from catalog_gen.agents.state import (
 )
 from catalog_gen.model.files import Files
 from catalog_gen.model.sources import Declaration, Install
+from catalog_gen.parse.components import Hook
 from catalog_gen.parse.manifest import list_of, mapping_of, text_of
 from catalog_gen.paths import inner_path
 
@@ -43,6 +46,14 @@ _SETTINGS = SettingsFiles(
     ),
 )
 _MANIFESTS = (".plugin", "", ".github/plugin", ".claude-plugin")
+_EVENTS = re.findall(
+    r"\S+",
+    """agentStop errorOccurred notification permissionRequest postToolUse postToolUseFailure preCompact preToolUse
+    sessionEnd sessionStart subagentStart subagentStop userPromptSubmitted userPromptTransformed preMcpToolCall
+    ErrorOccurred Notification PermissionRequest PostToolUse PostToolUseFailure PreCompact PreToolUse SessionEnd
+    SessionStart Stop SubagentStart SubagentStop UserPromptSubmit""",
+)
+_OWN_FOLDER = "com.github.copilot"  # in a plugin of the Agent Plugins standard
 _KEBAB = matching("a name of letters, digits, dots and hyphens", r"[A-Za-z0-9.-]+", required=True)
 _SCHEMA = Schema(
     marketplace={"name": _KEBAB, "owner": OWNER, "owner.email": EMAIL, "metadata": OBJECT},
@@ -93,7 +104,37 @@ def _switch(state: AgentState, project: str | None, names: Sequence[str], real_f
     return "off" if any(name in list_of(layer.get("disabledSkills")) for layer in layers for name in names) else ""
 
 
-_PLUGINS = PluginRules(manifests=_MANIFESTS, marketplaces=_MANIFESTS, root_skill=True, schema=_SCHEMA, scan=_scan)
+def _runs_hook(hook: Hook) -> bool:
+    event = hook.component.name
+    if hook.key == "prompt":
+        return event in ("sessionStart", "SessionStart") and hook.component.type == "prompt"
+    keys = ("bash" if "bash" in hook.keys else "command", "powershell", "exec", "url")
+    return event in _EVENTS and hook.key in keys
+
+
+_SERVERS = Key("mcpServers", ("path", "object"), of="manifests")
+_LANGUAGE_SERVERS = Key("lspServers", ("path", "object"), of="manifests")
+_PARTS = PartRules(
+    usual={
+        "command": ((Key("commands", PATHS), "commands"),),
+        "agent": ((Key("agents", PATHS), "agents"),),
+        "hook": ((Key("hooks", ("path", "object")), "hooks.json", "hooks/hooks.json"),),
+        "mcp-server": ((".mcp.json", ".github/mcp.json", _SERVERS, Key("mcpServers", ("object",), of="entry")),),
+        "lsp-server": ((".lsp.json", "lsp.json", ".github/lsp.json", _LANGUAGE_SERVERS),),
+    },
+    standard={
+        "command": ((f"{_OWN_FOLDER}/commands",),),
+        "agent": ((f"{_OWN_FOLDER}/agents",),),
+        "hook": ((f"{_OWN_FOLDER}/hooks/hooks.json",),),
+        "mcp-server": (("mcp.json",),),
+        "lsp-server": ((f"{_OWN_FOLDER}/lsp.json",),),
+    },
+    runs_hook=_runs_hook,
+    subfolders=False,
+)
+_PLUGINS = PluginRules(
+    parts=_PARTS, manifests=_MANIFESTS, marketplaces=_MANIFESTS, root_skill=True, schema=_SCHEMA, scan=_scan
+)
 
 
 PROFILE = Profile(

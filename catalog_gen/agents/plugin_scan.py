@@ -9,6 +9,7 @@ from typing import Any, Literal
 from msgspec import structs
 
 from catalog_gen import limits
+from catalog_gen.agents.plugin_parts import PartRules
 from catalog_gen.agents.schemas import Schema, marketplace_fault, unmet
 from catalog_gen.model.files import Files
 from catalog_gen.model.sources import Declaration, Marketplace
@@ -37,6 +38,7 @@ class PluginRules:
     commands_win: bool = False
     plugin_root: Literal["bare", "all", "none"] = "all"  # the sources that `pluginRoot` is put before
     schema: Schema = field(default_factory=Schema)
+    parts: PartRules | None = None  # what it loads besides skills
     keeps_links: bool = True  # links survive installing
     # Given the plugin's folder, its name, its marketplace entry and its plugin.json. By default it scans skills/.
     scan: Callable[[Files, str, str, Declaration | None, Declaration | None], PluginScan] | None = None
@@ -109,7 +111,10 @@ def usual_folders(files: Files, folder: str) -> tuple[str, ...]:
 
 def standard_name(files: Files, folder: str) -> str:
     """The name in a plugin.json of the Agent Plugins standard, which lies at the plugin's top."""
-    data = _read(files, os.path.join(folder, "plugin.json")).data
+    return name_if_standard(_read(files, os.path.join(folder, "plugin.json")).data)
+
+
+def name_if_standard(data: Mapping[str, Any]) -> str:
     return text_of(data.get("name")) if "agent-plugins.org" in text_of(data.get("$schema")) else ""
 
 

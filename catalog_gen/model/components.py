@@ -33,7 +33,7 @@ class Component(Struct, frozen=True, kw_only=True):
     runs: str = ""  # a hook's whole command, prompt or URL; a server's command or URL, without credentials
     type: str = ""  # of a hook, such as `command` or `prompt`; of a server, such as `stdio` or `http`
     matcher: str = ""  # of a hook
-    condition: str = ""  # of a hook: its `if`
+    condition: str = ""  # a hook's `if`; a monitor's `when`
     helper: str = ""  # the command that gives a server its headers, without credentials
     tools: tuple[str, ...] = ()  # of a subagent; none means all
     variables: tuple[str, ...] = ()  # names only

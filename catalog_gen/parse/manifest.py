@@ -28,10 +28,14 @@ class ManifestError(Exception):
 
 @dataclass(frozen=True)
 class Manifest:
-    data: dict[str, Any]
+    value: Any
     text: str
     oddity: str = ""  # what a strict parser might refuse
     is_loose: bool = False  # it is not JSON as it stands
+
+    @property
+    def data(self) -> dict[str, Any]:
+        return mapping_of(self.value)
 
     def line_of(self, value: str) -> int:
         """Where a plugin of the marketplace has this name, or the plugin lists this skill folder; else 1."""
@@ -82,6 +86,13 @@ class Manifest:
 
 
 def parse_manifest(content: bytes) -> Manifest:
+    manifest = parse_json(content)
+    if not isinstance(manifest.value, dict):
+        raise ManifestError("The manifest is not a JSON object.")
+    return manifest
+
+
+def parse_json(content: bytes) -> Manifest:
     text, encoding = decode(content)
     oddity, is_loose = flaws.sentence(encoding[0]) if encoding else "", False
     try:
@@ -94,8 +105,6 @@ def parse_manifest(content: bytes) -> Manifest:
         raise ManifestError(f"The manifest is not valid JSON: {error.msg}.", error.lineno) from None
     except (RecursionError, ValueError):
         raise ManifestError("The manifest nests too deeply, or holds a huge number.") from None
-    if not isinstance(data, dict):
-        raise ManifestError("The manifest is not a JSON object.")
     return Manifest(data, text, oddity, is_loose)
 
 

@@ -1,256 +1,219 @@
-"""Finds a plugin's commands, subagents, hooks and servers where Claude Code does. They are read, never run."""
+"""Finds all that a plugin declares, and the agents that would load each. Components are read, never run."""
 
-import hashlib
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from catalog_gen import limits
-from catalog_gen.agents.claude_code import inline_commands
-from catalog_gen.agents.context_cost import cost_of
+from catalog_gen.agents.plugin_parts import Key, Layout, PartRules, Place
+from catalog_gen.agents.plugin_places import PLACES, PLUGIN_RULES
+from catalog_gen.agents.plugin_scan import PluginRules, name_if_standard
 from catalog_gen.memo import Memo
-from catalog_gen.model import flaws, rules
 from catalog_gen.model.components import Component, ComponentKind
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.rules import Rule
-from catalog_gen.model.runs import Run
-from catalog_gen.model.sources import Plugin, Source
-from catalog_gen.model.texts import Span
-from catalog_gen.parse.components import Node, Problem, hooks_in, servers_in
+from catalog_gen.model.sources import Plugin
+from catalog_gen.parse.components import Hook, Problem, digest_of, hooks_in, monitors_in, servers_in, status_lines_in
 from catalog_gen.parse.credentials import without_credentials
-from catalog_gen.parse.document import parse_document
-from catalog_gen.parse.facts import read_facts
-from catalog_gen.parse.hidden import hidden_in, hidden_in_document
-from catalog_gen.parse.manifest import Manifest, ManifestError, parse_manifest, text_of
-from catalog_gen.parse.runs import document_runs
-from catalog_gen.paths import inner_path, is_within, join
-from catalog_gen.sources.disk import PASSED_OVER, Disk, RefusedError
-from catalog_gen.sources.privacy import Refusal
-from catalog_gen.text import printable
+from catalog_gen.parse.manifest import mapping_of
+from catalog_gen.paths import join
+from catalog_gen.sources.component_files import PROMPTS, ComponentFiles, Prompt
+from catalog_gen.sources.declarations import DeclarationReader, Declared
+from catalog_gen.sources.disk import Disk
 
-_SERVERS: tuple[tuple[ComponentKind, str, str], ...] = (
-    ("mcp-server", "mcpServers", ".mcp.json"),
-    ("lsp-server", "lspServers", ".lsp.json"),
-)
+_SERVERS = ("mcp-server", "lsp-server")
 _BUNDLES = (".mcpb", ".dxt")
-_UNHIDE = "Remove them, or in code write them as escapes."  # such a file has no page to show them
 
-
-@dataclass(frozen=True)
-class _File:
-    """JSON in a file, or written in place in a manifest."""
-
-    source: Source
-    path: str
-    node: Node
-
-    def at(self, node: Node) -> "_File":
-        return _File(self.source, self.path, node)
-
-    def listed(self, key: str) -> list["_File"]:
-        return list(map(self.at, self.node.get(key).each()))
+_Item = str | Declared  # a path in the repository, or a value in a manifest
+_Found = Component | Hook | Prompt
 
 
 class ComponentReader:
     """Good for one state of the disk."""
 
     def __init__(self, disk: Disk, memo: Memo) -> None:
-        self.findings: list[Finding] = []
-        self._disk, self._memo = disk, memo
-        self._entries: dict[tuple[Source, str], dict[str, _File]] = {}
+        self._reader = DeclarationReader(disk, memo)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self._reader.findings)
 
     def read(self, plugin: Plugin) -> list[Component]:
         """Without its skills. Of a plugin that was not fetched, only what its entry spells out."""
-        own, entry = self._own_manifest(plugin), self._entry(plugin)
-        found = [*self._prompts(plugin, "command", own, entry), *self._prompts(plugin, "agent", own, entry)]
-        found += self._hooks(plugin, own, entry)
-        for kind, key, default in _SERVERS:
-            servers: dict[str, Component] = {}
-            listed = _listed(key, own or entry)
-            for file in self._declared(plugin, default, [each for each in listed if not _is_bundle(each)]):
-                servers |= {each.name: each for each in self._sound(file, servers_in(file.node.inside(key), kind))}
-            found += [*servers.values(), *(_bundle(each.node, kind) for each in listed if _is_bundle(each))]
-        return found
+        parts = _Parts(self._reader, plugin)
+        return [component for kind in PLACES for component in parts.of_kind(kind)]
 
-    def _hooks(self, plugin: Plugin, own: _File | None, entry: _File | None) -> list[Component]:
-        """An entry's hooks replace the plugin's for the same event, and all of them if there is no plugin.json."""
+    def has_start_hook(self, plugin: Plugin) -> bool:
+        hooks = _Parts(self._reader, plugin).of_kind("hook")
+        return any(hook.agents and hook.name.lower() == "sessionstart" for hook in hooks)
 
-        def read(default: str, listed: list[_File]) -> list[Component]:
-            files = self._declared(plugin, default, listed)
-            return [hook for file in files for hook in self._sound(file, hooks_in(file.node))]
 
-        added = read("", _listed("hooks", entry))
-        events = {hook.name for hook in added}
-        usual = [] if added and not own else read("hooks/hooks.json", _listed("hooks", own))
-        return [*(hook for hook in usual if hook.name not in events), *added]
+@dataclass(frozen=True)
+class _View:
+    """A plugin as one agent sees it."""
 
-    def _own_manifest(self, plugin: Plugin) -> _File | None:
-        if plugin.path is None or not plugin.manifests:
-            return None
-        return self._json(plugin.source, join(plugin.path, plugin.manifests[0].folder, "plugin.json"), report=False)
+    rules: PartRules
+    layout: Layout
+    manifests: list[Declared]  # strongest first
+    entry: list[Declared]  # one, or none
 
-    def _entry(self, plugin: Plugin) -> _File | None:
-        if not plugin.marketplace:
-            return None
-        place = plugin.marketplace.source, plugin.declared_at[1]
-        if place not in self._entries:
-            file = self._json(*place, report=False)
-            entries = reversed(file.listed("plugins") if file else [])  # the first of a name counts
-            self._entries[place] = {text_of(entry.node.value): entry for entry in entries}
-        return self._entries[place].get(plugin.entry_name)
+    def holders(self, key: Key) -> list[Declared]:
+        own = self.manifests[:1]
+        return {"manifest": own, "manifests": self.manifests, "entry": self.entry, "either": own or self.entry}[key.of]
 
-    def _prompts(self, plugin: Plugin, kind: ComponentKind, own: _File | None, entry: _File | None) -> list[Component]:
-        """plugin.json's list replaces the default folder, and an entry's adds to either."""
-        key, found = f"{kind}s", list[Component]()
-        if plugin.path is not None and not _listed(key, own):
-            found += self._prompts_at(plugin, kind, join(plugin.path, key))
-        for item in _listed(key, own, entry):
-            if not isinstance(item.node.value, dict):
-                path = self._path(plugin, item)
-                found += [] if path is None else self._prompts_at(plugin, kind, path)
-            for name, node in item.node.named():
-                said = node.get("description").text
-                for written in (node.get("description"), node.get("content")):
-                    if hidden := hidden_in(written.text):
-                        self._report(rules.HIDDEN_TEXT, item.source, item.path, hidden[0], written.line, _UNHIDE)
-                if content := node.get("content").text:
-                    found.append(self._prompt(plugin, kind, content.encode(), name, node.path, node.line, said))
-                elif (path := self._path(plugin, item.at(node.get("source")))) is not None:
-                    found += self._prompt_file(plugin, kind, path, name, said)
-        return list({(each.name, each.path): each for each in found}.values())
+    def takes(self, found: _Found) -> bool:
+        if isinstance(found, Hook):
+            return not found.is_stray and self.rules.runs_hook(found)
+        if not isinstance(found, Prompt):
+            return True
+        if found.in_subfolder and not self.rules.subfolders:
+            return False
+        takes = self.rules.takes_command if found.component.kind == "command" else None
+        return not takes or takes(found.document)
 
-    def _prompts_at(self, plugin: Plugin, kind: ComponentKind, top: str) -> Iterator[Component]:
-        disk, absolute = self._disk, plugin.source.repository.absolute
-        waiting: list[tuple[str, tuple[str, ...]]] = [(top, ())]
-        seen = set()
-        while waiting:
-            path, parts = waiting.pop()
-            if not disk.is_folder(absolute(path)):
-                if path.lower().endswith(".md"):
-                    name = printable(":".join(parts) or posixpath.basename(path))[: -len(".md")]
-                    yield from self._prompt_file(plugin, kind, path, name)
-            elif (real := disk.real(absolute(path))) not in seen and len(parts) < limits.FOLDER_DEPTH:
-                seen.add(real)
-                if not self._leaves(plugin.source, path, real):
-                    names = (name for name in reversed(disk.names(absolute(path))) if name not in PASSED_OVER)
-                    waiting += [(join(path, name), (*parts, name)) for name in names]
 
-    def _leaves(self, source: Source, path: str, real: str) -> bool:
-        """A folder linked from elsewhere is not listed, so that not even the names in it are published."""
-        tops = (self._disk.real(source.folder), self._disk.real(source.repository.root))
-        if leaves := not any(is_within(real, top) for top in tops):
-            self._report(rules.BROKEN_COMPONENT, source, path, "The folder is not read: it links out of the source.")
-        return leaves
+class _Parts:
+    def __init__(self, reader: DeclarationReader, plugin: Plugin) -> None:
+        self._reader, self._plugin, self._files = reader, plugin, ComponentFiles(reader, plugin)
+        self._manifests, self._entries = reader.manifests(plugin), reader.entries(plugin)
+        self._views = {id: self._view(rules, rules.parts) for id, rules in PLUGIN_RULES.items() if rules.parts}
+        self._read: dict[tuple[ComponentKind, str], list[_Found]] = {}
 
-    def _prompt_file(
-        self, plugin: Plugin, kind: ComponentKind, path: str, name: str, description: str = ""
-    ) -> Iterator[Component]:
-        if (data := self._bytes(plugin.source, path, limits.SKILL_FILE_BYTES)) is None:
-            return
-        document = self._memo(parse_document, data)
-        for message, span in hidden_in_document(document):
-            self.findings.append(rules.HIDDEN_TEXT.at(plugin.source.repository, path, message, span, _UNHIDE))
-        flaw = flaws.fatal_flaw(document)
-        if flaw and flaw.kind not in ("no-frontmatter", "empty-frontmatter"):
-            self._report(rules.BROKEN_COMPONENT, plugin.source, path, flaws.sentence(flaw), flaw.line)
-        yield self._prompt(plugin, kind, data, name, plugin.source.repository.show(path), 1, description)
+    def _view(self, rules: PluginRules, parts: PartRules) -> _View:
+        manifests = [self._manifests[folder] for folder in rules.manifests if folder in self._manifests]
+        # A marketplace file in a place of its own has no folder, and is the one that any agent is given.
+        entry = [self._entries[folder] for folder in (*rules.marketplaces, "") if folder in self._entries][:1]
+        top = self._manifests.get("")
+        if parts.standard and top and name_if_standard(mapping_of(top.node.value)):
+            return _View(parts, parts.standard, [top], entry)
+        layout = parts.usual if manifests else parts.without_manifest or parts.usual
+        return _View(parts, layout, manifests, entry)
 
-    def _prompt(
-        self, plugin: Plugin, kind: ComponentKind, data: bytes, name: str, path: str, line: int, description: str
-    ) -> Component:
-        document = self._memo(parse_document, data)
-        folders, colon, stem = name.rpartition(":")
-        facts = read_facts(document, None, stem)
-        name = folders + colon + facts.name if kind == "agent" else name
-        description = description or facts.description
-        return Component(
-            kind=kind,
-            name=name,
-            path=path,
-            line=line,
-            description=description,
-            cost=cost_of(kind, f"{plugin.name}:{name}", replace(facts, description=description), document),
-            digest=hashlib.sha256(document.text.encode()).hexdigest(),
-            when_invoked=self._memo(_runs_in, data) if kind == "command" else (),
-        )
+    def of_kind(self, kind: ComponentKind) -> list[Component]:
+        agents: dict[Component, list[str]] = {_component(each): [] for each in self._found(kind, self._anywhere(kind))}
+        for id, view in self._views.items() if agents else ():
+            for component in dict.fromkeys(self._loaded(kind, view)):
+                agents[component].append(id)
+        # A file that a manifest lists is also come across in its folder, perhaps by another name.
+        loaded = {component.file for component, ids in agents.items() if ids and kind in PROMPTS}
+        return [replace(each, agents=tuple(ids)) for each, ids in agents.items() if ids or each.file not in loaded]
 
-    def _declared(self, plugin: Plugin, default: str, listed: list[_File]) -> Iterator[_File]:
-        """The default file, then what the manifests add. A file that is named twice counts once."""
-        seen = {join(plugin.path, default)} if default and plugin.path is not None else set()
-        for usual in seen:
-            if self._disk.exists(plugin.source.repository.absolute(usual)):
-                yield from filter(None, [self._json(plugin.source, usual)])
-        for item in listed:
-            if isinstance(item.node.value, dict):
-                yield item
-            elif (path := self._path(plugin, item)) is not None and path not in seen:
-                seen.add(path)
-                yield from filter(None, [self._json(plugin.source, path)])
+    def _anywhere(self, kind: ComponentKind) -> list[_Item]:
+        """What is in any agent's places, and under any agent's keys in every manifest and entry."""
+        paths = [place for place in PLACES[kind] if isinstance(place, str)]
+        keys = [place for place in PLACES[kind] if isinstance(place, Key)]
+        found = [self._items(path, []) for path in paths]
+        for holder in (*self._manifests.values(), *self._entries.values()):
+            found += [self._items(key, [holder]) for key in keys]
+        return [item for items in found for item in items or ()]
 
-    def _path(self, plugin: Plugin, item: _File) -> str | None:
-        if plugin.path is None:
-            return None
-        inner = inner_path(item.node.value) if isinstance(item.node.value, str) else None
-        if inner is not None and self._disk.exists(plugin.source.repository.absolute(join(plugin.path, inner))):
-            return join(plugin.path, inner)
-        # Generated manifests name the usual folders whether or not the plugin has them.
-        if inner not in ("commands", "agents"):
-            what = f"`{inner}`, which is not in the plugin" if inner else "something that is no path in the plugin"
-            message, remedy = f"Plugin `{plugin.name}` lists {what}.", "Give a path in the plugin, starting with `./`."
-            self._report(rules.BROKEN_COMPONENT, item.source, item.path, message, item.node.line, remedy)
+    def _loaded(self, kind: ComponentKind, view: _View) -> Iterable[Component]:
+        loaded: list[Component] = []
+        for chain in view.layout.get(kind, ()):
+            for place in chain:
+                items = self._items(place, view.holders(place) if isinstance(place, Key) else [])
+                if items is None:
+                    continue
+                found = self._found(kind, items)
+                self._check_hooks(found)
+                added = [_component(each) for each in found if view.takes(each)]
+                replaced = {each.name for each in added} if isinstance(place, Key) and place.overrides else set()
+                loaded = [*(each for each in loaded if each.name not in replaced), *added]
+                break
+        return {each.name: each for each in loaded}.values() if kind in _SERVERS else loaded
+
+    def _check_hooks(self, found: Sequence[_Found]) -> None:
+        marketplace = self._plugin.marketplace
+        hooks = [each for each in found if isinstance(each, Hook)]
+        sound = {hook.component.digest for hook in hooks if any(view.takes(hook) for view in self._views.values())}
+        for each in (hook.component for hook in hooks if hook.component.digest not in sound):
+            source = marketplace.source if each.in_entry and marketplace else self._plugin.source
+            remedy = 'Check the event, and write `{"hooks": {"Event": [{"hooks": [{"type": "command", ...}]}]}}`.'
+            self._reader.broken(source, each.file, f"No agent takes this `{each.name}` hook.", each.line, remedy)
+
+    def _items(self, place: Place, holders: Sequence[Declared]) -> Sequence[_Item] | None:
+        """None if the place does not exist. A key is taken from the first holder that has it."""
+        if isinstance(place, str):
+            path = join(self._plugin.path or "", place)
+            return [path] if self._plugin.path is not None and self._reader.exists(self._plugin, path) else None
+        for holder in holders:
+            field = holder.field(place.name)
+            if field.node.value in ([], {}):
+                return []
+            if items := [item for item in field.each() if _form(item, field) in place.forms]:
+                return items
         return None
 
-    def _sound(self, file: _File, found: Iterable[Component | Problem]) -> Iterator[Component]:
+    def _found(self, kind: ComponentKind, items: Iterable[_Item]) -> list[_Found]:
+        found: list[_Found] = []
+        seen = set()  # a file that is named twice counts once
+        for item in items:
+            if isinstance(item, str):
+                path: str | None = item
+            elif isinstance(item.node.value, dict):
+                found += self._written_in(kind, item)
+                continue
+            elif kind in _SERVERS and item.node.text.partition("?")[0].endswith(_BUNDLES):
+                found.append(_bundle(kind, item))
+                continue
+            else:
+                path = self._reader.path(self._plugin, item)
+            if path is not None and path not in seen:
+                seen.add(path)
+                if (kind, path) not in self._read:
+                    self._read[kind, path] = list(self._at(kind, path))
+                found += self._read[kind, path]
+        return found
+
+    def _at(self, kind: ComponentKind, path: str) -> Iterable[_Found]:
+        if kind in PROMPTS:
+            return self._files.prompts_at(kind, path)
+        if kind in ("program", "workflow"):
+            return self._files.code_at(kind, path)
+        file = self._reader.json(self._plugin.source, path)
+        return self._written_in(kind, file) if file else ()
+
+    def _written_in(self, kind: ComponentKind, item: Declared) -> Iterable[_Found]:
+        if kind in PROMPTS:
+            return self._files.prompts_in(kind, item)
+        if kind == "module":
+            return self._files.modules_in(item)
+        if kind == "hook":
+            return self._sound(item, hooks_in(item.node))
+        if kind == "monitor":
+            return self._sound(item, monitors_in(item.node))
+        if kind == "status-line":
+            return self._sound(item, status_lines_in(item.node))
+        if kind in _SERVERS:
+            return self._sound(item, servers_in(item.node, kind))
+        return self._sound(item, [Problem(item.node.line, f"A {kind} is given by its path, not as an object.")])
+
+    def _sound(self, item: Declared, found: Iterable[Component | Hook | Problem]) -> Iterator[_Found]:
         for each in found:
             if isinstance(each, Problem):
-                self._report(rules.BROKEN_COMPONENT, file.source, file.path, each.message, each.line)
+                self._reader.broken(item.source, item.path, each.message, each.line)
+            elif isinstance(each, Hook):
+                yield replace(each, component=item.placed(each.component))
             else:
-                yield each
-
-    def _json(self, source: Source, path: str, report: bool = True) -> _File | None:
-        if (data := self._bytes(source, path, limits.MANIFEST_BYTES, report)) is None:
-            return None
-        try:
-            manifest: Manifest = self._memo(parse_manifest, data)
-        except ManifestError as error:
-            if report:
-                self._report(rules.BROKEN_COMPONENT, source, path, str(error), error.line)
-            return None
-        if report and manifest.is_loose:
-            self._report(rules.MANIFEST_SYNTAX, source, path, manifest.oddity)
-        return _File(source, path, Node(manifest, source.repository.show(path), manifest.data))
-
-    def _bytes(self, source: Source, path: str, limit: int, report: bool = True) -> bytes | None:
-        try:
-            return self._disk.read(source, path, limit)
-        except OSError as error:
-            excluded = isinstance(error, RefusedError) and error.refusal in (Refusal.EXCLUDED, Refusal.LINK_TO_EXCLUDED)
-            if report and not excluded:
-                message = f"The file is not read: {error.strerror}."
-                remedy = "Commit it as an ordinary file, or add it to `exclude`."
-                self._report(rules.BROKEN_COMPONENT, source, path, message, remedy=remedy)
-            return None
-
-    def _report(self, rule: Rule, source: Source, path: str, message: str, line: int = 1, remedy: str = "") -> None:
-        self.findings.append(rule.at(source.repository, path, message, Span(line), remedy))
+                yield item.placed(each)
 
 
-def _runs_in(data: bytes) -> tuple[Run, ...]:
-    return document_runs(parse_document(data), inline_commands).items
+def _component(found: _Found) -> Component:
+    return found if isinstance(found, Component) else found.component
 
 
-def _listed(key: str, *manifests: _File | None) -> list[_File]:
-    return [item for manifest in manifests if manifest for item in manifest.listed(key)]
+def _form(item: Declared, field: Declared) -> str:
+    value = item.node.value
+    form = "path" if not isinstance(value, dict) else "wrapped" if field.node.keys[-1] in value else "object"
+    return f"[{form}]" if isinstance(field.node.value, list) else form
 
 
-def _is_bundle(item: _File) -> bool:
-    return item.node.text.partition("?")[0].endswith(_BUNDLES)
-
-
-def _bundle(node: Node, kind: ComponentKind) -> Component:
+def _bundle(kind: ComponentKind, item: Declared) -> Component:
     """A packed server is named, and not opened."""
+    node = item.node
     place = without_credentials(node.text)
     name = posixpath.basename(place.partition("?")[0]).rpartition(".")[0]
-    return Component(kind=kind, name=name, path=node.path, line=node.line, runs=place, type="bundle")
+    digest = digest_of(node.value)
+    return item.placed(
+        Component(kind=kind, name=name, path=node.path, line=node.line, runs=place, type="bundle", digest=digest)
+    )

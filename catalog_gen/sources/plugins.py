@@ -5,21 +5,24 @@ import posixpath
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from msgspec import structs
 
 from catalog_gen import limits
 from catalog_gen.agents.claude_code import OFFICIAL_MARKETPLACES
+from catalog_gen.memo import Memo
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.git_urls import web_url
 from catalog_gen.model.sources import Declaration, Marketplace, Plugin, Repository, Source
 from catalog_gen.model.texts import Span
-from catalog_gen.parse.manifest import Manifest, ManifestError, list_of, mapping_of, parse_manifest, text_of
+from catalog_gen.parse.manifest import Manifest, ManifestError, mapping_of, parse_manifest, text_of
 from catalog_gen.parse.plugins import MANIFEST_FOLDERS, PluginSource, declaration, plugin_source_of
 from catalog_gen.parse.text_links import link_problem, link_target
 from catalog_gen.paths import inner_path, is_within, join, relative
+from catalog_gen.sources.components import ComponentReader
 from catalog_gen.sources.disk import Disk, RefusedError
 from catalog_gen.sources.git import ask_git
 from catalog_gen.sources.privacy import Refusal
@@ -182,9 +185,9 @@ class PluginReader:
             external_address=entry.origin.address if entry else ("", "", ""),
             entries=tuple(entry.declarations) if entry else (),
             manifests=manifests,
-            start_hook=path is not None and self._has_start_hook(source, path, datas),
             displaced_by="" if entry else self._displaced.get((source.repository, path), ""),
         )
+        plugin = structs.replace(plugin, start_hook=self._components.has_start_hook(plugin))
         self.plugins.append(plugin)
         if path is not None:
             self._plugin_folders.add(self.disk.real(source.repository.absolute(path)))
@@ -212,15 +215,10 @@ class PluginReader:
         loaded = ((folder, self._load(source, join(path, folder, "plugin.json"))) for folder in MANIFEST_FOLDERS)
         return {folder: manifest for folder, manifest in loaded if manifest}
 
-    def _has_start_hook(self, source: Source, path: str, datas: list[dict[str, Any]]) -> bool:
-        declared = ["hooks/hooks.json", *(hooks for data in datas for hooks in list_of(data.get("hooks")))]
-        for hooks in declared:
-            if isinstance(hooks, str) and (inner := inner_path(hooks)):
-                manifest = self._load(source, join(path, inner), report=False)
-                hooks = manifest.data if manifest else {}
-            if "SessionStart" in mapping_of(mapping_of(hooks).get("hooks", hooks)):
-                return True
-        return False
+    @cached_property
+    def _components(self) -> ComponentReader:
+        """Its findings are left to the reading of all components."""
+        return ComponentReader(self.disk, Memo())
 
     def _load(self, source: Source, file: str, report: bool = True) -> Manifest | None:
         """A manifest that several links lead to is reported once."""
