@@ -6,11 +6,11 @@ from catalog_gen.model.skills import BundledFile
 from catalog_gen.parse.file_kinds import kind_of
 
 
-def kind(path, content="words", executable=False):
+def kind(path, content="words", executable=False, head=b"\x89PNG"):
     """A content of None is binary."""
     data = content.encode() if isinstance(content, str) else content or b""
     size = 9 if content is None else len(data)
-    return kind_of(BundledFile(path, path, size, "", content is not None, executable, False, data))
+    return kind_of(BundledFile(path, path, size, "", content is not None, executable, False, data, head=head))
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,7 @@ def test_a_binary_file():
     expected = {"a.png": "picture", "a.woff2": "font", "a.exe": "code"}
     expected |= dict.fromkeys(("a.zip", "a.docx", "a.pkl", "a.pdf", "a.md", "a.json", "a.svg", "LICENSE"), "unknown")
     assert {path: kind(path, None) for path in expected} == expected
+    assert kind("a.png", None, head=b"\x7fELF") == "unknown"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

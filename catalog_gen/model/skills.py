@@ -110,6 +110,7 @@ class BundledFile(Struct, frozen=True, cache_hash=True):
     of_inner_skill: bool  # installed with this skill, but shown with its own
     data: bytes = b""  # of a text file; other files may be large, and are read again to be published
     masked: bytes = b""  # what the site has in its place, if it gives a server or a hook a secret value
+    head: bytes = b""  # the first bytes of a file that is not text
 
     @property
     def shown(self) -> bytes:

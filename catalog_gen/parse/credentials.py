@@ -135,7 +135,7 @@ def _shown_values(tokens: Tokens, lists_servers: bool) -> Iterator[tuple[Scalar,
             yield scalar, value if value in ("", "true", "false", "null") or _REFERENCE.fullmatch(value) else HIDDEN
         elif scalar.place.is_list and (is_command or key == "args"):
             lists[scalar.place].append(scalar)
-        elif is_command or key == "args":
+        elif is_command or key == "args" or _URL.fullmatch(value):
             yield scalar, without_credentials(value)
     for place, scalars in lists.items():
         words = [scalar.text for scalar in scalars]

@@ -42,6 +42,10 @@ _BINARY: dict[str, FileKind] = {
     **dict.fromkeys(_extensions("png jpg jpeg gif webp avif bmp ico tif tiff heic"), "picture"),
     **dict.fromkeys(_extensions("ttf otf ttc woff woff2 eot"), "font"),
 }
+_SIGNATURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|....ftyp|BM|\0\0\1\0|II\*\0|MM\0\*|\0\1\0\0|OTTO|true|ttcf|wOF[F2]|.{34}LP",
+    re.S,
+)
 _TEMPLATE = re.compile(r"(?<=.)(?:\.(?:template|tmpl|tpl|example|sample|dist|in|j2|jinja2?|hbs|mustache))+$")
 
 _SHEBANG = re.compile(r"#!(?!\[)")
@@ -72,7 +76,9 @@ def kind_of(file: BundledFile) -> FileKind:
     if _is_build_file(file, name, extension):
         return "code"
     if not file.is_text:
-        return _BINARY.get(extension, "code" if file.executable and not extension else "unknown")
+        if extension in _BINARY and _SIGNATURE.match(file.head):
+            return _BINARY[extension]
+        return "code" if file.executable and not extension else "unknown"
     if extension in _MARKUP:
         return "code" if _SCRIPTED.search(decode(file.data)[0]) else _MARKUP[extension]
     if extension in _SETTINGS:

@@ -31,6 +31,7 @@ from catalog_gen.sources.secrets import holds_secret
 from catalog_gen.text import byte_size, printable
 
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+_HEAD_BYTES = 40
 
 
 class _OverLimitError(Exception):
@@ -146,7 +147,8 @@ class _Reader:
             is_shown = len(data) <= limits.SHOWN_FILE_BYTES and is_text(data)
             digest = hashlib.sha256(data).hexdigest()
             kept = self.texts.setdefault(digest, data) if is_shown else b""
-            yield BundledFile(path, real, len(data), digest, is_shown, executable, inner, kept, masked_file(path, data))
+            masked, head = masked_file(path, data), b"" if is_shown else data[:_HEAD_BYTES]
+            yield BundledFile(path, real, len(data), digest, is_shown, executable, inner, kept, masked, head)
 
     def _candidates(self) -> Iterator[tuple[str, Entry, bool]]:
         top, number = self.top, 0

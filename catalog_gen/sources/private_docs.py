@@ -9,6 +9,7 @@ from catalog_gen import limits
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Source
+from catalog_gen.parse.credentials import masked_file
 from catalog_gen.parse.document import parse_document
 from catalog_gen.paths import is_within, relative
 from catalog_gen.sources.disk import Disk
@@ -33,7 +34,7 @@ class PrivateDocs:
             for folder in {skill.real_folder, *(at.source.repository.absolute(at.folder) for at in skill.locations)}:
                 if bundle.digest and is_within(folder, self._docs):
                     self._skill_folders.add(folder)
-                    paths = skill.location.file_name, *(file.path for file in bundle.files)
+                    paths = skill.location.file_name, *(file.path for file in bundle.files if not file.masked)
                     self._published.update(str(Path(folder, path)) for path in paths)
         self._plugins = {
             plugin.source.repository.absolute(plugin.path): plugin.source
@@ -99,6 +100,7 @@ class PrivateDocs:
         try:
             if self._privacy.refusal(entry, [os.path.realpath(source.folder)], own_file):
                 return True
-            return holds_secret(entry.real, self._files.read_content(file, limits.BUNDLED_FILE_BYTES)[0], self._secrets)
+            data = self._files.read_content(file, limits.BUNDLED_FILE_BYTES)[0]
+            return holds_secret(entry.real, data, self._secrets) or bool(masked_file(entry.path, data))
         except OSError:
             return True
