@@ -185,6 +185,7 @@ STANDARD = {"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.js
             {"hooks/hooks.json": {"hooks": hook("a")}, "hooks.json": {"hooks": {"sessionStart": [{"bash": "b"}]}}},
             {"a": "claude-code codex", "b": "copilot"},
         ),
+        ({"hooks/hooks.json": {"hooks": hook("a"), "modules": []}}, {"a": "claude-code copilot"}),
         (
             {".mcp.json": server("a", "twin"), CLAUDE: {"name": "p", "mcpServers": server("b", "twin")}},
             {"a": "copilot", "b": "claude-code codex"},

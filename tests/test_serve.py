@@ -353,7 +353,7 @@ def test_a_looping_link_as_the_site_folder_and_a_failing_template_get_a_plain_me
 def test_whatever_the_build_read_is_followed(space, module, prefix):
     files = {
         "kit/.claude-plugin/plugin.json": '{"name": "kit"}',
-        "kit/hooks/hooks.json": '{"hooks": {"SessionStart": []}}',
+        "kit/hooks/hooks.json": '{"hooks": {"SessionStart": [{"command": "hooks/start.sh"}]}}',
         "kit/hooks/start.sh": "true",
         "kit/skills/a/SKILL.md": skill("a"),
         ".gitignore": "",

@@ -47,6 +47,7 @@ _EVENTS = re.findall(
     """Interrupt PermissionRequest PostCompact PostToolUse PreCompact PreToolUse SessionEnd SessionStart Stop
     SubagentStart SubagentStop UserPromptSubmit""",
 )
+_COMMAND_BYTES = 4000
 _TEMPLATE = re.compile(r"\$ARGUMENTS|\$\d|! ?`|(?<!\S)@\S")
 _SCHEMA = Schema(
     marketplace={"name": matching("a name of letters, digits, `-` and `_`", r"[A-Za-z0-9_-]+", required=True)},
@@ -153,15 +154,15 @@ def _for_other_products(files: Files, skill: Skill) -> str:
 
 
 def _runs_hook(hook: Hook) -> bool:
-    """Once its user has trusted the hook."""
+    """Once its user has trusted the hook. It refuses a whole file for a key that it does not know."""
     is_its_own = hook.component.name in _EVENTS and hook.key in ("command", "commandWindows", "tool")
-    return is_its_own and hook.is_grouped and hook.is_typed
+    return is_its_own and hook.is_grouped and hook.is_typed and hook.beside in ((), ("description",))
 
 
 def _takes_command(document: Document) -> bool:
-    """It makes a skill of a command that has a description and is no template."""
+    """It makes a skill of a command that is short, has a description and is no template."""
     is_template = _TEMPLATE.search(document.body) or ("{{" in document.body and "}}" in document.body)
-    return "description" in document.fields and not is_template
+    return "description" in document.fields and not is_template and len(document.body.encode()) < _COMMAND_BYTES
 
 
 _HOOK_FORMS: tuple[Form, ...] = (*PATHS, "wrapped", "[wrapped]")

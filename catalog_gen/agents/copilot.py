@@ -119,7 +119,7 @@ _PARTS = PartRules(
         "command": ((Key("commands", PATHS), "commands"),),
         "agent": ((Key("agents", PATHS), "agents"),),
         "hook": ((Key("hooks", ("path", "object")), "hooks.json", "hooks/hooks.json"),),
-        "mcp-server": ((".mcp.json", ".github/mcp.json", _SERVERS, Key("mcpServers", ("object",), of="entry")),),
+        "mcp-server": ((".mcp.json", ".github/mcp.json", _SERVERS, Key("mcpServers", ("path", "object"), of="entry")),),
         "lsp-server": ((".lsp.json", "lsp.json", ".github/lsp.json", _LANGUAGE_SERVERS),),
     },
     standard={

@@ -67,12 +67,14 @@ class Hook(Struct, frozen=True):
     is_grouped: bool  # it is in a `hooks` list under its event
     is_typed: bool
     is_stray: bool  # in a file, but outside its `hooks` object
+    beside: tuple[str, ...]  # the keys that stand beside that object
 
 
 def hooks_in(node: Node) -> Iterator[Hook | Problem]:
     events = node.inside("hooks")
     if not isinstance(events.value, dict):
         yield Problem(events.line, "`hooks` is not an object with a list for each event.")
+    beside = tuple(key for key in mapping_of(node.value) if key != "hooks") if events is not node else ()
     for event, groups in events.named():
         if event in _NOT_EVENTS:
             continue
@@ -80,17 +82,19 @@ def hooks_in(node: Node) -> Iterator[Hook | Problem]:
             shared = {key: value for key, value in mapping_of(group.value).items() if key != "hooks"}
             context, matcher = digest_of(event, shared), group.get("matcher").text
             for hook in group.inside("hooks").each():
-                yield from _hook(event, matcher, context, hook, hook.keys != group.keys, is_stray=not events.keys)
+                actions = _actions(event, matcher, context, hook)
+                if not actions:
+                    yield Problem(hook.line, f"A `{event}` hook has no `command`, `prompt` or `url`.")
+                is_grouped, is_typed = hook.keys != group.keys, bool(hook.get("type").text)
+                for key, component in actions.items():
+                    yield Hook(component, key, tuple(actions), is_grouped, is_typed, not events.keys, beside)
 
 
-def _hook(
-    event: str, matcher: str, context: str, hook: Node, is_grouped: bool, is_stray: bool
-) -> Iterator[Hook | Problem]:
-    keys = tuple(key for key in _ACTIONS if hook.get(key).text)
-    if not keys:
-        yield Problem(hook.line, f"A `{event}` hook has no `command`, `prompt` or `url`.")
-    components: dict[str, Component] = {}  # keys that say the same are one
-    for key in keys:
+def _actions(event: str, matcher: str, context: str, hook: Node) -> dict[str, Component]:
+    """By key. Keys that say the same have one component."""
+    by_key: dict[str, Component] = {}
+    by_text: dict[str, Component] = {}
+    for key in (key for key in _ACTIONS if hook.get(key).text):
         runs = _action(hook, key)
         component = Component(
             kind="hook",
@@ -105,8 +109,8 @@ def _hook(
             headers=_names(hook.get("headers")),
             digest=digest_of(context, hook.value),
         )
-        is_typed = bool(hook.get("type").text)
-        yield Hook(components.setdefault(runs, component), key, keys, is_grouped, is_typed, is_stray)
+        by_key[key] = by_text.setdefault(runs, component)
+    return by_key
 
 
 def _action(hook: Node, key: str) -> str:
