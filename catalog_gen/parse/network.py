@@ -1,7 +1,8 @@
-"""The hosts that a command or script names, and the downloads that it hands to a shell."""
+"""The hosts that a command or script names, and the downloads that it runs."""
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 Found = tuple[int, str]  # an offset, and what stands there
 
@@ -27,18 +28,53 @@ _SWITCHES = {  # those that take no value, so that the next word is an operand
 _COMMON_SWITCHES = re.compile(r"-[vqzntTr46]+")
 _DOMAIN = re.compile(r"(?:[a-z0-9][a-z0-9-]*+\.)++(?:[a-z]{2,}|xn--[a-z0-9-]+)|\d{1,3}(?:\.\d{1,3}){3}|localhost|\[.+")
 
-_SHELL = r"(?:/(?:usr/)?bin/)?(?:ba|z|da|k|fi)?sh"
+_FOLDER = r"(?:/(?:[\w.-]{1,30}/){1,4})?"
+_SHELL = r"(?:(?:ba|z|da|k|fi|a|t?c)?sh|\$SHELL|\$\{SHELL\})"
+_LANGUAGE = r"(?:python[\d.]{0,5}|node(?:js)?|perl|ruby|php|lua|bun|deno run|uv run|osascript|pwsh|powershell)"
+_INTERPRETER = rf"{_FOLDER}(?:{_SHELL}|{_LANGUAGE})(?:\.exe)?(?![\w.-])"
+_EVALUATOR = r"(?:eval|iex|Invoke-Expression)(?![\w.-])"
+_SOURCE = r"(?:source|(?<![^\s;&|(`\"'])\.)(?= )"
+_WRAPPERS = (
+    rf"(?:(?:{_FOLDER}(?:sudo|doas|env|exec|command|nohup|time|busybox)(?: -[ug] \S{{1,40}}+| -[\w-]++){{0,4}}"
+    r"|\w{1,80}+=\S{0,200}+) ++){0,8}"
+)
+_OPTIONS = r"(?: ++-[\w=-]{0,40}+){0,6}"
 _FETCH = r"(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)(?:\.exe)?"
-_INTO_SHELL = re.compile(
-    rf"\|(?<!\|\|)[\s\\]{{0,80}}+(?:(?:sudo|env)(?: -\w++){{0,4}} )?(?:\w++=\S{{0,200}}+ ){{0,6}}"
-    rf"(?:{_SHELL}|iex|Invoke-Expression)(?![\w.-]| -c\b| [\w./$]{{0,200}}\.sh\b)",
+_MAY_FETCH = ("curl", "wget", "iwr", "irm ", "irm.", "invoke-", "webclient")
+
+_INTO_INTERPRETER = re.compile(
+    rf"\|(?<!\|\|)&?[\s\\]{{0,80}}+{_WRAPPERS}"
+    rf"(?:(?P<interpreter>{_INTERPRETER})|iex\b|Invoke-Expression|{_SOURCE} /dev/stdin)",
     re.I,
 )
-_DOWNLOAD = re.compile(rf"(?<![\w-]){_FETCH} (?:\\\n|(?!&&|\|\||; )[^\n`])++", re.I)
+_ARGUMENTS = re.compile(r"[^\n|;&`)#<>]{0,200}")
+_STANDARD_INPUT = ("-", "/dev/stdin")
+_SHELL_NAME = re.compile(rf"{_FOLDER}{_SHELL}", re.I)
+_SHELL_READS_INPUT = re.compile(r"-[a-z]*s[a-z]*")
+_SHELL_HAS_PROGRAM = re.compile(r"-[a-z]*c[a-z]*")
+_HAS_PROGRAM = re.compile(r"-[A-Za-z]{0,4}[ceEmpr](?:[\"'].*)?|-m.+|--(?:eval|print).*|-Command")
+_FILE = re.compile(r"[\"']?(?:[$~/]|[\w.-]*[./]\w)")
+_DOWNLOAD = re.compile(rf"""(?<![\w-]){_FETCH}[ \t](?:\\\n|\|[ \t]*\n|"[^"\n]*"|(?!&&|\|\||; )[^\n`])++""", re.I)
 _ADDRESS = re.compile(r"://|\$|\w\.\w")
+
+# What takes the text after it for a program, or the file after it for one.
+_TAKES_TEXT = rf"(?:{_INTERPRETER}{_OPTIONS}(?: ++(?:-[a-z]{{0,4}}[cepr]|--eval|-Command)| *+<<<)|{_EVALUATOR})"
+_TAKES_FILE = rf"(?:{_INTERPRETER}{_OPTIONS}|{_SOURCE})(?: *+<(?= ))?"
+_FETCHING = rf" *+{_WRAPPERS}{_FOLDER}{_FETCH} "
 _SUBSTITUTED = re.compile(
-    rf"(?<![\w./-])(?:(?:{_SHELL}|source) <\(|(?:{_SHELL} -c|eval) [\"']?\$\(|(?:iex|Invoke-Expression) ?\(+)"
-    rf" ?(?:{_FETCH} |New-Object (?:System\.)?Net\.WebClient\))[^\n)]{{1,500}}\)",
+    rf"(?<![\w./-])(?:(?:{_TAKES_TEXT} *+[\"']?\$\(|{_TAKES_FILE} ++<\(){_FETCHING}[^\n)]{{1,500}}+\)"
+    rf"|{_TAKES_TEXT} ++[\"']?`{_FETCHING}[^\n`]{{1,500}}+`"
+    rf"|{_EVALUATOR} ?\({{1,4}} ?(?:{_FETCH} |New-Object (?:System\.)?Net\.WebClient\))[^\n)]{{1,500}}+\))",
+    re.I,
+)
+
+_FETCH_COMMAND = re.compile(rf"(?<![\w-]){_FETCH} (?P<words>(?:\\\n|(?!&&|\|\|)[^\n;`]){{1,500}}+)", re.I)
+_SAVED_AS = re.compile(r"(?:(?<!\S)(?:-[a-z]*o|--output(?:-document)?|-OutFile|tee)[ =]|(?<![2&])>) *(\S+)", re.I)
+_URL_FILE = re.compile(r"""://[^\s/]++[^\s?#"']*/([^\s/?#"']+)""")
+_REST_OF_LINE = re.compile(r"(?:\\\n|&& *\n|[^\n`]){0,500}")
+_RUNS_FILE = re.compile(
+    rf"(?:&&|;)[\s\\]*+{_WRAPPERS}(?:(?:{_INTERPRETER}{_OPTIONS}|{_SOURCE}) ++(?:< *+)?|(?=[\"']?[.~$/]))"
+    r"(?P<file>[^\s;&|)]++)",
     re.I,
 )
 _LONGEST_DOWNLOAD = 1000
@@ -71,18 +107,66 @@ def _operands(text: str) -> Iterator[Found]:
 
 
 def piped_downloads(text: str) -> list[Found]:
-    lowered = text.lower()
-    if not any(word in lowered for word in ("curl", "wget", "iex", "invoke-expression")):
+    """Downloads that are run at once, by a shell or another interpreter."""
+    if not _may_fetch(text):
         return []
-    found = [(m.start(), m[0]) for m in _SUBSTITUTED.finditer(text)]
+    return sorted([*_substituted(text), *_piped(text), *_saved_and_run(text)])
+
+
+def _may_fetch(text: str) -> bool:
+    """Far quicker than the patterns."""
+    lowered = text.lower()
+    return any(word in lowered for word in _MAY_FETCH)
+
+
+def _substituted(text: str) -> Iterator[Found]:
+    start = 0
+    for line in text.split("\n"):
+        if _may_fetch(line):
+            yield from ((start + found.start(), found[0]) for found in _SUBSTITUTED.finditer(line))
+        start += len(line) + 1
+
+
+def _piped(text: str) -> Iterator[Found]:
     after = 0
-    for pipe in _INTO_SHELL.finditer(text):
+    for pipe in _INTO_INTERPRETER.finditer(text):
+        arguments = _ARGUMENTS.findall(text[pipe.end() : pipe.end() + 200])[0].split()
+        if pipe["interpreter"] and not _runs_its_input(pipe["interpreter"], arguments):
+            continue
         start, after = max(after, pipe.start() - _LONGEST_DOWNLOAD), pipe.end()
         for download in _DOWNLOAD.finditer(text, start, pipe.start()):
             # Without an address it is the name of the habit, as in "never curl | sh".
             if download.end() == pipe.start() and _ADDRESS.search(download[0]):
-                found.append((download.start(), text[download.start() : pipe.end()]))
-    return sorted(found)
+                yield download.start(), text[download.start() : pipe.end()]
+
+
+def _runs_its_input(interpreter: str, arguments: list[str]) -> bool:
+    """Given a program of its own, it reads the download as data."""
+    is_shell = _SHELL_NAME.fullmatch(interpreter)
+    for word, following in pairwise([*arguments, ""]):
+        if word in _STANDARD_INPUT or (is_shell and _SHELL_READS_INPUT.fullmatch(word)):
+            return True
+        if (_SHELL_HAS_PROGRAM if is_shell else _HAS_PROGRAM).fullmatch(word):
+            return following in _STANDARD_INPUT
+        if not word.startswith("-"):
+            return not _FILE.match(word)  # any other word is the sentence going on
+    return True
+
+
+def _saved_and_run(text: str) -> Iterator[Found]:
+    """As in `curl -o x.sh URL && sh x.sh`."""
+    for download in _FETCH_COMMAND.finditer(text):
+        words = download["words"]
+        saved = {_file_name(path) for path in (*_SAVED_AS.findall(words), *_URL_FILE.findall(words))}
+        rest = _REST_OF_LINE.findall(text[download.end() : download.end() + 500])[0]
+        for run in _RUNS_FILE.finditer(rest):
+            if _file_name(run["file"]) in saved:
+                yield download.start(), download[0] + rest[: run.end()]
+                break
+
+
+def _file_name(path: str) -> str:
+    return path.strip("\"'").replace("\\", "/").rpartition("/")[2]
 
 
 def with_lines(text: str, found: Iterable[Found], line: int = 1) -> Iterator[tuple[int, str]]:
