@@ -2,6 +2,8 @@
 
 import html
 import re
+import unicodedata
+from collections import Counter
 
 import nh3
 from math_core import LatexError, LatexToMathML
@@ -9,8 +11,11 @@ from math_core import LatexError, LatexToMathML
 from catalog_gen import limits
 
 _SPAN = re.compile(r"(\$\$?)<code>([^<]++)</code>\1")
-# Comments, macros and the like would keep from a reader some of what the model reads.
-_HIDES_TEXT = re.compile(r"(?<!\\)(?:\\\\)*+%|\\(?:[a-z]*(?:phantom|command|color)|[gex]?def|let|label)(?![a-z])")
+_NOTATION = re.compile(r"\\(?:(?:begin|end)\{[A-Za-z]+\*?\}|[A-Za-z]+|.)", re.S)
+_LAYOUT = re.compile(r"(?<=\\begin\{array\})\{[lcr|: ]+\}|(?<=\\hspace)\{\d(?:\.\d+)?(?:em|ex|pt|mm|cm)\}")
+_WORD = re.compile(r"[^\W\d_]+|\d+|%")  # a percent sign that is not shown began a comment
+_ELEMENT = re.compile(r"<(\w+)")
+_TAG = re.compile(r"<[^>]*>")
 _TAGS = """math merror mfrac mi mmultiscripts mn mo mover mpadded mprescripts mroot mrow mspace msqrt mstyle msub
     msubsup msup mtable mtd mtext mtr munder munderover"""
 _ATTRIBUTES = """accent accentunder columnspan depth display displaystyle form height largeop linethickness lspace
@@ -25,13 +30,39 @@ _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
 def formula(tex: str, is_block: bool) -> str:
     """Empty if it is better shown as code."""
-    if len(tex) > limits.FORMULA_CHARS or _HIDES_TEXT.search(tex):
+    if len(tex) > limits.FORMULA_CHARS:
         return ""
     try:
-        markup = _CLEANER.clean(_CONVERTER.convert_with_local_state(tex, displaystyle=is_block))
+        markup = _CONVERTER.convert_with_local_state(tex, displaystyle=is_block)
     except LatexError:
         return ""
+    if not set(_ELEMENT.findall(markup)) <= set(_TAGS.split()) or not _shows_every_word(tex, markup):
+        return ""
+    markup = _CLEANER.clean(markup)
     return f'<span class="cg-math" tabindex="0">{markup}</span>' if is_block else markup
+
+
+def _shows_every_word(tex: str, markup: str) -> bool:
+    """The model reads all that was typed, so a reader must see it too."""
+    typed = _NOTATION.sub(lambda found: " " if _is_known(found[0]) else found[0], _LAYOUT.sub(" ", tex))
+    words = _words(typed)
+    shown = "".join(_words(html.unescape(_TAG.sub("", markup))))
+    # The letters are counted, so that a word which is shown once cannot be hidden a second time.
+    return all(word in shown for word in words) and Counter("".join(words)) <= Counter(shown)
+
+
+def _words(text: str) -> list[str]:
+    """In plain letters, since bold and script ones are other characters."""
+    return _WORD.findall(unicodedata.normalize("NFKD", text))
+
+
+def _is_known(notation: str) -> bool:
+    """A name that the author made up is one of the author's words."""
+    try:
+        _CONVERTER.convert_with_local_state(notation.replace("\\end{", "\\begin{"), displaystyle=False)
+    except LatexError as error:
+        return "Unknown" not in str(error)
+    return True
 
 
 def with_formulas(page: str) -> str:
