@@ -43,7 +43,7 @@ _BINARY: dict[str, FileKind] = {
     **dict.fromkeys(_extensions("ttf otf ttc woff woff2 eot"), "font"),
 }
 _SIGNATURE = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|....ftyp|BM|\0\0\1\0|II\*\0|MM\0\*|\0\1\0\0|OTTO|true|ttcf|wOF[F2]|.{34}LP",
+    rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|....ftyp|BM|\0\0\x01\0|II\*\0|MM\0\*|\0\x01\0\0|OTTO|true|ttcf|wOF[F2]|.{34}LP",
     re.S,
 )
 _TEMPLATE = re.compile(r"(?<=.)(?:\.(?:template|tmpl|tpl|example|sample|dist|in|j2|jinja2?|hbs|mustache))+$")
