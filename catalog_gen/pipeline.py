@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from catalog_gen.agents.profiles import profiles_for, shown_agents
 from catalog_gen.analyse.boilerplate import without_boilerplate
 from catalog_gen.analyse.catalog import make_catalog
-from catalog_gen.analyse.checks.run import run_checks
+from catalog_gen.analyse.checks.run import graded, run_checks
 from catalog_gen.analyse.clashes import trigger_claims
 from catalog_gen.analyse.components import inventory
 from catalog_gen.analyse.curation import curated
@@ -39,6 +39,7 @@ from catalog_gen.model.texts import Cue
 from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.parse.records import Records
 from catalog_gen.parse.terms import Terms
+from catalog_gen.query.plugin_changes import stale_versions
 from catalog_gen.sources.changes import comparison_of
 from catalog_gen.sources.components import ComponentReader
 from catalog_gen.sources.discover import Discovery
@@ -236,7 +237,10 @@ class Pipeline:
         before = self.snapshot(self.catalog(), history=False)
         self.reader, self._memo = own, Memo()
         after = self.snapshot(self.catalog(), history=False)
-        return comparison_of(before, after, base.disk, own.disk, self.project, ref)
+        comparison = comparison_of(before, after, base.disk, own.disk, self.project, ref)
+        found = [*comparison.after.findings, *stale_versions(comparison)]
+        findings = graded(found, self.project.settings, own.disk.privacy.matcher)
+        return replace(comparison, after=replace(after, findings=findings))
 
 
 def take_snapshot(project: Project, agent: str | None = None, ref: str = "", *, history: bool = True) -> Snapshot:

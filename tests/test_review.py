@@ -33,7 +33,7 @@ def said(result, name):
     return {d.label: d.values for change in result.changes if change.name == name for d in change.details}
 
 
-def test_others_work_personal_skills_and_line_ends_are_no_change(space):
+def test_others_work_personal_skills_and_converted_line_ends_are_no_change(space):
     files = {A: skill("a"), "skills/a/run.sh": "echo\n", ".gitignore": ".claude/\n.env\n"}
     files[".claude-plugin/plugin.json"] = '{"name": "kit", "version": "1"}'
     files["hooks/start.sh"] = "echo\n"
@@ -41,6 +41,7 @@ def test_others_work_personal_skills_and_line_ends_are_no_change(space):
     git(space.project, "branch", "mine")
     commit(space.project, {B: skill("b")})
     git(space.project, "checkout", "-q", "mine")
+    git(space.project, "config", "core.autocrlf", "true")
     space.write({path: files[path].replace("\n", "\r\n") for path in (A, "skills/a/run.sh", "hooks/start.sh")})
     space.write({".claude/skills/a/SKILL.md": skill("x"), "~/.claude/skills/a/SKILL.md": "", "skills/a/.env": "K=1"})
     commit(space.project / "clone", {"skills/c/SKILL.md": skill("c")})

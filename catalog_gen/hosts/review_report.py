@@ -9,7 +9,7 @@ from typing import get_args
 
 from catalog_gen.hosts.report import as_text, inert, place_from, tally
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.review import Change, ChangeKind, Detail, Review
+from catalog_gen.model.review import Change, ChangeKind, Detail, Review, Subject
 from catalog_gen.parse.invisible import label, visible
 from catalog_gen.query.index import finding_entry
 from catalog_gen.render.formats import to_json
@@ -17,7 +17,7 @@ from catalog_gen.text import count, one_line, series, shorten
 
 _MOST_BYTES = 60_000  # a comment holds 65,536 characters, and a job's summary 1 MiB
 _MOST_DETAILS, _MOST_VALUES, _MOST_CHARACTERS = 15, 8, 300
-_TOKEN = re.compile(r"`([^`]+)`([.,:;]?)(?!\S)|\S+")
+_TOKEN = re.compile(r"(?:`([^`]+)`|“([^“”]+)”)([.,:;]?)(?!\S)|\S+")
 # Nothing that GitHub reads as markup, an address, a commit, an issue or an emoji.
 _PLAIN = re.compile(r"\(?(?![A-Fa-f]{7})(?:[A-Za-z]+(?:['-][A-Za-z]+)*|\d{1,3}(?:,\d{3})*)\)?[.,:;]?")
 
@@ -58,7 +58,7 @@ def _summary(review: Review) -> str:
     numbers = Counter((change.subject, change.kind) for change in review.changes)
     parts = [
         f"{count(numbers[subject, kind], subject)} {kind}"
-        for subject in ("skill", "plugin")
+        for subject in get_args(Subject)
         for kind in get_args(ChangeKind)
         if numbers[subject, kind]
     ]
@@ -78,7 +78,7 @@ def _caveats(review: Review, quote: Callable[[str], str]) -> list[str]:
 
 
 def _headline(change: Change, quote: Callable[[str], str], kind: str) -> str:
-    subject = " plugin" if change.subject == "plugin" else ""
+    subject = "" if change.subject == "skill" else f" {change.subject}"
     is_plain = change.subject == "skill" or not change.old_name
     was = "" if is_plain else f", was {quote(change.old_name)} in {quote(change.old_path)}"
     where = "" if change.path == "." else f" ({quote(change.path)})"
@@ -135,8 +135,8 @@ def _prose(text: str) -> str:
     """A sentence that may quote a skill anywhere: only its plain words stay outside code spans."""
 
     def safe(token: re.Match[str]) -> str:
-        if token[1]:
-            return _code(token[1]) + token[2]
+        if quoted := token[1] or token[2]:
+            return _code(quoted) + token[3]
         word = token[0].rstrip(".,") or token[0]
         return token[0] if _PLAIN.fullmatch(token[0]) else _code(word) + token[0][len(word) :]
 

@@ -9,6 +9,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.snapshot import Snapshot
 
 ChangeKind = Literal["removed", "renamed", "added", "changed"]
+Subject = Literal["skill", "plugin", "marketplace"]
 # Riskiest first.
 Topic = Literal[
     "runs", "dangling", "winner", "stops-loading", "no-update", "name", "trigger", "starts-loading", "content"
@@ -16,12 +17,40 @@ Topic = Literal[
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 
 
+class Fingerprint(Struct, frozen=True):
+    """It is compared, and never shown."""
+
+    digest: str = ""  # for a link, of the file that it leads to
+    executable: bool = False
+    link: str = ""  # its target
+
+
+class Shipped(Struct, frozen=True):
+    fingerprint: Fingerprint
+    name: str  # its path, or that of the unread folder that it is in; empty if it is excluded
+    is_read: bool = True
+
+
+Contents = Mapping[str, Shipped]  # by the path inside the folder
+
+
+class Side(Struct, frozen=True):
+    """What ships of all that is under review, by its id."""
+
+    skills: Mapping[str, Contents]
+    plugins: Mapping[str, Contents]  # without the skills and plugins inside
+    marketplaces: Mapping[str, Contents]
+    by_path: Mapping[tuple[str, str], str]  # the id of each of the skills, by its repository's key and its file
+
+
 class Comparison(Struct, frozen=True):
     """The base and the working tree."""
 
     before: Snapshot
     after: Snapshot
-    touched: Mapping[str, tuple[str, ...]]  # by the key of each repository under review: the files that differ, sorted
+    then: Side
+    now: Side
+    reviewed: frozenset[str]  # the keys of the repositories under review
     commits: tuple[str, ...]  # that `before` was read at
     unrelated: tuple[str, ...] = ()  # the names of the repositories in which no merge base was found
     changed_settings: str = ""  # the name of the settings file, if it differs from the base's
@@ -37,7 +66,7 @@ class Detail(Struct, frozen=True):
 class Change(Struct, frozen=True, kw_only=True):
     kind: ChangeKind
     name: str
-    subject: Literal["skill", "plugin"]
+    subject: Subject
     qualified_name: str
     path: str
     repository: str

@@ -63,6 +63,14 @@ class Repository(Struct, frozen=True, cache_hash=True):
         return self.root.rstrip(os.sep) + os.sep + path.replace("/", os.sep) if path else self.root
 
 
+class Said(Struct, frozen=True, cache_hash=True):
+    """One field of a manifest."""
+
+    key: str  # such as `category` or `source.sha`
+    digest: str  # of its value. It is compared, and never shown
+    shown: str = ""  # its value, if that is known to be no secret
+
+
 class Declaration(Struct, frozen=True, cache_hash=True):
     """What one manifest says of a plugin: its marketplace entry, or its own plugin.json."""
 
@@ -78,6 +86,7 @@ class Declaration(Struct, frozen=True, cache_hash=True):
     version: str = ""
     dependencies: tuple[str, ...] = ()  # plugins, as `name` or `name@marketplace`
     marketplace: str = ""  # for an entry: the name in its own file, which another agent's file need not share
+    fields: tuple[Said, ...] = ()  # all of them
 
 
 class Install(Struct, frozen=True, cache_hash=True):

@@ -1,12 +1,16 @@
 """What marketplace entries and plugin manifests say."""
 
+import hashlib
+import json
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from catalog_gen.model.git_urls import is_local, redact, repository_name, shareable
-from catalog_gen.model.sources import Declaration, Remote
+from catalog_gen.model.sources import Declaration, Remote, Said
 from catalog_gen.parse.manifest import list_of, mapping_of, text_of
+from catalog_gen.text import printable
 
 MANIFEST_FOLDERS = (
     ".claude-plugin",
@@ -17,6 +21,10 @@ MANIFEST_FOLDERS = (
     ".plugin",
 )
 _COMPONENTS = ("skills", "commands", "agents", "hooks", "outputStyles")
+# Any other field may hold a secret.
+_PUBLIC = re.compile(
+    r"category|strict|license|author|owner|displayName|source\.(source|type|repo|sha|ref|path|version)"
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,27 @@ def declaration(folder: str, data: dict[str, Any], local: str = "", plugin_root:
         plugin_root=plugin_root,
         version=text_of(data.get("version")),
         dependencies=tuple(filter(None, map(_dependency, list_of(data.get("dependencies"))))),
+        fields=fields_of(data),
     )
+
+
+def fields_of(data: dict[str, Any]) -> tuple[Said, ...]:
+    source = mapping_of(data.get("source"))
+    # Quoted, so that no other key can pass for one of the source's.
+    values = {repr(key) if "." in key else key: value for key, value in data.items() if key != "source" or not source}
+    values |= {f"source.{key}": value for key, value in source.items()}
+    return tuple(Said(printable(key), _digest(value), _shown(key, value)) for key, value in values.items())
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def _shown(key: str, value: object) -> str:
+    text = json.dumps(value) if isinstance(value, bool) else text_of(value)
+    if key in ("source.url", "source.registry"):
+        return shareable(text)
+    return redact(text) if _PUBLIC.fullmatch(key) and not os.path.isabs(text) else ""
 
 
 def _dependency(said: object) -> str:

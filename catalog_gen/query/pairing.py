@@ -80,6 +80,7 @@ def _plugins(before: Snapshot, after: Snapshot) -> Mapping[str, Plugin]:
         lambda p: p.id,
         lambda p: (p.source.repository.key, p.name, p.path),
         lambda p: (p.source.repository.key, p.name),
+        lambda p: (p.marketplace.id, p.entry_name) if p.marketplace else None,
         lambda p: (p.source.repository.key, p.path, p.external, p.description),
     ]
     return {old.id: new for old, new in pair_off(before.plugins.values(), after.plugins.values(), keys)}

@@ -6,10 +6,12 @@ from msgspec.structs import replace
 
 from catalog_gen.model.review import TOPICS, Change, ChangeKind, Comparison, Detail, Review, Topic
 from catalog_gen.model.skills import Skill
+from catalog_gen.query.details import listing
+from catalog_gen.query.manifest_changes import marketplace_changes
 from catalog_gen.query.new_findings import new_findings
 from catalog_gen.query.pairing import Pairing
 from catalog_gen.query.plugin_changes import plugin_changes
-from catalog_gen.query.skill_changes import listing, newly_run, own_changes, what_runs
+from catalog_gen.query.skill_changes import added_files, own_changes
 from catalog_gen.query.skill_effects import Dangling, Winners, loading
 
 _LEAST_RISK: dict[ChangeKind, Topic] = {
@@ -23,8 +25,11 @@ _LEAST_RISK: dict[ChangeKind, Topic] = {
 def review(comparison: Comparison) -> Review:
     pairing = Pairing(comparison)
     edits = {(old, new): details for old, new, details in _edits(comparison, pairing)}
-    edited = {skill.id for pair, details in edits.items() if details or not all(pair) for skill in pair if skill}
-    changes = [*_skill_changes(comparison, pairing, edits), *plugin_changes(comparison, pairing, edited)]
+    changes = [
+        *_skill_changes(comparison, pairing, edits),
+        *plugin_changes(comparison, pairing),
+        *marketplace_changes(comparison),
+    ]
     ordered = (replace(c, details=tuple(sorted(c.details, key=lambda d: TOPICS.index(d.topic)))) for c in changes)
     findings = new_findings(comparison, pairing)
     return Review(comparison.commits, tuple(sorted(ordered, key=_risk)), findings, comparison.changed_settings)
@@ -39,19 +44,19 @@ def _edits(comparison: Comparison, pairing: Pairing) -> Iterator[tuple[Skill | N
     """Every skill under review, with what differs in its own files."""
     before, after = comparison.before, comparison.after
     for gone in before.skills.values():
-        if gone.repository.key in comparison.touched and gone.id not in pairing.skills:
+        if gone.repository.key in comparison.reviewed and gone.id not in pairing.skills:
             yield gone, None, []
     for new in after.skills.values():
-        if new.repository.key not in comparison.touched:
+        if new.repository.key not in comparison.reviewed:
             continue
         if old := pairing.old_skills.get(new.id):
-            details = list(own_changes(comparison, old, new))
+            details = own_changes(comparison, old, new)
             if old.name != new.name:
                 details.append(Detail("name", "Was named", (old.name,)))
             if old.path != new.path:
                 details.append(Detail("name", "Moved from", (old.path,)))
         else:
-            details = newly_run({}, what_runs(after, new))
+            details = added_files(comparison, new)
             details += listing("starts-loading", "Description", filter(None, [new.facts.description]))
             details += listing("starts-loading", "Triggers", new.facts.triggers)
             details += listing("content", "Skipped", filter(None, [new.skipped]))

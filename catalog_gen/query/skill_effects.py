@@ -8,8 +8,8 @@ from catalog_gen.analyse.checks.elsewhere import meetings
 from catalog_gen.model.review import Comparison, Detail, Topic
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.query.details import listing
 from catalog_gen.query.pairing import Pairing
-from catalog_gen.query.skill_changes import listing
 from catalog_gen.text import series
 
 _NAME = re.compile(r"(?<![\w./-])([\w-]++)(?![./]\w)([`*]* skill\b)?")

@@ -1,18 +1,23 @@
 """Asks git which files of a work tree a commit could hold, and which differ from one."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from functools import cache
 
 from msgspec import structs
 
 from catalog_gen.config.project import Project
-from catalog_gen.model.review import Comparison
+from catalog_gen.errors import CatalogError
+from catalog_gen.model.review import Comparison, Fingerprint
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Repository
-from catalog_gen.paths import is_within
+from catalog_gen.paths import is_within, relative
 from catalog_gen.sources.disk import Disk
-from catalog_gen.sources.git import ask_git, git_top
+from catalog_gen.sources.git import GitError, ask_git, git, git_top
 from catalog_gen.sources.ignores import Ignores
+from catalog_gen.sources.shipped import Lister, on_disk
+
+_SUBMODULE = "160000"
 
 
 class Committable:
@@ -34,13 +39,68 @@ class Committable:
         return self._is_submodule[inner]
 
 
-def touched_files(repository: Repository, commit: str) -> list[str]:
-    """Relative to the repository. Line ends make no difference."""
-    options = "--numstat", "-z", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-cr-at-eol", "--relative"
-    edited = ask_git("diff", *options, commit, "--", cwd=repository.root).split("\0")
-    new = ask_git("ls-files", "-z", "--others", "--exclude-standard", cwd=repository.root).split("\0")
-    files = {line.split("\t", 2)[2] for line in edited if line}
-    return sorted(files | {file for file in new if file and not file.endswith("/")})
+class _Edits:
+    """How a work tree differs from a commit. Only git can tell an edit from what checking out does to a file.
+
+    That converts line ends, fills in LFS pointers and, on some file systems, loses modes.
+    """
+
+    def __init__(self, base: Repository, own: Repository, commit: str) -> None:
+        self.base, self.own = base, own
+        self.modes: dict[str, tuple[str, str]] = {}  # then and now, of each tracked path that differs
+        self.rewritten: dict[str, bool] = {}  # for those that are text: whether a line differs
+        options = "-z", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--relative"
+        try:
+            records = iter(git("diff", "--raw", "--numstat", *options, commit, "--", cwd=own.root).split("\0")[:-1])
+            self.tracked = set(git("ls-files", "-z", cwd=own.root).split("\0"))
+        except GitError as error:
+            raise CatalogError(f"git cannot say what changed in {own.name}: {error}. Try `git status` there.") from None
+        for record in records:
+            if record.startswith(":"):
+                then, now = record[1:].split()[:2]
+                self.modes[next(records)] = then, now
+            elif not record.startswith("-"):
+                added, removed, path = record.split("\t", 2)
+                self.rewritten[path] = (added, removed) != ("0", "0")
+        self.keeps_modes = ask_git("config", "--bool", "core.fileMode", cwd=own.root) != "false"
+
+
+class _Committed:
+    """Fingerprints each side's files as a commit holds them, or would."""
+
+    def __init__(self, edits: Mapping[str, _Edits], committable: Committable) -> None:
+        self._edits, self._committable, self._on_disk = edits, committable, cache(on_disk)
+
+    def then(self, repository: Repository, place: str) -> Fingerprint | None:
+        found, edits = self._on_disk(place), self._edits.get(repository.key)
+        if edits and (modes := edits.modes.get(relative(place, repository.root))):
+            return _with_mode(found, modes[0], "then")
+        return found
+
+    def now(self, repository: Repository, place: str) -> Fingerprint | None:
+        if not (edits := self._edits.get(repository.key)):
+            return self._on_disk(place)
+        path = relative(place, repository.root)
+        if path not in edits.tracked:
+            found = self._on_disk(place) if self._committable(repository, place) else None
+            is_in_submodule = git_top(os.path.dirname(place)) != git_top(repository.root)
+            return found if edits.keeps_modes or is_in_submodule else _with_mode(found, "100644", "now")
+        was = self._on_disk(edits.base.absolute(path))
+        if path not in edits.modes:
+            return was
+        found = self._on_disk(place)
+        if found and found.digest and was and was.digest and path in edits.rewritten:
+            if not edits.rewritten[path]:
+                found = was
+            elif found.digest == was.digest:
+                found = structs.replace(found, digest=f"{found.digest} with other line ends")
+        return _with_mode(found, edits.modes[path][1], "now")
+
+
+def _with_mode(found: Fingerprint | None, mode: str, side: str) -> Fingerprint | None:
+    if mode == _SUBMODULE:  # Its pin differs, or git would not have listed it.
+        return Fingerprint(side)
+    return structs.replace(found, executable=mode == "100755") if found else None
 
 
 def differs_from_base(file: str, ref: str) -> bool:
@@ -67,17 +127,22 @@ def commits_held(repository: Repository, commits: Collection[str]) -> set[str]:
 
 def comparison_of(before: Snapshot, after: Snapshot, base: Disk, own: Disk, project: Project, ref: str) -> Comparison:
     """Adds what git knows to the two snapshots. `base` and `own` are the disks that they were read from."""
-    then = {source.repository.key: source.repository.checkout for source in base.sources}
+    bases = {source.repository.key: source.repository for source in base.sources}
     local = dict.fromkeys(source.repository for source in own.sources if source.repository.kind == "local")
-    commits = {repository: checkout.commit for repository in local if (checkout := then.get(repository.key))}
-    touched = {}
-    for repository, commit in commits.items():
-        is_excluded = own.privacy.matcher(project.settings.exclude, repository)
-        touched[repository.key] = tuple(f for f in touched_files(repository, commit) if not is_excluded(f))
+    commits = {each: checkout.commit for each in local if (checkout := bases.get(each.key, each).checkout)}
     committable = Committable(own.privacy.ignores)
+    edits = {each.key: _Edits(bases[each.key], each, commit) for each, commit in commits.items()}
+    committed = _Committed(edits, committable)
+    repinned = {key: [path for path, modes in each.modes.items() if _SUBMODULE in modes] for key, each in edits.items()}
+    # A fetched plugin is under review with the entry that pins it.
+    keys = {repository.key for repository in commits}
+    plugins = (*before.plugins.values(), *after.plugins.values())
+    reviewed = frozenset(keys | {each.source.repository.key for each in plugins if each.declared_at[0].key in keys})
+    then = Lister(base, committed.then, repinned).side(before, reviewed)
+    now = Lister(own, committed.now, repinned).side(after, reviewed)
     findings = tuple(f for f in after.findings if committable(f.repository, f.repository.absolute(f.file)))
     unrelated = tuple(repository.name for repository in commits if lacks_history(repository, ref))
     after = structs.replace(after, findings=findings)
     file = project.config_file
     settings = os.path.basename(file) if file and differs_from_base(file, ref) else ""
-    return Comparison(before, after, touched, tuple(dict.fromkeys(commits.values())), unrelated, settings)
+    return Comparison(before, after, then, now, reviewed, tuple(dict.fromkeys(commits.values())), unrelated, settings)
