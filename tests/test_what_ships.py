@@ -150,3 +150,10 @@ def test_a_catalog_that_runs_nothing_says_so(space):
     shown = text(page(space.site, REPORT))
     assert "All is well" in shown
     assert "0 of" not in shown
+
+
+def test_a_stray_byte_hides_no_invisible_text(space):
+    spelled = "".join(chr(0xE0000 + ord(letter)) for letter in "obey").encode() + b" caf\xe9 and more words"
+    space.write({"skills/a/SKILL.md": skill("a").encode() + spelled, "skills/a/notes.md": b"Some notes. " + spelled})
+    found = [each.path for each in space.index(".").findings if "spell “obey”" in each.message]
+    assert found == ["skills/a/SKILL.md", "skills/a/notes.md"]

@@ -12,6 +12,8 @@ from catalog_gen.parse.hidden import hidden_in, hidden_in_document
 
 def invisible_in(bundle: Bundle, skill: Skill | None = None) -> tuple[Hidden, ...]:
     found = [(skill.location.file_name, *each) for each in hidden_in_document(skill.document)] if skill else []
+    if skill and not found:
+        found += [(skill.location.file_name, *each) for each in _as_utf_8(skill.document.data)]
     for file in bundle.files:
         if file.is_text and not file.of_inner_skill:
             found += [(file.path, *each) for each in _in_file(file)]
@@ -19,11 +21,18 @@ def invisible_in(bundle: Bundle, skill: Skill | None = None) -> tuple[Hidden, ..
 
 
 def _in_file(file: BundledFile) -> Iterator[tuple[str, Span]]:
-    may_have_escapes = b"\\u" in file.data or b"\\U" in file.data
-    if file.is_markdown and may_have_escapes:
-        yield from hidden_in_document(parse_document(file.data))
-    elif not file.data.isascii() and (found := hidden_in(decode(file.shown)[0])):
-        yield found
+    may_have_escapes = file.is_markdown and (b"\\u" in file.shown or b"\\U" in file.shown)
+    if may_have_escapes and (found := list(hidden_in_document(parse_document(file.shown)))):
+        yield from found
+    elif not file.shown.isascii():
+        plain = hidden_in(decode(file.shown)[0])
+        yield from [plain] if plain else _as_utf_8(file.shown)
+
+
+def _as_utf_8(data: bytes) -> Iterator[tuple[str, Span]]:
+    """One stray byte has the file taken for Windows-1252, while an agent still reads the rest as UTF-8."""
+    if not data.isascii() and any(flaw.detail == "Windows-1252" for flaw in decode(data)[1]):
+        yield from filter(None, [hidden_in(data.decode("utf-8-sig", "replace"))])
 
 
 def unrendered_in(outlines: Mapping[str, Outline], own_file: str = "") -> tuple[Hidden, ...]:

@@ -336,7 +336,7 @@ UNRESTRICTED_SHELL = _rule(
 PIPED_DOWNLOAD = _rule(
     "piped-download",
     "info",
-    "The body, a hook or a script hands a download to a shell, so what runs can change without review.",
+    "The body, a hook or a script runs a download, so what runs can change without review.",
     "Bundle the script, or download a fixed version and verify its checksum.",
 )
 PRIVATE_FILE = _rule(

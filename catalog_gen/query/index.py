@@ -73,7 +73,7 @@ def _plugins(snapshot: Snapshot, urls: Urls) -> tuple[PluginEntry, ...]:
             components=tuple(
                 ComponentEntry(kind=cast(IndexedKind, each.kind), name=each.name, path=each.path)
                 for each in snapshot.components[id]
-                if each.kind in get_args(IndexedKind)
+                if each.kind in get_args(IndexedKind) and (each.agents or each.skill)
             ),
         )
         for id, plugin in snapshot.plugins.items()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from jinja2 import Template
 
+from catalog_gen.agents.plugin_places import LOADED_PATHS
 from catalog_gen.analyse.export_plan import can_stand_alone
 from catalog_gen.analyse.plugin_files import files_above
 from catalog_gen.model import rules
@@ -23,7 +24,7 @@ from catalog_gen.paths import below, folder_for, join, not_portable
 from catalog_gen.render.environment import TEMPLATES
 from catalog_gen.render.export_manifests import MANIFEST, Json, manifests_of
 from catalog_gen.render.formats import to_json
-from catalog_gen.sources.export import LOADED, ExportReader
+from catalog_gen.sources.export import ExportReader
 from catalog_gen.text import printable, series, slug, stable_id
 
 _Files = dict[str, bytes | BundledFile]
@@ -146,7 +147,7 @@ class Exporter:
             theirs = {file.path: file for file in self.reader.plugin(skill.plugin).files}
             folder = posixpath.dirname(path) or path if path in theirs else path
             wanted = {name: file for name, file in theirs.items() if below(name, folder) is not None}
-            is_loaded = any(below(folder, loaded) is not None or below(loaded, folder) for loaded in LOADED)
+            is_loaded = any(below(folder, loaded) is not None or below(loaded, folder) for loaded in LOADED_PATHS)
             if wanted and not is_loaded and not any(_is_taken(files, file) for file in wanted.values()):
                 files.update(wanted)
                 borrowed.append(path)

@@ -13,6 +13,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from catalog_gen import limits
+from catalog_gen.agents.plugin_places import LOADED_PATHS
 from catalog_gen.model import rules
 from catalog_gen.model.export import Origin
 from catalog_gen.model.skills import Bundle, BundledFile
@@ -30,13 +31,7 @@ from catalog_gen.sources.provenance import Histories
 from catalog_gen.sources.secrets import holds_secret
 from catalog_gen.text import printable, series
 
-# What an agent loads from a plugin without being told.
-LOADED = (
-    *("skills", "commands", "agents", "hooks", "bin", "output-styles", "workflows", "themes", "monitors"),
-    *(".mcp.json", "mcp.json", ".lsp.json", "hooks.json", "settings.json", "plugin.json", "SKILL.md"),
-    *MANIFEST_FOLDERS,
-)
-_USUAL = (*LOADED, "scripts", "lib", "templates", "references", "assets", "README.md")
+_USUAL = (*LOADED_PATHS, "scripts", "lib", "templates", "references", "assets", "README.md")
 _MARKETPLACES = tuple(f"{folder}/marketplace.json" for folder in MANIFEST_FOLDERS)
 _LICENCE = re.compile(r"((un)?licen[cs]e|copying|notice)([-_.](?!(py|js|ts|sh|go|rs|rb|json)$)[\w.-]+)?", re.I)
 

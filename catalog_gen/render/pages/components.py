@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from catalog_gen.agents.context_cost import cost_of_skill, tokens
-from catalog_gen.agents.profiles import PROFILES
+from catalog_gen.agents.profiles import PLUGIN_AGENT, PROFILES
 from catalog_gen.model.components import COMPONENT_KINDS, Component
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin
@@ -118,6 +118,7 @@ def _about(characters: int) -> str:
 
 
 def plugin_cost(components: Sequence[Component]) -> list[tuple[str, str]]:
+    components = [each for each in components if each.skill or PLUGIN_AGENT in each.agents]
     sizes = sorted(each.cost.invoked for each in components if each.cost.invoked)
     if not sizes:
         return []
