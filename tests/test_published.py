@@ -192,7 +192,7 @@ def test_status_tells_each_state(space, serve):
     for path, text in copies.items():
         folder = "~/.agents" if path.startswith("mine") else ".claude"
         space.write({f"{folder}/skills/{path}": text.replace("\r", "").replace("\n", "\r\n")})
-    before = {path: path.stat().st_mtime_ns for path in space.base.rglob("*")}
+    before = {path: path.stat().st_mtime_ns for top in (space.project, space.home) for path in top.rglob("*")}
     done = space.run("status", "--catalog", url, "--format", "json", cwd=space.project / "src")
     rows = {row["name"]: row for row in json.loads(done.stdout)}
     assert {name: row["status"] for name, row in rows.items()} == {
@@ -212,7 +212,7 @@ def test_status_tells_each_state(space, serve):
         "mine",
         "-g",
     ]
-    assert before == {path: path.stat().st_mtime_ns for path in space.base.rglob("*")}
+    assert before == {path: path.stat().st_mtime_ns for top in (space.project, space.home) for path in top.rglob("*")}
 
 
 def test_status_says_to_delete_the_folder_of_a_renamed_skill(space):

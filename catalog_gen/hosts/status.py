@@ -23,7 +23,7 @@ _COLOURS = {"current": "green", "unknown": None, "removed": "red"}
 
 
 def print_status(published: Published, form: str) -> None:
-    # With an agent, the folders above this one count too. The pipeline is never saved, so no cache is written.
+    # With an agent, the folders above this one count too.
     pipeline, standings = Pipeline(Project(Settings(), os.getcwd()), PLUGIN_AGENT), Standings(published.index)
     installed = [s for s in pipeline.catalog().skills.values() if s.tier in ("project", "global") and not is_sample(s)]
     rows = [

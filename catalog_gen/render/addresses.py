@@ -9,6 +9,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from catalog_gen.model.skills import Skill
+from catalog_gen.model.sources import Plugin
 from catalog_gen.paths import windows_allows
 from catalog_gen.query.by_name import distinct
 from catalog_gen.render.former_ids import FormerIds
@@ -39,6 +40,7 @@ class Addresses:
         self._taken.update(map(urls.skill, snapshot.skills.values()))
         self._add_moved_sources()
         self._add_moved_plugins()
+        self._add_moved_files()
         for skill in snapshot.listed:
             self._lead_to(skill, self._ids.skill(skill))
         self._add_former_skills()
@@ -78,6 +80,15 @@ class Addresses:
             if self._claim(old := urls.plugin(replace(plugin, id=id))):
                 route, anchor = urls.plugin_place(plugin)
                 self._redirect(old, route, plugin.name, anchor)
+
+    def _add_moved_files(self) -> None:
+        """Those that belong to no skill."""
+        urls, ids = self._site.urls, self._ids
+        for holder, bundle in self._site.snapshot.other_holders:
+            former = ids.plugin(holder) if isinstance(holder, Plugin) else ids.marketplace(holder)
+            for was in (replace(holder, id=id) for id in former if id != holder.id):
+                for file in bundle.files:
+                    self._redirect(urls.file(was, file.path), urls.file(holder, file.path), file.path)
 
     def _lead_to(self, skill: Skill, former_ids: Iterable[str]) -> None:
         site, urls = self._site, self._site.urls

@@ -29,6 +29,7 @@ class Card(Struct, frozen=True):
     groups: list[ComponentGroup]
     keys: list[str]
     unasked: list[tuple[str, str]]  # what runs, and when
+    is_deprecated: bool = False
 
 
 def audit(views: Views) -> Context:
@@ -65,7 +66,7 @@ def _skill_card(views: Views, skill: Skill) -> Card:
         if kind in runs.rows
     ]
     link = Link(skill.qualified_name, f"{view.url}#cg-runs")
-    return Card(link, "skill", view.path, view.within, runs, [], keys, unasked)
+    return Card(link, "skill", view.path, view.within, runs, [], keys, unasked, bool(skill.facts.deprecated))
 
 
 def _plugin_card(views: Views, plugin: Plugin) -> Card:
