@@ -114,7 +114,7 @@ def test_an_empty_catalog_builds_and_leaves_only_the_site(space):
     space.run("build", "--strict")
     assert [path.name for path in space.project.iterdir()] == ["site"]
     assert "no skills yet" in page(space.site, "")
-    assert "All is well" in report(space.site, "findings")
+    assert "No skill or plugin was found" in report(space.site, "findings")
     assert dead_links(space.site) == []
 
 

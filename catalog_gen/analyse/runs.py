@@ -1,18 +1,21 @@
 """What a skill or a plugin runs, from the records of its files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from catalog_gen.agents.claude_code import inline_commands
 from catalog_gen.model.components import Component
 from catalog_gen.model.runs import Occurrence, Run, Runs
-from catalog_gen.model.skills import Bundle, Skill
+from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.sources import Plugin
+from catalog_gen.parse.decode import decode
 from catalog_gen.parse.document import parse_document
 from catalog_gen.parse.file_kinds import kind_of
 from catalog_gen.parse.network import hosts_in, piped_downloads
+from catalog_gen.parse.paths_used import paths_from_plugin
 from catalog_gen.parse.records import Records
+from catalog_gen.parse.runs import script_runs
 from catalog_gen.paths import below
 
 _Read = list[tuple[str, Runs]]  # each file's path, and its record
@@ -35,7 +38,12 @@ def runs_of_plugin(records: Records, plugin: Plugin, bundle: Bundle, components:
             read.append((file.path, records.document_runs(parse_document(file.shown), inline_commands)))
         else:
             read.append((file.path, declared_runs(component)))
-    return _with_code(records, bundle, read)
+    return _with_code(records, bundle, read, named_files(components))
+
+
+def named_files(components: Iterable[Component]) -> set[str]:
+    """Those that a hook or a server names, from the plugin's folder."""
+    return {path for each in components for path in paths_from_plugin(f"{each.runs} {each.helper}")}
 
 
 def path_in(plugin: Plugin, component: Component) -> str:
@@ -51,15 +59,16 @@ def declared_runs(component: Component) -> Runs:
     return Runs(hosts=tuple(hosts), piped_downloads=tuple(piped))
 
 
-def _with_code(records: Records, bundle: Bundle, read: _Read) -> Runs:
+def _with_code(records: Records, bundle: Bundle, read: _Read, named: Container[str] = ()) -> Runs:
     """Every file is accounted for: what is not plainly harmless is code, or is listed as unknown."""
-    kinds = [(file, kind_of(file)) for file in bundle.files]
+    kinds = [(file, "code" if file.path in named else kind_of(file)) for file in bundle.files]
     code = [file for file, kind in kinds if kind == "code"]
     unknown = [file for file, kind in kinds if kind == "unknown"]
     piped = [each for path, runs in read for each in _at(path, runs.piped_downloads)]
     told = {each.path for each in piped}
     searched = [(file.path, records.script_runs(file)) for file in (*code, *unknown) if file.is_text]
     piped += [each for path, runs in searched if path not in told for each in _at(path, runs.piped_downloads)]
+    piped += [each for file in bundle.files if file.masked for each in _masked_downloads(file)]
     hosts: dict[str, Occurrence] = {}
     for path, runs in (*read, *searched):
         for host in _at(path, runs.hosts):
@@ -72,6 +81,14 @@ def _with_code(records: Records, bundle: Bundle, read: _Read) -> Runs:
         unsearched=tuple(file.path for file in code if not file.is_text),
         is_partial=bool(bundle.unread),
     )
+
+
+def _masked_downloads(file: BundledFile) -> Iterator[Occurrence]:
+    """A value that is kept off the site may still be a command."""
+    shown = {each.line for each in script_runs(decode(file.masked)[0]).piped_downloads}
+    for each in script_runs(decode(file.data)[0]).piped_downloads:
+        if each.line not in shown:
+            yield Occurrence("(in a masked value)", file.path, each.line)
 
 
 def _at(path: str, sightings: Iterable[Occurrence]) -> list[Occurrence]:

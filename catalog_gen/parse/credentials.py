@@ -10,8 +10,10 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 
+from catalog_gen.model.texts import Value
 from catalog_gen.parse.decode import decode
 from catalog_gen.parse.json_tokens import Place, Scalar, Tokens, is_json, unescaped
+from catalog_gen.parse.server_settings import masked_settings
 
 HIDDEN = "…"
 
@@ -93,10 +95,17 @@ def command_line(command: str, arguments: Sequence[str]) -> str:
     return " ".join([without_credentials(command), *words])
 
 
+def masked_hooks(value: Value) -> Value:
+    """A frontmatter's `hooks`."""
+    if isinstance(value, dict):
+        return {key: masked_hooks(item) for key, item in value.items()}
+    return list(map(masked_hooks, value)) if isinstance(value, list) else without_credentials(value)
+
+
 def masked_file(name: str, data: bytes) -> bytes:
     """The same lines without their secret values, or nothing if the file is not such JSON or has none."""
     if not is_json(name, data):
-        return b""
+        return masked_settings(name, data)
     text, lists_servers = decode(data)[0], bool(_SERVERS_FILE.search(name.rpartition("/")[2]))
     if not lists_servers and not _DECLARES.search(unescaped(text)):
         return b""

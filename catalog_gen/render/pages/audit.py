@@ -19,6 +19,8 @@ _UNASKED = {"hook": "hook", "module": "hook"} | dict.fromkeys(
     ("mcp-server", "lsp-server", "monitor", "status-line"), "server"
 )
 
+_IN_PROMPTS = (("inline-command", "as Claude Code loads"), ("hook", "while Claude Code uses"))
+
 
 class Card(Struct, frozen=True):
     link: Link
@@ -52,6 +54,8 @@ def audit(views: Views) -> Context:
         "hosts": sorted(hosts.items(), key=lambda item: (-len(item[1]), item[0])),
         "hidden": [card for card in cards if "hidden" in card.keys],
         "unread": sum("unread" in card.keys for card in cards),
+        "unknown": sum("unknown" in card.keys for card in cards),
+        "unsearched": [(card.link, row) for card in cards for row in card.runs.rows.get("script", ()) if row.flag],
         "external": len(external),
         "marketplaces": [views.link(each) for each in dict.fromkeys(plugin.marketplace for plugin in external) if each],
     }
@@ -61,9 +65,7 @@ def _skill_card(views: Views, skill: Skill) -> Card:
     runs, view = runs_view(views, skill), views.skill(skill)
     keys = [*runs.rows, "unrestricted-shell"] if runs.has_unrestricted_shell else list(runs.rows)
     unasked = [
-        (count(len(runs.rows[kind]), KINDS[kind][1]), when)
-        for kind, when in (("inline-command", "as Claude Code loads it"), ("hook", "while Claude Code uses it"))
-        if kind in runs.rows
+        (count(len(runs.rows[kind]), KINDS[kind][1]), f"{when} it") for kind, when in _IN_PROMPTS if kind in runs.rows
     ]
     link = Link(skill.qualified_name, f"{view.url}#cg-runs")
     return Card(link, "skill", view.path, view.within, runs, [], keys, unasked, bool(skill.facts.deprecated))
@@ -90,6 +92,7 @@ def _unasked(components: Sequence[Component]) -> list[tuple[str, str]]:
             names = series(dict.fromkeys(each.name for each in members), 6)
             agents = agent_names(agent for each in members for agent in each.agents)
             found.append((counts(members)[0], f"{names}; in {agents}" if agents else names))
-    if inline := [run for each in components for run in each.when_invoked if run.kind in ("inline-command", "hook")]:
-        found.append((count(len(inline), "inline command"), "as Claude Code loads one of its commands"))
+    for kind, when in _IN_PROMPTS:
+        if number := sum(run.kind == kind for each in components for run in each.when_invoked):
+            found.append((count(number, KINDS[kind][1]), f"{when} one of its commands"))
     return found

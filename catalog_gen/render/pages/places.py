@@ -42,6 +42,13 @@ class Places:
                     return Shown(holder, inner, self._files(holder)[inner])
         return None
 
+    def holder(self, repository: Repository, path: str) -> Holder | None:
+        """For a file that has no page too."""
+        if shown := self.find(repository, path):
+            return shown.holder
+        above = (each for folder in folders_above(path) for each in self._holders.get((repository, folder), ()))
+        return next((each for each in above if isinstance(each, Plugin) and each.path), None)
+
     def url(self, repository: Repository, path: str, line: int = 0) -> str:
         """Empty if no page shows the file."""
         if not (shown := self.find(repository, path)):

@@ -35,7 +35,8 @@ class Filter(Struct, frozen=True):
 def report_page(views: Views, report: Report) -> Context:
     tables = report.tables(views)
     about = {"title": report.title, "about": report.about, "all_well": report.all_well}
-    return {"report": about, "is_empty": not any(tables.values()), **tables}
+    found_nothing = not views.snapshot.listed and not views.snapshot.plugins
+    return {"report": about, "found_nothing": found_nothing, "is_empty": not any(tables.values()), **tables}
 
 
 def _overlap(views: Views) -> Context:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from catalog_gen.agents.claude_code import is_unrestricted_shell
-from catalog_gen.analyse.runs import declared_runs, path_in
+from catalog_gen.analyse.runs import declared_runs, named_files, path_in
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.sources import Plugin
@@ -25,10 +25,12 @@ KINDS = {
     "script": ("Scripts and other code", "script"),
     "unknown": ("Files of unknown kind", "unknown file"),
     "unread": ("Left out, and not read", "unread path"),
+    "masked": ("Values masked as secret", "masked file"),
     "host": ("Hosts named", "host"),
 }
 _OPEN_ROWS, _OPEN_CHARS = 4, 300  # a longer panel is folded, to keep the body on the first screen
 _HIDDEN_CHARS = 160
+_UNEXPLAINED = "unexplained: other code may load it"
 
 
 class RunRow(Struct, frozen=True):
@@ -68,7 +70,7 @@ class RunsView(Struct, frozen=True):
     def title(self) -> str:
         if self.is_instructions_only:
             return "Instructions only"
-        return "Not fully read" if self.rows.keys() <= {"unread", "unknown", "hidden", "host"} else "Runs"
+        return "Not fully read" if self.rows.keys() <= {"unread", "unknown", "masked", "hidden", "host"} else "Runs"
 
 
 def runs_view(views: Views, skill: Skill) -> RunsView:
@@ -84,9 +86,14 @@ def plugin_runs_view(views: Views, plugin: Plugin) -> RunsView:
     if folder:
         rows = _rows(views, plugin, plugin.path or "", folder.runs, folder.bundle)
         declaring = {path_in(plugin, each) for each in components}
-        commands = " ".join(f"{each.runs} {each.helper}" for each in components)
+        named = named_files(components)
         rows["script"] = [
-            RunRow(row.text, url=row.url, flag=row.flag, note=_named(row.text, commands))
+            RunRow(
+                row.text,
+                url=row.url,
+                flag=row.flag,
+                note="a hook or server names it" if row.text in named else _UNEXPLAINED,
+            )
             for row in rows["script"]
             if row.text not in declaring
         ]
@@ -97,10 +104,6 @@ def plugin_runs_view(views: Views, plugin: Plugin) -> RunsView:
         known = {row.text for row in rows["host"]}
         rows["host"] += [RunRow(host, *place) for host in dict.fromkeys(declared.host_names) if host not in known]
     return _view(rows, is_instructions_only=False)
-
-
-def _named(path: str, commands: str) -> str:
-    return "a hook or server names it" if f"/{path}" in commands else "no hook or server names it"
 
 
 def _view(rows: Rows, is_instructions_only: bool) -> RunsView:
@@ -130,6 +133,8 @@ def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle:
         for each in views.snapshot.hidden[holder.id]
     ]
     rows["unknown"] = [RunRow(path, url=url(path)) for path in runs.unknown]
+    masked = (file.path for file in bundle.files if file.masked)
+    rows["masked"] = [RunRow(path, url=url(path), note="its repository has the values") for path in masked]
     rows["unread"] = list(_unread(bundle))
     absent = views.missing_submodules(holder.source.repository, folder)
     rows["unread"] += [RunRow(f"{path}/", note="it is a submodule that was not fetched") for path in absent]

@@ -142,10 +142,7 @@ class Views:
         return list(map(self.finding, self._findings_by_subject.get(holder.id, ())))
 
     def _subject(self, finding: Finding) -> Holder | None:
-        if skill := self.snapshot.skills.get(finding.skill):
-            return skill
-        shown = self.places.find(finding.repository, finding.file)
-        return shown.holder if shown else None
+        return self.snapshot.skills.get(finding.skill) or self.places.holder(finding.repository, finding.file)
 
     def shown_files(self, skill: Skill) -> list[BundledFile]:
         return [file for file in self.snapshot.bundles[skill.id].files if not file.of_inner_skill]
