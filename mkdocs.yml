@@ -31,6 +31,7 @@ nav:
       - configuration.md
       - zensical.md
       - team.md
+      - approve.md
       - commands.md
       - agents.md
       - triggers.md

@@ -1,6 +1,5 @@
 """The stages, in order. A quick command calls only the first few; the preview calls them all again after each edit."""
 
-import dataclasses
 import os
 from collections.abc import Collection, Iterable, Mapping
 
@@ -9,7 +8,7 @@ from msgspec.structs import asdict, replace
 from catalog_gen.agents.profiles import profiles_for, shown_agents
 from catalog_gen.analyse.boilerplate import without_boilerplate
 from catalog_gen.analyse.catalog import make_catalog
-from catalog_gen.analyse.checks.run import graded, run_checks
+from catalog_gen.analyse.checks.run import run_checks
 from catalog_gen.analyse.clashes import trigger_claims
 from catalog_gen.analyse.components import inventory
 from catalog_gen.analyse.curation import curated
@@ -31,7 +30,6 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.memo import Memo
 from catalog_gen.model.export import Export
 from catalog_gen.model.fixes import Fix
-from catalog_gen.model.review import Comparison
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Catalog, Snapshot
 from catalog_gen.model.sources import Repository
@@ -39,8 +37,6 @@ from catalog_gen.model.texts import Cue
 from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.parse.records import Records
 from catalog_gen.parse.terms import Terms
-from catalog_gen.query.plugin_changes import stale_versions
-from catalog_gen.sources.changes import comparison_of
 from catalog_gen.sources.components import ComponentReader
 from catalog_gen.sources.discover import Discovery
 from catalog_gen.sources.editable import Editable
@@ -57,7 +53,12 @@ from catalog_gen.text import suggest
 
 class Pipeline:
     def __init__(
-        self, project: Project, agent: str | None = None, ref: str = "", fetcher: Fetcher | None = None
+        self,
+        project: Project,
+        agent: str | None = None,
+        ref: str = "",
+        fetcher: Fetcher | None = None,
+        records: Records | None = None,
     ) -> None:
         """`agent` adds what that agent would see here. With `ref`, local repositories are read at that commit."""
         settings = project.settings
@@ -65,8 +66,8 @@ class Pipeline:
         if agent and agent not in self.profiles:
             raise CatalogError(f"There is no agent `{agent}`. {suggest(agent, self.profiles)}")
         self.fetcher = fetcher or Fetcher(settings.offline, settings.git_timeout)
-        self._records = Records(repr((project.base, settings.roots, settings.marketplaces)))
-        self.reader = Reader(project, self.fetcher, self._records, agent, ref)
+        self.records = records or Records(repr((project.base, settings.roots, settings.marketplaces)))
+        self.reader = Reader(project, self.fetcher, self.records, agent, ref)
         self._discovery: Discovery | None = None
         self._elsewhere = skills_elsewhere(project.published, self.reader) if project.published else ()
         self._memo = Memo()
@@ -80,7 +81,7 @@ class Pipeline:
 
     def save(self) -> None:
         """Keeps what was parsed, for the next run."""
-        self._records.save()
+        self.records.save()
 
     def catalog(self) -> Catalog:
         """Finds and reads the skills as they are now, and decides which copies win."""
@@ -120,7 +121,7 @@ class Pipeline:
         return bundles + [manifests_of(each, disk, read) for each in catalog.marketplaces.values()]
 
     def cues(self, skills: Collection[Skill]) -> dict[str, tuple[Cue, ...]]:
-        return without_boilerplate(skills, {skill.id: self._memo(self._records.cues, skill) for skill in skills})
+        return without_boilerplate(skills, {skill.id: self._memo(self.records.cues, skill) for skill in skills})
 
     def snapshot(self, catalog: Catalog, *, checks: bool = True, history: bool = True) -> Snapshot:
         agents = [*(agent.id for agent in catalog.agents), self._agent]
@@ -128,7 +129,7 @@ class Pipeline:
             self.unjudged(catalog),
             verdicts={agent: self.verdicts(catalog, agent) for agent in dict.fromkeys(agents) if agent},
         )
-        runs = {id: self._memo(runs_of, self._records, s, snapshot.bundles[id]) for id, s in catalog.skills.items()}
+        runs = {id: self._memo(runs_of, self.records, s, snapshot.bundles[id]) for id, s in catalog.skills.items()}
         snapshot = replace(snapshot, runs=runs)
         if checks:
             snapshot = self._checked(self._with_components(snapshot))
@@ -146,7 +147,7 @@ class Pipeline:
         components = {id: inventory(snapshot, plugin, reader.read(plugin)) for id, plugin in snapshot.plugins.items()}
         folders = {
             id: replace(
-                each, runs=self._memo(runs_of_plugin, self._records, snapshot.plugins[id], each.bundle, components[id])
+                each, runs=self._memo(runs_of_plugin, self.records, snapshot.plugins[id], each.bundle, components[id])
             )
             for id, each in plugin_folders(snapshot, disk, read).items()
         }
@@ -160,13 +161,13 @@ class Pipeline:
 
     def _checked(self, snapshot: Snapshot) -> Snapshot:
         memo, disk, bundles = self._memo, self.reader.disk, snapshot.bundles
-        outlines = {skill.id: memo(self._records.outlines, skill, bundles[skill.id]) for skill in snapshot.listed}
+        outlines = {skill.id: memo(self.records.outlines, skill, bundles[skill.id]) for skill in snapshot.listed}
         hidden = {
             s.id: memo(invisible_in, bundles[s.id], s) + unrendered_in(outlines[s.id], s.location.file_name)
             for s in snapshot.listed
         }
         for id, folder in snapshot.folders.items():
-            outlines[id] = memo(self._records.bundled_outlines, folder.bundle)
+            outlines[id] = memo(self.records.bundled_outlines, folder.bundle)
             hidden[id] = memo(invisible_in, folder.bundle) + unrendered_in(outlines[id])
         snapshot = replace(snapshot, elsewhere=self._elsewhere, outlines=outlines, hidden=hidden)
         names, links = Names(snapshot, self._elsewhere), Links(snapshot)
@@ -216,7 +217,7 @@ class Pipeline:
     # What single commands ask besides.
 
     def terms(self, skill: Skill, cues: tuple[Cue, ...], bundle: Bundle) -> Terms:
-        return self._records.terms(skill, cues, bundle)
+        return self.records.terms(skill, cues, bundle)
 
     def verdicts_among(self, catalog: Catalog, skills: Iterable[Skill]) -> dict[str, Mapping[str, Verdict]]:
         """As if no other skill were there to clash with: enough to tell who refuses a few, and far quicker."""
@@ -230,26 +231,7 @@ class Pipeline:
         editable = Editable(Locator(self.project, disk, self.fetcher))
         return list(plan_fixes(catalog, rejected, editable, disk.privacy.matcher))
 
-    def compared_with(self, ref: str) -> Comparison:
-        """For a project that is under review. Both sides share the fetched sources and the parsed records."""
-        base = Reader(self.project, self.fetcher, self._records, self._agent, ref)
-        own, self.reader = self.reader, base
-        before = self.snapshot(self.catalog(), history=False)
-        self.reader, self._memo = own, Memo()
-        after = self.snapshot(self.catalog(), history=False)
-        comparison = comparison_of(before, after, base.disk, own.disk, self.project, ref)
-        found = [*comparison.after.findings, *stale_versions(comparison)]
-        findings = graded(found, self.project.settings, own.disk.privacy.matcher)
-        return replace(comparison, after=replace(after, findings=findings))
-
 
 def take_snapshot(project: Project, agent: str | None = None, ref: str = "", *, history: bool = True) -> Snapshot:
     with Pipeline(project, agent, ref) as pipeline:
         return pipeline.snapshot(pipeline.catalog(), history=history)
-
-
-def compare(project: Project, ref: str, fetcher: Fetcher | None = None) -> Comparison:
-    if not ref:
-        raise CatalogError("`--base` is empty. Name a branch, tag or commit.")
-    with Pipeline(dataclasses.replace(project, under_review=True), fetcher=fetcher) as pipeline:
-        return pipeline.compared_with(ref)

@@ -43,7 +43,12 @@ WITHOUT_A_TABLE = {
         "replacement": "The skill to use instead",
     },
     "HostSettings": {"kind": "Which kind of host it is", "url": "Its web address, where that is not its SSH name"},
-    "ExportSettings": {"name": "The marketplace's name", "branch": "The branch that it is published on"},
+    "ExportSettings": {
+        "only": "`collections` ships the collections and nothing else",
+        "retired": "Names of plugins that have left the export. Each stays as an empty plugin",
+        "name": "The marketplace's name",
+        "branch": "The branch that it is published on",
+    },
 }
 
 

@@ -12,9 +12,10 @@ import pytest
 import yaml
 from support import commit, git, marketplace, needs_posix, program, skill
 
+from catalog_gen.comparing import compare
 from catalog_gen.config.project import open_project
 from catalog_gen.hosts.review_report import review_as_markdown, review_as_text
-from catalog_gen.pipeline import compare, take_snapshot
+from catalog_gen.pipeline import take_snapshot
 from catalog_gen.query.review import review
 
 STEPS = "".join(f"Step {n} polishes part {n * 7} of the gadget.\n" for n in range(12))

@@ -38,6 +38,8 @@ def make_catalog(
         skipped=tuple(skill for skill in skills if skill.skipped),
         collections={},
         collected={},
+        not_included={},
+        partial=frozenset(),
     )
 
 

@@ -31,6 +31,7 @@ class Project:
     output: str | None = None  # never searched for skills
     under_review: bool = False  # leaves out what is on this machine only, and reads a base where the branch left it
     is_partial: bool = False  # its sources stand in for the file's, whose settings may name skills that are not here
+    skips_unreachable: bool = False  # a review goes on without the git sources that cannot be fetched
     published: Index | None = None  # a catalog whose other repositories the checks take into account
 
 

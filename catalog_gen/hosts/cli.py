@@ -42,6 +42,11 @@ def _catalog(purpose: str, required: bool = False) -> Callable[[F], F]:
     return click.option("--catalog", metavar="URL_OR_FILE", required=required, help=text)
 
 
+_skip_unreachable = click.option(
+    "--skip-unreachable", is_flag=True, help="With --base: go on without the git sources that cannot be fetched."
+)
+
+
 def _published(catalog: str, options: dict[str, Any]) -> "Published":
     from catalog_gen.sources.published import Published
 
@@ -54,6 +59,7 @@ def _project(options: dict[str, Any]) -> "Project":
     from catalog_gen.config.project import open_project
 
     project = open_project(options["sources"], options["config_file"], options["offline"])
+    project = replace(project, skips_unreachable=options.get("skip_unreachable", False))
     if (catalog := options.get("catalog")) is None:
         return project
     return replace(project, published=_published(catalog, {"offline": options["offline"]}).index)
@@ -136,6 +142,8 @@ def index(form: str, agent: str | None, catalog: str | None, **options: Any) -> 
 @click.option("--fix", is_flag=True, help="First mend what has one right answer, in the files themselves.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, as a patch, and write nothing.")
 @click.option("--base", metavar="REF", help="Report only the findings that are new since this branch or commit.")
+@click.option("--forbidden", is_flag=True, help="Report only the rules that the settings raise to `error`.")
+@_skip_unreachable
 @_catalog("Also see the other repositories of")
 def check(
     base: str | None, form: str, fail_on: str | None, everything: bool, fix: bool, diff: bool, **options: Any
@@ -151,7 +159,7 @@ def check(
         fetcher = print_patch(project)
     elif fix:
         fetcher, written = apply_fixes(project)
-    passed = print_findings(project, None if diff else form, fail_on, everything, fetcher, base)
+    passed = print_findings(project, None if diff else form, fail_on, everything, fetcher, base, options["forbidden"])
     sys.exit(2 if not written else 0 if passed else 1)
 
 
@@ -159,6 +167,7 @@ def check(
 @_sources
 @_format("text", "markdown", "json")
 @click.option("--base", metavar="REF", required=True, help="The branch, tag or commit to compare with.")
+@_skip_unreachable
 @_catalog("Also see the other repositories of")
 def diff(base: str, form: str, **options: Any) -> None:
     """Say what the working tree changes since REF, riskiest first."""
@@ -211,15 +220,18 @@ def status(catalog: str, form: str) -> None:
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @click.option("--review", is_flag=True, help="Write only a workflow that reviews pull requests; no site.")
 @click.option("--catalog", metavar="URL_OR_FILE", help="With --review: a published catalog to review against.")
+@click.option("--rules", metavar="GIT_URL", help="With --review: the catalog's repository, whose rules apply.")
 @click.option("--runner", metavar="LABEL", multiple=True, help="A label of the runner.  [default: ubuntu-latest]")
-def init(sources: tuple[str, ...], review: bool, catalog: str | None, runner: tuple[str, ...]) -> None:
+def init(
+    sources: tuple[str, ...], review: bool, catalog: str | None, rules: str | None, runner: tuple[str, ...]
+) -> None:
     """Write mkdocs.yml and a GitHub Pages workflow. Overwrites nothing."""
     from catalog_gen.hosts.scaffold import scaffold, scaffold_review
 
     if review:
-        scaffold_review(sources, catalog or "", runner)
-    elif catalog:
-        raise CatalogError("`--catalog` is for the review workflow. Add `--review`.")
+        scaffold_review(sources, catalog or "", rules or "", runner)
+    elif catalog or rules:
+        raise CatalogError(f"`{'--catalog' if catalog else '--rules'}` is for the review workflow. Add `--review`.")
     else:
         scaffold(sources, runner)
 

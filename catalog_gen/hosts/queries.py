@@ -5,6 +5,7 @@ from dataclasses import replace
 import click
 import msgspec
 
+from catalog_gen.comparing import compare
 from catalog_gen.config.layout import urls_of
 from catalog_gen.config.project import Project
 from catalog_gen.hosts.ranked import Ranked, print_corrections, print_ranked
@@ -14,7 +15,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.review import Comparison
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.parse.invisible import visible
-from catalog_gen.pipeline import Pipeline, compare
+from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.index import build_index, finding_entry, index_installs, loaded_by, skill_entry
 from catalog_gen.query.new_findings import new_findings
 from catalog_gen.query.pairing import Pairing
@@ -85,6 +86,7 @@ def print_findings(
     everything: bool,
     fetcher: Fetcher | None = None,
     base: str | None = None,
+    only_forbidden: bool = False,
 ) -> bool:
     """True if none is at the failing level. With no `form`, they are only counted. With `base`, only new ones count."""
     if fail_on:
@@ -99,6 +101,9 @@ def print_findings(
         old = len(comparison.after.findings) - len(snapshot.findings)
         since = f" since {printable(base)}" + (f", besides {count(old, 'older finding')}" if old else "")
     findings, failing = snapshot.findings, snapshot.failing
+    if only_forbidden:
+        failing = list(filter(project.settings.forbids, findings))
+        findings = tuple(failing)
     if form == "json":
         click.echo(to_json(list(map(finding_entry, findings))), nl=False)
     elif form:

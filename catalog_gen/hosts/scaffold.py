@@ -90,7 +90,7 @@ def scaffold(sources: Sequence[str], runner: Sequence[str]) -> None:
     _say("The Pages site of a private repository is PUBLIC unless your plan offers private Pages.")
 
 
-def scaffold_review(sources: Sequence[str], catalog: str, runner: Sequence[str]) -> None:
+def scaffold_review(sources: Sequence[str], catalog: str, rules: str, runner: Sequence[str]) -> None:
     """For a repository that holds skills and publishes no site."""
     here = os.path.realpath(os.curdir)
     if not (top := git_top(here)):

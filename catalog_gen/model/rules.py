@@ -54,7 +54,7 @@ STALE_SOURCE = _rule(
 UNKNOWN_SKILL = _rule(
     "unknown-skill",
     "warning",
-    "An item of `collections` or `annotations`, or a `replacement`, matches no skill.",
+    "An item of `include`, `collections` or `annotations`, or a `replacement`, matches no skill.",
     "Correct it, or remove it.",
 )
 AMBIGUOUS_SKILL = _rule(
@@ -387,6 +387,12 @@ EXPORT_RENAMED = _rule(
     "warning",
     "`export` gives a plugin, or a skill in a plugin, another name, since its own is taken.",
     "Rename one of the two, or leave one out.",
+)
+NOT_RETIRED = _rule(
+    "not-retired",
+    "warning",
+    "With `--base`, or in `update`: a plugin leaves the export. Codex and Copilot keep a deleted plugin's skills.",
+    "Add its name to `export.retired`, which leaves an empty plugin in its place.",
 )
 EXPORT_TRIMMED = _rule(
     "export-trimmed",

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
-from catalog_gen.model.findings import Severity
+from catalog_gen.model.findings import Finding, Severity
 from catalog_gen.model.sources import Tier
 
 Level = Literal["error", "warning", "info", "off"]
@@ -17,6 +17,14 @@ SettingKey = tuple[str | int, ...]  # such as ("collections", 0, "skills", 2)
 
 class _Strict(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     pass
+
+
+class Pick(_Strict, frozen=True):
+    """The skills of which all that is given holds. Plain text stands for `name`."""
+
+    name: str = ""  # or `plugin:name`, an id or a pattern
+    source: str = ""
+    tag: str = ""
 
 
 class SourceSettings(_Strict, frozen=True):
@@ -32,6 +40,8 @@ class SourceSettings(_Strict, frozen=True):
     fetch_plugins: bool | tuple[str, ...] = False
     submodules: bool = False
     former_urls: tuple[str, ...] = ()
+    include: tuple[str | Pick, ...] | None = None
+    follow: bool = False
 
 
 class HostSettings(_Strict, frozen=True):
@@ -57,14 +67,6 @@ class PathRules(_Strict, frozen=True):
     rules: dict[str, Level]
 
 
-class Pick(_Strict, frozen=True):
-    """The skills of which all that is given holds. Plain text stands for `name`."""
-
-    name: str = ""  # or `plugin:name`, an id or a pattern
-    source: str = ""
-    tag: str = ""
-
-
 class CollectionSettings(_Strict, frozen=True):
     name: str
     skills: tuple[str | Pick, ...]
@@ -82,6 +84,8 @@ class Annotation(_Strict, frozen=True):
 class ExportSettings(_Strict, frozen=True):
     name: str = "skill-catalog"
     branch: str = "marketplace"
+    only: Literal["collections"] | None = None
+    retired: tuple[str, ...] = ()
 
 
 class Settings(_Strict, frozen=True):
@@ -116,6 +120,12 @@ class Settings(_Strict, frozen=True):
     @property
     def sources(self) -> tuple[SourceSettings, ...]:
         return *(self.roots or ()), *(self.marketplaces or ())
+
+    def forbids(self, finding: Finding) -> bool:
+        """Whether the team made this an error, so that nothing is published while it stands."""
+        levels = [self.rules.get(finding.rule)]
+        levels += [each.rules.get(finding.rule, each.rules.get("all")) for each in self.path_rules]
+        return finding.severity == "error" and "error" in levels
 
     def fails(self, severity: Severity) -> bool:
         order = get_args(FailLevel)

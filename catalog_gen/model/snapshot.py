@@ -54,6 +54,13 @@ class Collection(Struct, frozen=True):
     left_out: tuple[tuple[str, str], ...] = ()  # each with the member that has taken its name
 
 
+class NotIncluded(Struct, frozen=True):
+    """What a source's `include` leaves out. Only its amount is ever shown."""
+
+    skills: tuple[Skill, ...]
+    plugins: tuple[Plugin, ...]
+
+
 class Catalog(Struct, frozen=True):
     """What was found, and which copies win: all that a quick command needs."""
 
@@ -72,6 +79,8 @@ class Catalog(Struct, frozen=True):
     skipped: tuple[Skill, ...]
     collections: Mapping[str, Collection]  # by name
     collected: Mapping[str, tuple[str, ...]]  # for a skill that is in some: their names
+    not_included: Mapping[str, NotIncluded]  # by the id of each source that has `include`
+    partial: frozenset[str]  # the ids of the plugins of which only some skills are included, and nothing else
 
     def each(self, ids: Iterable[str]) -> list[Skill]:
         return [self.skills[skill] for skill in ids]

@@ -27,6 +27,7 @@ class Checkout(Struct, frozen=True, cache_hash=True):
     pinned: bool  # the ref was asked for, and is not just the default branch
     stale: str = ""  # why the remote could not be reached, if this copy stands in for it
     submodules: tuple[Submodule, ...] = ()  # those that were asked for, outer ones first
+    locked: bool = False  # the commit is the lock file's
 
 
 class Submodule(Struct, frozen=True, cache_hash=True):
@@ -117,6 +118,7 @@ class Source(Struct, frozen=True, cache_hash=True):
     fetch_plugins: bool | tuple[str, ...] = False
     submodules: bool = False
     install: Install | None = None
+    key: tuple[str | int, ...] = ()  # where it stands in the settings, such as ("roots", 2)
     formerly: tuple[tuple[str, str], ...] = ()  # the keys and names that its repository has had
 
     @property

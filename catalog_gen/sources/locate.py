@@ -70,13 +70,14 @@ class Locator:
     def configured(self) -> list[Source]:
         settings = self.project.settings
         listed: list[tuple[Kind, SourceSettings]] = [("root", item) for item in settings.roots or ()]
+        keys = [(name, at) for name in ("roots", "marketplaces") for at in range(len(getattr(settings, name) or ()))]
         listed += [("marketplace", item) for item in settings.marketplaces or ()]
         wanted = [(remote_of(item, self.base), item.path, item.submodules) for _, item in listed if item.git]
         checkouts = fetch_with_submodules(self.fetcher, wanted, settings.exclude)
         sources = []
-        for kind, item in listed:
+        for key, (kind, item) in zip(keys, listed, strict=True):
             source = self._remote(kind, item, checkouts) if item.git else self._local(kind, item)
-            source = replace(source, tier=item.tier, owner=item.owner, fetch_plugins=item.fetch_plugins)
+            source = replace(source, key=key, tier=item.tier, owner=item.owner, fetch_plugins=item.fetch_plugins)
             source = replace(source, view_url=item.view_url, edit_url=item.edit_url, submodules=item.submodules)
             clones = self._clones_in(source) if item.repository and not item.git else ()
             sources += [replace(source, formerly=self._formerly(source.repository, item)), *clones]
