@@ -4,8 +4,10 @@ import click
 
 from catalog_gen.config.project import Project
 from catalog_gen.hosts.report import as_text, tally
+from catalog_gen.model.export import LOOKUP
+from catalog_gen.model.settings import ExportSettings
 from catalog_gen.publish.export import export_to
-from catalog_gen.text import count
+from catalog_gen.text import count, series
 
 
 def run_export(project: Project, folder: str, site_url: str | None) -> bool:
@@ -14,11 +16,17 @@ def run_export(project: Project, folder: str, site_url: str | None) -> bool:
         click.echo(line, err=True)
     if not written:
         click.echo(f"Nothing was exported: {tally(export.findings)}.", err=True)
+        if any(map(project.settings.forbids, export.findings)):
+            click.echo("A rule that the settings raise to `error` stops the export, whatever `fail_on` says.", err=True)
         return False
+    settings = project.settings.export or ExportSettings()
     skills = count(len({skill for plugin in export.plugins for skill in plugin.skills}), "skill")
     plugins = count(len(export.plugins), "plugin")
-    click.echo(f"Exported {skills} in {plugins}, and the lookup skill: {tally(export.findings)}.", err=True)
-    if not export.plugins:
+    lookup = "" if settings.only or LOOKUP in settings.retired else ", and the lookup skill"
+    click.echo(f"Exported {skills} in {plugins}{lookup}: {tally(export.findings)}.", err=True)
+    if retired := [f"`{name}`" for name in sorted(set(settings.retired))]:
+        click.echo(f"Retired, and so exported empty: {series(retired)}.", err=True)
+    elif not export.plugins:
         click.echo("A project's own skills are exported only in a collection. Add `collections`.", err=True)
     click.echo(f"The marketplace `{export.name}` is in {folder}", err=True)
     return True

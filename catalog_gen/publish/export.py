@@ -1,9 +1,11 @@
 """Makes the export, and puts it in the place of the previous one."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
+from catalog_gen.agents.claude_code import is_reserved_plugin
 from catalog_gen.analyse.catalog import personal_skills
 from catalog_gen.analyse.checks.run import graded
 from catalog_gen.analyse.export_plan import plan_export
@@ -12,13 +14,14 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.model import rules
 from catalog_gen.model.export import Export, ExportedFiles
 from catalog_gen.model.git_urls import redact
+from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.publish.output import Writer, refuse_to_hold, replacing
 from catalog_gen.render.export import Exporter
 from catalog_gen.sources.bundle import content_of
 from catalog_gen.sources.export import ExportReader
-from catalog_gen.text import count, series
+from catalog_gen.text import count, printable, series
 
 # With these, the export holds other skills than the settings ask for.
 _GAPS = {rule.name for rule in (rules.STALE_SOURCE, rules.UNKNOWN_SKILL, rules.AMBIGUOUS_SKILL, rules.COLLECTION_CLASH)}
@@ -26,7 +29,8 @@ _GAPS = {rule.name for rule in (rules.STALE_SOURCE, rules.UNKNOWN_SKILL, rules.A
 
 def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Export, bool]:
     """What was shipped and found, and whether it was written: after a failing finding the previous export stays."""
-    folder = Path(os.path.realpath(shown))
+    folder, settings = Path(os.path.realpath(shown)), project.settings
+    _refuse_bad_names(project)
     config = read_config(project.config_file) if project.config_file else {}
     if ".git" in folder.parts:
         raise CatalogError(f"`{shown}` is git's own folder. Choose another.")
@@ -45,11 +49,23 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
         exporter = Exporter(snapshot, plan, sources, site_url and f"{site_url}/")
         files = exporter.files()
     gaps = (finding for finding in catalog.source_findings if finding.rule in _GAPS)
-    findings = graded([*gaps, *plan.findings, *exporter.findings], project.settings, reader.disk.privacy.matcher)
-    passed = not any(project.settings.fails(finding.severity) for finding in findings)
+    findings = graded([*gaps, *plan.findings, *exporter.findings], settings, reader.disk.privacy.matcher)
+    told = set(findings)
+    findings += tuple(each for each in filter(settings.forbids, snapshot.findings) if each not in told)
+    passed = not any(settings.fails(finding.severity) or settings.forbids(finding) for finding in findings)
     if passed:
         _write(files, folder, shown)
     return Export(plan.name, tuple(exporter.shipped), findings), passed
+
+
+def _refuse_bad_names(project: Project) -> None:
+    """One such entry would clear nothing, or make an agent refuse the whole marketplace."""
+    for name in (project.settings.export or ExportSettings()).retired:
+        if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name) or len(name) > 100 or is_reserved_plugin(name):
+            raise CatalogError(
+                f"`export.retired` in {os.path.basename(project.config_file or 'the settings')}: no exported plugin "
+                f"can have been named `{printable(name)}`. Write its name as in the export, without `@marketplace`."
+            )
 
 
 def _refuse_personal(catalog: Catalog) -> None:

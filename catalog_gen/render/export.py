@@ -15,6 +15,7 @@ from catalog_gen.analyse.plugin_files import files_above
 from catalog_gen.model import rules
 from catalog_gen.model.export import LOOKUP, Export, ExportedFiles, ExportedPlugin
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.skills import SKILL_FILE, BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin, Source
@@ -29,6 +30,7 @@ from catalog_gen.text import printable, series, slug, stable_id
 
 _Files = dict[str, bytes | BundledFile]
 _LOOKUP_DESCRIPTION = "Lets an agent look a task up in this catalog, and propose what to install."
+_RETIRED = "Retired. It holds nothing any longer, and can be uninstalled."
 
 
 @dataclass
@@ -50,13 +52,18 @@ class Exporter:
             files.update({f"{folder}/{p}": f for p, f in own.items() if posixpath.basename(p) != ".gitattributes"})
             entries.append({"name": name, "source": f"./{folder}", "description": description, **entry})
 
-        for plugin in self.export.plugins:
+        settings = self.snapshot.settings.export or ExportSettings()
+        for plugin in (each for each in self.export.plugins if each.name not in settings.retired):
             own, entry = self._whole(plugin) if plugin.kind == "plugin" else (self._gathered(plugin), {})
             if own:
                 add(plugin.name, plugin.description, own, entry)
                 self.shipped.append(plugin)
         name = stable_id(LOOKUP) if LOOKUP in self.snapshot.collections else LOOKUP
-        add(name, _LOOKUP_DESCRIPTION, self._lookup(name), {})
+        if not settings.only and name not in settings.retired:
+            add(name, _LOOKUP_DESCRIPTION, self._lookup(name), {})
+        # Codex and Copilot keep the skills of a plugin that is deleted, but update to one that is empty.
+        for name in sorted(set(settings.retired)):
+            add(name, _RETIRED, {MANIFEST: _json({"name": name, "description": _RETIRED})}, {})
         about = {"description": "Every plugin, collection and library of a skill catalog."}
         marketplace = {"name": self.export.name, "owner": {"name": self.export.name}, "metadata": about}
         return files | {".claude-plugin/marketplace.json": _json(marketplace | {"plugins": entries})}
