@@ -11,9 +11,11 @@ import msgspec
 import yaml
 from yaml_env_tag import construct_env_tag
 
+from catalog_gen.config.lock import read_lock
 from catalog_gen.config.settings import is_git_url, parse_settings
 from catalog_gen.errors import CatalogError
 from catalog_gen.model.index import Index
+from catalog_gen.model.lock import Lock
 from catalog_gen.model.settings import Settings, SourceSettings
 from catalog_gen.parse.decode import decode
 
@@ -32,11 +34,14 @@ class Project:
     under_review: bool = False  # leaves out what is on this machine only, and reads a base where the branch left it
     is_partial: bool = False  # its sources stand in for the file's, whose settings may name skills that are not here
     skips_unreachable: bool = False  # a review goes on without the git sources that cannot be fetched
+    lock: Lock | None = None
     published: Index | None = None  # a catalog whose other repositories the checks take into account
 
 
 def open_project(sources: Sequence[str] = (), config_file: str | None = None, offline: bool = False) -> Project:
     project = _find_project(sources, config_file)
+    if project.config_file and not sources:
+        project = replace(project, lock=read_lock(project.base))
     return replace(project, settings=msgspec.structs.replace(project.settings, offline=True)) if offline else project
 
 

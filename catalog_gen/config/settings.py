@@ -86,6 +86,7 @@ def _mistake(key: str, problem: str) -> CatalogError:
 
 
 def _check_sources(settings: Settings) -> None:
+    follows: dict[tuple[str, str], bool] = {}
     for kind, sources in (("roots", settings.roots), ("marketplaces", settings.marketplaces)):
         for number, source in enumerate(sources or ()):
             key = f"{kind}[{number}]"
@@ -98,6 +99,15 @@ def _check_sources(settings: Settings) -> None:
             if source.submodules and not (source.git or source.fetch_plugins):
                 problem = "it applies to what is fetched. In a local folder, run `git submodule update --init`."
                 raise _mistake(f"{key}.submodules", problem)
+            if source.follow and not (source.git or source.fetch_plugins):
+                raise _mistake(
+                    f"{key}.follow", "it applies to what is fetched, and a folder is never locked. Remove it."
+                )
+            if source.git and follows.setdefault((source.git, source.ref), source.follow) != source.follow:
+                problem = "another source has this `git` and `ref`, and they are read at one commit"
+                raise _mistake(f"{key}.follow", f"{problem}. Set it on both, or on neither.")
+            if source.include is not None:
+                _check_picks(f"{key}.include", source.include)
             for name, template in (("view_url", source.view_url), ("edit_url", source.edit_url)):
                 if template and not re.match(r"https?://", template):
                     raise _mistake(f"{key}.{name}", "it must begin with https:// or http://.")
@@ -192,6 +202,14 @@ def _check_export(settings: Settings) -> None:
         raise _mistake("export.name", f"Claude Code reserves `{export.name}`. Choose another name.")
     if not re.fullmatch(r"\w+([./-]\w+)*", export.branch, re.ASCII) or export.branch.endswith(".lock"):
         raise _mistake("export.branch", "give a branch's name of letters, digits and hyphens, as in `marketplace`.")
+    if export.only and not settings.collections and not export.retired:
+        raise _mistake("export.only", "there are no `collections`, so nothing would ship. Add one, or remove `only`.")
+    for number, name in enumerate(export.retired):
+        key = f"export.retired[{number}]"
+        if not re.fullmatch(r"\w[\w.-]*", name):
+            raise _mistake(key, "give the name that the plugin had in the export, without `@` and the marketplace.")
+        if any(name == collection.name for collection in settings.collections):
+            raise _mistake(key, f"`{name}` is still a collection. Remove it from `collections`, or from `retired`.")
 
 
 def _check_patterns(settings: Settings) -> None:

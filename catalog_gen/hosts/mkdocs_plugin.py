@@ -17,6 +17,7 @@ from mkdocs.theme import Theme
 from mkdocs.utils import get_build_date
 
 from catalog_gen.collector import collect_rarely
+from catalog_gen.config.lock import read_lock
 from catalog_gen.config.project import Project, read_config
 from catalog_gen.config.settings import parse_settings
 from catalog_gen.errors import CatalogError
@@ -90,10 +91,11 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         config_file = config.config_file_path if os.path.isfile(config.config_file_path) else None
         base = os.path.dirname(os.path.abspath(config.config_file_path))
         config.config_file_path = config_file or ""  # or `serve` would watch a file that is not there
-        self._project = Project(self._settings, base, config_file, self.final_site_dir or config.site_dir)
         self._builder.build.inputs.add_files(config_paths(config_file) if config_file else ())
         with _plainly():
             typed = read_config(config_file).get("theme") if config_file else None
+            lock = read_lock(base) if config_file else None
+        self._project = Project(self._settings, base, config_file, self.final_site_dir or config.site_dir, lock=lock)
         if typed is None and config.theme.name == "mkdocs":
             config.theme = Theme("material")
         if config.theme.name != "mkdocs" and "features" in config.theme:

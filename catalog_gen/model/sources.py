@@ -117,6 +117,7 @@ class Source(Struct, frozen=True, cache_hash=True):
     manifest: str = ""  # a marketplace file in a place of its own
     fetch_plugins: bool | tuple[str, ...] = False
     submodules: bool = False
+    follow: bool = False  # the lock does not hold it
     install: Install | None = None
     key: tuple[str | int, ...] = ()  # where it stands in the settings, such as ("roots", 2)
     formerly: tuple[tuple[str, str], ...] = ()  # the keys and names that its repository has had
@@ -193,6 +194,8 @@ class Remote:
     url: str = field(repr=False)
     ref: str = ""
     askpass: bool = True
+    commit: str = ""  # the lock's, which is read in place of the ref's newest
+    default_branch: str = ""  # likewise
 
     def named_by(self, url: str) -> Remote:
         """An askpass program tends to give one token to whoever asks, so a remote may not steer it to another host."""

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 import yaml
 
+from catalog_gen.model.lock import LOCK_FILE
+
 Stamps = dict[str, tuple[int, ...]]
 _EDITORS_FILE = re.compile(r"\..*\.sw[a-px]|.*~|\.#.*|#.*#|\.DS_Store")
 
@@ -63,9 +65,9 @@ def tree(folder: str) -> Stamps:
 
 
 def config_paths(config_file: str) -> set[str]:
-    """A configuration file, those that it inherits, and the folders without which MkDocs refuses it."""
+    """A configuration file, those that it inherits, its lock, and the folders without which MkDocs refuses it."""
     base = os.path.dirname(config_file)
-    paths = {os.path.join(base, "docs")}
+    paths = {os.path.join(base, "docs"), os.path.join(base, LOCK_FILE)}
     # As far as the first file that inherits nothing, or cannot be read.
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, yaml.YAMLError):
         while config_file not in paths:

@@ -63,7 +63,7 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
         reader.read_marketplaces(walk.source, walk.manifest_folders)
     for walk in walks:
         reader.read_unlisted(walk.source, walk.manifest_folders)
-    added = fetch_plugins(reader, fetcher, settings.exclude)
+    added = fetch_plugins(reader, fetcher, project)
     fetcher.prune()
     if settings.uses_defaults:
         added += _installed_plugins(reader, state, locator, as_agent)

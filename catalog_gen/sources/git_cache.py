@@ -22,6 +22,7 @@ from msgspec.structs import replace
 from catalog_gen.cache import UNUSED_SECONDS, cache_folder
 from catalog_gen.errors import CatalogError
 from catalog_gen.model.git_urls import is_local, redact, repository_name, shareable
+from catalog_gen.model.lock import LOCK_FILE
 from catalog_gen.model.sources import Checkout, Remote, Submodule
 from catalog_gen.progress import track
 from catalog_gen.sources.git import GitError, GitTimeoutError, ask_git, exiting_in_order, git, git_remote
@@ -33,6 +34,10 @@ _HOME_NAME = re.compile(r"[0-9a-f]{24}")
 _VERBATIM = b"* -text -filter -ident -working-tree-encoding\n"
 
 
+class _LostCommitError(GitError):
+    """The remote answered, and does not have it."""
+
+
 @dataclass
 class Fetcher:
     """Fetches each remote once in its life, so `serve` keeps one across rebuilds."""
@@ -41,6 +46,7 @@ class Fetcher:
     patience: float = 30
     checkouts: dict[Remote, Checkout] = field(default_factory=dict)
     failures: dict[Remote, str] = field(default_factory=dict)
+    lost: set[Remote] = field(default_factory=set)  # of the failures, those whose locked commit upstream lacks
     _assembled: dict[Checkout, str] = field(default_factory=dict)
     _stop: threading.Event = field(default_factory=threading.Event)
 
@@ -123,9 +129,19 @@ class Fetcher:
 
     def _refresh(self, home: Path, remote: Remote) -> Checkout:
         bare, failure = home / "repository.git", ""
+        if remote.commit:
+            with contextlib.suppress(GitError):
+                git("--git-dir", str(bare), "update-ref", _pin(remote), f"{remote.commit}^{{commit}}")
+                return _unpack(bare, remote)
         if not self.offline:
             try:
                 return self._download(home, bare, remote)
+            except _LostCommitError:
+                self.lost.add(remote)
+                raise CatalogError(
+                    f"{remote.label} no longer has the commit {remote.commit} that {LOCK_FILE} holds. "
+                    "Run `catalog-gen update`, read its review, and commit the lock."
+                ) from None
             except GitError as error:
                 # Git's words about a remote on disk name absolute paths.
                 failure = re.sub(r"'?(file://)?/[^\s']+'?", "it", str(error)) if is_local(remote.url) else str(error)
@@ -177,16 +193,18 @@ class Fetcher:
             options = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
             request("fetch", *options, "--", remote.url, *refspecs)
 
-        if _COMMIT.fullmatch(remote.ref):
-            if len(remote.ref) >= 40 and ask_git(*inside, "rev-parse", "--verify", _pin(remote)) == remote.ref:
+        if _COMMIT.fullmatch(commit := remote.commit or remote.ref):
+            if len(commit) >= 40 and ask_git(*inside, "rev-parse", "--verify", _pin(remote)) == commit:
                 return
             try:
-                fetch(f"+{remote.ref}:{_pin(remote)}")
+                fetch(f"+{commit}:{_pin(remote)}")
             except GitTimeoutError:
                 raise
             except GitError:  # Servers hand out no abbreviated commit, and some no commit at all.
                 fetch("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-                git(*inside, "update-ref", _pin(remote), f"{remote.ref}^{{commit}}")
+                if remote.commit and not ask_git(*inside, "rev-parse", "--verify", f"{commit}^{{commit}}"):
+                    raise _LostCommitError from None
+                git(*inside, "update-ref", _pin(remote), f"{commit}^{{commit}}")
             return
         fetch(f"+{remote.ref or 'HEAD'}:{_pin(remote)}")
         if not remote.ref:
@@ -207,8 +225,9 @@ def _unpack(bare: Path, remote: Remote, stale: str = "") -> Checkout:
     inside = ("--git-dir", str(bare))
     commit = git(*inside, "rev-parse", "--verify", f"{_pin(remote)}^{{commit}}").strip()
     folder = _snapshot(remote, [("", str(bare), commit)])
-    ref = remote.ref or ask_git(*inside, "config", "catalog-gen.branch")
-    return Checkout(shareable(remote.url), ref, commit, str(bare), folder, bool(remote.ref), stale)
+    ref = remote.ref or (remote.default_branch if remote.commit else ask_git(*inside, "config", "catalog-gen.branch"))
+    url, is_locked = shareable(remote.url), bool(remote.commit)
+    return Checkout(url, ref, commit, str(bare), folder, bool(remote.ref), stale, locked=is_locked)
 
 
 def _snapshot(remote: Remote, parts: Sequence[tuple[str, str, str]]) -> str:
@@ -300,4 +319,4 @@ def _home(remote: Remote) -> Path:
 
 def _pin(remote: Remote) -> str:
     """The ref in the bare repository that remembers the last fetch."""
-    return "refs/fetched/" + hashlib.sha256(remote.ref.encode()).hexdigest()[:16]
+    return "refs/fetched/" + hashlib.sha256((remote.commit or remote.ref).encode()).hexdigest()[:16]

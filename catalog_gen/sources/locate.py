@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from catalog_gen.agents.profiles import HOME_VARIABLES, MANAGED_FOLDERS
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import is_local, repository_name, web_url
+from catalog_gen.model.git_urls import is_local, repository_name
+from catalog_gen.model.lock import Wanted
 from catalog_gen.model.settings import SourceSettings
 from catalog_gen.model.sources import THIS_REPOSITORY, Checkout, Remote, Repository, Source
 from catalog_gen.parse.plugins import MANIFEST_FOLDERS
@@ -19,8 +20,8 @@ from catalog_gen.paths import inner_path, is_within, join, relative
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git import git_top
 from catalog_gen.sources.git_cache import Fetcher
+from catalog_gen.sources.locked import fetch_wanted, names_in_lock, repository_key
 from catalog_gen.sources.samples import main_git_folder
-from catalog_gen.sources.submodules import fetch_with_submodules
 from catalog_gen.text import printable, stable_id
 
 Kind = Literal["root", "marketplace"]
@@ -34,10 +35,7 @@ def remote_of(settings: SourceSettings, base: str) -> Remote:
 
 
 def _key_and_name(url: str) -> tuple[str, str]:
-    name = repository_name(url)
-    key = web_url(url).partition("://")[2] or name
-    # The port of a local server is no part of what a repository is.
-    return re.sub(r"^([^/]*):\d+", r"\1", key), name
+    return repository_key(url), repository_name(url)
 
 
 def make_source(kind: Kind, repository: Repository, path: str, name: str = "") -> Source:
@@ -72,16 +70,30 @@ class Locator:
         listed: list[tuple[Kind, SourceSettings]] = [("root", item) for item in settings.roots or ()]
         keys = [(name, at) for name in ("roots", "marketplaces") for at in range(len(getattr(settings, name) or ()))]
         listed += [("marketplace", item) for item in settings.marketplaces or ()]
-        wanted = [(remote_of(item, self.base), item.path, item.submodules) for _, item in listed if item.git]
-        checkouts = fetch_with_submodules(self.fetcher, wanted, settings.exclude)
+        checkouts = self._fetch([item for _, item in listed if item.git])
         sources = []
         for key, (kind, item) in zip(keys, listed, strict=True):
-            source = self._remote(kind, item, checkouts) if item.git else self._local(kind, item)
+            if not item.git:
+                source = self._local(kind, item)
+            elif checkout := checkouts[item]:
+                source = self._remote(kind, item, checkout)
+            else:
+                continue
+            source = replace(source, follow=item.follow)
             source = replace(source, key=key, tier=item.tier, owner=item.owner, fetch_plugins=item.fetch_plugins)
             source = replace(source, view_url=item.view_url, edit_url=item.edit_url, submodules=item.submodules)
             clones = self._clones_in(source) if item.repository and not item.git else ()
             sources += [replace(source, formerly=self._formerly(source.repository, item)), *clones]
         return sources
+
+    def _fetch(self, items: list[SourceSettings]) -> dict[SourceSettings, Checkout | None]:
+        remotes = [remote_of(item, self.base) for item in items]
+        in_lock = names_in_lock(remote.url for remote in remotes)
+        wanted = []
+        for item, remote in zip(items, remotes, strict=True):
+            name = item.name or printable(join(repository_name(remote.url), inner_path(item.path) or ""))
+            wanted.append(Wanted(name, in_lock[remote.url], remote, item.path, item.submodules, item.follow))
+        return dict(zip(items, fetch_wanted(self.project, self.fetcher, wanted), strict=True))
 
     def _formerly(self, now: Repository, item: SourceSettings) -> tuple[tuple[str, str], ...]:
         """A second ref of one repository had its ref after the former URL too."""
@@ -113,9 +125,8 @@ class Locator:
                 sources.append(replace(make_source("root", managed, folder), tier="managed"))
         return [replace(source, named=False) for source in sources]
 
-    def _remote(self, kind: Kind, item: SourceSettings, checkouts: dict[Remote, Checkout]) -> Source:
+    def _remote(self, kind: Kind, item: SourceSettings, checkout: Checkout) -> Source:
         remote = remote_of(item, self.base)
-        checkout = checkouts[remote]
         if checkout.folder not in self.repositories:
             key, name = _key_and_name(remote.url)
             if self._taken(key):

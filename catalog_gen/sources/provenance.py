@@ -246,6 +246,8 @@ def _is_pinned(repository: Repository, history: History) -> bool:
 
 def _pin(checkout: Checkout) -> str:
     """Clients clone a branch or a tag by its short name, and anything else only by its full commit."""
+    if checkout.locked:
+        return checkout.commit
     if not checkout.pinned:
         return ""
     name = re.sub(r"^refs/(heads|tags)/", "", checkout.ref)

@@ -2,21 +2,22 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.git_urls import is_local, repository_name
-from catalog_gen.model.sources import Repository, Source
+from catalog_gen.model.lock import Wanted
+from catalog_gen.model.sources import Remote, Repository, Source
 from catalog_gen.model.texts import Span
 from catalog_gen.paths import inner_path, is_within
 from catalog_gen.sources.git_cache import Fetcher
 from catalog_gen.sources.locate import make_source
+from catalog_gen.sources.locked import fetch_wanted, names_in_lock
 from catalog_gen.sources.plugins import Entry, PluginReader
-from catalog_gen.sources.submodules import fetch_with_submodules
 from catalog_gen.text import suggest
 
 
@@ -25,7 +26,7 @@ def _is_wanted(entry: Entry) -> bool:
     return entry.origin.remote is not None and (wanted if isinstance(wanted, bool) else entry.name in wanted)
 
 
-def fetch_plugins(reader: PluginReader, fetcher: Fetcher, exclude: Sequence[str]) -> list[Source]:
+def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> list[Source]:
     _check_wanted_names(reader)
     fetched = []
     for entry in filter(_is_wanted, reader.remote_entries):
@@ -36,11 +37,13 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, exclude: Sequence[str]
             reader.findings.append(_at_entry(entry, message, "Give the plugin an https or ssh URL."))
         else:
             fetched.append((entry, entry.origin.remote.named_by(checkout.url if checkout else "")))
-    wanted = [(remote, entry.origin.remote_path, entry.marketplace.source.submodules) for entry, remote in fetched]
-    checkouts = fetch_with_submodules(fetcher, wanted, exclude)
+    in_lock = names_in_lock(remote.url for _, remote in fetched)
+    wanted = [_as_wanted(entry, remote, in_lock[remote.url]) for entry, remote in fetched]
     sources, added = [], set()
-    for entry, remote in fetched:
-        checkout, path = checkouts[remote], inner_path(entry.origin.remote_path)
+    for (entry, remote), checkout in zip(fetched, fetch_wanted(project, fetcher, wanted), strict=True):
+        if not checkout:
+            continue
+        path = inner_path(entry.origin.remote_path)
         # Keyed by the entry, so that moving the pin to a new commit keeps every id.
         repository = Repository(
             f"{entry.marketplace.id}/{entry.name}", repository_name(remote.url), checkout.folder, "git", checkout
@@ -49,7 +52,7 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, exclude: Sequence[str]
         if path is None or not os.path.isdir(real) or not is_within(real, repository.root):
             reader.findings.append(_at_entry(entry, f"{remote.label} lacks the folder of plugin `{entry.name}`."))
             continue
-        source = make_source("marketplace", repository, path)
+        source = replace(make_source("marketplace", repository, path), follow=entry.marketplace.source.follow)
         sources.append(replace(source, plugins_only=True, named=False, owner=entry.marketplace.source.owner))
         reader.add_plugin(sources[-1], path, entry)
         added.add(id(entry))
@@ -57,6 +60,13 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, exclude: Sequence[str]
         if id(entry) not in added:
             reader.add_plugin(entry.marketplace.source, None, entry)
     return sources
+
+
+def _as_wanted(entry: Entry, remote: Remote, repository: str) -> Wanted:
+    source = entry.marketplace.source
+    return Wanted(
+        entry.name, repository, remote, entry.origin.remote_path, source.submodules, source.follow, source.name
+    )
 
 
 def _at_entry(entry: Entry, message: str, remedy: str = "") -> Finding:

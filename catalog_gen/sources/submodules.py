@@ -18,8 +18,7 @@ _MOST_SUBMODULES = 256  # in one source; nesting can multiply them without end
 def fetch_with_submodules(
     fetcher: Fetcher, wanted: Sequence[tuple[Remote, str, bool]], exclude: Sequence[str]
 ) -> dict[Remote, Checkout]:
-    """`wanted` has each source's remote, its folder there, and whether it opts in. One remote has one checkout."""
-    fetcher.fetch(remote for remote, _, _ in wanted)
+    """`wanted` has each source's fetched remote, its folder there, and whether it opts in."""
     folders = defaultdict(list)
     for remote, typed, opted_in in wanted:
         if opted_in and (folder := inner_path(typed)) is not None:

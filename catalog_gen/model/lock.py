@@ -1,0 +1,79 @@
+"""The lock: the commit that each git source and fetched plugin is held at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from msgspec import Struct
+
+from catalog_gen.errors import CatalogError
+from catalog_gen.model.git_urls import is_commit
+from catalog_gen.model.sources import Remote
+from catalog_gen.text import printable
+
+LOCK_FILE = "catalog-gen.lock"
+LockKey = tuple[str, str]  # a repository and a ref
+
+
+class Locked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    repository: str  # the same over HTTPS and SSH, and with any credentials
+    ref: str = ""  # as the settings or the marketplace give it
+    default_branch: str = ""  # without a `ref`; links need it, and upstream may rename it
+    commit: str
+
+    @property
+    def key(self) -> LockKey:
+        return self.repository, self.ref
+
+    @property
+    def contradicts_ref(self) -> bool:
+        return is_commit(self.ref) and self.ref != self.commit
+
+    def hold(self, remote: Remote) -> Remote:
+        return replace(remote, ref=self.ref, commit=self.commit, default_branch=self.default_branch)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A git source or a fetched plugin, which the lock has to answer for."""
+
+    name: str
+    repository: str
+    remote: Remote
+    folder: str
+    submodules: bool
+    follow: bool
+    marketplace: str = ""  # for a plugin: the name of the source that lists it
+
+    @property
+    def key(self) -> LockKey:
+        return self.repository, printable(self.remote.ref)
+
+
+@dataclass(frozen=True)
+class Lock:
+    entries: tuple[Locked, ...] = ()
+    # For a side of a review that may be what is being mended: what it lacks, or upstream has lost, is left out.
+    tolerant: bool = False
+
+    @cached_property
+    def by_key(self) -> dict[LockKey, Locked]:
+        return {entry.key: entry for entry in self.entries}
+
+    def hold(self, wanted: Sequence[Wanted]) -> list[Remote | None]:
+        """What to fetch for each. It is never the newest commit, unless the source follows."""
+        return [each.remote if each.follow else self._hold(each) for each in wanted]
+
+    def _hold(self, wanted: Wanted) -> Remote | None:
+        entry = self.by_key.get(wanted.key)
+        if entry and not entry.contradicts_ref:
+            return entry.hold(wanted.remote)
+        if self.tolerant:
+            return None
+        remedy = "Run `catalog-gen update`, read its review, and commit the lock."
+        if entry:
+            raise CatalogError(f"{LOCK_FILE} has {wanted.name} at {entry.commit}, but its ref is {entry.ref}. {remedy}")
+        if other := next((each for each in self.entries if each.repository == wanted.repository), None):
+            was, now = (f"`{ref}`" if ref else "the default branch" for ref in (other.ref, wanted.key[1]))
+            raise CatalogError(f"{wanted.name} is to be read at {now}, but {LOCK_FILE} has it at {was}. {remedy}")
+        raise CatalogError(f"{LOCK_FILE} has no commit for {wanted.name}. {remedy}")
