@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 
 from msgspec.structs import asdict, replace
 
@@ -16,9 +17,10 @@ from catalog_gen.analyse.export_plan import plan_export
 from catalog_gen.analyse.fixes import plan_fixes
 from catalog_gen.analyse.hidden import invisible_in, unrendered_in
 from catalog_gen.analyse.history import with_past
+from catalog_gen.analyse.including import Including
 from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.overlap import overlaps_among, overlaps_in_collections
-from catalog_gen.analyse.plugin_files import plugin_files_used
+from catalog_gen.analyse.plugin_files import borrowed_folders, plugin_files_used
 from catalog_gen.analyse.references import Names, references_among
 from catalog_gen.analyse.runs import runs_of, runs_of_plugin
 from catalog_gen.analyse.variants import identical_copies
@@ -28,11 +30,12 @@ from catalog_gen.config.lines import SettingsFile
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.memo import Memo
+from catalog_gen.model.components import PluginFolder
 from catalog_gen.model.export import Export
 from catalog_gen.model.fixes import Fix
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Catalog, Snapshot
-from catalog_gen.model.sources import Repository
+from catalog_gen.model.sources import Provenance, Repository
 from catalog_gen.model.texts import Cue
 from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.parse.records import Records
@@ -45,7 +48,7 @@ from catalog_gen.sources.git_cache import Fetcher
 from catalog_gen.sources.hooks import injected_skills
 from catalog_gen.sources.locate import Locator
 from catalog_gen.sources.own_copies import skills_elsewhere
-from catalog_gen.sources.plugin_folders import manifests_of, plugin_folders
+from catalog_gen.sources.plugin_folders import is_private_plugin, manifests_of, plugin_folders
 from catalog_gen.sources.provenance import Histories
 from catalog_gen.sources.reader import Reader
 from catalog_gen.text import suggest
@@ -91,11 +94,15 @@ class Pipeline:
         self._memo.next_round()
         shown = (self.profiles[agent] for agent in shown_agents(settings))
         agents = [Agent(p.id, p.name, p.basis, tuple(root.label for root in p.roots if root.own)) for p in shown]
-        catalog = make_catalog(settings, agents, discovery, self.reader.skills(), self.reader.disk.privacy.places)
-        return self._curated(catalog) if settings.collections or settings.annotations else catalog
-
-    def _curated(self, catalog: Catalog) -> Catalog:
-        catalog, problems = curated(catalog, self.reader.bundle, self._memo)
+        make = partial(make_catalog, settings, agents, places=self.reader.disk.privacy.places)
+        including = Including(settings, discovery, make, self.reader.bundle, self._memo)
+        catalog = including.catalog(self.reader.skills(), partial(is_private_plugin, self.reader.disk))
+        if catalog.not_included:  # An edit can change which plugins there are.
+            self._judges = {}
+        problems = including.problems
+        if settings.collections or settings.annotations:
+            catalog, more = curated(catalog, self.reader.bundle, self._memo)
+            problems += more
         if not problems or self.project.is_partial:
             return catalog
         file = SettingsFile(self.project)
@@ -115,10 +122,29 @@ class Pipeline:
 
     def shipped(self, catalog: Catalog) -> list[Bundle]:
         """All whose files get pages."""
-        disk, read = self.reader.disk, self.reader.folder
         bundles = list(map(self.reader.bundle, catalog.listed))
-        bundles += [folder.bundle for folder in plugin_folders(catalog, disk, read).values()]
-        return bundles + [manifests_of(each, disk, read) for each in catalog.marketplaces.values()]
+        return [
+            *bundles,
+            *(each.bundle for each in self._folders(catalog).values()),
+            *self._manifests(catalog).values(),
+        ]
+
+    def _folders(self, catalog: Catalog) -> dict[str, PluginFolder]:
+        disk, borrowed = self.reader.disk, {}
+        for id in catalog.partial & catalog.plugins.keys():
+            plugin, skills = catalog.plugins[id], catalog.each(catalog.members[id])
+            used = [path for s in skills for path in self._memo(plugin_files_used, s, self.reader.bundle(s), disk)]
+            borrowed[id] = borrowed_folders(used, plugin, disk)
+        return plugin_folders(catalog, borrowed, disk, self.reader.folder)
+
+    def _manifests(self, catalog: Catalog) -> dict[str, Bundle]:
+        """One that lists what the catalog leaves out is not published."""
+        return {
+            id: Bundle((), "", ())
+            if id in catalog.partial
+            else manifests_of(each, self.reader.disk, self.reader.folder)
+            for id, each in catalog.marketplaces.items()
+        }
 
     def cues(self, skills: Collection[Skill]) -> dict[str, tuple[Cue, ...]]:
         return without_boilerplate(skills, {skill.id: self._memo(self.records.cues, skill) for skill in skills})
@@ -142,20 +168,22 @@ class Pipeline:
         return within_budget(self.profiles[agent], catalog, state, self._judges[agent].verdicts(catalog))
 
     def _with_components(self, snapshot: Snapshot) -> Snapshot:
-        disk, read = self.reader.disk, self.reader.folder
-        reader = ComponentReader(disk, self._memo)
-        components = {id: inventory(snapshot, plugin, reader.read(plugin)) for id, plugin in snapshot.plugins.items()}
+        reader = ComponentReader(self.reader.disk, self._memo)
+        components = {
+            id: inventory(snapshot, plugin, [] if id in snapshot.partial else reader.read(plugin))
+            for id, plugin in snapshot.plugins.items()
+        }
         folders = {
             id: replace(
                 each, runs=self._memo(runs_of_plugin, self.records, snapshot.plugins[id], each.bundle, components[id])
             )
-            for id, each in plugin_folders(snapshot, disk, read).items()
+            for id, each in self._folders(snapshot).items()
         }
         return replace(
             snapshot,
             components=components,
             folders=folders,
-            manifests={id: manifests_of(each, disk, read) for id, each in snapshot.marketplaces.items()},
+            manifests=self._manifests(snapshot),
             source_findings=(*snapshot.source_findings, *reader.findings),
         )
 
@@ -201,10 +229,15 @@ class Pipeline:
             snapshot = with_past(snapshot, pasts)
         return replace(
             snapshot,
-            provenance={skill.id: self._memo(histories.provenance, skill) for skill in snapshot.skills.values()},
+            provenance={skill.id: self._provenance(snapshot, histories, skill) for skill in snapshot.skills.values()},
             work_trees={id: histories.work_tree(repository, path) for id, repository, path in places},
             locked={source.repository.key: self.reader.locked_names(source.repository) for source in sources},
         )
+
+    def _provenance(self, catalog: Catalog, histories: Histories, skill: Skill) -> Provenance:
+        """An edit link leads to a branch, which has moved on from what was approved."""
+        provenance = self._memo(histories.provenance, skill)
+        return replace(provenance, edit_url="") if skill.repository.checkout and catalog.is_held(skill) else provenance
 
     def _offered_export(self, snapshot: Snapshot, histories: Histories) -> Export:
         """Without the plugins that `export` would refuse."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from catalog_gen.model.export import LOOKUP, Export, ExportedPlugin
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.skills import SKILL_FILE, Skill
 from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.model.sources import THIS_REPOSITORY, Repository, from_elsewhere
+from catalog_gen.model.sources import THIS_REPOSITORY, Plugin, Repository, from_elsewhere
 from catalog_gen.text import slug, stable_id
 
 
@@ -27,7 +28,8 @@ def plan_export(snapshot: Snapshot, url: str = "") -> Export:
         for name, each in snapshot.collections.items()
     }
     findings = []
-    for plugin, repository, file in (*_whole_plugins(snapshot), *_libraries(snapshot, settings.name)):
+    others = [] if settings.only else [*_whole_plugins(snapshot), *_libraries(snapshot, settings.name)]
+    for plugin, repository, file in others:
         if is_reserved_plugin(plugin.name):
             name = slug(f"team-{plugin.name}")
             message = f"It is exported as `{name}`, since Claude Code reserves the name `{plugin.name}`."
@@ -40,11 +42,12 @@ def plan_export(snapshot: Snapshot, url: str = "") -> Export:
             plugin = replace(plugin, name=name)
         plugins[plugin.name] = plugin
     for absent in snapshot.plugins.values():
-        if absent.path is None:
+        if absent.path is None and not settings.only:
             message = f"Plugin `{absent.name}` is not exported, since it was not fetched."
             remedy = "Name it in `fetch_plugins` of its marketplace's source."
             findings.append(rules.EXPORT_INCOMPLETE.at(*absent.declared_at[:2], message, remedy=remedy))
-    return Export(settings.name, tuple(plugins.values()), tuple(findings), url, settings.branch)
+    shipped = (plugin for name, plugin in plugins.items() if name not in settings.retired)
+    return Export(settings.name, tuple(shipped), tuple(findings), url, settings.branch)
 
 
 def _whole_plugins(snapshot: Snapshot) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
@@ -52,11 +55,20 @@ def _whole_plugins(snapshot: Snapshot) -> Iterator[tuple[ExportedPlugin, Reposit
         is_personal = snapshot.settings.uses_defaults and (
             plugin.source.repository.kind == "home" or plugin.source.install
         )
-        if plugin.path is not None and not is_personal:
+        if plugin.path is not None and not is_personal and not _has_nothing_left(snapshot, plugin):
             description = plugin.description or f"The {plugin.name} plugin."
             name = slug(plugin.name) or plugin.id
-            exported = ExportedPlugin(name, "plugin", plugin.id, description, snapshot.members[plugin.id])
+            kind: Literal["picked", "plugin"] = "picked" if plugin.id in snapshot.partial else "plugin"
+            exported = ExportedPlugin(name, kind, plugin.id, description, snapshot.members[plugin.id])
             yield exported, *plugin.declared_at[:2]
+
+
+def _has_nothing_left(snapshot: Snapshot, plugin: Plugin) -> bool:
+    """After `exclude`. One that only ever brought others, as its dependencies, stays."""
+    folder = snapshot.folders.get(plugin.id)
+    if not folder or not folder.bundle.excluded or snapshot.components[plugin.id]:
+        return False
+    return not any(said.dependencies for said in (*plugin.entries, *plugin.manifests))
 
 
 def _libraries(snapshot: Snapshot, marketplace: str) -> Iterator[tuple[ExportedPlugin, Repository, str]]:

@@ -18,6 +18,9 @@ def with_past(snapshot: Snapshot, pasts: Sequence[Past]) -> Snapshot:
     for each in sorted((each for past in pasts for each in past.former), key=lambda each: each.date, reverse=True):
         former.setdefault(each.id, each)
     former = {id: f for id, f in former.items() if id not in snapshot.skills and (not f.now or f.now in listed)}
+    # A skill that a picked source has lost may never have been included.
+    picked = {snapshot.sources[id].repository.key for id in snapshot.not_included}
+    former = {id: f for id, f in former.items() if f.now or f.repository not in picked}
     changes = [c for past in pasts for c in past.changes if c.skill in listed or c.skill in former]
     by_skill: dict[str, list[Change]] = defaultdict(list)
     for change in changes:

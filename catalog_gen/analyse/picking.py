@@ -115,17 +115,17 @@ class Picker:
 
     def _nearest(self, pick: Pick) -> str:
         if pick.source and pick.source not in self._in_source:
-            return _hint(pick.source, self._in_source, "sources with skills")
+            return hint(pick.source, self._in_source, "sources with skills")
         if pick.tag and pick.tag.casefold() not in self._tagged:
-            return _hint(pick.tag, self._tagged, "tags")
+            return hint(pick.tag, self._tagged, "tags")
         if skipped := next((skill for skill in self._catalog.skipped if skill.name == pick.name), None):
             return f"Mend {skipped.path}, which is skipped: {skipped.skipped}"
         if pick.name and (elsewhere := self._choices(Pick(name=pick.name))):
             return f"The name alone matches {series(f'`{self.spelling(skill)}`' for skill in elsewhere[:8])}."
-        return _hint(pick.name, self._named, "names") if pick.name else ""
+        return hint(pick.name, self._named, "names") if pick.name else ""
 
 
-def _hint(typed: str, known: Iterable[str], plural: str) -> str:
+def hint(typed: str, known: Iterable[str], plural: str) -> str:
     choices = sorted(known)
     if near := difflib.get_close_matches(typed.lower(), choices, 3, 0.5):
         return f"Did you mean {' or '.join(f'`{each}`' for each in near)}?"

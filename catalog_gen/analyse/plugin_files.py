@@ -1,12 +1,17 @@
 """The files of its plugin that a skill uses, and that a copy of the skill alone would lack."""
 
 import os
+import posixpath
+from collections.abc import Iterable
 
+from catalog_gen.agents.plugin_places import LOADED_PATHS
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import Bundle, Skill
+from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.decode import decode
 from catalog_gen.parse.paths_used import paths_from_plugin, paths_upward
 from catalog_gen.paths import is_within, relative
+from catalog_gen.sources.submodules import overlap
 
 
 def plugin_files_used(skill: Skill, bundle: Bundle, files: Files) -> tuple[str, ...]:
@@ -19,6 +24,13 @@ def plugin_files_used(skill: Skill, bundle: Bundle, files: Files) -> tuple[str, 
     places = [f"{top}/{path}" for _, text in texts for path in paths_from_plugin(text)] + _above(skill, texts, files)
     outside = (place for place in map(os.path.normpath, places) if not is_within(place, skill.real_folder))
     return tuple(sorted({relative(place, top) for place in outside if is_within(place, top) and place != top}))
+
+
+def borrowed_folders(paths: Iterable[str], plugin: Plugin, files: Files) -> tuple[str, ...]:
+    """What comes along with a skill that uses these: each with its neighbours, unless an agent would load it."""
+    top = plugin.source.repository.absolute(plugin.path or "")
+    folders = {path if files.is_folder(os.path.join(top, path)) else posixpath.dirname(path) or path for path in paths}
+    return tuple(sorted(each for each in folders if not any(overlap(each, loaded) for loaded in LOADED_PATHS)))
 
 
 def files_above(skill: Skill, bundle: Bundle, files: Files) -> list[str]:

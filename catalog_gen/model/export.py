@@ -13,7 +13,7 @@ LOOKUP = "catalog-lookup"  # our own plugin, and its one skill
 
 class ExportedPlugin(Struct, frozen=True):
     name: str
-    kind: Literal["collection", "plugin", "library"]
+    kind: Literal["collection", "plugin", "picked", "library"]  # `picked`: some of a plugin's skills, and no more of it
     subject: str  # a collection's name, or the id of a plugin or a source
     description: str
     skills: tuple[str, ...]

@@ -121,6 +121,10 @@ class Settings(_Strict, frozen=True):
     def sources(self) -> tuple[SourceSettings, ...]:
         return *(self.roots or ()), *(self.marketplaces or ())
 
+    def source_at(self, key: SettingKey) -> SourceSettings:
+        listed = self.roots if key[0] == "roots" else self.marketplaces
+        return (listed or ())[int(key[1])]
+
     def forbids(self, finding: Finding) -> bool:
         """Whether the team made this an error, so that nothing is published while it stands."""
         levels = [self.rules.get(finding.rule)]

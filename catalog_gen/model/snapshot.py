@@ -80,7 +80,14 @@ class Catalog(Struct, frozen=True):
     collections: Mapping[str, Collection]  # by name
     collected: Mapping[str, tuple[str, ...]]  # for a skill that is in some: their names
     not_included: Mapping[str, NotIncluded]  # by the id of each source that has `include`
-    partial: frozenset[str]  # the ids of the plugins of which only some skills are included, and nothing else
+    partial: frozenset[str]  # the ids of plugins of which only some skills are taken, and of marketplaces likewise
+
+    def is_held(self, item: Skill | Plugin) -> bool:
+        """Whether its source is picked from or locked, so that upstream has more than the team has approved."""
+        plugins = item.plugins if isinstance(item, Skill) else (item,)
+        sources = item.source, *(plugin.marketplace.source for plugin in plugins if plugin.marketplace)
+        checkouts = (source.repository.checkout for source in sources)
+        return any(each.id in self.not_included for each in sources) or any(each and each.locked for each in checkouts)
 
     def each(self, ids: Iterable[str]) -> list[Skill]:
         return [self.skills[skill] for skill in ids]

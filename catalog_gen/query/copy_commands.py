@@ -37,6 +37,8 @@ class CopyCommands:
         return {(root, posixpath.dirname(folder)) for root, folder in self._skill_folders}
 
     def _committed_folder(self, skill: Skill) -> str | None:
+        if self.snapshot.is_held(skill):
+            return None
         provenance = self.snapshot.provenance[skill.id]
         folder, file_name = posixpath.split(provenance.path)
         return folder if provenance.clone_url and file_name == SKILL_FILE and not provenance.in_submodule else None

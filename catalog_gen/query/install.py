@@ -107,7 +107,9 @@ class Installs:
                 if tab.command and tab.command.label == profile.name:
                     displaced.append(replace(tab.command, label=f"{profile.name}, from its repository"))
                 reason = f"It loads once the plugin {preferred.plugin} is installed."
-                if skill.tier == "library" and not verdict.if_installed.plugin:
+                if preferred.plugin in self.snapshot.collections:
+                    reason += " That brings the whole collection."
+                elif skill.tier == "library" and not verdict.if_installed.plugin:
                     reason += f" That brings every library skill of {skill.source.name}."
                 tab = InstallTab(profile.id, profile.name, command, verdict.if_installed.status, reason)
             tabs.append(tab)
@@ -118,7 +120,7 @@ class Installs:
         first = next((s for s in snapshot.each(snapshot.members[plugin.id]) if s.plugin == plugin), None)
         for profile in self._profiles:
             verdict = snapshot.verdicts[profile.id][first.id].if_installed if first else None
-            if verdict and verdict.cause == "plugin":
+            if verdict and verdict.cause == "plugin" and not (preferred and plugin.id in snapshot.partial):
                 tabs.append(InstallTab(profile.id, profile.name, None, verdict.status, verdict.reason))
                 continue
             command = (preferred and plugin_command(profile, preferred)) or self._from_marketplace(profile, plugin)
@@ -162,6 +164,8 @@ class Installs:
     def _from_marketplace(self, profile: Profile, plugin: Plugin) -> InstallCommand | None:
         marketplace, folders = plugin.marketplace, profile.plugins.marketplaces if profile.plugins else ()
         entry = next((entry for folder in folders for entry in plugin.entries if entry.folder == folder), None)
+        if self.snapshot.is_held(plugin):
+            return None
         if not marketplace or not entry or not profile.plugin_commands or not is_argument(entry.name):
             return None
         repository, tree = marketplace.source.repository, self.snapshot.work_trees[marketplace.id]

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from catalog_gen.agents.claude_code import cost_in_listing
 from catalog_gen.model.git_hosts import GitHosts
+from catalog_gen.model.git_urls import is_commit
 from catalog_gen.model.sources import TIERS, Marketplace, Plugin, Source
 from catalog_gen.paths import join, relative
 from catalog_gen.render.graph import reference_graph
@@ -13,7 +14,7 @@ from catalog_gen.render.pages.components import counts, groups, plugin_cost
 from catalog_gen.render.pages.plugin_files import neighbours, plugin_tree
 from catalog_gen.render.pages.runs import plugin_runs_view, runs_view
 from catalog_gen.render.pages.views import Context, Link, Views
-from catalog_gen.text import series, shorten
+from catalog_gen.text import count, series, shorten
 
 
 class PluginCard(Struct, frozen=True):
@@ -60,17 +61,31 @@ def sources_page(views: Views) -> Context:
     return {"sources": rows, "marketplaces": marketplaces}
 
 
+def _included(views: Views, source: Source) -> str:
+    """Such as `12 of 80 skills`, for a source with `include`."""
+    snapshot = views.snapshot
+    if not (left := snapshot.not_included.get(source.id)):
+        return ""
+    plugins = (each for each in snapshot.plugins.values() if each.marketplace and each.marketplace.source == source)
+    taken = {skill.id for skill in views.by_source[source.id]} | {
+        id for each in plugins for id in snapshot.members[each.id]
+    }
+    return f"{len(taken):,} of {count(len(taken) + sum(not skill.skipped for skill in left.skills), 'skill')}"
+
+
 def source_page(views: Views, source: Source) -> Context:
     snapshot, work_tree = views.snapshot, views.snapshot.work_trees[source.id]
+    checkout = source.repository.checkout
     return {
         "source": {"name": source.name, "kind": source.kind, "tier": source.tier},
         "crumbs": views.crumbs(),
         "rows": list(map(views.row, views.by_source[source.id])),
+        "included": _included(views, source),
         "details": [
             ("Repository", work_tree.url or source.repository.name),
             ("Path", source.repository.show(source.path)),
             ("Ref", work_tree.ref),
-            ("Commit", work_tree.commit[:10]),
+            ("Locked at" if checkout and checkout.locked else "Commit", work_tree.commit[:10]),
             ("Owner", source.owner),
         ],
         "marketplaces": [views.link(each) for each in snapshot.marketplaces.values() if each.source == source],
@@ -78,7 +93,7 @@ def source_page(views: Views, source: Source) -> Context:
 
 
 def _external_row(views: Views, plugin: Plugin) -> Context:
-    components = views.snapshot.components[plugin.id]
+    components, hosts = views.snapshot.components[plugin.id], GitHosts(views.snapshot.settings.git_hosts)
     return {
         "anchor": views.urls.plugin_place(plugin)[1],
         "name": plugin.name,
@@ -88,7 +103,9 @@ def _external_row(views: Views, plugin: Plugin) -> Context:
         "groups": groups(views, plugin, components),
         "commands": views.installs.of_plugin(plugin).commands,
         "place": plugin.external.removeprefix("https://").removesuffix(".git"),
-        "url": GitHosts(views.snapshot.settings.git_hosts).folder_page(*plugin.external_address),
+        "url": ""
+        if views.snapshot.is_held(plugin) and not is_commit(plugin.external_address[1])
+        else hosts.folder_page(*plugin.external_address),
     }
 
 
@@ -132,7 +149,8 @@ def plugin_page(views: Views, plugin: Plugin) -> Context:
         "repository": _repository(views, plugin),
         "plugin": {"name": plugin.name, "description": plugin.description},
         "crumbs": views.crumbs(plugin.marketplace or plugin.source),
-        "has_start_hook": plugin.start_hook,
+        "is_partial": plugin.id in snapshot.partial,
+        "has_start_hook": plugin.start_hook and plugin.id not in snapshot.partial,
         "injected": views.skills(snapshot.injected[plugin.id]),
         "commands": views.installs.of_plugin(plugin),
         "rows": list(map(views.row, skills)),
