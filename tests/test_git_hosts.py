@@ -98,7 +98,7 @@ def test_the_runner_reads_every_ssh_form_over_https(space):
     commit(space.project, {})
     space.run("init", "--runner", "self-hosted", "--runner", "linux")
     jobs = yaml.safe_load((space.project / WORKFLOW).read_text())["jobs"]
-    assert [job["runs-on"] for job in jobs.values()] == [["self-hosted", "linux"]] * 2
+    assert [job["runs-on"] for job in jobs.values()] == [["self-hosted", "linux"]] * 4
     run_access_steps(space, SKILLS_TOKEN_2="to/ken")
     wanted = {url: https.replace("//gitlab.", "//oauth2:to%2Fken@gitlab.") for url, https in HTTPS.items()}
     assert {url: git(space.project, "ls-remote", "--get-url", url) for url in HTTPS} == wanted

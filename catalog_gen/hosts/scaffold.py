@@ -58,6 +58,7 @@ def scaffold(sources: Sequence[str], runner: Sequence[str]) -> None:
         "roots": roots,
         "docs": docs,
         "folder": relative(here, top),
+        "lock": relative(os.path.join(here, "catalog-gen.lock"), top),
         "hosts": access,
         "export": settings.export,
         "runner": _runs_on(runner),
@@ -81,12 +82,15 @@ def scaffold(sources: Sequence[str], runner: Sequence[str]) -> None:
                 f"{workflow.as_posix()} has no token or HTTPS form for {redact(lacking[0])}. "
                 "If it needs one, add the source, delete the workflow and run `init` again."
             )
+        if "catalog-gen update" not in kept and os.path.exists("catalog-gen.lock"):
+            _say(f"{workflow.as_posix()} does not update the lock. Delete it and run `init` again.")
     if values.get("export"):
         _say("Whoever can read this repository can read every exported skill, on the export's branch.")
         if workflow.is_file() and b"catalog-gen export" not in workflow.read_bytes():
             _say(f"{workflow.as_posix()} has no `export` job. Delete it and run `init` again.")
     _write(workflow, _render("workflow.yml", values))
     _say("Next: set Settings > Pages > Source to GitHub Actions, then commit and push.")
+    _say("With a lock, also let GitHub Actions create pull requests, under Settings > Actions > General.")
     _say("The Pages site of a private repository is PUBLIC unless your plan offers private Pages.")
 
 
@@ -101,20 +105,30 @@ def scaffold_review(sources: Sequence[str], catalog: str, rules: str, runner: Se
             raise CatalogError(
                 f"`{redact(text)}` is no folder of this repository. For others' skills, use `--catalog`."
             )
-    if redact(catalog) != catalog:
+    if redact(catalog) != catalog or redact(rules) != rules:
         raise CatalogError(
             "The catalog's URL holds credentials. Leave them out: the workflow shows where a token goes."
         )
+    rules_source = source_options(rules) if rules else {}
+    if rules and "git" not in rules_source:
+        raise CatalogError(f"`{rules}` is no git URL. Give `--rules` the catalog's repository, as URL or URL#REF:PATH.")
+    if rules and not folders:  # or the catalog's own sources would be reviewed
+        folders = [here]
     origin, commit = _own_origin(GitHosts())
     values = {
-        "hosts": host_access([origin], GitHosts()),
+        "hosts": host_access([origin, str(rules_source.get("git", ""))], GitHosts()),
         "runner": _runs_on(runner),
         "folder": relative(here, top),
         "sources": "".join(f" {shlex.quote(relative(folder, here) or '.')}" for folder in folders),
         "catalog": catalog,
+        "rules": rules_source,
+        "config_files": CONFIG_FILES,
         **_installing("catalog-gen", origin, commit),
     }
-    _write(Path(os.path.relpath(top), _REVIEW_WORKFLOW), _render("review.yml", values))
+    workflow = Path(os.path.relpath(top), _REVIEW_WORKFLOW)
+    if rules and workflow.is_file() and b"RULES_URL" not in workflow.read_bytes():
+        _say(f"{workflow.as_posix()} does not apply the catalog's rules. Delete it and run `init` again.")
+    _write(workflow, _render("review.yml", values))
     _say("Next: commit and push. Each pull request's review is in the summary of its Skill review job.")
 
 
