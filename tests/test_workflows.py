@@ -94,7 +94,9 @@ def test_a_large_failing_update_fits_and_a_persons_commit_is_kept(space, vendor)
 def test_a_forbidden_rule_keeps_the_last_site_and_marketplace_whose_commits_say_what_changed(space):
     def configure(*names):
         collections = [{"name": name, "skills": [name[0]]} for name in names]
-        space.configure(roots=["."], rules=FORBIDDEN, export={"name": "acme", "only": "collections"}, collections=collections)
+        space.configure(
+            roots=["."], rules=FORBIDDEN, export={"name": "acme", "only": "collections"}, collections=collections
+        )
 
     space.write({f"skills/{name}/SKILL.md": skill(name) for name in "abc"})
     configure("a-kit", "b-kit")
