@@ -1,27 +1,142 @@
 """Reads a catalog twice, to say what a change does to it."""
 
 import dataclasses
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
 from catalog_gen.analyse.checks.run import graded
+from catalog_gen.analyse.export_plan import plan_export
+from catalog_gen.config.lines import SettingsFile
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.review import Comparison
+from catalog_gen.model import rules
+from catalog_gen.model.findings import Finding
+from catalog_gen.model.review import Comparison, Licences
+from catalog_gen.model.settings import SettingKey, SourceSettings
+from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.pipeline import Pipeline
+from catalog_gen.query.export_changes import not_retired
 from catalog_gen.query.plugin_changes import stale_versions
+from catalog_gen.sources.base_settings import base_of
 from catalog_gen.sources.changes import comparison_of
+from catalog_gen.sources.export import ExportReader
 from catalog_gen.sources.git_cache import Fetcher
+from catalog_gen.sources.licences import licences_of
+
+# What these say is missing may be in a source that was not read.
+_NEED_EVERY_SOURCE = rules.UNKNOWN_SKILL.name, rules.BROKEN_REFERENCE.name
 
 
 def compare(project: Project, ref: str, fetcher: Fetcher | None = None) -> Comparison:
+    """The working tree against a commit, each with its own settings and lock."""
     if not ref:
         raise CatalogError("`--base` is empty. Name a branch, tag or commit.")
-    project = dataclasses.replace(project, under_review=True)
-    with Pipeline(project, fetcher=fetcher) as own:
-        base = Pipeline(project, ref=ref, fetcher=own.fetcher, records=own.records)
-        before, after = (each.snapshot(each.catalog(), history=False) for each in (base, own))
-    comparison = comparison_of(before, after, base.reader.disk, own.reader.disk, project, ref)
-    found = [*comparison.after.findings, *stale_versions(comparison)]
-    findings = graded(found, project.settings, own.reader.disk.privacy.matcher)
-    return replace(comparison, after=replace(after, findings=findings))
+    fetcher = fetcher or Fetcher(project.settings.offline, project.settings.git_timeout)
+    base = base_of(project, ref, fetcher)
+    comparison = _compare(base.project, project, fetcher, ref)
+    return replace(
+        comparison,
+        commits=tuple(dict.fromkeys((*comparison.commits, *base.commits))),
+        changed_settings=base.changed_settings,
+        unread=(*base.unread, *comparison.unread),
+    )
+
+
+def compare_projects(before: Project | None, after: Project, fetcher: Fetcher | None = None) -> Comparison:
+    """Local sources are read as they are now, on both sides. With no `before`, everything is new."""
+    if before is None:
+        nothing = replace(after.settings, roots=(), marketplaces=(), collections=(), annotations=())
+        before = dataclasses.replace(after, settings=nothing)
+    return _compare(before, after, fetcher, "")
+
+
+def _compare(old: Project, new: Project, fetcher: Fetcher | None, ref: str) -> Comparison:
+    old, new = (dataclasses.replace(each, under_review=True) for each in (old, new))
+    with Pipeline(new, fetcher=fetcher) as own:
+        after = _snapshot(own)
+        failed = {remote.url for remote in own.fetcher.failures} if new.skips_unreachable else set()
+        base, unread = _readable(_without(old, _skipped_too(old, after)), ref, own)
+        before = _snapshot(base)
+    # A plugin that was fetched for the base alone has not been removed.
+    lost = {checkout.git_dir for remote, checkout in own.fetcher.checkouts.items() if remote.url in failed}
+    comparison = comparison_of(before, after, base.reader.disk, own.reader.disk, ref, lost)
+    found = [*comparison.after.findings, *stale_versions(comparison), *_not_retired(comparison, new)]
+    if failed:
+        found = [finding for finding in found if finding.rule not in _NEED_EVERY_SOURCE]
+    if new.skips_unreachable:
+        unread += sorted({f"Not reviewed: {problem}" for problem in own.fetcher.failures.values()})
+    findings = graded(found, new.settings, own.reader.disk.privacy.matcher)
+    return replace(
+        comparison,
+        after=replace(after, findings=findings),
+        licences=(_licences(base, before), _licences(own, after)),
+        unread=(*base.reader.discovery.unread, *unread),
+    )
+
+
+def _snapshot(pipeline: Pipeline) -> Snapshot:
+    snapshot = pipeline.snapshot(pipeline.catalog(), history=False)
+    return replace(snapshot, export=plan_export(snapshot)) if snapshot.settings.export else snapshot
+
+
+def _licences(pipeline: Pipeline, snapshot: Snapshot) -> Licences:
+    if not snapshot.export:
+        return {}
+    reader = pipeline.reader
+    export_reader = ExportReader(snapshot, reader.disk, reader.histories(), reader.discovery.secrets)
+    return licences_of(snapshot, snapshot.export, export_reader)
+
+
+def _not_retired(comparison: Comparison, project: Project) -> Iterator[Finding]:
+    for name in not_retired(comparison):
+        file = SettingsFile(project)
+        message = f"Plugin `{name}` leaves the export without being retired, so Codex and Copilot keep its skills."
+        yield rules.NOT_RETIRED.at(file.repository, file.name, message, file.span(("export", "retired")))
+
+
+def _listed(project: Project) -> dict[SettingKey, SourceSettings]:
+    lists = {"roots": project.settings.roots, "marketplaces": project.settings.marketplaces}
+    return {(name, at): item for name, items in lists.items() for at, item in enumerate(items or ())}
+
+
+def _without(project: Project, keys: Collection[SettingKey]) -> Project:
+    if not keys:
+        return project
+    kept = [(key[0], item) for key, item in _listed(project).items() if key not in keys]
+    lists = {name: tuple(item for kind, item in kept if kind == name) for name in ("roots", "marketplaces")}
+    return dataclasses.replace(project, settings=replace(project.settings, **lists))
+
+
+def _skipped_too(old: Project, after: Snapshot) -> list[SettingKey]:
+    """The base's sources that today's side went on without. Reading them would show their skills as removed."""
+    keys = {source.key for source in after.sources.values()}
+    listed = _listed(dataclasses.replace(old, settings=after.settings))
+    skipped = {item.git for key, item in listed.items() if item.git and key not in keys}
+    read = {(item.git, item.ref) for key, item in listed.items() if key in keys}
+    return [key for key, item in _listed(old).items() if item.git in skipped and (item.git, item.ref) not in read]
+
+
+def _readable(project: Project, ref: str, own: Pipeline) -> tuple[Pipeline, list[str]]:
+    """The base without the sources that can no longer be had, and a sentence on each."""
+
+    def discovered(part: Project) -> Pipeline:
+        pipeline = Pipeline(part, ref=ref, fetcher=own.fetcher, records=own.records)
+        pipeline.reader.discover()
+        return pipeline
+
+    try:
+        return discovered(project), []
+    except CatalogError:
+        if project == own.project:  # Then no source is at fault, since today's side has read them all.
+            raise
+    listed, problems = _listed(project), {}
+    for key in listed:
+        try:
+            discovered(_without(project, listed.keys() - {key}))
+        except CatalogError as error:
+            problems[key] = (
+                "A source cannot be read as it was, so what it holds now shows as new, and what it lost does not show."
+                f" {error}"
+            )
+    return discovered(_without(project, problems)), list(problems.values())

@@ -131,7 +131,7 @@ def test_a_new_folder_overrides_a_shared_skill_whose_repository_has_an_error(spa
     assert done.stdout.startswith("::error title=")
     assert f"shared/{B}:1: error [malformed-skill]" in done.stderr
     space.configure(roots=[{"git": shared.as_uri()}])
-    assert reviewed().changes == ()
+    assert said(reviewed(), "a")["Tier was"] == ("global",)
 
 
 def test_markdown_fits_and_a_skills_text_stays_text(space):

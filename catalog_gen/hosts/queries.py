@@ -9,7 +9,7 @@ from catalog_gen.comparing import compare
 from catalog_gen.config.layout import urls_of
 from catalog_gen.config.project import Project
 from catalog_gen.hosts.ranked import Ranked, print_corrections, print_ranked
-from catalog_gen.hosts.report import as_annotations, as_text, path_to_open, tally
+from catalog_gen.hosts.report import as_annotations, as_text, inert, path_to_open, tally
 from catalog_gen.hosts.review_report import review_as_json, review_as_markdown, review_as_text
 from catalog_gen.model import rules
 from catalog_gen.model.review import Comparison
@@ -98,6 +98,8 @@ def print_findings(
     else:
         comparison = _compare(project, base, fetcher)
         snapshot = msgspec.structs.replace(comparison.after, findings=new_findings(comparison, Pairing(comparison)))
+        for sentence in comparison.unread:
+            click.echo(inert(f"Warning: {visible(one_line(sentence))}"), err=True)
         old = len(comparison.after.findings) - len(snapshot.findings)
         since = f" since {printable(base)}" + (f", besides {count(old, 'older finding')}" if old else "")
     findings, failing = snapshot.findings, snapshot.failing

@@ -9,7 +9,7 @@ from typing import get_args
 
 from catalog_gen.hosts.report import as_text, inert, place_from, tally
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.review import Change, ChangeKind, Detail, Review, Subject
+from catalog_gen.model.review import Change, ChangeKind, Detail, Review, SourceChange, Subject
 from catalog_gen.parse.invisible import label, visible
 from catalog_gen.query.index import finding_entry
 from catalog_gen.render.formats import to_json
@@ -24,12 +24,14 @@ _PLAIN = re.compile(r"\(?(?![A-Fa-f]{7})(?:[A-Za-z]+(?:['-][A-Za-z]+)*|\d{1,3}(?
 
 def review_as_json(review: Review) -> str:
     findings = list(map(finding_entry, review.findings))
-    settings = {"changed_settings": review.changed_settings} if review.changed_settings else {}
-    return to_json({"base": review.commits, "changes": review.changes, "findings": findings, **settings})
+    extras = {"changed_settings": review.changed_settings, "sources": review.sources, "unread": review.unread}
+    given = {key: value for key, value in extras.items() if value}
+    return to_json({"base": review.commits, "changes": review.changes, "findings": findings, **given})
 
 
 def review_as_text(review: Review) -> str:
-    lines = [_summary(review), *_caveats(review, _visible)]
+    lines = [_summary(review), *_caveats(review, _visible, _visible)]
+    lines += [_source(source, _visible) for source in review.sources]
     for change in review.changes:
         lines += ["", _headline(change, _visible, change.kind)]
         lines += [f"  - {_detail(detail, _visible, len(detail.values))}" for detail in change.details]
@@ -40,21 +42,29 @@ def review_as_text(review: Review) -> str:
 
 def review_as_markdown(review: Review) -> str:
     findings = _fitting(map(_finding_item, review.findings), _MOST_BYTES // 3)
-    changes = _fitting(map(_change_item, review.changes), _MOST_BYTES - _size(findings))
-    blocks = ["## Skill review", _summary(review), *_caveats(review, _code)]
+    all_caveats = _caveats(review, _code, _prose)
+    caveats = _fitting(all_caveats, _MOST_BYTES // 6)
+    sources = _fitting((f"- {_source(source, _code)}" for source in review.sources), _MOST_BYTES // 12)
+    changes = _fitting(map(_change_item, review.changes), _MOST_BYTES - _size([*findings, *caveats, *sources]))
+    blocks = ["## Skill review", _summary(review), *caveats]
+    if sources:
+        blocks.append("\n".join(sources))
     if changes:
         blocks += ["### Changes, riskiest first", "\n".join(changes)]
     if findings:
         blocks += ["### New findings", "\n".join(findings)]
-    left_out = (len(review.changes) - len(changes), "change"), (len(review.findings) - len(findings), "finding")
+    left_out = [
+        (len(review.changes) - len(changes), "change"),
+        (len(review.findings) - len(findings), "finding"),
+        (len(review.sources) - len(sources), "source"),
+        (len(all_caveats) - len(caveats), "note"),
+    ]
     if numbers := series(count(number, noun) for number, noun in left_out if number):
         blocks.append(f"**Left out, to fit GitHub's limit: {numbers}.** `catalog-gen diff --format text` lists all.")
     return inert("\n\n".join(blocks)) + "\n"
 
 
 def _summary(review: Review) -> str:
-    if not review.commits:
-        return "No source is in this repository, so no skill was compared."
     numbers = Counter((change.subject, change.kind) for change in review.changes)
     parts = [
         f"{count(numbers[subject, kind], subject)} {kind}"
@@ -63,18 +73,29 @@ def _summary(review: Review) -> str:
         if numbers[subject, kind]
     ]
     findings = f"New findings: {tally(review.findings)}." if review.findings else "No new findings."
-    return (
-        f"Since {series(commit[:10] for commit in review.commits)}: {series(parts) or 'no skill changed'}. {findings}"
-    )
+    since = f"Since {series(commit[:10] for commit in review.commits)}" if review.commits else "With this update"
+    scope = ", in what could be read" if review.unread else ""
+    return f"{since}{scope}: {series(parts) or 'no skill changed'}. {findings}"
 
 
-def _caveats(review: Review, quote: Callable[[str], str]) -> list[str]:
-    if not review.changed_settings:
-        return []
-    return [
-        f"{quote(review.changed_settings)} changed too, so read its diff. Both sides were read with the new settings:"
-        " what a change to the sources, `exclude` or the rules adds or hides is not shown here."
-    ]
+def _caveats(review: Review, quote: Callable[[str], str], prose: Callable[[str], str]) -> list[str]:
+    caveats = list(map(prose, review.unread))
+    if review.changed_settings:
+        caveats.append(f"{quote(review.changed_settings)} changed too. Its new rules and agents judge both sides.")
+    return caveats
+
+
+def _source(source: SourceChange, quote: Callable[[str], str]) -> str:
+    old, new = quote(source.old_commit[:10]), quote(source.commit[:10])
+    said = []
+    if source.old_commit and source.commit and old != new:
+        said.append(f"moves from {old} to {new}")
+    elif source.old_commit != source.commit:
+        said.append(f"is added at {new}" if source.commit else "is removed")
+    numbers = (source.new_skills_not_included, "new skill"), (source.new_plugins_not_included, "new plugin")
+    if left_out := series(count(number, noun) for number, noun in numbers if number):
+        said.append(f"has {left_out} that the catalog does not include")
+    return f"Source {quote(source.name)} {', and '.join(said)}."
 
 
 def _headline(change: Change, quote: Callable[[str], str], kind: str) -> str:
@@ -82,7 +103,7 @@ def _headline(change: Change, quote: Callable[[str], str], kind: str) -> str:
     is_plain = change.subject == "skill" or not change.old_name
     was = "" if is_plain else f", was {quote(change.old_name)} in {quote(change.old_path)}"
     where = "" if change.path == "." else f" ({quote(change.path)})"
-    return f"{kind}{subject} {quote(change.qualified_name)}{where}{was}"
+    return f"{kind}{subject} {quote(change.qualified_name)}{where}{was}{'' if change.fetched else ', not fetched'}"
 
 
 def _detail(detail: Detail, quote: Callable[[str], str], most: int) -> str:

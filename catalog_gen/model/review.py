@@ -9,7 +9,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.snapshot import Snapshot
 
 ChangeKind = Literal["removed", "renamed", "added", "changed"]
-Subject = Literal["skill", "plugin", "marketplace"]
+Subject = Literal["skill", "plugin", "marketplace", "collection", "exported plugin"]
 # Riskiest first.
 Topic = Literal[
     "runs", "dangling", "winner", "stops-loading", "no-update", "name", "trigger", "starts-loading", "content"
@@ -34,6 +34,9 @@ class Shipped(Struct, frozen=True):
 Contents = Mapping[str, Shipped]  # by the path inside the folder
 
 
+Licences = Mapping[str, Mapping[str, str]]  # by an exported plugin's name: each licence file's path and digest
+
+
 class Side(Struct, frozen=True):
     """What ships of all that is under review, by its id."""
 
@@ -54,6 +57,9 @@ class Comparison(Struct, frozen=True):
     commits: tuple[str, ...]  # that `before` was read at
     unrelated: tuple[str, ...] = ()  # the names of the repositories in which no merge base was found
     changed_settings: str = ""  # the name of the settings file, if it differs from the base's
+    absent: frozenset[str] = frozenset()  # the keys of the base's repositories that today's side could not fetch
+    licences: tuple[Licences, Licences] = ({}, {})  # then and now
+    unread: tuple[str, ...] = ()  # a sentence on each thing that could not be read
 
 
 class Detail(Struct, frozen=True):
@@ -73,6 +79,15 @@ class Change(Struct, frozen=True, kw_only=True):
     old_name: str = ""  # this and the next only if it is renamed
     old_path: str = ""
     details: tuple[Detail, ...] = ()  # riskiest first
+    fetched: bool = True  # False for an external plugin, of which only the entry is known
+
+
+class SourceChange(Struct, frozen=True):
+    name: str
+    old_commit: str  # empty if it is new, or local
+    commit: str  # empty if it is gone, or local
+    new_skills_not_included: int = 0
+    new_plugins_not_included: int = 0
 
 
 class Review(Struct, frozen=True):
@@ -80,3 +95,5 @@ class Review(Struct, frozen=True):
     changes: tuple[Change, ...]  # riskiest first
     findings: tuple[Finding, ...]  # the new ones
     changed_settings: str = ""
+    sources: tuple[SourceChange, ...] = ()
+    unread: tuple[str, ...] = ()

@@ -37,14 +37,23 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
     for new in after.plugins.values():
         if new.source.repository.key not in comparison.reviewed:
             continue
+        if new.id in old_plugins and old_plugins[new.id].source.repository.key in comparison.absent:
+            continue
         if new.id not in old_plugins:
             details = listing("runs", "Comes from", filter(None, [new.external, *new.external_address[1:]]))
-            details += _components([], _others(after, new))
+            details += brought_by(after, new)
             details += (each for each in _files(comparison, None, new, details) if each.topic == "runs")
             yield _change("added", new, details)
             continue
         old = old_plugins[new.id]
         details = list(_components(_others(before, old), _others(after, new)))
+        if (old.id in before.partial) != (new.id in after.partial):
+            is_whole = old.id in before.partial
+            details.append(
+                Detail("runs", "Now included whole")
+                if is_whole
+                else Detail("content", "Now only its skills are included")
+            )
         details += declared_changes(old, new)
         details += _files(comparison, old, new, details)
         if _is_stale(comparison, pairing, old, new):
@@ -60,6 +69,11 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
             yield _change("renamed", new, details, old)
         elif details:
             yield _change("changed", new, details)
+
+
+def brought_by(snapshot: Snapshot, plugin: Plugin) -> list[Detail]:
+    """Its hooks, servers and all else but skills."""
+    return list(_components([], _others(snapshot, plugin)))
 
 
 def stale_versions(comparison: Comparison) -> Iterator[Finding]:
@@ -78,6 +92,9 @@ def stale_versions(comparison: Comparison) -> Iterator[Finding]:
 
 def _is_stale(comparison: Comparison, pairing: Pairing, old: Plugin, new: Plugin) -> bool:
     if not new.version or (old.name, old.version) != (new.name, new.version):
+        return False
+    # Another's version is not ours to raise, and a plugin that is picked from is not installed by its version.
+    if new.declared_at[0].kind != "local" or old.id in comparison.before.partial or new.id in comparison.after.partial:
         return False
     if old.id not in comparison.then.plugins or new.id not in comparison.now.plugins:
         return False
@@ -129,6 +146,7 @@ def _change(kind: ChangeKind, plugin: Plugin, details: list[Detail], old: Plugin
         old_name=old.name if old else "",
         old_path=_path(old) if old else "",
         details=tuple(details),
+        fetched=plugin.path is not None,
     )
 
 

@@ -7,12 +7,14 @@ from msgspec.structs import replace
 from catalog_gen.model.review import TOPICS, Change, ChangeKind, Comparison, Detail, Review, Topic
 from catalog_gen.model.skills import Skill
 from catalog_gen.query.details import listing
+from catalog_gen.query.export_changes import collection_changes, export_changes
 from catalog_gen.query.manifest_changes import marketplace_changes
 from catalog_gen.query.new_findings import new_findings
 from catalog_gen.query.pairing import Pairing
 from catalog_gen.query.plugin_changes import plugin_changes
 from catalog_gen.query.skill_changes import added_files, own_changes
 from catalog_gen.query.skill_effects import Dangling, Winners, loading
+from catalog_gen.query.source_changes import source_changes
 
 _LEAST_RISK: dict[ChangeKind, Topic] = {
     "removed": "stops-loading",
@@ -29,15 +31,26 @@ def review(comparison: Comparison) -> Review:
         *_skill_changes(comparison, pairing, edits),
         *plugin_changes(comparison, pairing),
         *marketplace_changes(comparison),
+        *collection_changes(comparison, pairing),
+        *export_changes(comparison, pairing),
     ]
     ordered = (replace(c, details=tuple(sorted(c.details, key=lambda d: TOPICS.index(d.topic)))) for c in changes)
-    findings = new_findings(comparison, pairing)
-    return Review(comparison.commits, tuple(sorted(ordered, key=_risk)), findings, comparison.changed_settings)
+    return Review(
+        commits=comparison.commits,
+        changes=tuple(sorted(ordered, key=_risk)),
+        findings=new_findings(comparison, pairing),
+        changed_settings=comparison.changed_settings,
+        sources=tuple(source_changes(comparison)),
+        unread=comparison.unread,
+    )
 
 
-def _risk(change: Change) -> tuple[list[int], str, str]:
+def _risk(change: Change) -> tuple[bool, bool, list[int], str, str]:
+    """Code that changes under those who have it comes first. An external plugin ships nothing, and is last."""
     topics = {_LEAST_RISK[change.kind], *(detail.topic for detail in change.details)}
-    return [*sorted(map(TOPICS.index, topics)), len(TOPICS)], change.qualified_name, change.path
+    changes_code = change.kind != "added" and "runs" in topics
+    ranks = [*sorted(map(TOPICS.index, topics)), len(TOPICS)]
+    return not change.fetched, not changes_code, ranks, change.qualified_name, change.path
 
 
 def _edits(comparison: Comparison, pairing: Pairing) -> Iterator[tuple[Skill | None, Skill | None, list[Detail]]]:

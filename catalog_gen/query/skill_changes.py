@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from catalog_gen.model.review import Comparison, Contents, Detail, Side, Topic
 from catalog_gen.model.runs import Runs
-from catalog_gen.model.skills import SKILL_FILE, Skill
+from catalog_gen.model.skills import SKILL_FILE, Facts, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.paths import join
 from catalog_gen.query.details import listing, was_and_now
@@ -54,9 +54,21 @@ def own_changes(comparison: Comparison, old: Skill, new: Skill) -> list[Detail]:
     if old.document.text != new.document.text:
         details += _text_changes(comparison, old, new)
         told.add(new.location.file_name)
+    details += was_and_now("winner", "Tier", old.tier, new.tier)
+    if before.settings.annotations != after.settings.annotations:
+        details += _annotated(old.facts, new.facts)
     if then != now:
         details += file_changes(then, now, code_in(after.bundles[new.id], after.runs[new.id]), told)
     return details
+
+
+def _annotated(old: Facts, new: Facts) -> list[Detail]:
+    return [
+        *was_and_now("trigger", "Deprecation", old.deprecated, new.deprecated),
+        *was_and_now("content", "Owner", old.owner, new.owner),
+        *listing("content", "Tags added", (tag for tag in new.tags if tag not in old.tags)),
+        *listing("content", "Tags removed", (tag for tag in old.tags if tag not in new.tags)),
+    ]
 
 
 def _text_changes(comparison: Comparison, old: Skill, new: Skill) -> Iterator[Detail]:

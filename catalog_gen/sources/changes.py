@@ -1,12 +1,12 @@
 """Asks git which files of a work tree a commit could hold, and which differ from one."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cache
 
 from msgspec import structs
 
-from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.model.review import Comparison, Fingerprint
 from catalog_gen.model.snapshot import Snapshot
@@ -103,17 +103,6 @@ def _with_mode(found: Fingerprint | None, mode: str, side: str) -> Fingerprint |
     return structs.replace(found, executable=mode == "100755") if found else None
 
 
-def differs_from_base(file: str, ref: str) -> bool:
-    """Whether a file is new or edited since the branch left `ref`. False if git does not know `ref` there."""
-    folder, name = os.path.split(os.path.realpath(file))
-    base = ask_git("merge-base", "--end-of-options", ref, "HEAD", cwd=folder).strip() or ref
-    if not ask_git("rev-parse", "--verify", "--end-of-options", base, cwd=folder):
-        return False
-    options = "--numstat", "--no-ext-diff", "--no-textconv", "--ignore-cr-at-eol", "--end-of-options"
-    edited = ask_git("diff", *options, base, "--", name, cwd=folder)
-    return bool(edited or ask_git("ls-files", "--others", "--exclude-standard", "--", name, cwd=folder))
-
-
 def lacks_history(repository: Repository, ref: str) -> bool:
     """Whether the checkout has no commit in common with `ref`, as in a shallow clone."""
     return not ask_git("merge-base", "--end-of-options", ref, "HEAD", cwd=repository.root)
@@ -125,8 +114,25 @@ def commits_held(repository: Repository, commits: Collection[str]) -> set[str]:
     return set(ask_git("rev-list", *options, *sorted(commits), "--", cwd=repository.root).split()) if commits else set()
 
 
-def comparison_of(before: Snapshot, after: Snapshot, base: Disk, own: Disk, project: Project, ref: str) -> Comparison:
-    """Adds what git knows to the two snapshots. `base` and `own` are the disks that they were read from."""
+def _holdings(snapshot: Snapshot) -> dict[str, list[object]]:
+    """By a repository's key: its commit, and what the settings take from it and say of that."""
+    held: dict[str, list[object]] = defaultdict(list)
+    for source in snapshot.sources.values():
+        held[source.repository.key] += [source.id, source.repository.root, snapshot.settings.exclude]
+    for skill in snapshot.skills.values():
+        held[skill.repository.key].append((skill.id, skill.tier, skill.facts))
+    for plugin in snapshot.plugins.values():
+        held[plugin.source.repository.key].append((plugin.id, plugin.id in snapshot.partial))
+    return held
+
+
+def comparison_of(
+    before: Snapshot, after: Snapshot, base: Disk, own: Disk, ref: str, lost: Collection[str]
+) -> Comparison:
+    """Adds what git knows to the two snapshots. `base` and `own` are the disks that they were read from.
+
+    `lost` has the git folders of the remotes that today's side could not fetch.
+    """
     bases = {source.repository.key: source.repository for source in base.sources}
     local = dict.fromkeys(source.repository for source in own.sources if source.repository.kind == "local")
     commits = {each: checkout.commit for each in local if (checkout := bases.get(each.key, each).checkout)}
@@ -135,14 +141,19 @@ def comparison_of(before: Snapshot, after: Snapshot, base: Disk, own: Disk, proj
     committed = _Committed(edits, committable)
     repinned = {key: [path for path, modes in each.modes.items() if _SUBMODULE in modes] for key, each in edits.items()}
     # A fetched plugin is under review with the entry that pins it.
-    keys = {repository.key for repository in commits}
+    held, holds = _holdings(before), _holdings(after)
+    keys = {repository.key for repository in commits} | {key for key in held | holds if held.get(key) != holds.get(key)}
     plugins = (*before.plugins.values(), *after.plugins.values())
     reviewed = frozenset(keys | {each.source.repository.key for each in plugins if each.declared_at[0].key in keys})
+    fetched = ((key, each.checkout) for key, each in bases.items() if each.checkout and key not in holds)
+    absent = frozenset(key for key, checkout in fetched if checkout.git_dir in lost)
+    reviewed -= absent
     then = Lister(base, committed.then, repinned).side(before, reviewed)
     now = Lister(own, committed.now, repinned).side(after, reviewed)
     findings = tuple(f for f in after.findings if committable(f.repository, f.repository.absolute(f.file)))
-    unrelated = tuple(repository.name for repository in commits if lacks_history(repository, ref))
+    # A submodule's base is the commit that was pinned, whatever `ref` means inside it.
+    outer = [each for each in commits if (checkout := bases[each.key].checkout) and not checkout.pinned]
+    unrelated = tuple(repository.name for repository in outer if lacks_history(repository, ref))
     after = structs.replace(after, findings=findings)
-    file = project.config_file
-    settings = os.path.basename(file) if file and differs_from_base(file, ref) else ""
-    return Comparison(before, after, then, now, reviewed, tuple(dict.fromkeys(commits.values())), unrelated, settings)
+    read_at = tuple(dict.fromkeys(commits[each] for each in outer))
+    return Comparison(before, after, then, now, reviewed, read_at, unrelated, absent=absent)

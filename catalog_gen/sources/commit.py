@@ -1,47 +1,128 @@
 """Reads local repositories as they were at a commit. It is unpacked in the cache: the checkout is not touched."""
 
+import dataclasses
 import os
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.model.git_urls import shareable
+from catalog_gen.model.settings import SourceSettings
 from catalog_gen.model.sources import Checkout, Source, Submodule
-from catalog_gen.paths import join, relative
+from catalog_gen.paths import below, is_within, join, relative
+from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git import GitError, ask_git, git_top
 from catalog_gen.sources.git_cache import Fetcher
+from catalog_gen.sources.locate import Kind, Locator
 from catalog_gen.sources.submodules import pinned_commits
 from catalog_gen.text import printable
 
 
-def at_commit(
-    sources: Sequence[Source], base: str, ref: str, fetcher: Fetcher, merge_base: bool
-) -> tuple[list[Source], str]:
+class AtCommit(NamedTuple):
+    sources: list[Source]
+    base: str
+    unread: tuple[str, ...] = ()  # a sentence on each source that cannot be had as it was
+
+
+def has_own_base(project: Project) -> bool:
+    """Whether the sources are those of a settings file, which a commit may have had otherwise."""
+    return bool(project.config_file) and not project.is_partial
+
+
+def unpacked_base(project: Project, ref: str, fetcher: Fetcher) -> tuple[Checkout, str] | None:
+    """The commit where the branch left `ref`, and the settings' folder in it. None if git does not know `ref` there."""
+    base = os.path.realpath(project.base)
+    if not (top := git_top(base)) or not _checkout(top, ref):
+        return None
+    checkout = _unpack(top, ref, fetcher, merge_base=True)
+    return checkout, _moved(base, top, checkout)
+
+
+class BaseLocator(Locator):
+    """Also finds the sources that a base names and the working tree no longer has."""
+
+    def __init__(self, project: Project, disk: Disk, fetcher: Fetcher, ref: str) -> None:
+        super().__init__(project, disk, fetcher)
+        self._ref = ref
+
+    def _local(self, kind: Kind, item: SourceSettings) -> Source:
+        try:
+            return super()._local(kind, item)
+        except CatalogError:
+            if not (found := unpacked_base(self.project, self._ref, self.fetcher)):
+                raise
+        checkout, folder = found
+        then = _UnpackedLocator(dataclasses.replace(self.project, base=folder), self.disk, self.fetcher)
+        then.top = checkout.folder
+        source = then._local(kind, item)
+        root = os.path.join(git_top(self.base) or self.base, relative(source.repository.root, checkout.folder))
+        return replace(source, repository=self._repository(os.path.normpath(root)))
+
+
+class _UnpackedLocator(Locator):
+    top = ""
+
+    def _git_top(self, folder: str) -> str | None:
+        return self.top
+
+
+def at_commit(sources: Sequence[Source], project: Project, ref: str, fetcher: Fetcher) -> AtCommit:
     """The sources and the base folder, moved to the commit. Keys and names stay, and so every id does.
 
-    `ref` is looked up in the work tree that holds `base`; if no source is there, in that of each local source.
-    With `merge_base`, the commit is the last that it shares with the checkout, where there is one.
+    `ref` is looked up in the work tree that holds the base folder; if no source is there, in that of each local source.
+    Under review, the commit is the last that it shares with the checkout, where there is one.
     """
-    tops = {s.repository: top for s in sources if s.repository.kind == "local" and (top := git_top(s.repository.root))}
-    if (own := git_top(base)) in tops.values():
-        tops = {repository: top for repository, top in tops.items() if top == own}
-    if own and sources and all(source.repository.kind == "git" for source in sources):
-        _existing(own, ref)  # A repository that only publishes others' skills has none to compare.
-        return list(sources), base
+    base = os.path.realpath(project.base)
+    own, follows_pins = git_top(base), project.under_review and has_own_base(project)
+    local = dict.fromkeys(source.repository for source in sources if source.repository.kind == "local")
+    tops = {each: top for each in local if (top := git_top(each.root) if os.path.isdir(each.root) else own)}
+    pinned = {each: top for each, top in tops.items() if follows_pins and own and _is_submodule(top, own)}
+    if own and (pinned or own in tops.values()):
+        tops = {repository: own for repository, top in tops.items() if top == own or repository in pinned}
+    if own and not tops and (follows_pins or (sources and all(each.repository.kind == "git" for each in sources))):
+        _existing(own, ref)
+        return AtCommit(list(sources), base)
     if not tops:
         raise CatalogError(f"No source is in a git checkout, so `{ref}` cannot be read. Run this in one.")
-    checkouts = {top: _unpack(top, ref, fetcher, merge_base) for top in dict.fromkeys(tops.values())}
+    checkouts = {top: _unpack(top, ref, fetcher, project.under_review) for top in dict.fromkeys(tops.values())}
+    repositories, absent = {}, []
+    for repository, top in tops.items():
+        outer = checkouts[top]
+        checkout = _pinned_in(outer, relative(pinned[repository], top)) if repository in pinned else outer
+        root = _moved(repository.root, top, outer)
+        repositories[repository] = replace(repository, root=root, kind="git", checkout=checkout)
+        if not checkout:
+            absent.append(repository)
+    kept = (source for source in sources if source.repository not in absent)
+    found = [replace(source, repository=repositories.get(source.repository, source.repository)) for source in kept]
+    unread = tuple(
+        f"The submodule `{each.name}` cannot be read as it was, so what it holds now shows as new, and what it lost"
+        " does not show. Fetch the commit that the base pins."
+        for each in absent
+    )
+    return AtCommit(found, _moved(base, own, checkouts[own]) if own and own in checkouts else base, unread)
 
-    def moved(path: str, top: str) -> str:
-        return os.path.normpath(os.path.join(checkouts[top].folder, relative(path, top)))
 
-    repositories = {
-        repository: replace(repository, root=moved(repository.root, top), kind="git", checkout=checkouts[top])
-        for repository, top in tops.items()
-    }
-    found = [replace(source, repository=repositories.get(source.repository, source.repository)) for source in sources]
-    return found, moved(base, own) if own and own in checkouts else base
+def _moved(path: str, top: str, checkout: Checkout) -> str:
+    return os.path.normpath(os.path.join(checkout.folder, relative(path, top)))
+
+
+def _is_submodule(top: str, own: str) -> bool:
+    return (
+        top != own and is_within(top, own) and bool(ask_git("rev-parse", "--show-superproject-working-tree", cwd=top))
+    )
+
+
+def _pinned_in(outer: Checkout, path: str) -> Checkout | None:
+    """The submodule at `path`, where it lies in the unpacked commit."""
+    checkout = next((each.checkout for each in outer.submodules if each.path == path), None)
+    if not checkout:
+        return None
+    inner = tuple(replace(each, path=rest) for each in outer.submodules if (rest := below(each.path, path)))
+    return replace(checkout, folder=os.path.join(outer.folder, *path.split("/")), submodules=inner, pinned=True)
 
 
 def _existing(top: str, ref: str) -> Checkout:

@@ -14,7 +14,7 @@ from catalog_gen.model.git_urls import secrets_of
 from catalog_gen.model.sources import Marketplace, Plugin, Repository, Source
 from catalog_gen.paths import is_within
 from catalog_gen.sources.changes import Committable
-from catalog_gen.sources.commit import at_commit
+from catalog_gen.sources.commit import BaseLocator, at_commit
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git_cache import Fetcher
 from catalog_gen.sources.locate import Locator, make_source
@@ -37,6 +37,7 @@ class Discovery:
     findings: tuple[Finding, ...]
     state: AgentState
     secrets: tuple[str, ...]
+    unread: tuple[str, ...] = ()  # with a `ref`: a sentence on each source that cannot be had as it was
 
 
 def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | None, ref: str) -> Discovery:
@@ -45,12 +46,15 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
     With `ref`, the local repositories are read at that commit.
     """
     settings, places = project.settings, disk.privacy.places
-    locator = Locator(project, disk, fetcher)
+    locator = (
+        BaseLocator(project, disk, fetcher, ref) if ref and project.under_review else Locator(project, disk, fetcher)
+    )
     located = locator.defaults(bool(as_agent)) if settings.uses_defaults else locator.configured()
     if project.under_review:
         located = [source for source in located if source.repository.kind != "home"]
+    unread: tuple[str, ...] = ()
     if ref:
-        located, disk.privacy.base = at_commit(located, locator.base, ref, fetcher, project.under_review)
+        located, disk.privacy.base, unread = at_commit(located, project, ref, fetcher)
     sources = disk.sources
     sources += located
     reads_home = any(source.repository.kind == "home" for source in sources)
@@ -87,6 +91,7 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
         files=tuple(files),
         findings=tuple(findings),
         state=state,
+        unread=unread,
         secrets=tuple(sorted({secret for remote in remotes for secret in secrets_of(remote.url)})),
     )
 

@@ -1,0 +1,26 @@
+"""Lists the licence files that an export carries, for a review to compare."""
+
+import hashlib
+
+from catalog_gen.model.export import Export
+from catalog_gen.model.review import Licences
+from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.paths import join
+from catalog_gen.sources.export import ExportReader
+from catalog_gen.text import printable
+
+
+def licences_of(snapshot: Snapshot, export: Export, reader: ExportReader) -> Licences:
+    """The licence files above each exported plugin's parts. They ship with it, and lie in no folder under review."""
+    found: dict[str, dict[str, str]] = {}
+    for exported in export.plugins:
+        parts = [(skill.source, skill.real_folder) for skill in snapshot.each(exported.skills)]
+        if plugin := snapshot.plugins.get(exported.subject) if exported.kind == "plugin" else None:
+            parts = [(plugin.source, reader.folder(plugin))]
+        found[exported.name] = {
+            # A checkout may have converted the line ends.
+            printable(join(source.repository.name, path)): hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+            for source, folder in parts
+            for path, data in reader.licences_above(source, folder)
+        }
+    return found
