@@ -186,7 +186,10 @@ def test_the_workflow_commits_the_export_only_when_it_changed(space):
     git(space.project, "push", "-q", "origin", "main")
     space.run("init")
     jobs = yaml.safe_load((space.project / WORKFLOW).read_text())["jobs"]
-    assert [name for name, job in jobs.items() if job["permissions"].get("contents") == "write"] == ["export", "propose"]
+    assert [name for name, job in jobs.items() if job["permissions"].get("contents") == "write"] == [
+        "export",
+        "propose",
+    ]
     script = jobs["build"]["steps"][-2]["run"] + jobs["export"]["steps"][-1]["run"]
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
 

@@ -177,6 +177,22 @@ def diff(base: str, form: str, **options: Any) -> None:
 
 
 @commands.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option("-f", "--config-file", metavar="FILE", help="Use this mkdocs.yml or zensical.toml.")
+@_format("text", "markdown", "json")
+@click.option("--dry-run", is_flag=True, help="Print the review, and write nothing.")
+def update(names: tuple[str, ...], config_file: str | None, form: str, dry_run: bool) -> None:
+    """Lock git sources at their newest commits, and say what that changes.
+
+    With NAME, only that source or fetched plugin moves.
+    """
+    from catalog_gen.config.project import open_project
+    from catalog_gen.hosts.updating import run_update
+
+    run_update(open_project(config_file=config_file), names, form, dry_run)
+
+
+@commands.command()
 @click.argument("name")
 @_sources
 @_agent

@@ -30,22 +30,22 @@ def review_as_json(review: Review) -> str:
 
 
 def review_as_text(review: Review) -> str:
-    lines = [_summary(review), *_caveats(review, _visible, _visible)]
-    lines += [_source(source, _visible) for source in review.sources]
+    lines = [_summary(review), *_caveats(review, spelt_out, spelt_out)]
+    lines += [_source(source, spelt_out) for source in review.sources]
     for change in review.changes:
-        lines += ["", _headline(change, _visible, change.kind)]
-        lines += [f"  - {_detail(detail, _visible, len(detail.values))}" for detail in change.details]
+        lines += ["", _headline(change, spelt_out, change.kind)]
+        lines += [f"  - {_detail(detail, spelt_out, len(detail.values))}" for detail in change.details]
     if review.findings:
         lines += ["", "New findings:", *as_text(review.findings, review.findings, 0)]
     return inert("\n".join(lines)) + "\n"
 
 
 def review_as_markdown(review: Review) -> str:
-    findings = _fitting(map(_finding_item, review.findings), _MOST_BYTES // 3)
-    all_caveats = _caveats(review, _code, _prose)
-    caveats = _fitting(all_caveats, _MOST_BYTES // 6)
-    sources = _fitting((f"- {_source(source, _code)}" for source in review.sources), _MOST_BYTES // 12)
-    changes = _fitting(map(_change_item, review.changes), _MOST_BYTES - _size([*findings, *caveats, *sources]))
+    findings = fitting(map(_finding_item, review.findings), _MOST_BYTES // 3)
+    all_caveats = _caveats(review, code_span, _prose)
+    caveats = fitting(all_caveats, _MOST_BYTES // 6)
+    sources = fitting((f"- {_source(source, code_span)}" for source in review.sources), _MOST_BYTES // 12)
+    changes = fitting(map(_change_item, review.changes), _MOST_BYTES - _size([*findings, *caveats, *sources]))
     blocks = ["## Skill review", _summary(review), *caveats]
     if sources:
         blocks.append("\n".join(sources))
@@ -114,15 +114,15 @@ def _detail(detail: Detail, quote: Callable[[str], str], most: int) -> str:
 
 
 def _change_item(change: Change) -> str:
-    lines = [f"- {_headline(change, _code, f'**{change.kind.capitalize()}**')}"]
-    lines += [f"  - {_detail(detail, _code, _MOST_VALUES)}" for detail in change.details[:_MOST_DETAILS]]
+    lines = [f"- {_headline(change, code_span, f'**{change.kind.capitalize()}**')}"]
+    lines += [f"  - {_detail(detail, code_span, _MOST_VALUES)}" for detail in change.details[:_MOST_DETAILS]]
     if len(change.details) > _MOST_DETAILS:
         lines.append(f"  - … and {len(change.details) - _MOST_DETAILS:,} more, which `--format text` lists")
     return "\n".join(lines)
 
 
 def _finding_item(finding: Finding) -> str:
-    place = _code(f"{place_from(os.path.realpath(os.curdir), finding)}:{finding.line}")
+    place = code_span(f"{place_from(os.path.realpath(os.curdir), finding)}:{finding.line}")
     level = "Note" if finding.severity == "info" else finding.severity.capitalize()
     return f"- **{level}** `{finding.rule}` at {place}: {_prose(finding.message)} {_prose(finding.remedy)}"
 
@@ -131,7 +131,7 @@ def _size(items: Iterable[str]) -> int:
     return sum(len(inert(item).encode()) + 1 for item in items)
 
 
-def _fitting(items: Iterable[str], room: int) -> Sequence[str]:
+def fitting(items: Iterable[str], room: int) -> Sequence[str]:
     kept = []
     for item in items:
         if (room := room - _size([item])) < 0:
@@ -140,14 +140,14 @@ def _fitting(items: Iterable[str], room: int) -> Sequence[str]:
     return kept
 
 
-def _visible(text: str) -> str:
+def spelt_out(text: str) -> str:
     """On one line, with the characters that hide or reorder text spelt out."""
     return "".join(label(c) if unicodedata.category(c) in ("Cc", "Cs") else c for c in visible(one_line(text)))
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     """GitHub makes no link, mention or markup of what is in a code span."""
-    text = _visible(shorten(text, _MOST_CHARACTERS)) or " "
+    text = spelt_out(shorten(text, _MOST_CHARACTERS)) or " "
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
@@ -157,8 +157,8 @@ def _prose(text: str) -> str:
 
     def safe(token: re.Match[str]) -> str:
         if quoted := token[1] or token[2]:
-            return _code(quoted) + token[3]
+            return code_span(quoted) + token[3]
         word = token[0].rstrip(".,") or token[0]
-        return token[0] if _PLAIN.fullmatch(token[0]) else _code(word) + token[0][len(word) :]
+        return token[0] if _PLAIN.fullmatch(token[0]) else code_span(word) + token[0][len(word) :]
 
     return _TOKEN.sub(safe, shorten(text, 2 * _MOST_CHARACTERS))

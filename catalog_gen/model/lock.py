@@ -1,13 +1,14 @@
 """The lock: the commit that each git source and fetched plugin is held at."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import is_commit
 from catalog_gen.model.sources import Remote
 from catalog_gen.text import printable
 
@@ -27,7 +28,8 @@ class Locked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     @property
     def contradicts_ref(self) -> bool:
-        return is_commit(self.ref) and self.ref != self.commit
+        """Only a ref that is a commit can. Digits alone may be a tag, such as a date."""
+        return bool(re.fullmatch(r"(?!\d{1,14}$)[0-9a-f]{7,64}", self.ref)) and not self.commit.startswith(self.ref)
 
     def hold(self, remote: Remote) -> Remote:
         return replace(remote, ref=self.ref, commit=self.commit, default_branch=self.default_branch)
@@ -66,7 +68,7 @@ class Lock:
 
     def _hold(self, wanted: Wanted) -> Remote | None:
         entry = self.by_key.get(wanted.key)
-        if entry and not entry.contradicts_ref:
+        if entry and (self.tolerant or not entry.contradicts_ref):
             return entry.hold(wanted.remote)
         if self.tolerant:
             return None
@@ -77,3 +79,22 @@ class Lock:
             was, now = (f"`{ref}`" if ref else "the default branch" for ref in (other.ref, wanted.key[1]))
             raise CatalogError(f"{wanted.name} is to be read at {now}, but {LOCK_FILE} has it at {was}. {remedy}")
         raise CatalogError(f"{LOCK_FILE} has no commit for {wanted.name}. {remedy}")
+
+
+# What needs attention comes first.
+Outcome = Literal["unreachable", "lost", "moved", "added", "dropped", "follows", "kept", "current"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+
+
+class Move(Struct, frozen=True, kw_only=True):
+    """What `update` did about one repository and ref."""
+
+    name: str
+    repository: str
+    ref: str
+    outcome: Outcome
+    old: str = ""
+    new: str = ""  # what the lock has now
+    commits: int | None = None  # in `new` and not in `old`; None where `old` cannot be had
+    commits_undone: int | None = None  # the other way round
+    problem: str = ""

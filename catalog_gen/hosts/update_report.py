@@ -1,0 +1,76 @@
+"""What `update` did to each source, above the review."""
+
+import json
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from catalog_gen.hosts.report import inert
+from catalog_gen.hosts.review_report import (
+    code_span,
+    fitting,
+    review_as_json,
+    review_as_markdown,
+    review_as_text,
+    spelt_out,
+)
+from catalog_gen.model.lock import Move
+from catalog_gen.model.review import Review
+from catalog_gen.render.formats import to_json
+from catalog_gen.text import count
+
+_MOST_BYTES = 4_000  # of what the review leaves of a pull request's text
+
+
+def update_as_json(moves: Sequence[Move], review: Review) -> str:
+    return to_json({"lock": moves, **json.loads(review_as_json(review))})
+
+
+def update_as_text(moves: Sequence[Move], review: Review) -> str:
+    lines = [*(_line(move, spelt_out) for move in moves), *_caveats(moves)]
+    return inert("\n".join(lines)) + "\n\n" + review_as_text(_without_commits(review))
+
+
+def update_as_markdown(moves: Sequence[Move], review: Review) -> str:
+    items = list(fitting((f"- {_line(move, code_span)}" for move in moves), _MOST_BYTES))
+    if len(items) < len(moves):
+        items.append(f"- … and {len(moves) - len(items):,} more, which `--format text` lists")
+    blocks = ["## Sources", "\n".join(items), *(f"**{caveat}**" for caveat in _caveats(moves))]
+    return inert("\n\n".join(filter(None, blocks))) + "\n\n" + review_as_markdown(_without_commits(review))
+
+
+def _without_commits(review: Review) -> Review:
+    """The lines above it have given them."""
+    leaving_out = (each for each in review.sources if each.new_skills_not_included or each.new_plugins_not_included)
+    return replace(review, sources=tuple(replace(each, old_commit="", commit="") for each in leaving_out))
+
+
+def _caveats(moves: Sequence[Move]) -> list[str]:
+    if not moves:
+        return ["There is no git source or fetched plugin to lock."]
+    unread = sum(move.outcome in ("unreachable", "lost") for move in moves)
+    return [f"{count(unread, 'source')} could not be fetched. What is new there was not reviewed."] if unread else []
+
+
+def _line(move: Move, quote: Callable[[str], str]) -> str:
+    old, new = quote(move.old[:10]), quote(move.new[:10])
+    stays = f"stays at {old}" if move.old else "is not locked, so other commands will stop"
+    said = {
+        "unreachable": f"unreachable, and {stays}: {quote(move.problem)}",
+        "lost": f"upstream has lost {old}. Name this source to move it",
+        "moved": f"{old} -> {new}, {_distance(move)}",
+        "added": f"newly locked at {new}",
+        "dropped": f"no longer needed, and dropped from the lock; it was at {old}",
+        "follows": "not locked, since it has `follow: true`",
+        "kept": f"not named, and stays at {old}",
+        "current": f"up to date at {new}",
+    }
+    ref = f" ({quote(move.ref)})" if move.ref else ""
+    return f"{quote(move.name)}{ref}: {said[move.outcome]}"
+
+
+def _distance(move: Move) -> str:
+    if move.commits is None:
+        return "and the old commit cannot be had, so all of it is reviewed as new"
+    undone = f", and {count(move.commits_undone, 'commit')} taken back" if move.commits_undone else ""
+    return count(move.commits, "commit") + undone

@@ -1,0 +1,60 @@
+"""`catalog-gen update`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from catalog_gen.comparing import compare_projects
+from catalog_gen.config.lock import lock_text
+from catalog_gen.config.project import Project
+from catalog_gen.errors import CatalogError
+from catalog_gen.hosts.update_report import update_as_json, update_as_markdown, update_as_text
+from catalog_gen.model.lock import LOCK_FILE
+from catalog_gen.pipeline import Pipeline
+from catalog_gen.publish.output import write_if_changed
+from catalog_gen.query.review import review
+from catalog_gen.sources.git_cache import Fetcher
+from catalog_gen.sources.relock import Relock, Update
+
+
+def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool) -> None:
+    if not project.config_file:
+        raise CatalogError("The lock belongs beside catalog-gen's settings. Run `catalog-gen init`, or give `-f FILE`.")
+    if project.settings.offline:
+        raise CatalogError("`update` asks each source for its newest commit. Remove `offline` from the settings.")
+    project = replace(project, skips_unreachable=True)
+    fetcher = Fetcher(patience=project.settings.git_timeout)
+    update = _next_lock(project, names, fetcher)
+    before = replace(project, lock=update.before) if project.lock else None
+    changes = review(compare_projects(before, replace(project, lock=update.lock), fetcher))
+    write = {"text": update_as_text, "markdown": update_as_markdown, "json": update_as_json}[form]
+    # First, so that no lock is written whose review was not delivered.
+    click.echo(write(update.moves, changes), nl=False)
+    if project.lock and project.lock.by_key == update.lock.by_key:
+        click.echo(f"{LOCK_FILE} is unchanged.", err=True)
+    elif dry_run:
+        click.echo(f"{LOCK_FILE} would change. Nothing was written.", err=True)
+    else:
+        _write(project, lock_text(update.lock))
+        click.echo(f"Wrote {LOCK_FILE}. Commit it to approve these commits.", err=True)
+
+
+def _next_lock(project: Project, names: Sequence[str], fetcher: Fetcher) -> Update:
+    relock = Relock(project.lock.entries if project.lock else (), fetcher=fetcher, names=frozenset(names))
+    while True:
+        sources = Pipeline(replace(project, lock=relock), fetcher=fetcher).reader.discover().sources
+        if not relock.start_again():
+            break
+    listing = sum(bool(source.fetch_plugins) for source in project.settings.sources)
+    read = {source.key for source in sources if source.fetch_plugins}
+    return relock.result(has_met_all=len(read) == listing)
+
+
+def _write(project: Project, text: str) -> None:
+    try:
+        write_if_changed(Path(os.path.realpath(os.path.join(project.base, LOCK_FILE))), text.encode())
+    except OSError as error:
+        raise CatalogError(f"{LOCK_FILE} cannot be written, and is as it was: {error.strerror}.") from None
