@@ -58,8 +58,7 @@ def _retired(snapshot: Snapshot) -> set[str]:
 
 
 def _exported(snapshot: Snapshot) -> dict[str, ExportedPlugin]:
-    plugins, retired = snapshot.export.plugins if snapshot.export else (), _retired(snapshot)
-    return {plugin.name: plugin for plugin in plugins if plugin.name not in retired}
+    return {plugin.name: plugin for plugin in snapshot.export.plugins} if snapshot.export else {}
 
 
 def _leaving(comparison: Comparison) -> list[str]:
@@ -69,7 +68,7 @@ def _leaving(comparison: Comparison) -> list[str]:
 
 
 def _subject(pairing: Pairing, old: ExportedPlugin) -> str:
-    return pairing.plugins[old.subject].id if old.kind == "plugin" and old.subject in pairing.plugins else old.subject
+    return pairing.plugins[old.subject].id if old.subject in pairing.plugins else old.subject
 
 
 def _members(comparison: Comparison, pairing: Pairing, then: Sequence[str], now: Sequence[str]) -> list[Detail]:

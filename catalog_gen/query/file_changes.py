@@ -21,6 +21,16 @@ def code_in(bundle: Bundle, runs: Runs) -> set[str]:
     return scripts | {file.path for file in bundle.files if kind_of(file) in ("code", "unknown")}
 
 
+def _exclusions(then: Contents, now: Contents, code: Collection[str]) -> list[Detail]:
+    """A change to `exclude` ships or withholds a file that nobody edited."""
+    kept = [path for path in now if path in then]
+    freed = [path for path in kept if now[path].name and not then[path].name]
+    withheld = [path for path in kept if then[path].name and not now[path].name]
+    details = listing("runs", "Scripts no longer excluded", (now[path].name for path in freed if path in code))
+    details += listing("content", "Files no longer excluded", (now[path].name for path in freed if path not in code))
+    return [*details, Detail("content", f"{count(len(withheld), 'file')} now excluded")] if withheld else details
+
+
 def file_changes(then: Contents, now: Contents, code: Collection[str], told: Collection[str] = ()) -> list[Detail]:
     """`told` has the files whose new text is explained elsewhere."""
     old, new, files = fingerprints(then), fingerprints(now), {**then, **now}
@@ -29,6 +39,7 @@ def file_changes(then: Contents, now: Contents, code: Collection[str], told: Col
     unread = [files[path].name for path in changed if path not in excluded and not files[path].is_read]
     details = [Detail("runs", f"{count(len(excluded), 'excluded file')} changed")] if excluded else []
     details += listing("runs", "Files changed that were not read", unread)
+    details += _exclusions(then, now, code)
 
     changed = [path for path in changed if path not in excluded and files[path].is_read]
     links = [path for path in changed if path in new and new[path].link != old.get(path, Fingerprint()).link]

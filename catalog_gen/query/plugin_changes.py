@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from catalog_gen.model import rules
 from catalog_gen.model.components import Component
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.review import Change, ChangeKind, Comparison, Contents, Detail, Side
+from catalog_gen.model.review import Change, ChangeKind, Comparison, Contents, Detail, Fingerprint, Side
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
@@ -37,8 +39,6 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
     for new in after.plugins.values():
         if new.source.repository.key not in comparison.reviewed:
             continue
-        if new.id in old_plugins and old_plugins[new.id].source.repository.key in comparison.absent:
-            continue
         if new.id not in old_plugins:
             details = listing("runs", "Comes from", filter(None, [new.external, *new.external_address[1:]]))
             details += brought_by(after, new)
@@ -46,6 +46,10 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
             yield _change("added", new, details)
             continue
         old = old_plugins[new.id]
+        if old.source.repository.key in comparison.absent:  # Only its entry is known on both sides.
+            if details := declared_changes(replace(old, path=None, manifests=()), new):
+                yield _change("changed", new, details)
+            continue
         details = list(_components(_others(before, old), _others(after, new)))
         if (old.id in before.partial) != (new.id in after.partial):
             is_whole = old.id in before.partial
@@ -98,8 +102,20 @@ def _is_stale(comparison: Comparison, pairing: Pairing, old: Plugin, new: Plugin
         return False
     if old.id not in comparison.then.plugins or new.id not in comparison.now.plugins:
         return False
+    if comparison.before.settings.exclude != comparison.after.settings.exclude:
+        # Skills that it brings into view, or hides, were in the plugin all along.
+        return _every_file(comparison.before, comparison.then, old) != _every_file(
+            comparison.after, comparison.now, new
+        )
     then, now = _installed(comparison.before, comparison.then, old), _installed(comparison.after, comparison.now, new)
     return then != now or bool(_changed_skills(comparison, pairing, old, new))
+
+
+def _every_file(snapshot: Snapshot, side: Side, plugin: Plugin) -> dict[str, Fingerprint]:
+    files = fingerprints(_contents(snapshot, side, plugin))
+    for folder, id in snapshot.folders[plugin.id].skills:
+        files |= {join(folder, path): each for path, each in fingerprints(side.skills.get(id, {})).items()}
+    return files
 
 
 def _installed(snapshot: Snapshot, side: Side, plugin: Plugin) -> object:
