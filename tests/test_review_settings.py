@@ -124,15 +124,16 @@ def test_a_deleted_source_leaves_the_export_and_needs_retiring(space, monkeypatc
 
 
 def test_exclude_and_annotations_are_changes_and_a_stricter_rule_is_none(space):
-    space.configure(roots=["."], exclude=["go.sh", "skills/ship"], rules={"broken-link": "off"})
+    space.configure(roots=["kit"], exclude=["go.sh", "kit/skills/ship"], rules={"broken-link": "off"})
     files = {
         PACK: skill("pack", body="[x](gone.md)\n"),
         "skills/pack/go.sh": "echo\n",
         SHIP: skill("ship", "Use to send."),
     }
-    commit(space.project, files | {".claude-plugin/plugin.json": '{"name": "kit", "version": "1"}'})
+    files[".claude-plugin/plugin.json"] = '{"name": "kit", "version": "1"}'
+    commit(space.project, {f"kit/{path}": text for path, text in files.items()})
     note = {"skills": ["pack"], "deprecated": "Too slow."}
-    space.configure(roots=["."], rules={"broken-link": "error"}, annotations=[note])
+    space.configure(roots=["kit"], rules={"broken-link": "error"}, annotations=[note])
     result = reviewed()
     assert ("added", "skill", "ship") in kinds(result)
     assert said(result, "skill", "pack") == {
@@ -199,3 +200,33 @@ def test_the_size_limit_cuts_repins_before_code_that_ships(space):
     assert result.changes[0].name == "kit"
     assert "`hooks/go.py`" in markdown
     assert "Left out, to fit" in markdown
+
+
+def test_entries_that_are_not_included_are_only_counted(space):
+    def entries(*names, about):
+        others = ({"name": name, "source": f"./{name}", "description": about} for name in names)
+        files = {f"{name}/skills/{name}/SKILL.md": skill(name) for name in ("kit", *names)}
+        return files | {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"}, *others)}
+
+    def configure(ref):
+        space.configure(marketplaces=[{"git": (space.base / "up").as_uri(), "ref": ref, "include": ["kit:kit"]}])
+
+    configure(commit(space.base / "up", entries("old", about="One")))
+    commit(space.project, {})
+    configure(commit(space.base / "up", entries("old", "new", about="Two")))
+    result = reviewed()
+    assert result.changes == ()
+    assert "has 1 new skill and 1 new plugin that" in review_as_text(result)
+
+
+def test_a_fetched_plugin_that_is_unreachable_is_no_removal(space, vendor):
+    def entry(ref):
+        source = {"source": "url", "url": vendor.as_uri(), "ref": ref}
+        return {".claude-plugin/marketplace.json": marketplace({"name": "far", "source": source})}
+
+    space.configure(marketplaces=[{"path": ".", "fetch_plugins": True}], export={})
+    commit(space.project, entry("v1"))
+    space.write(entry("private"))
+    result = reviewed(skips_unreachable=True)
+    assert kinds(result) == {("changed", "plugin", "far")}
+    assert (rules_of(result), result.sources, len(result.unread)) == ([], (), 1)

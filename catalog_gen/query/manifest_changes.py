@@ -86,6 +86,8 @@ def _manifests(snapshot: Snapshot, marketplace: Marketplace) -> dict[str, tuple[
     """By its path, each file's own fields and its plugins' entries. An entry that makes no plugin counts as a field."""
     plugins = (plugin for plugin in snapshot.plugins.values() if plugin.marketplace == marketplace)
     declared = {entry.fields for plugin in plugins for entry in plugin.entries}
+    left_out = (plugin for each in snapshot.not_included.values() for plugin in each.plugins)
+    declared |= {entry.fields for plugin in left_out if plugin.marketplace == marketplace for entry in plugin.entries}
     found = {}
     for file in snapshot.manifests[marketplace.id].files:
         with suppress(ManifestError):  # It has a finding, and is compared as a file.
