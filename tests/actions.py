@@ -1,4 +1,4 @@
-"""Runs a workflow's own conditions and shell steps as GitHub would, on a bare repository, with a mock `gh` and `pip`."""
+"""Runs a workflow's own conditions and shell steps as GitHub would, with a mock `gh` and `pip`."""
 
 import json
 import os

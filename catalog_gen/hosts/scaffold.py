@@ -27,6 +27,7 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.hosts.runner_access import host_access
 from catalog_gen.model.git_hosts import GitHosts
 from catalog_gen.model.git_urls import is_ssh, redact, shareable, url_parts
+from catalog_gen.model.lock import LOCK_FILE
 from catalog_gen.model.settings import Settings
 from catalog_gen.paths import is_within, relative
 from catalog_gen.render.environment import TEMPLATES
@@ -58,7 +59,7 @@ def scaffold(sources: Sequence[str], runner: Sequence[str]) -> None:
         "roots": roots,
         "docs": docs,
         "folder": relative(here, top),
-        "lock": relative(os.path.join(here, "catalog-gen.lock"), top),
+        "lock": relative(os.path.join(here, LOCK_FILE), top),
         "hosts": access,
         "export": settings.export,
         "runner": _runs_on(runner),
@@ -82,7 +83,7 @@ def scaffold(sources: Sequence[str], runner: Sequence[str]) -> None:
                 f"{workflow.as_posix()} has no token or HTTPS form for {redact(lacking[0])}. "
                 "If it needs one, add the source, delete the workflow and run `init` again."
             )
-        if "catalog-gen update" not in kept and os.path.exists("catalog-gen.lock"):
+        if "catalog-gen update" not in kept and os.path.exists(LOCK_FILE):
             _say(f"{workflow.as_posix()} does not update the lock. Delete it and run `init` again.")
     if values.get("export"):
         _say("Whoever can read this repository can read every exported skill, on the export's branch.")
