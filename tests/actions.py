@@ -67,10 +67,10 @@ class Run:
 
 
 class GitHub:
-    """`origin` is the repository. `site` is what Pages serves."""
+    """`origin` is the bare repository, and `url` its address if it is served. `site` is what Pages serves."""
 
-    def __init__(self, space, origin, **secrets):
-        self.base, self.origin, self.secrets = space.base / "github", origin, secrets
+    def __init__(self, space, origin, url=None):
+        self.base, self.origin, self.url = space.base / "github", origin, url or origin.as_uri()
         self.site = self.base / "site"
         write(self.base, {"pulls.json": "[]", "bin/gh": f"#!{sys.executable}{GH}", "bin/pip": "#!/bin/sh\n"})
         for tool in (self.base / "bin").iterdir():
@@ -101,7 +101,7 @@ class GitHub:
         if event == "pull_request":
             context["github.event.pull_request.head.repo.full_name"] = "else/catalog" if fork else "team/catalog"
         if not fork:
-            context |= _named("secrets", self.secrets) | {"vars.CATALOG_GEN_URL": "https://example.com/catalog-gen"}
+            context["vars.CATALOG_GEN_URL"] = "https://example.com/catalog-gen"
         jobs = yaml.safe_load(git(self.origin, "show", f"{branch}:.github/workflows/{workflow}.yml"))["jobs"]
         for name, job in jobs.items():
             condition = job.get("if", "'always'")
@@ -162,8 +162,9 @@ class GitHub:
             (work / ".keep").unlink()
             depth = [] if given.get("fetch-depth") == "0" else ["--depth=1"]
             git(work, "clone", "-q", *depth, "-b", context["github.ref_name"], self.origin.as_uri(), ".")
-            if rights.get("contents") != "write":
-                git(work, "config", "remote.origin.pushurl", work / "no right to write")
+            git(work, "config", "remote.origin.url", self.url)
+            may_write = rights.get("contents") == "write"
+            git(work, "config", "remote.origin.pushurl", self.origin if may_write else work / "no right to write")
         elif action.startswith("actions/upload-") and os.path.isdir(given["path"]):
             shutil.copytree(given["path"], artifact)
         elif action == "actions/upload-artifact":

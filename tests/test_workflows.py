@@ -22,11 +22,11 @@ def vendor(space):
     return space.base / "vendor"
 
 
-def start(space, *options, **secrets):
+def start(space, *options):
     commit(space.project, {})
     space.run("init", *options)
     commit(space.project, {})
-    return GitHub(space, space.base / "origin.git", **secrets)
+    return GitHub(space, space.base / "origin.git")
 
 
 def push(space, files, branch="main"):
@@ -64,8 +64,8 @@ def test_one_pull_request_follows_upstream_with_a_lock_made_after_init(space, ve
     assert git(github.origin, "rev-parse", BRANCH) == tip
 
     vendor.rename(space.base / "away")  # Not being able to look is not "nothing to update".
-    github.run("schedule", skip=["Build", "Stop on a forbidden rule"])
-    assert github.pulls[0]["open"]
+    run = github.run("schedule", skip=["Build", "Stop on a forbidden rule"])
+    assert github.pulls[0]["open"] and "A source could not be reached" in run.log
     (space.base / "away").rename(vendor)
 
     git(vendor, "reset", "-q", "--hard", first)
@@ -149,13 +149,15 @@ def installable(space):
 
 def test_a_fork_is_reviewed_without_the_private_source(space, vendor):
     with git_server(space.base, "s3cret") as address:
-        space.configure(roots=[".", {"git": f"{address}/vendor.git", "name": "hidden"}], export={"name": "acme"})
+        space.configure(roots=[".", f"{address}/vendor.git"], export={"name": "acme"})
         github = start(space)
         installable(space)
         push(space, {"skills/b/SKILL.md": skill("b")}, "change")
         run = github.run("pull_request", "change", fork=True)
         assert run.results["build"] == "success", run.log
-        assert all(said in run.summary for said in ("**Added** `b`", "hidden", "export were not built")), run.summary
+        assert all(said in run.summary for said in ("**Added** `b`", "Not reviewed", "export were not built")), (
+            run.summary
+        )
         assert github.run("pull_request", "change").results["build"] == "failure"
 
 

@@ -1,7 +1,9 @@
 """The real agents, each in a home of its own, with no account and no telemetry."""
 
+import html
 import json
 import os
+import re
 import shlex
 import socket
 import subprocess
@@ -93,6 +95,13 @@ class Copilot(Client):
     def loaded(self):
         found = json.loads(self.run("copilot skill list --json"))
         return _described(each for each in found if each["enabled"] and each["source"] != "builtin")
+
+
+def printed(site, pattern, client):
+    """The commands that a page gives for this agent."""
+    (page,) = site.glob(f"{pattern}/index.html")
+    tab = re.search(rf'id="cg-for-{client.id}">.*?<code[^>]*>(.*?)</code>', page.read_text(), re.S)
+    return html.unescape(re.sub("<.*?>", "", tab[1])).splitlines()
 
 
 def _described(skills):

@@ -6,16 +6,10 @@ import re
 
 import pytest
 from git_server import git_server
-from real_clients import ClaudeCode, Codex, Copilot
+from real_clients import ClaudeCode, Codex, Copilot, printed
 from support import commit, git, marketplace, skill, write
 
 FIRST, EDITED = "Use for the first edition.", "Use for the second edition."
-
-
-def printed(space, pattern, client):
-    (page,) = space.site.glob(f"{pattern}/index.html")
-    tab = re.search(rf'id="cg-for-{client.id}">.*?<code[^>]*>(.*?)</code>', page.read_text(), re.S)
-    return html.unescape(re.sub("<.*?>", "", tab[1])).splitlines()
 
 
 def publish(space):
@@ -55,7 +49,7 @@ def test_a_collection_and_a_plugin_install_and_receive_an_edit(space, remotes, a
     pages = {"backend": "catalog/collections/backend", "kit": "catalog/plugins/kit-*"}
     brings = {"backend": {"migrate", "preview", "ship"}, "kit": {"ship", "revert"}}
     for plugin, user in users.items():
-        lines = printed(space, pages[plugin], user)
+        lines = printed(space.site, pages[plugin], user)
         assert lines[-1].endswith(f" {plugin}@acme")
         for line in lines:
             user.run(line)
@@ -72,7 +66,7 @@ def test_a_collection_and_a_plugin_install_and_receive_an_edit(space, remotes, a
 
     # A library's skill and the lookup skill, from the marketplace that has been added already.
     user = users["kit"]
-    install = printed(space, "skills/unpicked-*", user)[-1]
+    install = printed(space.site, "skills/unpicked-*", user)[-1]
     for line in (install, install.replace("api-skills", "catalog-lookup")):
         user.run(line)
     assert set(user.loaded()) == {"ship", "revert", "migrate", "unpicked", "catalog-lookup"}
@@ -82,7 +76,7 @@ def test_the_settings_shown_name_the_marketplace_as_claude_code_does(space, remo
     page = (space.site / "catalog/collections/backend/index.html").read_text()
     shown = json.loads(html.unescape(re.search(r'id="cg-offer".*?<code[^>]*>(\{.*?)</code>', page, re.S)[1]))
     user = ClaudeCode(space.base / "user")
-    for line in printed(space, "catalog/collections/backend", user):
+    for line in printed(space.site, "catalog/collections/backend", user):
         user.run(line)
     written = json.loads((user.home / ".claude/settings.json").read_text())
     assert {key: written[key] for key in shown} == shown
