@@ -212,7 +212,9 @@ def test_an_unreachable_source_keeps_its_line_and_is_reported(space, api, web, i
     if not is_cached:
         forget(space)
     for form in ("text", "markdown"):
-        assert "unreachable, and stays at" in printed("--dry-run", "--format", form)
+        said = printed("--dry-run", "--format", form)
+        assert "unreachable, and stays at" in said
+        assert "in what could be read" in said
     report = update()
     assert (outcomes(report), changes(report)) == ({"api": "unreachable", "web": "moved"}, {("added", "x")})
     assert locked(space) == expected
@@ -249,6 +251,22 @@ def test_a_plugin_whose_pin_moves_is_reviewed_from_its_old_commit(space, api, ma
         report = update()
     assert (outcomes(report), changes(report)) == ({"kit": "moved", "market": "moved"}, {("added", "c")})
     assert len(read_lock(space.project).entries) == 2
+
+
+def test_naming_a_plugin_moves_the_source_that_shares_its_line(space, api, market):
+    space.configure(roots=[api.as_uri()], marketplaces=[{"git": market.as_uri(), "fetch_plugins": True}])
+    update()
+    newest = add(api, "b")
+    assert outcomes(update("kit")) == {"api and kit": "moved", "market": "kept"}
+    assert locked(space)["api"] == newest
+
+
+def test_a_server_that_hands_out_no_commit_by_its_id_is_read_at_the_lock(space, api):
+    space.write({"~/.gitconfig": "[protocol]\nversion = 0\n"})
+    update()
+    add(api, "b")
+    forget(space)
+    assert listed(space) == ["a"]
 
 
 def test_the_plugins_of_an_unreadable_marketplace_keep_their_lines(space, market):

@@ -19,6 +19,7 @@ from catalog_gen.model.review import Review
 from catalog_gen.render.formats import to_json
 from catalog_gen.text import count
 
+_NO_SOURCE = "There is no git source or fetched plugin to lock."
 _MOST_BYTES = 4_000  # of what the review leaves of a pull request's text
 
 
@@ -27,7 +28,7 @@ def update_as_json(moves: Sequence[Move], review: Review) -> str:
 
 
 def update_as_text(moves: Sequence[Move], review: Review) -> str:
-    lines = [*(_line(move, spelt_out) for move in moves), *_caveats(moves)]
+    lines = [_line(move, spelt_out) for move in moves] or [_NO_SOURCE]
     return inert("\n".join(lines)) + "\n\n" + review_as_text(_without_commits(review))
 
 
@@ -35,21 +36,14 @@ def update_as_markdown(moves: Sequence[Move], review: Review) -> str:
     items = list(fitting((f"- {_line(move, code_span)}" for move in moves), _MOST_BYTES))
     if len(items) < len(moves):
         items.append(f"- … and {len(moves) - len(items):,} more, which `--format text` lists")
-    blocks = ["## Sources", "\n".join(items), *(f"**{caveat}**" for caveat in _caveats(moves))]
-    return inert("\n\n".join(filter(None, blocks))) + "\n\n" + review_as_markdown(_without_commits(review))
+    listing = inert("\n".join(items)) or _NO_SOURCE
+    return f"## Sources\n\n{listing}\n\n{review_as_markdown(_without_commits(review))}"
 
 
 def _without_commits(review: Review) -> Review:
     """The lines above it have given them."""
     leaving_out = (each for each in review.sources if each.new_skills_not_included or each.new_plugins_not_included)
     return replace(review, sources=tuple(replace(each, old_commit="", commit="") for each in leaving_out))
-
-
-def _caveats(moves: Sequence[Move]) -> list[str]:
-    if not moves:
-        return ["There is no git source or fetched plugin to lock."]
-    unread = sum(move.outcome in ("unreachable", "lost") for move in moves)
-    return [f"{count(unread, 'source')} could not be fetched. What is new there was not reviewed."] if unread else []
 
 
 def _line(move: Move, quote: Callable[[str], str]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+from msgspec import structs
 
 from catalog_gen.comparing import compare_projects
 from catalog_gen.config.lock import lock_text
@@ -18,6 +19,7 @@ from catalog_gen.publish.output import write_if_changed
 from catalog_gen.query.review import review
 from catalog_gen.sources.git_cache import Fetcher
 from catalog_gen.sources.relock import Relock, Update
+from catalog_gen.text import count
 
 
 def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool) -> None:
@@ -30,6 +32,9 @@ def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool)
     update = _next_lock(project, names, fetcher)
     before = replace(project, lock=update.before) if project.lock else None
     changes = review(compare_projects(before, replace(project, lock=update.lock), fetcher))
+    if unread := sum(move.outcome in ("unreachable", "lost") for move in update.moves):
+        caveat = f"{count(unread, 'source')} could not be fetched. What is new there was not reviewed."
+        changes = structs.replace(changes, unread=(caveat, *changes.unread))
     write = {"text": update_as_text, "markdown": update_as_markdown, "json": update_as_json}[form]
     # First, so that no lock is written whose review was not delivered.
     click.echo(write(update.moves, changes), nl=False)

@@ -64,11 +64,12 @@ class Fetcher:
         known = self.checkouts.keys() | (() if required else self.failures)
         if wanted := [remote for remote in dict.fromkeys(remotes) if remote not in known]:
             self._stop.clear()
+            is_quiet = self.offline or all(map(_has_locked_commit, wanted))
             pool = ThreadPoolExecutor(_PARALLEL_FETCHES)
             with exiting_in_order():
                 try:
                     fetched = pool.map(attempt, wanted)
-                    list(fetched if self.offline else track(fetched, len(wanted), "Fetching git sources"))
+                    list(fetched if is_quiet else track(fetched, len(wanted), "Fetching git sources"))
                 finally:
                     self._stop.set()
                     pool.shutdown(cancel_futures=True)
@@ -202,7 +203,7 @@ class Fetcher:
                 raise
             except GitError:  # Servers hand out no abbreviated commit, and some no commit at all.
                 fetch("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-                if remote.commit and not ask_git(*inside, "rev-parse", "--verify", f"{commit}^{{commit}}"):
+                if remote.commit and not ask_git(*inside, "cat-file", "-t", commit):
                     raise _LostCommitError from None
                 git(*inside, "update-ref", _pin(remote), f"{commit}^{{commit}}")
             return
@@ -211,6 +212,11 @@ class Fetcher:
             heads = request("ls-remote", "--symref", "--", remote.url, "HEAD")
             if branch := re.match(r"ref: refs/heads/(\S+)", heads):
                 git(*inside, "config", "catalog-gen.branch", branch[1])
+
+
+def _has_locked_commit(remote: Remote) -> bool:
+    bare = str(_home(remote) / "repository.git")
+    return bool(remote.commit and ask_git("--git-dir", bare, "rev-parse", "--verify", f"{remote.commit}^{{commit}}"))
 
 
 def _create(bare: Path, object_format: str) -> Path:
