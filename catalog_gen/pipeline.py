@@ -19,6 +19,7 @@ from catalog_gen.analyse.hidden import invisible_in, unrendered_in
 from catalog_gen.analyse.history import with_past
 from catalog_gen.analyse.including import Including
 from catalog_gen.analyse.links import Links
+from catalog_gen.analyse.lost_names import lost_names
 from catalog_gen.analyse.overlap import overlaps_among, overlaps_in_collections
 from catalog_gen.analyse.plugin_files import borrowed_folders, plugin_files_used
 from catalog_gen.analyse.references import Names, references_among
@@ -31,7 +32,6 @@ from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.memo import Memo
 from catalog_gen.model.components import PluginFolder
-from catalog_gen.model.export import Export
 from catalog_gen.model.fixes import Fix
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Catalog, Snapshot
@@ -51,6 +51,7 @@ from catalog_gen.sources.own_copies import skills_elsewhere
 from catalog_gen.sources.plugin_folders import is_private_plugin, manifests_of, plugin_folders
 from catalog_gen.sources.provenance import Histories
 from catalog_gen.sources.reader import Reader
+from catalog_gen.sources.skill_licences import Licences
 from catalog_gen.text import suggest
 
 
@@ -206,6 +207,7 @@ class Pipeline:
             overlaps=overlaps_among(snapshot, snapshot.cues, memo),
             collection_overlaps=overlaps_in_collections(snapshot, memo),
             plugin_files={s.id: memo(plugin_files_used, s, bundles[s.id], disk) for s in snapshot.listed},
+            lost_names=lost_names(snapshot, ComponentReader(disk, memo).read, memo),
             injected={
                 plugin.id: injected_skills(disk, plugin, snapshot.each(snapshot.members[plugin.id]))
                 for plugin in snapshot.plugins.values()
@@ -222,14 +224,17 @@ class Pipeline:
         places = [(source.id, source.repository, source.path) for source in sources]
         places += [(each.id, each.source.repository, each.path) for each in snapshot.marketplaces.values()]
         places += [(id, p.source.repository, p.path) for id, p in snapshot.plugins.items() if p.path is not None]
+        reader = ExportReader(snapshot, self.reader.disk, histories, self.reader.discovery.secrets)
         if snapshot.settings.export:
-            snapshot = replace(snapshot, export=self._offered_export(snapshot, histories))
+            snapshot = self._with_export(snapshot, reader)
+        licences = Licences(reader)
         if snapshot.settings.history:  # first, since its log also tells most dates of last change
             pasts = histories.pasts(snapshot.skills.values(), snapshot.bundles, self.reader.discovery)
             snapshot = with_past(snapshot, pasts)
         return replace(
             snapshot,
             provenance={skill.id: self._provenance(snapshot, histories, skill) for skill in snapshot.skills.values()},
+            licences={s.id: licences.of(s, snapshot.bundles[s.id]) for s in snapshot.listed if not s.facts.license},
             work_trees={id: histories.work_tree(repository, path) for id, repository, path in places},
             locked={source.repository.key: self.reader.locked_names(source.repository) for source in sources},
         )
@@ -239,13 +244,15 @@ class Pipeline:
         provenance = self._memo(histories.provenance, skill)
         return replace(provenance, edit_url="") if skill.repository.checkout and catalog.is_held(skill) else provenance
 
-    def _offered_export(self, snapshot: Snapshot, histories: Histories) -> Export:
+    def _with_export(self, snapshot: Snapshot, reader: ExportReader) -> Snapshot:
         """Without the plugins that `export` would refuse."""
+        from catalog_gen.render.export import Exporter  # noqa: PLC0415 - quick commands start without templates
+
         own = Repository(".", "", os.path.realpath(self.project.base))
-        plan = plan_export(snapshot, histories.work_tree(own, "").url)
-        reader = ExportReader(snapshot, self.reader.disk, histories, self.reader.discovery.secrets)
+        plan = plan_export(snapshot, reader.histories.work_tree(own, "").url)
         kept = (p for p in plan.plugins if p.kind != "plugin" or not reader.refusal(snapshot.plugins[p.subject]))
-        return replace(plan, plugins=tuple(kept))
+        digests = Exporter(snapshot, plan, reader, "", is_rehearsal=True).digests()
+        return replace(snapshot, export=replace(plan, plugins=tuple(kept)), export_digests=digests)
 
     # What single commands ask besides.
 

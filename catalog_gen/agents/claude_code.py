@@ -414,6 +414,7 @@ PROFILE = Profile(
     home_variable=("CLAUDE_CONFIG_DIR", ".claude"),
     listing_limits=_listing_limits,
     installs=_installs,
+    update="claude plugin marketplace update {marketplace} && claude plugin update {plugin}",
     switch=_switch,
     plugin_commands=PluginCommands("claude", spell=_spell, can_add=can_add),
     installer_name=_ID,

@@ -222,6 +222,7 @@ PROFILE = Profile(
     managed_folder="codex/skills",
     home_variable=("CODEX_HOME", ".codex"),
     installs=_installs,
+    update="codex plugin marketplace upgrade",
     switch=_switch,
     plugin_commands=PluginCommands("codex", "add"),
     installer_name=_ID,

@@ -160,6 +160,7 @@ PROFILE = Profile(
     max_bytes=1_048_576,
     plugins=_PLUGINS,
     installs=_installs,
+    update="copilot plugin marketplace update {marketplace} && copilot plugin update {plugin}",
     switch=_switch,
     plugin_commands=PluginCommands("copilot", here="././"),  # It takes `./name` for a repository on GitHub.
     installer_name="github-copilot",

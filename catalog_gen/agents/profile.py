@@ -68,6 +68,7 @@ class Profile:
     managed_folder: str = ""  # under that
     home_variable: tuple[str, str] | None = None  # an environment variable, and the folder under ~ that it moves
     listing_limits: Callable[[AgentState, str | None], ListingLimits] | None = None  # given the project's folder
+    update: str = ""  # the command that updates an installed {plugin} of a {marketplace}
     installs: Callable[[AgentState, str | None], Iterator[Install]] | None = None  # given the project's folder
     # Given the project's folder, the skill's name (then, in a plugin, its prefixed name), and its real file.
     switch: Callable[[AgentState, str | None, Sequence[str], str], Switch] | None = None

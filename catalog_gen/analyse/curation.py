@@ -61,6 +61,7 @@ def _with_annotation(facts: Facts, annotation: Annotation, replacement: Skill | 
     facts = replace(facts, tags=tags, owner=_clean(annotation.owner) or facts.owner)
     if not annotation.deprecated and not annotation.replacement:
         return facts
+    facts = replace(facts, is_deprecated_by_annotation=True)
     reason = _clean(annotation.deprecated) if isinstance(annotation.deprecated, str) else ""
     if not replacement:
         return replace(facts, deprecated=reason or facts.deprecated or "This skill is deprecated.", replacement="")
@@ -84,6 +85,7 @@ def _collection(picker: Picker, settings: CollectionSettings, key: SettingKey) -
     subject = f"Collection `{settings.name}`"
     members: dict[str, Skill] = {}  # by the folder that it is installed in
     left_out: dict[str, str] = {}
+    told = len(picker.problems)
     for number, item in enumerate(settings.skills):
         place = *key, "skills", number
         for skill in picker.pick(item, place, subject):
@@ -94,4 +96,6 @@ def _collection(picker: Picker, settings: CollectionSettings, key: SettingKey) -
                 message = f"{subject}: `{kept}` and `{lost}` would both be installed as `{first.name}`."
                 picker.problems.append(Problem(rules.COLLECTION_CLASH, place, f"{message} The second is left out."))
     ids = tuple(skill.id for skill in members.values())
-    return Collection(settings.name, _clean(settings.description), ids, tuple(left_out.items()))
+    unmatched = (p.message for p in picker.problems[told:] if p.rule is not rules.COLLECTION_CLASH)
+    reasons = tuple(_clean(message.removeprefix(f"{subject}: ")) for message in unmatched)
+    return Collection(settings.name, _clean(settings.description), ids, tuple(left_out.items()), reasons)

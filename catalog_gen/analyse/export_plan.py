@@ -20,6 +20,10 @@ def can_stand_alone(snapshot: Snapshot, skill: Skill) -> bool:
     return skill.location.file_name.lower() == SKILL_FILE.lower() and not snapshot.bundles[skill.id].refused
 
 
+def why_not_alone(snapshot: Snapshot, skill: Skill) -> str:
+    return "its files are over a limit" if snapshot.bundles[skill.id].refused else f"it has no {SKILL_FILE}"
+
+
 def plan_export(snapshot: Snapshot, url: str = "") -> Export:
     """The first to want a name has it. The others' names depend on nothing but themselves."""
     settings = snapshot.settings.export or ExportSettings()

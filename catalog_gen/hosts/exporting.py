@@ -7,11 +7,11 @@ from catalog_gen.hosts.report import as_text, tally
 from catalog_gen.model.export import LOOKUP
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.publish.export import export_to
-from catalog_gen.text import count, series
+from catalog_gen.text import count, printable, series
 
 
 def run_export(project: Project, folder: str, site_url: str | None) -> bool:
-    export, written = export_to(project, folder, site_url)
+    export, written, unlocked = export_to(project, folder, site_url)
     for line in as_text(export.findings, export.findings, 0):
         click.echo(line, err=True)
     if not written:
@@ -28,5 +28,8 @@ def run_export(project: Project, folder: str, site_url: str | None) -> bool:
         click.echo(f"Retired, and so exported empty: {series(retired)}.", err=True)
     elif not export.plugins:
         click.echo("A project's own skills are exported only in a collection. Add `collections`.", err=True)
+    if unlocked:
+        names = series(f"`{printable(name)}`" for name in unlocked)
+        click.echo(f"Not locked, so changes ship unreviewed: {names}. `catalog-gen update` locks them.", err=True)
     click.echo(f"The marketplace `{export.name}` is in {folder}", err=True)
     return True

@@ -10,16 +10,20 @@ from catalog_gen.config.project import Project
 from catalog_gen.hosts.report import path_to_open
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Skill, is_sample
+from catalog_gen.model.sources import Install
 from catalog_gen.parse.invisible import visible
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.copy_commands import SITE_PLACEHOLDER
+from catalog_gen.query.fingerprints import is_plugins_own, plugin_digest
+from catalog_gen.query.plugin_status import plugin_standing
 from catalog_gen.query.published import is_early
 from catalog_gen.query.status import Standing, Standings, update_command
 from catalog_gen.render.formats import to_json
+from catalog_gen.sources.installed import digests_in
 from catalog_gen.sources.published import Published
-from catalog_gen.text import count, one_line
+from catalog_gen.text import count, one_line, printable
 
-_COLOURS = {"current": "green", "unknown": None, "removed": "red"}
+_COLOURS = {"current": "green", "unknown": None, "removed": "red", "retired": "red"}
 
 
 def print_status(published: Published, form: str) -> None:
@@ -30,10 +34,13 @@ def print_status(published: Published, form: str) -> None:
         _row(skill, standings.of(skill, pipeline.reader.bundle(skill)), published)
         for skill in sorted(installed, key=lambda skill: (skill.tier != "project", skill.name, skill.path))
     ]
+    marketplaces = {entry.marketplace for entry in published.index.exported}
+    installs = pipeline.reader.discovery.state.installs
+    plugins = [_plugin_row(each, published) for each in installs if each.marketplace in marketplaces]
     if form == "json":
-        click.echo(to_json(rows), nl=False)
+        click.echo(to_json(rows + plugins), nl=False)
     else:
-        for row in rows:
+        for row in rows + plugins:
             _print_row(row)
     if any(f" {SITE_PLACEHOLDER}/" in row.get("command", "") for row in rows):
         click.echo(f"Put the address of the catalog's site in place of {SITE_PLACEHOLDER}.", err=True)
@@ -43,8 +50,20 @@ def print_status(published: Published, form: str) -> None:
             " from an edited one, nor a removed one from an unknown one. Build the site again to get those.",
             err=True,
         )
+    click.echo(_tally(rows, "skill") if rows else "No agent's folder here has a skill.", err=True)
+    if plugins:
+        click.echo(_tally(plugins, "plugin"), err=True)
+
+
+def _tally(rows: list[dict[str, str]], noun: str) -> str:
     tally = ", ".join(f"{number:,} {state}" for state, number in sorted(Counter(r["status"] for r in rows).items()))
-    click.echo(f"{count(len(rows), 'skill')}: {tally}." if rows else "No agent's folder here has a skill.", err=True)
+    return f"{count(len(rows), noun)}: {tally}."
+
+
+def _plugin_row(install: Install, published: Published) -> dict[str, str]:
+    standing = plugin_standing(published.index, install, plugin_digest(digests_in(install.folder, is_plugins_own)))
+    row = {"name": f"{install.plugin}@{install.marketplace}", "path": printable(install.folder), "agent": install.agent}
+    return row | {key: one_line(value) for key, value in standing._asdict().items() if value}
 
 
 def _row(skill: Skill, standing: Standing, published: Published) -> dict[str, str]:

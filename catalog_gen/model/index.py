@@ -99,6 +99,8 @@ class SkillEntry(_Record, frozen=True, kw_only=True):
     last_change: str | None = None
     digest: str | None = None
     copy_digest: str | None = None
+    content_digest: str | None = None
+    metadata_keys: tuple[str, ...] = ()
     manual_only: bool = False
     install: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()
@@ -158,6 +160,16 @@ class RemovedEntry(_Record, frozen=True, kw_only=True):
     date: str
 
 
+class ExportedEntry(_Record, frozen=True, kw_only=True):
+    """A plugin of the catalog's export. `skills` holds ids, and `digest` is of its files."""
+
+    name: str
+    marketplace: str
+    digest: str
+    skills: tuple[str, ...] = ()
+    retired: bool = False
+
+
 class Index(_Record, frozen=True, kw_only=True):
     """A catalog of agent skills. `skills` holds the winners, by priority and then name."""
 
@@ -169,3 +181,4 @@ class Index(_Record, frozen=True, kw_only=True):
     plugins: tuple[PluginEntry, ...] = ()
     collections: tuple[CollectionEntry, ...] = ()
     removed: tuple[RemovedEntry, ...] = ()
+    exported: tuple[ExportedEntry, ...] = ()

@@ -45,6 +45,7 @@ class Facts(Struct, frozen=True, cache_hash=True):
     other: tuple[tuple[str, str], ...] = ()
     metadata: str = "{}"  # what the index has no field for; as JSON, so that it can be hashed
     replacement: str = ""  # the id of the skill that an annotation names; `deprecated` says so in words
+    is_deprecated_by_annotation: bool = False  # so its own file does not say what `deprecated` does
 
 
 class Skill(Struct, frozen=True, cache_hash=True):
@@ -148,6 +149,15 @@ class Bundle(Struct, frozen=True, cache_hash=True):
     excluded: int = 0  # these are counted, and never named
     unread: tuple[Unread, ...] = ()  # without what git ignores, which does not ship
     links: tuple[tuple[str, str], ...] = ()  # the path of each, and its target as written, which is never shown
+
+
+class Licence(Struct, frozen=True):
+    """The file that covers a skill."""
+
+    path: str  # inside the skill's folder, or else from the top of its work tree
+    kind: str  # as its title gives it; empty if that does not tell
+    real: str = ""  # of one above the skill's folder
+    view_url: str = ""
 
 
 def is_sample(skill: Skill) -> bool:

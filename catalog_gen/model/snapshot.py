@@ -11,7 +11,7 @@ from catalog_gen.model.history import Change, Former
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.runs import Hidden, Runs
 from catalog_gen.model.settings import Settings
-from catalog_gen.model.skills import Bundle, Skill
+from catalog_gen.model.skills import Bundle, Licence, Skill
 from catalog_gen.model.sources import Marketplace, Plugin, Provenance, Source, WorkTree
 from catalog_gen.model.texts import Cue, Outline
 from catalog_gen.model.verdict import Agent, Verdict
@@ -52,6 +52,7 @@ class Collection(Struct, frozen=True):
     description: str
     skills: tuple[str, ...]  # in the order picked; no two share a name
     left_out: tuple[tuple[str, str], ...] = ()  # each with the member that has taken its name
+    unmatched: tuple[str, ...] = ()  # for each item that is unknown or ambiguous, a sentence that says so
 
 
 class NotIncluded(Struct, frozen=True):
@@ -108,6 +109,7 @@ class Snapshot(Catalog, frozen=True):
     overlaps: tuple[Overlap, ...] = ()
     collection_overlaps: Mapping[str, tuple[Overlap, ...]] = {}  # by a collection's name
     plugin_files: Mapping[str, tuple[str, ...]] = {}  # those outside its own folder that a skill uses
+    lost_names: Mapping[str, Mapping[str, tuple[str, ...]]] = {}  # then by where it is installed apart
     injected: Mapping[str, tuple[str, ...]] = {}  # by a plugin's id: the skills that its start-up hook names
     components: Mapping[str, tuple[Component, ...]] = {}  # by a plugin's id: all that it brings, skills first
     folders: Mapping[str, PluginFolder] = {}  # by the id of a plugin that is not external
@@ -120,6 +122,8 @@ class Snapshot(Catalog, frozen=True):
     work_trees: Mapping[str, WorkTree] = {}  # by the id of a source or a marketplace
     locked: Mapping[str, frozenset[str]] = {}  # by a repository's key: the names in its skills-lock.json
     export: Export | None = None  # where the settings ask for one
+    export_digests: Mapping[str, str] = {}  # by the name of each plugin in it, retired ones too
+    licences: Mapping[str, Licence | None] = {}  # for a skill with no `license`
     former: tuple[Former, ...] = ()  # newest first
     versions: Mapping[str, tuple[str, ...]] = {}  # newest first
     changes: Mapping[str, tuple[Change, ...]] = {}  # newest first

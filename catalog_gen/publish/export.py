@@ -9,6 +9,7 @@ from catalog_gen.agents.claude_code import is_reserved_plugin
 from catalog_gen.analyse.catalog import personal_skills
 from catalog_gen.analyse.checks.run import graded
 from catalog_gen.analyse.export_plan import plan_export
+from catalog_gen.analyse.unlocked import unlocked_sources
 from catalog_gen.config.project import Project, read_config
 from catalog_gen.errors import CatalogError
 from catalog_gen.model import rules
@@ -27,8 +28,8 @@ from catalog_gen.text import count, printable, series
 _GAPS = {rule.name for rule in (rules.STALE_SOURCE, rules.UNKNOWN_SKILL, rules.AMBIGUOUS_SKILL, rules.COLLECTION_CLASH)}
 
 
-def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Export, bool]:
-    """What was shipped and found, and whether it was written: after a failing finding the previous export stays."""
+def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Export, bool, list[str]]:
+    """What was shipped and found, whether it was written or the previous export stays, and the unlocked sources."""
     folder, settings = Path(os.path.realpath(shown)), project.settings
     _refuse_bad_names(project)
     config = read_config(project.config_file) if project.config_file else {}
@@ -55,7 +56,7 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
     passed = not any(settings.fails(finding.severity) or settings.forbids(finding) for finding in findings)
     if passed:
         _write(files, folder, shown)
-    return Export(plan.name, tuple(exporter.shipped), findings), passed
+    return Export(plan.name, tuple(exporter.shipped), findings), passed, unlocked_sources(catalog)
 
 
 def _refuse_bad_names(project: Project) -> None:

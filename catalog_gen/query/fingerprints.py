@@ -1,11 +1,14 @@
 """Recognises a copy of a skill, whatever a checkout or an installer has done to it."""
 
 import hashlib
+import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
+from catalog_gen.model.export import LOOKUP
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
+from catalog_gen.model.texts import Value
 from catalog_gen.model.versions import version_of
 from catalog_gen.sources.bundle import content_of, digest_of
 
@@ -15,6 +18,14 @@ _LITTER = re.compile(
     r"(^|/)(\.?skills?-lock\.json|\.(open)?skills?\.json|\.?_meta\.json|\.clawd?hub/.*|__MACOSX/.*|\._[^/]*)$"
     r"|(\.pyc|\.sw[op]|~|:Zone\.Identifier)$"
 )
+# What an agent adds to an installed plugin, and what says only where the export came from or is published.
+_BESIDE_PLUGIN = re.compile(
+    r"(^|/)(\.git/|node_modules/|__pycache__/|\.DS_Store$|\.gitattributes$)"
+    r"|^(\.in_use|\.orphaned_at|licenses/|PROVENANCE\.json$|\.codex-plugin/(?!plugin\.json$).)"
+    rf"|^skills/{LOOKUP}/SKILL\.md$"
+)
+_PROVENANCE_KEY = re.compile(r"github-.*|local-path")  # `gh skill install` overwrites these
+_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
 
 
 class Fingerprints(NamedTuple):
@@ -24,8 +35,53 @@ class Fingerprints(NamedTuple):
 
 def copy_digest(skill: Skill, bundle: Bundle) -> str:
     """The digest of what any copy has in common with it."""
+    return digest_of(skill, _copied(bundle))
+
+
+def _copied(bundle: Bundle) -> dict[str, str]:
     files = (file for file in bundle.files if file.name != _NOT_COPIED and not _LITTER.search(file.path))
-    return digest_of(skill, {file.path: _unix_digest(file) for file in files})
+    return {file.path: _unix_digest(file) for file in files}
+
+
+def metadata_of(skill: Skill) -> dict[str, Value]:
+    field = skill.document.fields.get("metadata")
+    return field.value if field and isinstance(field.value, dict) else {}
+
+
+def metadata_keys(skill: Skill) -> tuple[str, ...]:
+    return tuple(sorted(key for key in metadata_of(skill) if not _PROVENANCE_KEY.fullmatch(key)))
+
+
+def content_digest(skill: Skill, bundle: Bundle, keys: Collection[str]) -> str:
+    """Survives an installer that writes the frontmatter anew. Of `metadata`, only these keys count."""
+    fields = {key: field.value for key, field in skill.document.fields.items()}
+    fields["metadata"] = {key: value for key, value in metadata_of(skill).items() if key in keys}
+    return _digest([_as_meant(fields), skill.document.body.strip("\n"), _copied(bundle)])
+
+
+def _as_meant(value: Value) -> object:
+    """A YAML library respells `1.10`, `True`, a date and an empty value."""
+    if isinstance(value, dict):
+        return {key: _as_meant(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_meant, value))
+    if _NUMBER.fullmatch(value):
+        return float(value)
+    respelled = {"true": True, "false": False, "null": "", "~": ""}
+    return respelled.get(value.lower(), value.strip().removesuffix("T00:00:00Z"))
+
+
+def is_plugins_own(path: str) -> bool:
+    """Whether it counts in comparing an installed plugin with the export. A folder's path ends in a slash."""
+    return not _BESIDE_PLUGIN.search(path) and not _LITTER.search(path)
+
+
+def plugin_digest(digests: Mapping[str, str]) -> str:
+    return _digest({path: digest for path, digest in digests.items() if is_plugins_own(path)})
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
 
 
 def _unix_digest(file: BundledFile) -> str:

@@ -13,6 +13,7 @@ from catalog_gen.model.index import (
     AgentVerdict,
     CollectionEntry,
     ComponentEntry,
+    ExportedEntry,
     FindingEntry,
     Index,
     Parameter,
@@ -27,7 +28,7 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Catalog, Precedence, Snapshot
 from catalog_gen.model.urls import Urls
 from catalog_gen.model.verdict import Verdict
-from catalog_gen.query.fingerprints import copy_digest
+from catalog_gen.query.fingerprints import content_digest, copy_digest, metadata_keys
 from catalog_gen.query.install import Installs
 
 
@@ -44,6 +45,7 @@ def build_index(snapshot: Snapshot, urls: Urls, agent: str | None = None) -> Ind
         plugins=_plugins(snapshot, urls),
         collections=_collections(snapshot, urls),
         removed=_removed(snapshot),
+        exported=_exported(snapshot),
     )
 
 
@@ -63,6 +65,23 @@ def _removed(snapshot: Snapshot) -> tuple[RemovedEntry, ...]:
         if not former.now and former.name not in in_use:
             dates.setdefault(former.name, former.date)
     return tuple(RemovedEntry(name=name, date=date) for name, date in dates.items())
+
+
+def _exported(snapshot: Snapshot) -> tuple[ExportedEntry, ...]:
+    export, settings = snapshot.export, snapshot.settings.export
+    if not export or not settings:
+        return ()
+    skills = {plugin.name: plugin.skills for plugin in export.plugins}
+    return tuple(
+        ExportedEntry(
+            name=name,
+            marketplace=export.name,
+            digest=digest,
+            skills=skills.get(name, ()),
+            retired=name in settings.retired,
+        )
+        for name, digest in snapshot.export_digests.items()
+    )
 
 
 def _plugins(snapshot: Snapshot, urls: Urls) -> tuple[PluginEntry, ...]:
@@ -137,6 +156,8 @@ def skill_entry(snapshot: Snapshot, urls: Urls, installs: Installs, skill: Skill
         last_change=provenance.last_change or None,
         digest=bundle.digest,
         copy_digest=copied if copied != bundle.digest else None,
+        content_digest=content_digest(skill, bundle, metadata_keys(skill)),
+        metadata_keys=metadata_keys(skill),
         manual_only=facts.user_only,
         install=tuple(command.text for command in commands),
         versions=snapshot.versions.get(skill.id, ()),
@@ -228,4 +249,5 @@ def _as_agent_sees_it(snapshot: Snapshot, urls: Urls, installs: Installs, agent:
         plugins=_plugins(snapshot, urls),
         collections=_collections(snapshot, urls),
         removed=_removed(snapshot),
+        exported=_exported(snapshot),
     )

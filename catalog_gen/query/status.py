@@ -11,7 +11,7 @@ from catalog_gen.model.index import Index, SkillEntry
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.sources import from_elsewhere
 from catalog_gen.query.copy_commands import SITE_PLACEHOLDER
-from catalog_gen.query.fingerprints import fingerprints
+from catalog_gen.query.fingerprints import content_digest, fingerprints, metadata_of
 from catalog_gen.text import series, slug
 
 State = Literal["current", "outdated", "edited", "deprecated", "removed", "unknown"]
@@ -54,11 +54,22 @@ class Standings:
             return Standing("current", "", same)
         if earlier:
             return _outdated(skill, earlier)
+        if marked := next((entry for entry in named if _only_adds_metadata(skill, bundle, entry)), None):
+            return Standing("current", "", marked)
         if named:
             return _edited(skill, named)
         if skill.name in self._removed:
             return Standing("removed", f"It was removed from the catalog on {self._removed[skill.name]}.")
         return Standing("unknown", "The catalog has no skill of this name.")
+
+
+def _added_metadata(skill: Skill, entry: SkillEntry) -> set[str]:
+    return metadata_of(skill).keys() - set(entry.metadata_keys)
+
+
+def _only_adds_metadata(skill: Skill, bundle: Bundle, entry: SkillEntry) -> bool:
+    is_marked = bool(_added_metadata(skill, entry))
+    return is_marked and content_digest(skill, bundle, entry.metadata_keys) == entry.content_digest
 
 
 def _is_installed(entry: SkillEntry) -> bool:
@@ -81,6 +92,9 @@ def _edited(skill: Skill, named: Sequence[SkillEntry]) -> Standing:
     if len({entry.digest for entry in likely}) > 1:
         places = series(dict.fromkeys(from_elsewhere(entry.repository) or entry.path for entry in likely))
         return Standing("edited", f"It equals none of the skills of this name, which are in {places}.")
+    if likely[0].content_digest and _added_metadata(skill, likely[0]):
+        reason = "It differs. With `metadata` added, no earlier version can be recognised, so it may only be old."
+        return Standing("edited", reason, likely[0])
     if not likely[0].versions:
         return Standing("edited", "It differs. The catalog has no earlier versions, so it may only be old.", likely[0])
     return Standing("edited", "It equals no version in the catalog. Updating it loses the edits.", likely[0])

@@ -1,27 +1,30 @@
 """The files of the exported marketplace."""
 
+import hashlib
 import os
 import posixpath
 import shlex
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from jinja2 import Template
 
-from catalog_gen.agents.plugin_places import LOADED_PATHS
-from catalog_gen.analyse.export_plan import can_stand_alone
-from catalog_gen.analyse.plugin_files import files_above
+from catalog_gen.analyse.export_plan import can_stand_alone, why_not_alone
+from catalog_gen.analyse.lost_names import PICKED
+from catalog_gen.analyse.plugin_files import borrowed_folders, files_above
 from catalog_gen.model import rules
 from catalog_gen.model.export import LOOKUP, Export, ExportedFiles, ExportedPlugin
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.settings import ExportSettings
-from catalog_gen.model.skills import SKILL_FILE, BundledFile, Skill
+from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin, Source
 from catalog_gen.model.urls import SITE_MARKER
+from catalog_gen.parse.deprecate import with_deprecation
 from catalog_gen.parse.plugins import MANIFEST_FOLDERS
 from catalog_gen.paths import below, folder_for, join, not_portable
+from catalog_gen.query.fingerprints import plugin_digest
 from catalog_gen.render.environment import TEMPLATES
 from catalog_gen.render.export_manifests import MANIFEST, Json, manifests_of
 from catalog_gen.render.formats import to_json
@@ -39,6 +42,7 @@ class Exporter:
     export: Export
     reader: ExportReader
     site_url: str
+    is_rehearsal: bool = False  # only for the digests, so git is not asked and nothing is checked
     findings: list[Finding] = field(default_factory=list)
     shipped: list[ExportedPlugin] = field(default_factory=list)
 
@@ -46,27 +50,34 @@ class Exporter:
         # Git must not convert line ends on the way to a user.
         files: _Files = {SITE_MARKER: b"", ".gitattributes": b"* -text\n"}
         entries = []
-
-        def add(name: str, description: str, own: _Files, entry: Json) -> None:
+        for name, description, own, entry in self._plugins():
             folder = f"plugins/{folder_for(name)}"
             files.update({f"{folder}/{p}": f for p, f in own.items() if posixpath.basename(p) != ".gitattributes"})
             entries.append({"name": name, "source": f"./{folder}", "description": description, **entry})
+        about = {"description": "Every plugin, collection and library of a skill catalog."}
+        marketplace = {"name": self.export.name, "owner": {"name": self.export.name}, "metadata": about}
+        return files | {".claude-plugin/marketplace.json": _json(marketplace | {"plugins": entries})}
 
+    def digests(self) -> dict[str, str]:
+        return {
+            name: plugin_digest({path: _digest(file) for path, file in own.items()})
+            for name, _, own, _ in self._plugins()
+        }
+
+    def _plugins(self) -> Iterator[tuple[str, str, _Files, Json]]:
+        """Each one's name, description and files, and the rest of its entry."""
         settings = self.snapshot.settings.export or ExportSettings()
         for plugin in (each for each in self.export.plugins if each.name not in settings.retired):
             own, entry = self._whole(plugin) if plugin.kind == "plugin" else (self._gathered(plugin), {})
             if own:
-                add(plugin.name, plugin.description, own, entry)
                 self.shipped.append(plugin)
+                yield plugin.name, plugin.description, own, entry
         name = stable_id(LOOKUP) if LOOKUP in self.snapshot.collections else LOOKUP
         if not settings.only and name not in settings.retired:
-            add(name, _LOOKUP_DESCRIPTION, self._lookup(name), {})
+            yield name, _LOOKUP_DESCRIPTION, self._lookup(name), {}
         # Codex and Copilot keep the skills of a plugin that is deleted, but update to one that is empty.
         for name in sorted(set(settings.retired)):
-            add(name, _RETIRED, {MANIFEST: _json({"name": name, "description": _RETIRED})}, {})
-        about = {"description": "Every plugin, collection and library of a skill catalog."}
-        marketplace = {"name": self.export.name, "owner": {"name": self.export.name}, "metadata": about}
-        return files | {".claude-plugin/marketplace.json": _json(marketplace | {"plugins": entries})}
+            yield name, _RETIRED, {MANIFEST: _json({"name": name, "description": _RETIRED})}, {}
 
     def _whole(self, exported: ExportedPlugin) -> tuple[_Files, Json]:
         plugin = self.snapshot.plugins[exported.subject]
@@ -84,6 +95,9 @@ class Exporter:
             folders = (below(place.folder, plugin.path or "") for place in skill.locations)
             folder = next((folder for folder in folders if folder is not None), "")
             self._check(skill, folder, exported, files)
+        for skill in self.snapshot.each(exported.skills):
+            paths = (below(place.path, plugin.path or "") for place in skill.locations)
+            self._deprecate(skill, [path for path in paths if path and path in read], files)
         parts = {top} if plugin.path else {os.path.join(top, path.partition("/")[0]) for path in read} or {top}
         credits = self._credits([(plugin.source, top)], [(plugin.source, part) for part in parts], plugin.version)
         return credits | files, entry
@@ -114,8 +128,7 @@ class Exporter:
             bundle = self.snapshot.bundles[skill.id]
             self.findings += bundle.findings
             if not can_stand_alone(self.snapshot, skill):
-                reason = "its files are over a limit" if bundle.refused else f"it has no {SKILL_FILE}"
-                message = f"It is left out of `{exported.name}`: {reason}."
+                message = f"It is left out of `{exported.name}`: {why_not_alone(self.snapshot, skill)}."
                 self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy="Mend that, or leave it out."))
                 continue
             name = folder_for(slug(skill.name) or skill.id)
@@ -134,6 +147,7 @@ class Exporter:
                 self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy="Move them out of its folder."))
         if not placed:
             return {}
+        group = exported.subject if exported.kind == "collection" else PICKED
         for folder, skill in placed.items():
             borrowed = self._borrow(skill, files)
             if self._check(skill, folder, exported, files) and borrowed:
@@ -142,26 +156,45 @@ class Exporter:
                     "but not its plugin's hooks, servers or other files, which those may need."
                 )
                 self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message))
+            if lost := self.snapshot.lost_names.get(skill.id, {}).get(group):
+                message = f"It names {series(lost)}, which `{exported.name}` does not have by that name."
+                remedy = "Ship its whole plugin, or change what it names."
+                self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy=remedy))
+            self._deprecate(skill, [f"{folder}/{SKILL_FILE}"], files)
         places = [(skill.source, skill.real_folder) for skill in placed.values()]
         manifest = {"name": exported.name, "description": exported.description}
         return self._credits(places, places) | files | {MANIFEST: _json(manifest)}
+
+    def _deprecate(self, skill: Skill, paths: Iterable[str], files: _Files) -> None:
+        """Its users never see the catalog's settings, so the copy has to tell them."""
+        if not skill.facts.is_deprecated_by_annotation or skill.location.file_name in CAPABILITY_FILES:
+            return
+        advice = skill.facts.deprecated
+        if replacement := self.snapshot.skills.get(skill.facts.replacement):
+            if holder := next((each for each in self.export.plugins if replacement.id in each.skills), None):
+                advice += f" It is in the plugin {holder.name}@{self.export.name}."
+            else:
+                message = f"Its replacement, `{replacement.qualified_name}`, is not in the export."
+                self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy="Add that to a collection."))
+        files.update(dict.fromkeys(paths, with_deprecation(skill, advice)))
 
     def _borrow(self, skill: Skill, files: _Files) -> list[str]:
         """Adds the files of its plugin that it names, with their neighbours, unless an agent would load them."""
         borrowed = []
         for path in self.snapshot.plugin_files[skill.id]:
             assert skill.plugin
-            theirs = {file.path: file for file in self.reader.plugin(skill.plugin).files}
-            folder = posixpath.dirname(path) or path if path in theirs else path
-            wanted = {name: file for name, file in theirs.items() if below(name, folder) is not None}
-            is_loaded = any(below(folder, loaded) is not None or below(loaded, folder) for loaded in LOADED_PATHS)
-            if wanted and not is_loaded and not any(_is_taken(files, file) for file in wanted.values()):
+            theirs = self.reader.plugin(skill.plugin).files
+            folders = borrowed_folders([path], skill.plugin, self.reader.disk)
+            wanted = {file.path: file for folder in folders for file in theirs if below(file.path, folder) is not None}
+            if wanted and not any(_is_taken(files, file) for file in wanted.values()):
                 files.update(wanted)
                 borrowed.append(path)
         return borrowed
 
     def _check(self, skill: Skill, folder: str, exported: ExportedPlugin, files: _Files) -> bool:
         """Whether all that it names outside its folder is where it will look."""
+        if self.is_rehearsal:
+            return True
         missing = []
         for path in self.snapshot.plugin_files[skill.id]:
             assert skill.plugin
@@ -184,6 +217,8 @@ class Exporter:
         self, folders: Iterable[tuple[Source, str]], parts: Iterable[tuple[Source, str]], version: str = ""
     ) -> _Files:
         files: _Files = {}
+        if self.is_rehearsal:
+            return files
         for source, folder in folders:
             repository = stable_id(source.repository.name, source.repository.key)
             files |= {
@@ -221,6 +256,10 @@ class Exporter:
 
 def _json(value: object) -> bytes:
     return to_json(value).encode()
+
+
+def _digest(file: bytes | BundledFile) -> str:
+    return hashlib.sha256(file).hexdigest() if isinstance(file, bytes) else file.digest
 
 
 def _portability(paths: Collection[str]) -> str:

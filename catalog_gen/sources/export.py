@@ -18,7 +18,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.export import Origin
 from catalog_gen.model.skills import Bundle, BundledFile
 from catalog_gen.model.snapshot import Catalog
-from catalog_gen.model.sources import Plugin, Source
+from catalog_gen.model.sources import Plugin, Repository, Source
 from catalog_gen.parse.decode import decode
 from catalog_gen.parse.manifest import ManifestError, list_of, mapping_of, parse_manifest, text_of
 from catalog_gen.parse.paths_used import paths_from_plugin, paths_upward
@@ -33,7 +33,7 @@ from catalog_gen.text import printable, series
 
 _USUAL = (*LOADED_PATHS, "scripts", "lib", "templates", "references", "assets", "README.md")
 _MARKETPLACES = tuple(f"{folder}/marketplace.json" for folder in MANIFEST_FOLDERS)
-_LICENCE = re.compile(r"((un)?licen[cs]e|copying|notice)([-_.](?!(py|js|ts|sh|go|rs|rb|json)$)[\w.-]+)?", re.I)
+LICENCE_NAME = re.compile(r"((un)?licen[cs]e|copying|notice)([-_.](?!(py|js|ts|sh|go|rs|rb|json)$)[\w.-]+)?", re.I)
 
 
 @dataclass
@@ -79,13 +79,21 @@ class ExportReader:
                 own |= _way_to(folder)
             elif not is_inner and (plugins or is_at_top):
                 others.add(folder)
+        others |= {below(path, plugin.path or "") for path in self._not_included(plugin.source.repository)}
         return {*filter(None, others - own), *_MARKETPLACES}
+
+    def _not_included(self, repository: Repository) -> Iterator[str]:
+        """The folders of the skills and plugins that `include` leaves out."""
+        for each in self.catalog.not_included.values():
+            places = (place for skill in each.skills for place in skill.locations)
+            yield from (place.folder for place in places if place.source.repository == repository)
+            yield from (other.path for other in each.plugins if other.path and other.source.repository == repository)
 
     def _from_top(self, plugin: Plugin, others: set[str]) -> Bundle:
         """The repository may hold anything. This takes a plugin's usual parts, and whatever those name."""
         top, named = self.folder(plugin), set(_USUAL)
         members = {folder for folder, plugins, _ in self._skills_in(plugin) if plugin in plugins}
-        named |= members | set(filter(_LICENCE.fullmatch, self.disk.names(top)))
+        named |= members | set(filter(LICENCE_NAME.fullmatch, self.disk.names(top)))
         named |= self._with_neighbours(top, _paths_in(self.entry(plugin)))
 
         def wanted(path: str) -> bool:
@@ -142,15 +150,15 @@ class ExportReader:
             return "its marketplace entry holds a key or a token"
         return ""
 
-    def _top(self, source: Source, folder: str) -> str:
+    def top(self, source: Source, folder: str) -> str:
         return self.histories.work_tree(source.repository, relative(folder, source.repository.root)).top
 
     def licences_above(self, source: Source, folder: str) -> Iterator[tuple[str, bytes]]:
         """Each by its path from the top of the work tree."""
-        top = self._top(source, folder)
+        top = self.top(source, folder)
         while folder != top and is_within(folder, top):
             folder = os.path.dirname(folder)
-            for name in filter(_LICENCE.fullmatch, self.disk.names(folder)):
+            for name in filter(LICENCE_NAME.fullmatch, self.disk.names(folder)):
                 with suppress(OSError):  # It is private, or a folder.
                     file = os.path.join(folder, name)
                     data = self.disk.read_in(source, top, file, limits.SHOWN_FILE_BYTES)
@@ -161,7 +169,7 @@ class ExportReader:
         """Of these real paths, one for each work tree."""
         groups = defaultdict(set)
         for source, path in places:
-            groups[source.repository, self._top(source, path)].add(path)
+            groups[source.repository, self.top(source, path)].add(path)
         return [self.histories.origin(repository, paths) for (repository, _), paths in groups.items()]
 
 

@@ -165,6 +165,15 @@ class Histories:
         url = self.hosts.clone_url(history.url)
         return Origin(repository.name, tuple(printable(path or ".") for path in paths), url, commit)
 
+    def view_url(self, source: Source, real_file: str) -> str:
+        """At its git host, for a file that is no skill's own."""
+        history = self._history_at(source.repository, os.path.dirname(real_file))
+        path = relative(real_file, history.top)
+        view = self.hosts.page_templates(history.url)[0] if history.commit else ""
+        if not history.is_submodule:
+            view = source.view_url or view
+        return fill(view, path=path, ref=history.ref or history.commit, commit=history.commit)
+
     def _history_at(self, repository: Repository, folder: str) -> History:
         if checkout := repository.checkout:
             top = root = checkout.folder

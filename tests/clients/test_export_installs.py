@@ -5,6 +5,7 @@ import json
 import re
 
 import pytest
+import yaml
 from git_server import git_server
 from real_clients import ClaudeCode, Codex, Copilot, printed
 from support import commit, git, marketplace, skill, write
@@ -83,3 +84,33 @@ def test_the_settings_shown_name_the_marketplace_as_claude_code_does(space, remo
     write(user.home, {".claude/settings.json": "{}"})
     write(user.project, {".claude/settings.json": json.dumps(shown)})
     assert set(user.loaded()) == {"migrate", "preview", "ship"}
+
+
+@pytest.mark.parametrize("agent", [ClaudeCode, Codex, Copilot])
+def test_status_follows_a_plugin_until_it_is_retired(space, remotes, agent):
+    user, settings = agent(space.base / "user"), yaml.safe_load((space.project / "mkdocs.yml").read_text())
+    settings = next(each["catalog-gen"] for each in settings["plugins"] if "catalog-gen" in each)
+    for line in printed(space, "catalog/plugins/kit-*", user):
+        user.run(line)
+
+    def status():
+        index = space.base / "index.json"
+        index.write_text(space.run("index", "--format", "json").stdout)
+        place = {"cwd": user.project, "env": {"HOME": str(user.home)}}
+        (row,) = json.loads(space.run("status", "--catalog", index, "--format", "json", **place).stdout)
+        return row
+
+    def follow(expected, **more):
+        space.configure(**settings | more)
+        publish(space)
+        row = status()
+        assert row["status"] == expected
+        for line in row["command"].split(" && "):
+            user.run(line)
+        assert "command" not in status()
+
+    assert status()["status"] == "current"
+    follow("deprecated", annotations=[{"skills": ["revert"], "replacement": "ship"}])
+    assert "Deprecated: Use kit:ship instead." in user.loaded()["revert"]
+    follow("retired", export={"name": "acme", "retired": ["kit"]})
+    assert not user.loaded()

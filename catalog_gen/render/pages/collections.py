@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from catalog_gen.agents.claude_code import cost_in_listing, settings_to_offer
+from catalog_gen.analyse.export_plan import can_stand_alone, why_not_alone
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Collection
 from catalog_gen.model.verdict import Verdict
@@ -45,6 +46,12 @@ def collection_page(views: Views, collection: Collection) -> Context:
         "crumbs": views.crumbs(),
         "commands": views.installs.of_set(folder, exported) if served or exported else None,
         "gaps": _gaps(views, skills, served),
+        "left_out": _left_out(views, collection),
+        "lost": [
+            (views.skill(skill), series(names))
+            for skill in skills
+            if (names := snapshot.lost_names.get(skill.id, {}).get(collection.name))
+        ],
         "offer": to_json(settings_to_offer(exported)).strip() if exported else "",
         # Installed from here, a shadowed copy does not meet the one that shadows it.
         "rows": [replace(views.row(skill), winner="") for skill in skills],
@@ -62,6 +69,16 @@ def collection_page(views: Views, collection: Collection) -> Context:
         "listing_budget": cost.room,
         "dropped": views.skills(skill.id for skill in cost.dropped),
     }
+
+
+def _left_out(views: Views, collection: Collection) -> list[str]:
+    snapshot, reasons = views.snapshot, list(collection.unmatched)
+    for lost, kept in map(snapshot.each, collection.left_out):
+        reasons.append(f"`{lost.qualified_name}` from {lost.source.name}: `{kept.qualified_name}` has its name.")
+    for skill in snapshot.each(collection.skills):
+        if not can_stand_alone(snapshot, skill):
+            reasons.append(f"`{skill.qualified_name}` cannot be installed alone: {why_not_alone(snapshot, skill)}.")
+    return reasons
 
 
 def _loads_alone(verdict: Verdict) -> bool:

@@ -30,6 +30,7 @@ def skill_page(views: Views, skill: Skill) -> Context:
         **body_of(views, skill, None),
         **copies_of(views, skill),
         **_sidebar(views, skill),
+        **_licence(views, skill),
         "skill": views.skill(skill),
         "facts": facts,
         "runs": runs_view(views, skill),
@@ -38,7 +39,7 @@ def skill_page(views: Views, skill: Skill) -> Context:
         "archive": ROOT + views.urls.archive(skill) if views.archives.has_zip(skill) else "",
         "archive_name": skill.id.rpartition("-")[0],
         "brought": also_brought(views, views.installs.shipped_copy(skill)),
-        "gaps": _gaps(views, skill),
+        "gaps": _gaps(views, skill) + _lost_names(views, skill),
         "parameters": [(title, items) for title, items in parameters if items],
         "verdicts": verdicts,
         "has_two_answers": any(verdict.here for verdict in verdicts),
@@ -115,6 +116,26 @@ def _sidebar(views: Views, skill: Skill) -> Context:
         "actions": [action for action in actions if action.url],
         "related": [(title, list(map(link, snapshot.each(ids)))) for title, ids in related if ids],
     }
+
+
+def _licence(views: Views, skill: Skill) -> Context:
+    """It leads to the file's page here, if it has one."""
+    snapshot, urls = views.snapshot, views.urls
+    if not (licence := snapshot.licences.get(skill.id)):
+        return {"licence": None}
+    url = licence.view_url if licence.real else urls.href(urls.file(snapshot.original(skill), licence.path))
+    for folder in (snapshot.folders[plugin.id] for plugin in skill.plugins if plugin.id in snapshot.folders):
+        if file := next((file for file in folder.bundle.files if file.real == licence.real), None):
+            url = urls.href(urls.file(snapshot.plugins[folder.shown_with], file.path))
+    return {"licence": Link(licence.path, url), "licence_kind": licence.kind}
+
+
+def _lost_names(views: Views, skill: Skill) -> list[str]:
+    return [
+        f"It names {series(names)}, which {f'the collection `{place}`' if place else 'the included part of its plugin'}"
+        " does not have by that name."
+        for place, names in views.snapshot.lost_names.get(skill.id, {}).items()
+    ]
 
 
 def _gaps(views: Views, skill: Skill) -> list[str]:
