@@ -45,8 +45,8 @@ def test_a_retired_plugin_is_exported_empty(space):
     assert [path for path in files if path.startswith("plugins/kit/")] == ["plugins/kit/.claude-plugin/plugin.json"]
     space.configure(**settings, export={"only": "collections", "retired": ["kit"]})
     assert names_in(exported(space)) == ["crew", "kit"]
-    space.configure(**settings, export={"retired": ["kit@acme"]})
-    assert "`kit@acme`" in space.run("export", "-d", "../out", status=2).stderr
+    space.configure(**settings, export={"retired": ["claude-kit"]})
+    assert "`team-claude-kit`" in space.run("export", "-d", "../out", status=2).stderr
 
 
 def test_a_deprecation_reaches_the_copy_however_it_was_saved(space):

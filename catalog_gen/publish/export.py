@@ -1,7 +1,6 @@
 """Makes the export, and puts it in the place of the previous one."""
 
 import os
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +21,7 @@ from catalog_gen.publish.output import Writer, refuse_to_hold, replacing
 from catalog_gen.render.export import Exporter
 from catalog_gen.sources.bundle import content_of
 from catalog_gen.sources.export import ExportReader
-from catalog_gen.text import count, printable, series
+from catalog_gen.text import count, series
 
 # With these, the export holds other skills than the settings ask for.
 _GAPS = {rule.name for rule in (rules.STALE_SOURCE, rules.UNKNOWN_SKILL, rules.AMBIGUOUS_SKILL, rules.COLLECTION_CLASH)}
@@ -31,7 +30,7 @@ _GAPS = {rule.name for rule in (rules.STALE_SOURCE, rules.UNKNOWN_SKILL, rules.A
 def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Export, bool, list[str]]:
     """What was shipped and found, whether it was written or the previous export stays, and the unlocked sources."""
     folder, settings = Path(os.path.realpath(shown)), project.settings
-    _refuse_bad_names(project)
+    _refuse_reserved(project)
     config = read_config(project.config_file) if project.config_file else {}
     if ".git" in folder.parts:
         raise CatalogError(f"`{shown}` is git's own folder. Choose another.")
@@ -59,14 +58,9 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
     return Export(plan.name, tuple(exporter.shipped), findings), passed, unlocked_sources(catalog)
 
 
-def _refuse_bad_names(project: Project) -> None:
-    """One such entry would clear nothing, or make an agent refuse the whole marketplace."""
-    for name in (project.settings.export or ExportSettings()).retired:
-        if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name) or len(name) > 100 or is_reserved_plugin(name):
-            raise CatalogError(
-                f"`export.retired` in {os.path.basename(project.config_file or 'the settings')}: no exported plugin "
-                f"can have been named `{printable(name)}`. Write its name as in the export, without `@marketplace`."
-            )
+def _refuse_reserved(project: Project) -> None:
+    for name in filter(is_reserved_plugin, (project.settings.export or ExportSettings()).retired):
+        raise CatalogError(f"`export.retired`: Claude Code reserves `{name}`. It was exported as `team-{name}`.")
 
 
 def _refuse_personal(catalog: Catalog) -> None:

@@ -67,7 +67,7 @@ class Exporter:
     def _plugins(self) -> Iterator[tuple[str, str, _Files, Json]]:
         """Each one's name, description and files, and the rest of its entry."""
         settings = self.snapshot.settings.export or ExportSettings()
-        for plugin in (each for each in self.export.plugins if each.name not in settings.retired):
+        for plugin in self.export.plugins:
             own, entry = self._whole(plugin) if plugin.kind == "plugin" else (self._gathered(plugin), {})
             if own:
                 self.shipped.append(plugin)
