@@ -230,3 +230,13 @@ def test_a_fetched_plugin_that_is_unreachable_is_no_removal(space, vendor):
     result = reviewed(skips_unreachable=True)
     assert kinds(result) == {("changed", "plugin", "far")}
     assert (rules_of(result), result.sources, len(result.unread)) == ([], (), 1)
+
+
+def test_settings_inherited_from_outside_the_repository_make_nothing_new(space):
+    commit(space.base / "vendor", {"skills/a/SKILL.md": "No frontmatter."})
+    space.write(
+        {"../parent.yml": f"plugins:\n  catalog-gen:\n    roots: [{{git: '{(space.base / 'vendor').as_uri()}'}}]\n"}
+    )
+    commit(space.project, {"mkdocs.yml": "INHERIT: ../parent.yml\nsite_name: Skills\n"})
+    space.run("check", "--base", "main")
+    assert "inherits is not in the base" in space.run("diff", "--base", "main").stdout

@@ -3,9 +3,11 @@
 import dataclasses
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from catalog_gen.config.lock import read_lock
 from catalog_gen.config.project import CONFIG_FILES, Project, open_project, plugin_options, read_config
 from catalog_gen.errors import CatalogError
 from catalog_gen.sources.commit import has_own_base, unpacked_base
@@ -33,6 +35,9 @@ def base_of(project: Project, ref: str, fetcher: Fetcher) -> Base:
         old = _project_in(folder, name)
     except CatalogError as error:
         problem = str(error).replace(checkout.folder + os.sep, "").replace(os.path.dirname(checkout.folder), "..")
+        if _inherits_from_outside(project, os.path.join(folder, name)):
+            same = dataclasses.replace(project, lock=read_lock(folder))
+            return Base(same, commits, "", (f"What {name} inherits is not in the base, so today's was used.",))
         unread = f"The base's settings cannot be read. {_INSTEAD} {problem}"
         return Base(_local_part(project), commits, name, (unread,))
     if not old:
@@ -40,6 +45,18 @@ def base_of(project: Project, ref: str, fetcher: Fetcher) -> Base:
     settings = replace(project.settings, **{key: getattr(old.settings, key) for key in _CONTENTS})
     is_changed = replace(old.settings, offline=project.settings.offline) != project.settings
     return Base(dataclasses.replace(project, settings=settings, lock=old.lock), commits, name if is_changed else "")
+
+
+def _inherits_from_outside(project: Project, old_file: str) -> bool:
+    """For a file that is unchanged, and reads today."""
+    try:
+        is_unchanged = Path(old_file).read_bytes() == Path(project.config_file or "").read_bytes()
+        read_config(old_file)
+    except CatalogError:
+        return is_unchanged
+    except OSError:
+        pass
+    return False
 
 
 def _project_in(folder: str, name: str) -> Project | None:
