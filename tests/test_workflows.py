@@ -162,10 +162,14 @@ def test_a_fork_is_reviewed_without_the_private_source(space, vendor):
 
 
 @pytest.mark.parametrize("place", ["", "#main:site", "#main:site/mkdocs.yml"])
-def test_a_teams_repository_applies_the_catalogs_rules(space, place):
-    settings = {"roots": [(space.base / "not-read").as_uri()], "rules": FORBIDDEN}
+def test_a_teams_repository_applies_the_catalogs_rules(space, vendor, place):
+    settings = {"roots": [vendor.as_uri()], "rules": FORBIDDEN, "export": {"name": "acme"}}
     config = yaml.safe_dump({"plugins": [{"catalog-gen": settings}]})
-    commit(space.base / "catalog", {"site/mkdocs.yml" if place else "mkdocs.yml": config})
+    file = "site/mkdocs.yml" if place else "mkdocs.yml"
+    commit(space.base / "catalog", {file: config})
+    space.run("update", "-f", space.base / "catalog" / file)
+    commit(space.base / "catalog", {})
+    vendor.rename(space.base / "away")  # The catalog's own sources are not read.
     space.write({"skills/old/SKILL.md": skill("old", body=RUNS)})
     github = start(space, "--review", "--rules", (space.base / "catalog").as_uri() + place)
     push(space, {"skills/a/SKILL.md": skill("a", body=RUNS)}, "change")

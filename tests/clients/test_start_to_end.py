@@ -78,7 +78,7 @@ def test_only_what_was_approved_reaches_the_agents(space, corpus):
 
         # The review is of what was picked.
         (pull,) = github.pulls
-        assert all(said in pull["body"] for said in ("frontend-design", "mcp-integration", new[:40], "not included"))
+        assert all(said in pull["body"] for said in ("frontend-design", "mcp-integration", new[:40], "2 new skills"))
         assert "security-guidance" not in pull["body"]
         assert newest in git(github.origin, "show", f"{pull['head']}:catalog-gen.lock")
 
@@ -94,7 +94,7 @@ def test_only_what_was_approved_reaches_the_agents(space, corpus):
         git(space.project, "pull", "-q", "origin", "main")
         configure("design")
         push("drop")
-        assert "retired" in github.run("pull_request", "drop").summary
+        assert "Not retired" in github.run("pull_request", "drop").summary
         configure("design", retired=["tools"])
         push("main")
         run("push")
