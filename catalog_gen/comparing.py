@@ -71,8 +71,17 @@ def _compare(old: Project, new: Project, fetcher: Fetcher | None, ref: str) -> C
         comparison,
         after=replace(after, findings=findings),
         licences=(_licences(base, before), _licences(own, after)),
-        unread=(*base.reader.discovery.unread, *unread),
+        unread=(*base.reader.discovery.unread, *unread, *_unlocked(before, after)),
     )
+
+
+def _unlocked(before: Snapshot, after: Snapshot) -> Iterator[str]:
+    """No skill changes today, but every later change will come without a review."""
+    locked = {id for id, source in before.sources.items() if (was := source.repository.checkout) and was.locked}
+    for id in sorted(locked & after.sources.keys()):
+        source = after.sources[id]
+        if (checkout := source.repository.checkout) and not checkout.locked:
+            yield f"Source {source.name} is no longer locked: from now on its changes ship without a review here."
 
 
 def _snapshot(pipeline: Pipeline) -> Snapshot:

@@ -98,3 +98,22 @@ def test_an_excluded_plugin_and_one_with_nothing_left_are_not_exported(space):
     space.configure(roots=["."], exclude=["plugins/unpicked/", *left])
     assert {"kit", "servers", "whole", "unpicked"} & set(exported(space)[0]) == {"kit", "servers"}
     assert "unpicked" not in [each.name for each in space.index().plugins]
+
+
+def test_a_skill_inside_a_picked_one_is_checked_too(space):
+    space.write(vendor() | {"plugins/kit/skills/pack/more/inner/SKILL.md": skill("inner", body="!`date`")})
+    space.configure(roots=[{"path": ".", "include": ["pack"]}], rules={"runs-on-load": "error"})
+    assert "inner/SKILL.md" in space.run("export", "-d", "../out", status=1).stderr
+
+
+def test_a_locked_source_is_offered_only_as_approved_and_unlocking_is_reviewed(space, address):
+    space.configure(roots=[{"git": address, "name": "vendor"}])
+    space.run("update")
+    locked = git(space.base / "remotes/vendor", "rev-parse", "HEAD")
+    space.run("build", "-d", "../site")
+    (source,) = space.base.glob("site/catalog/sources/vendor-*")
+    assert f"Locked at{locked[:10]}" in text(page(source, ""))
+    assert not any("vendor.git" in line for each in index_of(space.base / "site")["skills"] for line in each["install"])
+    commit(space.project, {})
+    (space.project / "catalog-gen.lock").unlink()
+    assert "vendor is no longer locked" in space.run("diff", "--base", "main").stdout

@@ -90,6 +90,11 @@ class Including:
                 chosen = chosen if colon else [form for skill in chosen for form in picker.forms(skill)]
             for skill in chosen:
                 self._picked[skill.id] |= named.intersection(skill.plugins) or set(skill.plugins[:1])
+        # A skill inside a picked one ships with its folder, so it is checked and reviewed too.
+        hosts = {(at.source, at.folder): s.id for s in skills if s.id in self._picked for at in s.locations}
+        for skill in skills:
+            for host in filter(None, (hosts.get((at.source, above)) for at in skill.locations for above in at.hosts)):
+                self._picked[skill.id] |= self._picked[host].intersection(skill.plugins)
 
     def _skills_for(
         self, picker: Picker, pick: Pick, key: SettingKey, source: Source, plugins: list[Plugin]
