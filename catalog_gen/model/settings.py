@@ -42,6 +42,7 @@ class SourceSettings(_Strict, frozen=True):
     former_urls: tuple[str, ...] = ()
     include: tuple[str | Pick, ...] | None = None
     follow: bool = False
+    third_party: bool = False
 
 
 class HostSettings(_Strict, frozen=True):

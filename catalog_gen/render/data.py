@@ -33,6 +33,7 @@ class Row(msgspec.Struct, omit_defaults=True):
     owner_role: str = ""
     changed: str = ""
     refused: tuple[str, ...] = ()  # the agents that will not load it, even once it is installed
+    not_now: tuple[str, ...] = ()  # those that do not load it where it lies, and would once it is installed
     winner: str = ""
     deprecated: bool = False
     variants: int = 0

@@ -11,7 +11,7 @@ function row(skill) {
   const refused = skill.refused && element("span", { className: "cg-refused" }, `Not in ${skill.refused.join(", ")}`);
   const variants = skill.variants && flag(`${skill.variants} variant${skill.variants > 1 ? "s" : ""}`);
   const flags = [skill.winner && flag("shadowed"), variants, skill.deprecated && flag("deprecated")];
-  const owner = skill.owner_role ? `${skill.owner} (${skill.owner_role})` : skill.owner;
+  const owner = skill.owner_role ? `${skill.owner} (${skill.owner_role})` : (skill.owner ?? "No owner");
   const side = [holder(skill), owner, skill.changed].map((text) => element("span", {}, text));
   return element(
     "li",

@@ -23,17 +23,20 @@ def listed_with(skill: Skill, verdict: Verdict) -> Plugin | Repository | None:
 
 
 def within_budget(
-    profile: Profile, catalog: Catalog, state: AgentState, verdicts: Mapping[str, Verdict]
+    profile: Profile, catalog: Catalog, state: AgentState, verdicts: Mapping[str, Verdict], together: str = ""
 ) -> Mapping[str, Verdict]:
-    """A plugin that is not installed is counted alone, in an empty project."""
+    """A plugin that is not installed is counted alone, in an empty project.
+
+    With `together`, all these verdicts are about one such plugin, whichever plugins the skills came from.
+    """
     limits_in = profile.listing_limits
     if not limits_in:
         return verdicts
-    groups: dict[Plugin | Repository | None, list[Skill]] = defaultdict(list)
+    groups: dict[Plugin | Repository | str | None, list[Skill]] = defaultdict(list)
     for id, verdict in verdicts.items():
         skill = catalog.skills[id]
-        if verdict.status == "loaded" and (skill.plugin or not verdict.once_installed):
-            groups[listed_with(skill, verdict)].append(skill)
+        if verdict.status == "loaded" and (together or skill.plugin or not verdict.once_installed):
+            groups[together or listed_with(skill, verdict)].append(skill)
     shared, result = groups.pop(None, []), dict(verdicts)
 
     def count(counted: Iterable[Skill], judged: Iterable[Skill], state: AgentState, project: str | None) -> None:

@@ -4,16 +4,16 @@ import posixpath
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import get_args
 
 from msgspec import Struct
 
 from catalog_gen.model import rules
 from catalog_gen.model.findings import SEVERITIES
 from catalog_gen.model.skills import is_sample
-from catalog_gen.model.verdict import Status
 from catalog_gen.render.pages import rivals, runs
 from catalog_gen.render.pages.audit import audit
+from catalog_gen.render.pages.compatibility import compatibility
+from catalog_gen.render.pages.filters import Filter
 from catalog_gen.render.pages.views import Context, Link, SkillView, VerdictView, Views, verdict_view
 from catalog_gen.text import count
 
@@ -27,11 +27,6 @@ class Report:
     tables: Callable[[Views], Context]
 
 
-class Filter(Struct, frozen=True):
-    name: str  # in the URL too
-    choices: list[tuple[str, str]]  # each value, and its label
-
-
 def report_page(views: Views, report: Report) -> Context:
     tables = report.tables(views)
     about = {"title": report.title, "about": report.about, "all_well": report.all_well}
@@ -41,32 +36,6 @@ def report_page(views: Views, report: Report) -> Context:
 
 def _overlap(views: Views) -> Context:
     return {"rows": [(*views.skills((pair.first, pair.second)), pair.shared) for pair in views.snapshot.overlaps]}
-
-
-def _compatibility(views: Views) -> Context:
-    """Disagreements come first, and among them the refusals."""
-
-    def weight(verdicts: list[VerdictView]) -> tuple[bool, bool]:
-        statuses = {verdict.status for verdict in verdicts}
-        return len(statuses) < 2, statuses <= {"loaded", "not-scanned"}
-
-    def keys(verdicts: list[VerdictView]) -> str:
-        answers = ((agent, each) for agent, v in zip(agents, verdicts, strict=True) for each in (v, v.here) if each)
-        return " ".join(dict.fromkeys(f"{agent.id}:{each.status}" for agent, each in answers))
-
-    snapshot, agents = views.snapshot, views.snapshot.agents
-    judged = [(skill, views.verdicts(skill)) for skill in (*snapshot.active, *snapshot.shadowed)]
-    judged.sort(key=lambda row: weight(row[1]))
-    filters = [
-        Filter("agent", [(agent.id, agent.name) for agent in agents]),
-        Filter("status", [(status, status.replace("-", " ")) for status in get_args(Status)]),
-    ]
-    return {
-        "rows": [(views.skill(skill), verdicts, keys(verdicts)) for skill, verdicts in judged],
-        "disagreements": sum(not weight(verdicts)[0] for _, verdicts in judged),
-        "agents": [agent.name for agent in agents] if judged else [],
-        "filters": filters if judged else [],
-    }
 
 
 class BlockedRow(Struct, frozen=True):
@@ -195,7 +164,7 @@ REPORTS = (
         "Compatibility",
         "What each agent does with each skill. Those that the agents disagree on come first.",
         "There are no skills to disagree on.",
-        _compatibility,
+        compatibility,
     ),
     Report(
         "never-loaded",

@@ -1,0 +1,33 @@
+"""The report of what each agent does with each skill."""
+
+from typing import get_args
+
+from catalog_gen.model.verdict import Status
+from catalog_gen.render.pages.filters import Filter
+from catalog_gen.render.pages.views import Context, VerdictView, Views
+
+
+def compatibility(views: Views) -> Context:
+    """Disagreements come first, and among them the refusals."""
+
+    def weight(verdicts: list[VerdictView]) -> tuple[bool, bool]:
+        statuses = {verdict.status for verdict in verdicts}
+        return len(statuses) < 2, statuses <= {"loaded", "not-scanned"}
+
+    def keys(verdicts: list[VerdictView]) -> str:
+        answers = ((agent, each) for agent, v in zip(agents, verdicts, strict=True) for each in (v, v.here) if each)
+        return " ".join(dict.fromkeys(f"{agent.id}:{each.status}" for agent, each in answers))
+
+    snapshot, agents = views.snapshot, views.snapshot.agents
+    judged = [(skill, views.verdicts(skill)) for skill in (*snapshot.active, *snapshot.shadowed)]
+    judged.sort(key=lambda row: weight(row[1]))
+    filters = [
+        Filter("agent", [(agent.id, agent.name) for agent in agents]),
+        Filter("status", [(status, status.replace("-", " ")) for status in get_args(Status)]),
+    ]
+    return {
+        "rows": [(views.skill(skill), verdicts, keys(verdicts)) for skill, verdicts in judged],
+        "disagreements": sum(not weight(verdicts)[0] for _, verdicts in judged),
+        "agents": [agent.name for agent in agents] if judged else [],
+        "filters": filters if judged else [],
+    }
