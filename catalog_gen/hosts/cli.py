@@ -198,7 +198,7 @@ def update(names: tuple[str, ...], config_file: str | None, form: str, dry_run: 
 @_agent
 def resolve(name: str, agent: str | None, **options: Any) -> None:
     """Say which copy NAME reaches, and why. Exits 1 if none."""
-    from catalog_gen.hosts.queries import print_resolution
+    from catalog_gen.hosts.resolving import print_resolution
 
     sys.exit(0 if print_resolution(_project(options), name, agent) else 1)
 

@@ -20,7 +20,6 @@ from catalog_gen.query.index import build_index, finding_entry, index_installs, 
 from catalog_gen.query.new_findings import new_findings
 from catalog_gen.query.pairing import Pairing
 from catalog_gen.query.ranking import rank
-from catalog_gen.query.resolve import in_agent, in_catalog, nearest_names
 from catalog_gen.query.review import review
 from catalog_gen.query.rows import Rows, flags
 from catalog_gen.query.word_index import WordIndex
@@ -31,7 +30,7 @@ from catalog_gen.text import count, one_line, printable
 _SHOWN_PER_RULE = 10
 
 
-def _read(pipeline: Pipeline) -> Catalog:
+def read_catalog(pipeline: Pipeline) -> Catalog:
     _warn_if_stale(catalog := pipeline.catalog())
     return catalog
 
@@ -62,7 +61,7 @@ def print_review(project: Project, base: str, form: str) -> None:
 
 def print_index(project: Project, form: str, agent: str | None) -> None:
     with Pipeline(project, agent) as pipeline:
-        catalog = _read(pipeline)
+        catalog = read_catalog(pipeline)
         if form == "prompt" and agent:
             loaded = loaded_by(catalog, pipeline.verdicts(catalog, agent))
             text = to_prompt(
@@ -94,7 +93,7 @@ def print_findings(
     since = ""
     if base is None:
         with Pipeline(project, fetcher=fetcher) as pipeline:
-            snapshot = pipeline.snapshot(_read(pipeline), history=False)
+            snapshot = pipeline.snapshot(read_catalog(pipeline), history=False)
     else:
         comparison = _compare(project, base, fetcher)
         snapshot = msgspec.structs.replace(comparison.after, findings=new_findings(comparison, Pairing(comparison)))
@@ -119,41 +118,9 @@ def print_findings(
     return not failing
 
 
-def _say(line: str) -> None:
-    click.echo(visible(line))
-
-
-def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
-    """True if the name reaches a skill."""
-    with Pipeline(project, agent) as pipeline:
-        catalog = _read(pipeline)
-    profile, name = pipeline.profiles[agent] if agent else None, printable(typed.strip().lstrip("/$"))
-    if profile:
-        copies = in_agent(catalog, profile, pipeline.verdicts(catalog, profile.id), name)
-    else:
-        copies = in_catalog(catalog, name)
-    if not copies:
-        near = nearest_names(catalog, name)
-        _say(f"No skill is named {name}." + (f" Nearest: {', '.join(near)}" if near else ""))
-        return False
-    reached = [copy for copy in copies if copy.reached]
-    outcome = one_line(reached[0].path) if len(reached) == 1 else count(len(reached), "copy") if reached else "nothing"
-    if len(reached) > 1:
-        outcome += ", with no single winner"
-    _say(f"{name} reaches {outcome} ({f'{profile.name}, {profile.basis}' if profile else 'catalog order'})\n")
-    for number, copy in enumerate(copies, 1):
-        status = click.style(copy.status, fg="green" if copy.reached else "yellow", bold=True)
-        _say(f"{number}. {one_line(copy.path)}  [{copy.skill.tier}, {copy.skill.repository.name}]")
-        _say(f"   {status}: {one_line(copy.reason)}")
-        for label, text in (("deprecated", copy.skill.facts.deprecated), ("invoke", copy.invoke), ("fix", copy.fix)):
-            if text:
-                _say(f"   {label}: {one_line(text)}")
-    return bool(reached)
-
-
 def print_matches(project: Project, request: str, form: str, limit: int, agent: str | None) -> None:
     with Pipeline(project, agent) as pipeline:
-        catalog = _read(pipeline)
+        catalog = read_catalog(pipeline)
         snapshot = pipeline.unjudged(catalog)
         rows = Rows(snapshot)
         index = WordIndex(rows.documents(pipeline.terms))
