@@ -110,6 +110,12 @@ MISSING_PLUGIN_PATH = _rule(
     "A manifest names a plugin or skill folder that is not there.",
     "Correct the path. It starts with `./` and stays inside the marketplace.",
 )
+EMPTY_PLUGIN = _rule(
+    "empty-plugin",
+    "warning",
+    "A plugin installs and brings no skill, because its skills are in a folder such as `skill/` or `.apm/skills`.",
+    "Name that folder under `skills` in plugin.json, or move the skills to `skills/`.",
+)
 BROKEN_COMPONENT = _rule(
     "broken-component",
     "warning",
@@ -140,6 +146,12 @@ LOST_TO_COMMENT = _rule(
 )
 INVALID_FIELD = _rule(
     "invalid-field", "warning", "A field holds the wrong kind of value.", "Give it the kind of value it expects."
+)
+MISSPELT_KEY = _rule(
+    "misspelt-key",
+    "warning",
+    "A key is nearly one that agents act on, such as `user-invokable`, so they ignore it.",
+    "Rename the key.",
 )
 MISSING_NAME = _rule("missing-name", "warning", "There is no `name`.", "Add `name:` with the folder's name.")
 MISSING_DESCRIPTION = _rule(
@@ -296,6 +308,18 @@ BROKEN_REFERENCE = _rule(
     "warning",
     "`plugin:name` names a plugin that is here and a skill that it lacks.",
     "Correct the name, or remove the reference.",
+)
+OVERWRITTEN_AMOUNT = _rule(
+    "overwritten-amount",
+    "warning",
+    "Prose has an amount such as `$2`, which Claude Code replaces with one of the skill's arguments.",
+    "Put a backslash before the `$`.",
+)
+HARDCODED_PATH = _rule(
+    "hardcoded-path",
+    "warning",
+    "A plugin's skill names its own files under `~/.claude/skills/`, where a plugin is not installed.",
+    "Begin the path with `${CLAUDE_SKILL_DIR}`, or write it from the skill's folder.",
 )
 NO_TRIGGER = _rule(
     "no-trigger",

@@ -5,9 +5,10 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from catalog_gen.analyse.checks import listing, loading, manifests, single
+from catalog_gen.analyse.checks import as_read, listing, loading, manifests, single
 from catalog_gen.analyse.checks.across import CATALOG_CHECKS
 from catalog_gen.analyse.checks.elsewhere import namesakes_elsewhere
+from catalog_gen.analyse.checks.empty_plugins import empty_plugins
 from catalog_gen.analyse.checks.house_rules import OwnerOf, house_rules
 from catalog_gen.analyse.checks.links import broken_links, broken_references
 from catalog_gen.analyse.checks.runs import what_it_runs, what_plugins_run
@@ -46,6 +47,7 @@ def run_checks(
         for finding in check(snapshot)
     ]
     found += [*manifests.refused_marketplaces(snapshot), *manifests.entries_against_manifests(snapshot)]
+    found += empty_plugins(snapshot, files)
     found += [*listing.listing_budget(snapshot), *listing.replaced_built_ins(snapshot)]
     return graded(list(excuse_translations(snapshot, found)), snapshot.settings, matcher_for)
 
@@ -61,6 +63,9 @@ def _alone(
         *single.description(skill, cues),
         *single.body_size(skill),
         *single.publishing(skill, bundle),
+        *as_read.misspelt_keys(skill),
+        *as_read.overwritten_amounts(skill),
+        *as_read.hardcoded_paths(skill, bundle),
     ]
 
 
