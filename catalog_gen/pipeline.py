@@ -1,7 +1,7 @@
 """The stages, in order. A quick command calls only the first few; the preview calls them all again after each edit."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Mapping
 from functools import partial
 
 from msgspec.structs import asdict, replace
@@ -151,10 +151,9 @@ class Pipeline:
         return without_boilerplate(skills, {skill.id: self._memo(self.records.cues, skill) for skill in skills})
 
     def snapshot(self, catalog: Catalog, *, checks: bool = True, history: bool = True) -> Snapshot:
-        agents = [*(agent.id for agent in catalog.agents), self._agent]
         snapshot = replace(
             self.unjudged(catalog),
-            verdicts={agent: self.verdicts(catalog, agent) for agent in dict.fromkeys(agents) if agent},
+            verdicts={agent: self.verdicts(catalog, agent) for agent in self._agents(catalog)},
         )
         runs = {id: self._memo(runs_of, self.records, s, snapshot.bundles[id]) for id, s in catalog.skills.items()}
         snapshot = replace(snapshot, runs=runs)
@@ -163,10 +162,17 @@ class Pipeline:
         return self._with_history(snapshot) if history else snapshot
 
     def verdicts(self, catalog: Catalog, agent: str) -> Mapping[str, Verdict]:
-        state, places = self.reader.discovery.state, self.reader.disk.privacy.places
+        verdicts = self._judge(catalog, agent).verdicts(catalog)
+        return within_budget(self.profiles[agent], catalog, self.reader.discovery.state, verdicts)
+
+    def _judge(self, catalog: Catalog, agent: str) -> Judge:
         if agent not in self._judges:
+            state, places = self.reader.discovery.state, self.reader.disk.privacy.places
             self._judges[agent] = Judge(self.profiles[agent], catalog, state, places)
-        return within_budget(self.profiles[agent], catalog, state, self._judges[agent].verdicts(catalog))
+        return self._judges[agent]
+
+    def _agents(self, catalog: Catalog) -> list[str]:
+        return list(dict.fromkeys(filter(None, (*(agent.id for agent in catalog.agents), self._agent))))
 
     def _with_components(self, snapshot: Snapshot) -> Snapshot:
         reader = ComponentReader(self.reader.disk, self._memo)
@@ -221,12 +227,10 @@ class Pipeline:
 
     def _with_history(self, snapshot: Snapshot) -> Snapshot:
         histories, sources = self.reader.histories(), snapshot.sources.values()
-        places = [(source.id, source.repository, source.path) for source in sources]
-        places += [(each.id, each.source.repository, each.path) for each in snapshot.marketplaces.values()]
-        places += [(id, p.source.repository, p.path) for id, p in snapshot.plugins.items() if p.path is not None]
         reader = ExportReader(snapshot, self.reader.disk, histories, self.reader.discovery.secrets)
+        snapshot = self._with_routes(snapshot, reader, snapshot.skills)
         if snapshot.settings.export:
-            snapshot = self._with_export(snapshot, reader)
+            snapshot = replace(snapshot, export_digests=_export_digests(snapshot, reader))
         licences = Licences(reader)
         if snapshot.settings.history:  # first, since its log also tells most dates of last change
             pasts = histories.pasts(snapshot.skills.values(), snapshot.bundles, self.reader.discovery)
@@ -235,7 +239,6 @@ class Pipeline:
             snapshot,
             provenance={skill.id: self._provenance(snapshot, histories, skill) for skill in snapshot.skills.values()},
             licences={s.id: licences.of(s, snapshot.bundles[s.id]) for s in snapshot.listed if not s.facts.license},
-            work_trees={id: histories.work_tree(repository, path) for id, repository, path in places},
             locked={source.repository.key: self.reader.locked_names(source.repository) for source in sources},
         )
 
@@ -244,32 +247,63 @@ class Pipeline:
         provenance = self._memo(histories.provenance, skill)
         return replace(provenance, edit_url="") if skill.repository.checkout and catalog.is_held(skill) else provenance
 
-    def _with_export(self, snapshot: Snapshot, reader: ExportReader) -> Snapshot:
-        """Without the plugins that `export` would refuse."""
-        from catalog_gen.render.export import Exporter  # noqa: PLC0415 - quick commands start without templates
-
+    def _with_routes(self, snapshot: Snapshot, reader: ExportReader, wanted: Container[str]) -> Snapshot:
+        """Where things can be installed from, and what agents make of the `wanted` skills in the export."""
+        places = [(source.id, source.repository, source.path) for source in snapshot.sources.values()]
+        places += [(each.id, each.source.repository, each.path) for each in snapshot.marketplaces.values()]
+        places += [(id, p.source.repository, p.path) for id, p in snapshot.plugins.items() if p.path is not None]
+        trees = {id: reader.histories.work_tree(repository, path) for id, repository, path in places}
+        if not snapshot.settings.export:
+            return replace(snapshot, work_trees=trees)
         own = Repository(".", "", os.path.realpath(self.project.base))
         plan = plan_export(snapshot, reader.histories.work_tree(own, "").url)
-        kept = (p for p in plan.plugins if p.kind != "plugin" or not reader.refusal(snapshot.plugins[p.subject]))
-        digests = Exporter(snapshot, plan, reader, "", is_rehearsal=True).digests()
-        return replace(snapshot, export=replace(plan, plugins=tuple(kept)), export_digests=digests)
+        kept = tuple(p for p in plan.plugins if p.kind != "plugin" or not reader.refusal(snapshot.plugins[p.subject]))
+        state, exported = self.reader.discovery.state, {}
+        for agent in (agent for agent in snapshot.verdicts if self.profiles[agent].plugin_commands):
+            for plugin in (each for each in kept if not each.skills or any(id in wanted for id in each.skills)):
+                verdicts = self._judge(snapshot, agent).in_export(snapshot, plugin)
+                exported[agent, plugin.name] = within_budget(
+                    self.profiles[agent], snapshot, state, verdicts, plugin.name
+                )
+        return replace(snapshot, work_trees=trees, export=replace(plan, plugins=kept), exported=exported)
 
     # What single commands ask besides.
 
     def terms(self, skill: Skill, cues: tuple[Cue, ...], bundle: Bundle) -> Terms:
         return self.records.terms(skill, cues, bundle)
 
-    def verdicts_among(self, catalog: Catalog, skills: Iterable[Skill]) -> dict[str, Mapping[str, Verdict]]:
-        """As if no other skill were there to clash with: enough to tell who refuses a few, and far quicker."""
-        state, places = self.reader.discovery.state, self.reader.disk.privacy.places
-        few = replace(catalog, skills={skill.id: skill for skill in skills})
-        return {a.id: Judge(self.profiles[a.id], catalog, state, places).verdicts(few) for a in catalog.agents}
+    def answering(self, catalog: Catalog, skills: Collection[Skill]) -> Snapshot:
+        """Enough for the outcomes of a few skills. Judging only those that bear on them is far quicker."""
+        names = {name for skill in skills for name in (skill.name, skill.location.folder_name)}
+        namesakes = [s for s in catalog.skills.values() if s.name in names or s.location.folder_name in names]
+        plugins = {plugin for skill in namesakes for plugin in skill.plugins}
+        ids = {
+            s.id for s in catalog.skills.values() if s.tier != "library" and (s.tier != "plugin" or s.source.install)
+        }
+        ids |= {skill.id for skill in namesakes} | {id for plugin in plugins for id in catalog.members[plugin.id]}
+        few, state = (
+            replace(catalog, skills={id: s for id, s in catalog.skills.items() if id in ids}),
+            self.reader.discovery.state,
+        )
+        verdicts = {
+            agent: within_budget(self.profiles[agent], few, state, self._judge(catalog, agent).verdicts(few))
+            for agent in ([self._agent] if self._agent else self._agents(catalog))
+        }
+        snapshot = replace(catalog if isinstance(catalog, Snapshot) else self.unjudged(catalog), verdicts=verdicts)
+        reader = ExportReader(snapshot, self.reader.disk, self.reader.histories(), self.reader.discovery.secrets)
+        return self._with_routes(snapshot, reader, ids)
 
     def fixes(self, catalog: Catalog) -> list[Fix]:
         disk = self.reader.disk
         rejected = {kind for agent in catalog.agents for kind in self.profiles[agent.id].rejects}
         editable = Editable(Locator(self.project, disk, self.fetcher))
         return list(plan_fixes(catalog, rejected, editable, disk.privacy.matcher))
+
+
+def _export_digests(snapshot: Snapshot, reader: ExportReader) -> Mapping[str, str]:
+    from catalog_gen.render.export import Exporter  # noqa: PLC0415 - quick commands start without templates
+
+    return Exporter(snapshot, plan_export(snapshot), reader, "", is_rehearsal=True).digests()
 
 
 def take_snapshot(project: Project, agent: str | None = None, ref: str = "", *, history: bool = True) -> Snapshot:

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -74,14 +74,30 @@ def own_manifest(files: Files, folder: str, subfolders: tuple[str, ...]) -> Decl
     return None
 
 
-def scan_plugin(files: Files, rules: PluginRules, folder: str, name: str, entry: Declaration | None) -> PluginScan:
+def scan_plugin(
+    files: Files,
+    rules: PluginRules,
+    folder: str,
+    name: str,
+    entry: Declaration | None,
+    written: Declaration | None = None,
+) -> PluginScan:
+    """`written` stands in for the name and the skills of its plugin.json, as in the export."""
     manifest = own_manifest(files, folder, rules.manifests)
     if manifest and not manifest.broken:
         data = _read(files, os.path.join(folder, manifest.folder, "plugin.json")).data
         if fault := unmet(rules.schema.manifest, data):
             return PluginScan(manifest.name or name, failure=f"in its plugin.json, {fault}", fix="Correct that field.")
-    scan = rules.scan(files, folder, name, entry, manifest) if rules.scan else PluginScan(name, ("skills",))
+    scan = rules.scan(files, folder, name, entry, written or manifest) if rules.scan else PluginScan(name, ("skills",))
     return replace(scan, entry=entry)
+
+
+def with_entrys_skills(own: Sequence[str], of_entry: Sequence[str], has_usual_folder: bool) -> list[str]:
+    """The export's `skills` list: Codex and Copilot read only the manifest's. Empty if the entry adds nothing."""
+    listed, more = ([path for path in map(inner_path, typed) if path is not None] for typed in (own, of_entry))
+    listed = listed or (["skills"] if has_usual_folder else [])
+    added = [path for path in more if path not in listed and posixpath.dirname(path) not in listed]
+    return [f"./{path}" for path in listed + added] if added else []
 
 
 def list_to_extend(files: Files, rules: PluginRules, folder: str, scan: PluginScan, inner: str) -> Declaration | None:

@@ -18,10 +18,11 @@ from catalog_gen.parse.invisible import visible
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.index import build_index, finding_entry, index_installs, loaded_by, skill_entry
 from catalog_gen.query.new_findings import new_findings
+from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.pairing import Pairing
 from catalog_gen.query.ranking import rank
 from catalog_gen.query.review import review
-from catalog_gen.query.rows import Rows, flags
+from catalog_gen.query.rows import Rows, flags, name_only_note
 from catalog_gen.query.word_index import WordIndex
 from catalog_gen.render.formats import to_json, to_prompt, to_yaml
 from catalog_gen.sources.git_cache import Fetcher
@@ -122,9 +123,14 @@ def print_matches(project: Project, request: str, form: str, limit: int, agent: 
     with Pipeline(project, agent) as pipeline:
         catalog = read_catalog(pipeline)
         snapshot = pipeline.unjudged(catalog)
+        catalog = _read(pipeline)
+        snapshot = pipeline.answering(catalog, catalog.listed) if agent else pipeline.unjudged(catalog)
         rows = Rows(snapshot)
         index = WordIndex(rows.documents(pipeline.terms))
-    shown = rows.offered(pipeline.verdicts(catalog, agent)) if agent else rows.active()
+    outcomes = Outcomes(snapshot)
+    shown = rows.offered(outcomes, agent) if agent else rows.active()
+    if agent and (note := name_only_note(outcomes, agent, shown.values())):
+        click.echo(note, err=True)
     matches, corrections = rank(printable(request), index, limit, among=shown)
     ranked = [(shown[match.position], match) for match in matches]
     print_corrections(corrections)
@@ -139,5 +145,8 @@ def print_matches(project: Project, request: str, form: str, limit: int, agent: 
         )
         click.echo(to_json(list(entries)), nl=False)
         return
-    snapshot = msgspec.structs.replace(snapshot, verdicts=pipeline.verdicts_among(catalog, (s for s, _ in ranked)))
-    print_ranked([Ranked(s.qualified_name, s.tier, s.facts.description, flags(snapshot, s), m) for s, m in ranked])
+    if not agent:
+        outcomes = Outcomes(pipeline.answering(snapshot, [skill for skill, _ in ranked]))
+    print_ranked(
+        [Ranked(s.qualified_name, s.tier, s.facts.description, flags(outcomes, s, agent), m) for s, m in ranked]
+    )

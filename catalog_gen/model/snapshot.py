@@ -124,6 +124,7 @@ class Snapshot(Catalog, frozen=True):
     export: Export | None = None  # where the settings ask for one
     export_digests: Mapping[str, str] = {}  # by the name of each plugin in it, retired ones too
     licences: Mapping[str, Licence | None] = {}  # for a skill with no `license`
+    exported: Mapping[tuple[str, str], Mapping[str, Verdict]] = {}  # by an agent's id and an exported plugin's name
     former: tuple[Former, ...] = ()  # newest first
     versions: Mapping[str, tuple[str, ...]] = {}  # newest first
     changes: Mapping[str, tuple[Change, ...]] = {}  # newest first

@@ -41,7 +41,7 @@ class Verdict(Struct, frozen=True, cache_hash=True):
     path_in_root: str = ""
     plugin: str = ""  # the id of the plugin whose installing it supposes
     in_empty_project: "Verdict | None" = None  # None where that is this verdict
-    as_copy: "Verdict | None" = None  # for a copy of its folder alone, where its plugin is no way to get it
+    as_copy: "Verdict | None" = None  # for an installer's copy of its folder, where that is not `if_installed`
 
     @property
     def if_installed(self) -> "Verdict":

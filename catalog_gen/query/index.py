@@ -30,6 +30,7 @@ from catalog_gen.model.urls import Urls
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.query.fingerprints import content_digest, copy_digest, metadata_keys
 from catalog_gen.query.install import Installs
+from catalog_gen.query.outcomes import Outcomes
 
 
 def build_index(snapshot: Snapshot, urls: Urls, agent: str | None = None) -> Index:
@@ -101,14 +102,14 @@ def _plugins(snapshot: Snapshot, urls: Urls) -> tuple[PluginEntry, ...]:
 
 def index_installs(snapshot: Snapshot) -> Installs:
     """Without the site's address, so that the index is the same wherever it is made."""
-    return Installs(snapshot, Urls())
+    return Installs(Outcomes(snapshot), Urls())
 
 
 def skill_entry(snapshot: Snapshot, urls: Urls, installs: Installs, skill: Skill) -> SkillEntry:
     facts, plugin, provenance = skill.facts, skill.plugin, snapshot.provenance[skill.id]
     precedence, cues = snapshot.precedence.get(skill.id) or Precedence(), snapshot.cues[skill.id]
     runs, bundle = snapshot.runs[skill.id], snapshot.bundles[skill.id]
-    commands = [] if skill.skipped else installs.of_skill(installs.shipped_copy(skill)).distinct
+    commands = [] if skill.skipped else installs.of_skill(skill).distinct
     copied = copy_digest(skill, bundle)
     return SkillEntry(
         name=skill.name,

@@ -78,7 +78,9 @@ def _by_shards(index: Index, shards: ShardedIndex, request: str, limit: int, age
         result = shards.result(match.position)
         if result.id not in entries:
             raise UnusableShardsError  # They are of another build.
-        found.append((entries[result.id], result.flags, match))
+        # The others tell why some agent does not use it, and this one does.
+        flags = [flag for flag in result.flags if not agent or flag == "deprecated"]
+        found.append((entries[result.id], flags, match))
     return Ranking(found, corrections, True)
 
 

@@ -1,14 +1,14 @@
 """The skills that search ranks: the listing's rows, each of which stands for its variants and identical copies too."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.texts import Cue
-from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.terms import Terms
+from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.word_index import Document
-from catalog_gen.text import series
+from catalog_gen.text import count
 
 TermsOf = Callable[[Skill, tuple[Cue, ...], Bundle], Terms]
 
@@ -35,13 +35,11 @@ class Rows:
     def active(self) -> dict[int, Skill]:
         return self._by_position(lambda skill: not self._snapshot.precedence[skill.id].shadowed_by)
 
-    def offered(self, verdicts: Mapping[str, Verdict]) -> dict[int, Skill]:
+    def offered(self, outcomes: Outcomes, agent: str) -> dict[int, Skill]:
         """What an agent's model is told of. A skill that is not installed counts as it would once it is."""
 
         def is_offered(skill: Skill) -> bool:
-            verdict = verdicts[skill.id]
-            if skill.tier in ("library", "plugin") and verdict.status == "not-scanned" and verdict.cause != "disabled":
-                verdict = self._snapshot.leading_verdict(skill, verdict)
+            verdict = outcomes.of(skill, agent).first
             return verdict.loads and verdict.offered
 
         return self._by_position(is_offered)
@@ -56,14 +54,25 @@ class Rows:
         return found
 
 
-def flags(snapshot: Snapshot, skill: Skill) -> list[str]:
-    """Why a skill that matches may still not be used."""
-    verdicts = snapshot.verdicts_on(skill)
-    refusing = [agent.name for agent, v in verdicts if snapshot.leading_verdict(skill, v).status == "rejected"]
-    named = {
-        "deprecated": skill.facts.deprecated,
-        "manual only": skill.facts.user_only,
-        "shadowed": snapshot.precedence[skill.id].shadowed_by,
-        f"refused by {series(refusing)}": refusing,
-    }
+def name_only_note(outcomes: Outcomes, agent: str, offered: Collection[Skill]) -> str:
+    """What a ranking for this agent has to own up to."""
+    if not (unlisted := sum(outcomes.of(skill, agent).first.listing == "name-only" for skill in offered)):
+        return ""
+    which = "every skill" if unlisted == len(offered) else count(unlisted, "skill")
+    return (
+        f"{outcomes.profiles[agent].name}'s model gets only the name of {which}, with no description."
+        " Words that matched elsewhere will not lead it there."
+    )
+
+
+def flags(outcomes: Outcomes, skill: Skill, agent: str | None = None) -> list[str]:
+    """Why a skill that matches may still not be used: by any agent, or by one whose model is offered it."""
+    named: dict[str, object] = {"deprecated": skill.facts.deprecated}
+    if agent:
+        outcome = outcomes.of(skill, agent)
+        named |= {"once installed": not outcome.now, "name only": outcome.first.listing == "name-only"}
+    else:
+        never, not_now = outcomes.missing(skill)
+        named |= {"manual only": skill.facts.user_only, "shadowed": outcomes.snapshot.precedence[skill.id].shadowed_by}
+        named |= {f"Not in {', '.join(never)}": never, f"Not in {', '.join(not_now)} now": not_now}
     return [text for text, applies in named.items() if applies]

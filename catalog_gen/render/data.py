@@ -9,6 +9,7 @@ from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.urls import Urls
+from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.render.formats import to_yaml
 from catalog_gen.render.owners import shown_owner
 from catalog_gen.render.reveal import revealed_json
@@ -34,13 +35,16 @@ class Row(msgspec.Struct, omit_defaults=True):
     changed: str = ""
     refused: tuple[str, ...] = ()  # the agents that will not load it, even once it is installed
     not_now: tuple[str, ...] = ()  # those that do not load it where it lies, and would once it is installed
+    now: tuple[str, ...] = ()  # those that load it where it lies
     winner: str = ""
     deprecated: bool = False
     variants: int = 0
     runs: tuple[str, ...] = ()  # its values in that facet
 
 
-def row_of(snapshot: Snapshot, urls: Urls, skill: Skill) -> Row:
+def row_of(outcomes: Outcomes, urls: Urls, skill: Skill) -> Row:
+    snapshot, (refused, not_now) = outcomes.snapshot, outcomes.missing(skill)
+    in_place = ((agent.name, outcomes.of(skill, agent.id).now) for agent in snapshot.agents)
     facts, provenance = skill.facts, snapshot.provenance[skill.id]
     owner = shown_owner(skill, provenance)
     return Row(
@@ -57,7 +61,9 @@ def row_of(snapshot: Snapshot, urls: Urls, skill: Skill) -> Row:
         owner=owner.name,
         owner_role=owner.role,
         changed=provenance.last_change,
-        refused=tuple(a.name for a, v in snapshot.verdicts_on(skill) if not snapshot.leading_verdict(skill, v).loads),
+        refused=refused,
+        not_now=not_now,
+        now=tuple(name for name, verdict in in_place if verdict and verdict.loads),
         winner=snapshot.precedence[skill.id].shadowed_by,
         deprecated=bool(facts.deprecated),
         runs=_runs_facet(snapshot.runs[skill.id], bool(snapshot.hidden[skill.id])),

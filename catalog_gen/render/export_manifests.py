@@ -1,15 +1,15 @@
 """A catalogued plugin's manifests, as they must be in the export."""
 
-import posixpath
 from collections.abc import Mapping
 from typing import Any
 
+from catalog_gen.agents.plugin_scan import with_entrys_skills
 from catalog_gen.agents.schemas import DESCRIPTIVE
 from catalog_gen.model.export import ExportedPlugin
 from catalog_gen.model.skills import BundledFile
 from catalog_gen.parse.manifest import ManifestError, list_of, parse_manifest, text_of
 from catalog_gen.parse.plugins import MANIFEST_FOLDERS
-from catalog_gen.paths import inner_path, join
+from catalog_gen.paths import join
 
 MANIFEST = ".claude-plugin/plugin.json"
 _COMPONENTS = ("commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles")
@@ -52,13 +52,5 @@ def _is_kept(key: str, value: object) -> bool:
 
 
 def _skills(manifest: Json, entry: Json, files: Mapping[str, BundledFile]) -> list[str]:
-    """Codex and Copilot read only the manifest's list, so it gains what the entry adds to it."""
-
-    def paths(said: Json) -> list[str]:
-        return [
-            path for path in (inner_path(text_of(item)) for item in list_of(said.get("skills"))) if path is not None
-        ]
-
-    own = paths(manifest) or (["skills"] if any(path.startswith("skills/") for path in files) else [])
-    added = [path for path in paths(entry) if path not in own and posixpath.dirname(path) not in own]
-    return [f"./{path}" for path in own + added] if added else []
+    own, of_entry = (list(map(text_of, list_of(said.get("skills")))) for said in (manifest, entry))
+    return with_entrys_skills(own, of_entry, any(path.startswith("skills/") for path in files))

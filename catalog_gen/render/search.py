@@ -11,7 +11,7 @@ from catalog_gen.model.urls import SEARCH
 from catalog_gen.parse.terms import FILE_GROUPS, read_terms, searched_files
 from catalog_gen.parse.wording import Wording
 from catalog_gen.parse.words import WordCounter
-from catalog_gen.query.rows import Rows, TermsOf, flags
+from catalog_gen.query.rows import Rows, TermsOf, flags, name_only_note
 from catalog_gen.query.shards import index_files
 from catalog_gen.query.word_index import Document, WordIndex
 from catalog_gen.render.pages.files import shown_text
@@ -52,7 +52,7 @@ class Search:
         snapshot, rows, counter = self._views.snapshot, self._rows, WordCounter()
         wordings = (Wording(each.title, each.summary, "", (), (), (), each.words, 0) for _, _, each in self._others)
         others = [Document(read_terms(wording, counter), (wording.name,)) for wording in wordings]
-        offers = {agent.id: rows.offered(snapshot.verdicts[agent.id]) for agent in snapshot.agents}
+        offers = {agent.id: rows.offered(self._views.outcomes, agent.id) for agent in snapshot.agents}
         positions = range(len(rows.skills))
         return partial(
             index_files,
@@ -61,7 +61,14 @@ class Search:
             {
                 "plugins": len(snapshot.plugins),
                 "collections": len(snapshot.collections),
-                "agents": [{"id": a.id, "name": a.name} for a in snapshot.agents],
+                "agents": [
+                    {
+                        "id": a.id,
+                        "name": a.name,
+                        "note": name_only_note(self._views.outcomes, a.id, offers[a.id].values()),
+                    }
+                    for a in snapshot.agents
+                ],
             },
         )
 
@@ -85,7 +92,7 @@ class Search:
         shown = {"kind": "skill", "id": skill.id, "title": skill.name, "url": urls.url(urls.skill(skill))}
         prefix = skill.plugin.name if skill.plugin else ""
         texts = [one_line(f"{facts.description} {facts.when_to_use}"), self._text(skill)]
-        notes = flags(self._views.snapshot, skill)
+        notes = flags(self._views.outcomes, skill)
         return _json(shown | {"prefix": prefix, "tier": skill.tier, "flags": notes, "texts": texts})
 
     def _files(self, skill: Skill, files: Sequence[BundledFile]) -> bytes:

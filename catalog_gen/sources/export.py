@@ -26,6 +26,7 @@ from catalog_gen.parse.plugins import MANIFEST_FOLDERS
 from catalog_gen.paths import below, inner_path, is_within, join, relative
 from catalog_gen.sources.bundle import Folder, read_folder
 from catalog_gen.sources.disk import PASSED_OVER, Disk
+from catalog_gen.sources.file_system import FileSystem
 from catalog_gen.sources.privacy import Entry
 from catalog_gen.sources.provenance import Histories
 from catalog_gen.sources.secrets import holds_secret
@@ -42,6 +43,8 @@ class ExportReader:
     disk: Disk
     histories: Histories
     secrets: Sequence[str]
+    # A preview would take any new file at the top of the repository for a change of the sources.
+    _unwatched: FileSystem = field(default_factory=FileSystem)
     _plugins: dict[str, Bundle] = field(default_factory=dict)
     _entries: dict[tuple[Source, str], dict[str, dict[str, Any]]] = field(default_factory=dict)
 
@@ -158,7 +161,7 @@ class ExportReader:
         top = self.top(source, folder)
         while folder != top and is_within(folder, top):
             folder = os.path.dirname(folder)
-            for name in filter(LICENCE_NAME.fullmatch, self.disk.names(folder)):
+            for name in filter(LICENCE_NAME.fullmatch, self._unwatched.names(folder)):
                 with suppress(OSError):  # It is private, or a folder.
                     file = os.path.join(folder, name)
                     data = self.disk.read_in(source, top, file, limits.SHOWN_FILE_BYTES)

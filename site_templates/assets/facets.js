@@ -3,7 +3,8 @@ import { element, number } from "./shared.js";
 
 const FEW = 7;
 const TIERS = ["managed", "project", "global", "library", "plugin", "builtin"];
-export const LABELS = { collection: "Collection", tier: "Tier", agent: "Loads in", runs: "Runs", source: "Source", plugin: "Plugin", tag: "Tag", owner: "Owner" };
+export const LABELS = { collection: "Collection", tier: "Tier", now: "Loads now in", agent: "Loads once installed in", runs: "Runs", source: "Source", plugin: "Plugin", tag: "Tag", owner: "Owner" };
+const OF_AGENTS = ["now", "agent"];
 const KEYS = Object.keys(LABELS);
 
 // Gives a function from a tag to the first spelling of it that it was given: tags that differ by case are one.
@@ -31,6 +32,7 @@ export function prepare({ agents, skills }) {
       collection: skill.collections ?? [],
       tier: [skill.tier],
       agent: agents.filter((agent) => !refused.includes(agent)),
+      now: skill.now ?? [],
       runs: skill.runs,
       source: [skill.source],
       plugin: plugins,
@@ -43,7 +45,7 @@ export function prepare({ agents, skills }) {
 
 // A skill must load in every chosen agent; in the other facets any chosen value will do.
 function passes(entry, key, chosen) {
-  return chosen[key === "agent" ? "every" : "some"]((value) => entry.values[key].includes(value));
+  return chosen[OF_AGENTS.includes(key) ? "every" : "some"]((value) => entry.values[key].includes(value));
 }
 
 export function filter(entries, state) {
@@ -54,7 +56,7 @@ export function filter(entries, state) {
     const failed = active.filter(([key, chosen]) => !passes(entry, key, chosen)).map(([key]) => key);
     if (!failed.length) kept.push(entry);
     // A facet's counts leave out its own choice, so they say what one more tick would add.
-    const counted = !failed.length ? KEYS : failed.length === 1 && failed[0] !== "agent" ? failed : [];
+    const counted = !failed.length ? KEYS : failed.length === 1 && !OF_AGENTS.includes(failed[0]) ? failed : [];
     for (const key of counted) {
       for (const value of entry.values[key]) counts[key].set(value, (counts[key].get(value) ?? 0) + 1);
     }
@@ -64,7 +66,7 @@ export function filter(entries, state) {
 
 export function facetPanel(panel, entries, toggle) {
   const totals = filter(entries, new URLSearchParams()).counts;
-  const keys = KEYS.filter((key) => totals[key].size > (key === "collection" ? 0 : 1));
+  const keys = KEYS.filter((key) => totals[key].size > (key === "collection" || key === "now" ? 0 : 1));
   const limits = Object.fromEntries(keys.map((key) => [key, FEW]));
   totals.tier = new Map(TIERS.map((tier) => [tier, 0]));
 
@@ -77,7 +79,7 @@ export function facetPanel(panel, entries, toggle) {
     const chosen = state.getAll(key);
     const amount = (value) => counts.get(value) ?? 0;
     const values = [...totals[key].keys()].filter((value) => amount(value) || chosen.includes(value));
-    if (key !== "tier" && key !== "agent") values.sort((a, b) => amount(b) - amount(a));
+    if (key !== "tier" && !OF_AGENTS.includes(key)) values.sort((a, b) => amount(b) - amount(a));
     const shown = values.filter((value, at) => at < limits[key] || chosen.includes(value));
     const more = element("button", { type: "button", name: key }, `${number(values.length - shown.length)} more`);
     more.onclick = () => {

@@ -9,6 +9,7 @@ const LEAD = 40;
 function row(skill) {
   const name = element("a", { className: "cg-name", href: new URL(skill.url, root) }, skill.name);
   const refused = skill.refused && element("span", { className: "cg-refused" }, `Not in ${skill.refused.join(", ")}`);
+  const notNow = skill.not_now && element("span", { className: "cg-not-now" }, `Not in ${skill.not_now.join(", ")} now`);
   const variants = skill.variants && flag(`${skill.variants} variant${skill.variants > 1 ? "s" : ""}`);
   const flags = [skill.winner && flag("shadowed"), variants, skill.deprecated && flag("deprecated")];
   const owner = skill.owner_role ? `${skill.owner} (${skill.owner_role})` : (skill.owner ?? "No owner");
@@ -16,7 +17,7 @@ function row(skill) {
   return element(
     "li",
     { className: "cg-row" },
-    element("div", { className: "cg-row__head" }, name, badge(skill.tier), flags, refused),
+    element("div", { className: "cg-row__head" }, name, badge(skill.tier), flags, refused, notNow),
     element("p", { className: "cg-row__text" }, skill.description),
     element("div", { className: "cg-row__side" }, side),
   );
@@ -24,8 +25,7 @@ function row(skill) {
 
 // Puts what a search found in the place of the description, and adds the flags that the row lacks.
 function explain(item, found) {
-  item.querySelector(".cg-refused")?.remove(); // The result's flags say it.
-  const shown = [...item.querySelectorAll(".cg-flag")].map((mark) => mark.textContent);
+  const shown = [...item.querySelectorAll(".cg-flag, .cg-refused, .cg-not-now")].map((mark) => mark.textContent);
   const lacking = found.flags.filter((text) => !shown.includes(text));
   item.querySelector(".cg-badge").after(...lacking.map(flag));
   item.querySelector(".cg-row__text").replaceWith(excerpts(found, LEAD));

@@ -38,9 +38,12 @@ export default function setUp(page) {
     // A request cannot set off a shadowed copy, unless the chosen agent is offered it.
     const { shadowed } = await open();
     const skills = results.filter(({ kind, position }) => kind === "skill" && (agent || !shadowed.has(position))).slice(0, SHOWN);
-    const items = (await details(skills)).map((found, at) => explained(found, skills[at]));
+    // The other flags tell why some agent does not use a skill, and the chosen one does.
+    const forAgent = (found) => (agent ? { ...found, flags: found.flags.filter((text) => text === "deprecated") } : found);
+    const items = (await details(skills)).map((found, at) => explained(forAgent(found), skills[at]));
+    const note = (await agents()).find(({ id }) => id === agent)?.note;
     const nothing = `No skill ${agent ? `offered to ${choice.selectedOptions[0].text} ` : ""}matches this request.`;
-    return { items, said: withCorrections(items.length ? "Best match first" : nothing, corrections) };
+    return { items, said: withCorrections(items.length ? `Best match first${note ? `. ${note}` : ""}` : nothing, corrections) };
   }
 
   const update = newestOnly(list, ask, (answer) => {

@@ -37,6 +37,9 @@ class Client:
         environment = QUIET | {"HOME": str(self.home), "PATH": path, "LANG": "C.UTF-8", "TERM": "dumb"}
         self.place = {"cwd": self.project, "env": environment, "text": True}
 
+    def loaded(self):
+        return _described(self.listed())
+
     def run(self, line):
         with tempfile.TemporaryFile("w+") as output:  # Some cut piped output short.
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.PIPE}
@@ -59,13 +62,13 @@ class ClaudeCode(Client):
     id = "claude-code"
     update = ("claude plugin marketplace update {market}", "claude plugin update {plugin}@{market}")
 
-    def loaded(self):
+    def listed(self):
         answer = self.ask(
             "claude -p --input-format stream-json --output-format stream-json --verbose",
             [{"type": "control_request", "request_id": "1", "request": {"subtype": "initialize"}}],
             lambda message: message["type"] == "control_response",
         )
-        return _described(each for each in answer["response"]["response"]["commands"] if not each.get("builtin"))
+        return [each for each in answer["response"]["response"]["commands"] if not each.get("builtin")]
 
 
 class Codex(Client):
@@ -77,7 +80,7 @@ class Codex(Client):
         (self.home / ".codex").mkdir()
         (self.home / ".codex/config.toml").write_text("[analytics]\nenabled = false\n")
 
-    def loaded(self):
+    def listed(self):
         messages = [
             {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "tests", "version": "0"}}},
             {"method": "initialized"},
@@ -85,16 +88,16 @@ class Codex(Client):
         ]
         found = self.ask("codex app-server", messages, lambda message: message.get("id") == 2)["result"]["data"][0]
         assert not found["errors"]
-        return _described(each for each in found["skills"] if each["enabled"] and each["scope"] != "system")
+        return [each for each in found["skills"] if each["enabled"] and each["scope"] != "system"]
 
 
 class Copilot(Client):
     id = "copilot"
     update = ("copilot plugin marketplace update {market}", "copilot plugin update {plugin}@{market}")
 
-    def loaded(self):
+    def listed(self):
         found = json.loads(self.run("copilot skill list --json"))
-        return _described(each for each in found if each["enabled"] and each["source"] != "builtin")
+        return [each for each in found if each["enabled"] and each["source"] != "builtin"]
 
 
 def printed(site, pattern, client):

@@ -58,8 +58,8 @@ def within_budget(
         count(shared, shared, state, None)
     for group, own in groups.items():
         if isinstance(group, Repository):
-            together = [*shared, *own]
-            count(together, together if len(projects) == 1 else own, state, group.absolute(group.start))
+            listed = [*shared, *own]
+            count(listed, listed if len(projects) == 1 else own, state, group.absolute(group.start))
         else:
             count(own, own, AgentState(None, state.files), None)
     return result

@@ -12,12 +12,13 @@ from catalog_gen.agents.state import AgentState
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.analyse.verdicts.admit import Admission, Candidate
 from catalog_gen.analyse.verdicts.clashes import settle
-from catalog_gen.analyse.verdicts.scan import Scanner
+from catalog_gen.analyse.verdicts.scan import Route, Scanner
+from catalog_gen.model.export import ExportedPlugin
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.verdict import Verdict
-from catalog_gen.text import series
+from catalog_gen.text import series, slug
 
 
 class _Found(Struct, frozen=True):
@@ -57,7 +58,7 @@ class Judge:
         for skill, verdict in here.items():
             if installed.get(skill, verdict) != verdict:
                 verdict = replace(verdict, in_empty_project=installed[skill])
-            if skill.plugins and self._needs_copy(catalog, verdict.if_installed):
+            if skill.plugins or slug(skill.name) != skill.location.folder_name:
                 verdict = replace(verdict, as_copy=self._as_copy(skill))
             if verdicts.get(skill.id) != verdict:
                 verdicts[skill.id] = verdict
@@ -65,15 +66,31 @@ class Judge:
         self._verdicts = {id: verdicts[id] for id in skills}
         return self._verdicts
 
-    def _needs_copy(self, catalog: Catalog, installed: Verdict) -> bool:
-        plugin = catalog.plugins.get(installed.plugin)
-        has_command = self._scanner.profile.plugin_commands and plugin and plugin.marketplace
-        return not installed.loads or bool(plugin and not has_command)
+    def in_export(self, catalog: Catalog, plugin: ExportedPlugin) -> dict[str, Verdict]:
+        """What becomes of each of its skills, once it is installed in an empty project."""
+        scanner, skills = self._scanner, catalog.each(plugin.skills)
+        note = f"It loads once the plugin {plugin.name} is installed."
+        if plugin.kind == "plugin":
+            return self._settled(
+                [(s, scanner.exported(s, catalog.plugins[plugin.subject], plugin.name, note)) for s in skills]
+            )
+        if plugin.kind == "collection":
+            note += " That brings the whole collection."
+        elif plugin.kind == "library":
+            note += f" That brings every library skill of {catalog.sources[plugin.subject].name}."
+        return self._settled([(skill, scanner.gathered(skill, plugin.name, note)) for skill in skills])
 
     def _as_copy(self, skill: Skill) -> Verdict:
-        route = self._scanner.as_copy(skill)
-        result = route if isinstance(route, Verdict) else self._admission.admit(route)
-        return result if isinstance(result, Verdict) else dict(settle(self._admission, [result], None))[skill]
+        return self._settled([(skill, self._scanner.by_installer(skill))])[skill.id]
+
+    def _settled(self, routes: list[tuple[Skill, Route | Verdict]]) -> dict[str, Verdict]:
+        """For skills that are installed together, and with nothing else."""
+        results = [
+            (skill, each if isinstance(each, Verdict) else self._admission.admit(each)) for skill, each in routes
+        ]
+        settled = settle(self._admission, [each for _, each in results if isinstance(each, Candidate)], None)
+        refused = ((skill, each) for skill, each in results if isinstance(each, Verdict))
+        return {skill.id: replace(each, once_installed=True, location=None) for skill, each in (*refused, *settled)}
 
     def _admit(self, skill: Skill) -> _Found:
         scanned = self._scanner.scan(skill)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from catalog_gen.agents.places import Places
-from catalog_gen.agents.plugin_scan import PluginScan, install_failure, list_to_extend, scan_plugin
+from catalog_gen.agents.plugin_scan import PluginScan, install_failure, list_to_extend, scan_plugin, with_entrys_skills
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.profiles import PLUGIN_AGENT
 from catalog_gen.agents.roots import ANY_PLUGIN, SHARED_FOLDER, Root
@@ -18,10 +18,10 @@ from catalog_gen.analyse.verdicts.remedies import Moves
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Skill
 from catalog_gen.model.snapshot import Catalog
-from catalog_gen.model.sources import Install, Location, Plugin, Repository
+from catalog_gen.model.sources import Declaration, Install, Location, Plugin, Repository
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.paths import below, is_within, join, relative
-from catalog_gen.text import count, series
+from catalog_gen.text import count, series, slug
 
 
 class Route(Struct, frozen=True):
@@ -57,6 +57,7 @@ class Scanner:
         self._installed: dict[str, list[tuple[int, Install, PluginScan]]] = defaultdict(list)
         self._switched_off: set[tuple[str, str]] = set()
         self._scans: dict[Plugin, PluginScan | None] = {}
+        self._exported_scans: dict[tuple[Plugin, str], PluginScan] = {}
         self._note_installs(catalog)
 
     def _note_installs(self, catalog: Catalog) -> None:
@@ -199,12 +200,12 @@ class Scanner:
                             yield result
                     folder = parent
 
-    def _in_plugin(self, route: Route, folder: str, scan: PluginScan) -> Route | Verdict:
+    def _in_plugin(self, route: Route, folder: str, scan: PluginScan, has_links: bool = True) -> Route | Verdict:
         agent, rules = self.profile.name, self.profile.plugins
         assert rules
         if scan.failure:
             return Verdict("rejected", f"{agent} refuses the plugin: {scan.failure}.", scan.fix, "plugin")
-        if not (route.installed or rules.keeps_links) and _is_linked(self.files, route, folder):
+        if has_links and not (route.installed or rules.keeps_links) and _is_linked(self.files, route, folder):
             reason = f"It is reached by a link, and {agent} leaves links out when it installs a plugin."
             return Verdict("not-scanned", reason, "Put the files themselves in the plugin.", "layout")
         misses = []
@@ -268,6 +269,33 @@ class Scanner:
             return miss
         return replace(route, inner=skill.location.folder_name)
 
+    def by_installer(self, skill: Skill) -> Route | Verdict:
+        """A copy, in a folder that is named after the skill."""
+        route = self.as_copy(skill)
+        return route if isinstance(route, Verdict) else _in_own_folder(route)
+
+    def gathered(self, skill: Skill, name: str, note: str) -> Route:
+        """In a plugin that the export makes of single skills."""
+        route = Route(skill, skill.location, ANY_PLUGIN, "", (len(self.profile.roots),), installed=False)
+        return replace(_in_own_folder(route), plugin=name, note=note)
+
+    def exported(self, skill: Skill, plugin: Plugin, name: str, note: str) -> Route | Verdict:
+        """In the export's copy of a whole plugin, which has that name, no links and no marketplace of its own."""
+        rules, top = self.profile.plugins, _folder_of(plugin)
+        assert rules
+        if (plugin, name) not in self._exported_scans:
+            manifests = (each for folder in rules.manifests for each in plugin.manifests if each.folder == folder)
+            own = next(manifests, None) or next(iter(plugin.manifests), Declaration("", name))
+            of_entry = plugin.entries[0].skills if plugin.entries else ()
+            skills = with_entrys_skills(own.skills, of_entry, self.files.is_folder(os.path.join(top, "skills")))
+            written = Declaration(".claude-plugin", name, tuple(skills) or own.skills, bool(skills) or own.lists_skills)
+            self._exported_scans[plugin, name] = scan_plugin(self.files, rules, top, name, None, written)
+        inside = (at for at in skill.locations if is_within(at.source.repository.absolute(at.folder), top))
+        location = next(inside, skill.location)
+        route = Route(skill, location, ANY_PLUGIN, "", (len(self.profile.roots),), None, "", name, top, False, note)
+        folder = location.source.repository.absolute(location.folder)
+        return self._in_plugin(route, folder, self._exported_scans[plugin, name], has_links=False)
+
     def _scan_of(self, plugin: Plugin) -> PluginScan | None:
         """None if the agent cannot take the plugin as one, so that its skills would be copied singly."""
         rules, disk = self.profile.plugins, self.files
@@ -315,6 +343,12 @@ class Scanner:
         if occupant in self._skill_folders and self.files.real(occupant) != skill.real_folder:
             fix = f"`{target}` is another copy. To have one, delete either and link to the other in its place."
         return Verdict("not-scanned", f"{self.profile.name} does not read {place}.", fix, "elsewhere")
+
+
+def _in_own_folder(route: Route) -> Route:
+    name = slug(route.skill.name) or route.skill.id
+    path = join(posixpath.dirname(route.location.folder), name, route.location.file_name)
+    return replace(route, location=replace(route.location, path=path), inner=name)
 
 
 def _folder_of(plugin: Plugin) -> str:

@@ -9,7 +9,6 @@ from catalog_gen.agents.claude_code import cost_in_listing, settings_to_offer
 from catalog_gen.analyse.export_plan import can_stand_alone, why_not_alone
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Collection
-from catalog_gen.model.verdict import Verdict
 from catalog_gen.query.copy_commands import is_served
 from catalog_gen.render.formats import to_json
 from catalog_gen.render.pages.runs import runs_view
@@ -40,11 +39,12 @@ def collection_page(views: Views, collection: Collection) -> Context:
     served = {skill for skill in skills if is_served(snapshot, skill)}
     overlaps = snapshot.collection_overlaps[collection.name]
     folder = views.urls.collection(collection.name) if served else ""
-    exported = views.installs.export.of_collection(collection)
+    exported = views.outcomes.export.of_collection(collection)
+    after = {agent.name: views.outcomes.of_collection(collection, agent.id)[1] for agent in snapshot.agents}
     return {
         "collection": {"name": collection.name, "description": collection.description},
         "crumbs": views.crumbs(),
-        "commands": views.installs.of_set(folder, exported) if served or exported else None,
+        "commands": views.installs.of_collection(collection, folder) if served or exported else None,
         "gaps": _gaps(views, skills, served),
         "left_out": _left_out(views, collection),
         "lost": [
@@ -54,17 +54,17 @@ def collection_page(views: Views, collection: Collection) -> Context:
         ],
         "offer": to_json(settings_to_offer(exported)).strip() if exported else "",
         # Installed from here, a shadowed copy does not meet the one that shadows it.
-        "rows": [replace(views.row(skill), winner="") for skill in skills],
+        "rows": [
+            replace(views.row(skill), winner="", not_now=(), refused=tuple(a for a in after if not after[a][at].loads))
+            for at, skill in enumerate(skills)
+        ],
         "deprecated": [views.skill(skill) for skill in skills if skill.facts.deprecated],
         "running": [(views.skill(skill), view) for skill, view in runs if view.rows],
         "name_clashes": [views.skills(pair) for pair in collection.left_out],
         "trigger_clashes": _trigger_clashes(views, skills),
         "overlaps": [(views.skills((pair.first, pair.second)), pair.shared) for pair in overlaps],
         "sources": [views.link(source) for source in dict.fromkeys(skill.source for skill in skills)],
-        "works_in": [
-            (agent.name, sum(_loads_alone(snapshot.verdicts[agent.id][skill.id]) for skill in skills))
-            for agent in snapshot.agents
-        ],
+        "works_in": [(agent, sum(verdict.loads for verdict in verdicts)) for agent, verdicts in after.items()],
         "listing_size": cost.size,
         "listing_budget": cost.room,
         "dropped": views.skills(skill.id for skill in cost.dropped),
@@ -79,10 +79,6 @@ def _left_out(views: Views, collection: Collection) -> list[str]:
         if not can_stand_alone(snapshot, skill):
             reasons.append(f"`{skill.qualified_name}` cannot be installed alone: {why_not_alone(snapshot, skill)}.")
     return reasons
-
-
-def _loads_alone(verdict: Verdict) -> bool:
-    return (verdict.as_copy or verdict.if_installed).loads
 
 
 def _gaps(views: Views, skills: list[Skill], served: set[Skill]) -> list[str]:

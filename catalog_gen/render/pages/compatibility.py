@@ -15,8 +15,7 @@ def compatibility(views: Views) -> Context:
         return len(statuses) < 2, statuses <= {"loaded", "not-scanned"}
 
     def keys(verdicts: list[VerdictView]) -> str:
-        answers = ((agent, each) for agent, v in zip(agents, verdicts, strict=True) for each in (v, v.here) if each)
-        return " ".join(dict.fromkeys(f"{agent.id}:{each.status}" for agent, each in answers))
+        return " ".join(f"{agent.id}:{verdict.status}" for agent, verdict in zip(agents, verdicts, strict=True))
 
     snapshot, agents = views.snapshot, views.snapshot.agents
     judged = [(skill, views.verdicts(skill)) for skill in (*snapshot.active, *snapshot.shadowed)]

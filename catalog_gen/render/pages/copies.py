@@ -13,7 +13,7 @@ def copies_of(views: Views, skill: Skill) -> Context:
     winner, lead = snapshot.skills.get(precedence.shadowed_by), snapshot.lead(skill)
     overrides = [other for other in snapshot.each(precedence.overrides) if snapshot.lead(other) is not lead]
     overriders, copies = snapshot.each(precedence.overridden_in), snapshot.each(precedence.copies[:MOST_COPIES])
-    forms, shipped = views.forms[lead], views.installs.shipped_copy(lead)
+    forms, shipped = views.forms[lead], views.outcomes.shipped_copy(lead)
     # The lead's page has room for all, so that each can be reached.
     others = list(islice((form for form in forms if form is not skill), None if skill is lead else MOST_COPIES))
     is_shadowed = winner is not None and snapshot.lead(winner) is not lead

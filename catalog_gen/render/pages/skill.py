@@ -23,7 +23,7 @@ def skill_page(views: Views, skill: Skill) -> Context:
     cues, files, verdicts = (
         snapshot.cues[skill.id],
         snapshot.bundles[skill.id].files,
-        views.verdicts(skill, views.installs.shipped_copy(skill)),
+        views.verdicts(skill),
     )
     parameters = ("Inputs", facts.inputs), ("Outputs", facts.outputs)
     return {
@@ -35,15 +35,14 @@ def skill_page(views: Views, skill: Skill) -> Context:
         "facts": facts,
         "runs": runs_view(views, skill),
         "crumbs": views.crumbs(plugin.marketplace, plugin) if plugin else views.crumbs(skill.source),
-        "commands": views.installs.of_skill(views.installs.shipped_copy(skill)),
+        "commands": views.installs.of_skill(skill),
         "archive": ROOT + views.urls.archive(skill) if views.archives.has_zip(skill) else "",
         "archive_name": skill.id.rpartition("-")[0],
-        "brought": also_brought(views, views.installs.shipped_copy(skill)),
+        "brought": also_brought(views, views.outcomes.shipped_copy(skill)),
         "gaps": _gaps(views, skill) + _lost_names(views, skill),
         "parameters": [(title, items) for title, items in parameters if items],
         "verdicts": verdicts,
-        "has_two_answers": any(verdict.here for verdict in verdicts),
-        "once_installed": any(verdict.once_installed for verdict in verdicts),
+        "is_in_place": any(verdict.after for verdict in verdicts),
         "needs": claude_only_needs(skill),
         "triggers": [(trigger, _rivals(views, skill, trigger)) for trigger in facts.triggers],
         "cues": [cue for cue in cues if cue.kind != "exclusion"],

@@ -20,6 +20,7 @@ from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.paths import below
 from catalog_gen.query.choices import Choices
 from catalog_gen.query.install import Installs
+from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.render.archives import Archives
 from catalog_gen.render.bodies import Bodies
 from catalog_gen.render.data import Row, row_of
@@ -58,7 +59,7 @@ class VerdictView(Struct, frozen=True):
     fix: str
     invoke: str
     once_installed: bool
-    here: "VerdictView | None" = None  # in its own repository, where that is another question
+    after: "VerdictView | None" = None  # once it is installed, where this one is about now
 
 
 class FindingView(Struct, frozen=True):
@@ -78,9 +79,10 @@ class Views:
     def __init__(self, snapshot: Snapshot, urls: Urls, bodies: Bodies) -> None:
         self.snapshot, self.urls, self.bodies = snapshot, urls, bodies
         self.archives = Archives(snapshot)
-        self.installs = Installs(snapshot, urls)
+        self.outcomes = Outcomes(snapshot)
+        self.installs = Installs(self.outcomes, urls)
         self.compare = cache(partial(compare, snapshot))
-        self.row = cache(partial(row_of, snapshot, urls))
+        self.row = cache(partial(row_of, self.outcomes, urls))
         self._has_several_repositories = len({source.repository for source in snapshot.sources.values()}) > 1
 
     def skill(self, skill: Skill) -> SkillView:
@@ -118,13 +120,13 @@ class Views:
     def crumbs(self, *above: Plugin | Marketplace | Source | None) -> list[Link]:
         return [Link("Skills", self.urls.href(self.urls.listing)), *(self.link(each) for each in above if each)]
 
-    def verdicts(self, skill: Skill, offered: Skill | None = None) -> list[VerdictView]:
-        """They lead with what installing `offered` gives, if that is another form of the skill."""
-        views, offered = [], offered or skill
-        for agent, verdict in self.snapshot.verdicts_on(skill):
-            leading = self.snapshot.leading_verdict(offered, self.snapshot.verdicts[agent.id][offered.id])
-            has_two = leading is not verdict and (not verdict.once_installed or leading.reason != verdict.reason)
-            views.append(verdict_view(agent, leading, verdict_view(agent, verdict) if has_two else None))
+    def verdicts(self, skill: Skill) -> list[VerdictView]:
+        views = []
+        for agent in self.snapshot.agents:
+            outcome = self.outcomes.of(skill, agent.id)
+            views.append(
+                verdict_view(agent, outcome.first, verdict_view(agent, outcome.after) if outcome.now else None)
+            )
         return views
 
     def finding(self, finding: Finding) -> FindingView:
@@ -182,10 +184,7 @@ class Views:
         forms = self.forms[skill]
         plugins = tuple(dict.fromkeys(plugin.name for form in forms for plugin in form.plugins))
         variants = sum(bool(self.snapshot.precedence[form.id].variant_of) for form in forms)
-        refused = self.row(self.installs.shipped_copy(skill)).refused
-        return replace(
-            self.row(skill), refused=refused, plugins=plugins, variants=variants, collections=self.collections_of(skill)
-        )
+        return replace(self.row(skill), plugins=plugins, variants=variants, collections=self.collections_of(skill))
 
     @cached_property
     def choices(self) -> Choices:
@@ -224,6 +223,6 @@ class Views:
         return Names(self.snapshot)
 
 
-def verdict_view(agent: Agent, verdict: Verdict, here: VerdictView | None = None) -> VerdictView:
+def verdict_view(agent: Agent, verdict: Verdict, after: VerdictView | None = None) -> VerdictView:
     said = verdict.status, verdict.reason, verdict.fix, verdict.invoke
-    return VerdictView(agent.name, agent.basis, *said, verdict.once_installed, here)
+    return VerdictView(agent.name, agent.basis, *said, verdict.once_installed, after)

@@ -1,0 +1,47 @@
+"""The commands that install a plugin."""
+
+from dataclasses import dataclass, replace
+
+from catalog_gen.agents.commands import PluginAddress, is_argument
+from catalog_gen.agents.profile import Profile
+from catalog_gen.agents.profiles import PLUGIN_AGENT
+from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.sources import Plugin
+from catalog_gen.paths import relative
+
+
+@dataclass(frozen=True)
+class InstallCommand:
+    label: str
+    text: str
+    note: str = ""
+    needs_site_url: bool = False  # the browser fills it in
+
+
+def plugin_command(profile: Profile, address: PluginAddress) -> InstallCommand | None:
+    """None if the agent takes no plugins, or not this one."""
+    forms = profile.plugin_commands
+    if not forms or not (lines := forms.lines(address)):
+        return None
+    note = "Keep the clone: updates come from it." if forms.needs_clone(address) else ""
+    return InstallCommand(profile.name, "\n".join(lines), note)
+
+
+def marketplace_command(snapshot: Snapshot, profile: Profile, plugin: Plugin) -> InstallCommand | None:
+    """From the marketplace that lists it, unless that would go round the team's approval."""
+    marketplace, folders = plugin.marketplace, profile.plugins.marketplaces if profile.plugins else ()
+    entry = next((entry for folder in folders for entry in plugin.entries if entry.folder == folder), None)
+    if snapshot.is_held(plugin):
+        return None
+    if not marketplace or not entry or not profile.plugin_commands or not is_argument(entry.name):
+        return None
+    repository, tree = marketplace.source.repository, snapshot.work_trees[marketplace.id]
+    inner = relative(repository.absolute(marketplace.path), tree.top)
+    address = PluginAddress(tree.url, tree.pin, entry.name, entry.marketplace or marketplace.name, inner)
+    if tree.url and not tree.is_submodule and not (inner and repository.kind == "home"):
+        return plugin_command(profile, address)
+    if repository.kind == "home":  # It has been added already.
+        is_its_store = profile.id == PLUGIN_AGENT
+        return InstallCommand(profile.name, profile.plugin_commands.install(address)) if is_its_store else None
+    command = plugin_command(profile, replace(address, url="", folder=marketplace.path if tree.is_submodule else inner))
+    return command and replace(command, note=f"Run it in a clone of {repository.name}.")
