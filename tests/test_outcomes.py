@@ -73,7 +73,7 @@ def test_on_random_trees(space, seed, settings):
     for agent, loading, of in re.findall(r"<li>([\w ]+) <span[^>]*>loads (\d+) of (\d+)", collection):
         assert int(of) - int(loading) == sum(agent in said for said in re.findall("Not in ([^<]*)", collection))
     for each in [each for each in site.snapshot.rows if each.name != "job0"][:3]:
-        ranked = CliRunner().invoke(commands, ["match", each.facts.description[:20], "-n", "20"]).stdout
+        ranked = CliRunner().invoke(commands, ["match", each.name, "-n", "20"]).stdout
         line = next(line for line in ranked.splitlines() if f" {each.qualified_name} " in line and each.tier in line)
         if each.name != "other-name":
             assert re.findall(r"\((Not in .*?)\)", line) == [

@@ -123,7 +123,7 @@ def print_matches(project: Project, request: str, form: str, limit: int, agent: 
     with Pipeline(project, agent) as pipeline:
         catalog = read_catalog(pipeline)
         snapshot = pipeline.unjudged(catalog)
-        catalog = _read(pipeline)
+        catalog = read_catalog(pipeline)
         snapshot = pipeline.answering(catalog, catalog.listed) if agent else pipeline.unjudged(catalog)
         rows = Rows(snapshot)
         index = WordIndex(rows.documents(pipeline.terms))
