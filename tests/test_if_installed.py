@@ -27,7 +27,7 @@ def test_a_plugin_is_the_route_whatever_else_links_to_the_skill(space):
     assert {verdict.if_installed for verdict in entry.agents.values()} == {"loaded"}
     space.run("build", ".", "-d", space.site)
     assert "claude plugin install kit@market" in (space.site / entry.url / "index.html").read_text()
-    assert "Not in" not in (space.site / "index.html").read_text()
+    assert "cg-refused" not in (space.site / "index.html").read_text()
 
 
 def test_a_copy_is_judged_by_its_file_alone(space):

@@ -19,7 +19,9 @@ from catalog_gen.agents.profiles import DEFAULT_AGENTS, PROFILES
 from catalog_gen.config.project import open_project
 from catalog_gen.model.urls import Urls
 from catalog_gen.pipeline import take_snapshot
-from catalog_gen.query.install import Installs, plugin_command
+from catalog_gen.query.install import Installs
+from catalog_gen.query.outcomes import Outcomes
+from catalog_gen.query.plugin_commands import plugin_command
 
 KIT = {"name": "kit", "source": "./kit"}
 ODD = "it's $(odd); name"
@@ -148,7 +150,7 @@ def test_the_export_comes_first_where_the_agent_takes_plugins(space):
     space.configure(export={"name": "team"})
     snapshot = take_snapshot(open_project())
     tool = next(each for each in snapshot.listed if each.name == "tool")
-    panel = Installs(snapshot, Urls()).of_skill(tool)
+    panel = Installs(Outcomes(snapshot), Urls()).of_skill(tool)
     assert [each.agent_id for each in panel.tabs if "kit@team" in each.command.text] == [
         "claude-code",
         "codex",

@@ -5,9 +5,9 @@ import re
 
 import pytest
 from git_server import git_server
-from real_clients import ClaudeCode, Codex, Copilot
+from real_clients import ClaudeCode, Codex, Copilot, printed
 from support import commit, git, marketplace, skill
-from test_export_installs import printed, publish
+from test_export_installs import publish
 
 
 @pytest.mark.parametrize("agent", [ClaudeCode, Codex, Copilot])
@@ -25,7 +25,7 @@ def test_the_offered_command_then_the_printed_name(space, agent):
         publish(space)
         for folder in ("ask", "folder"):
             user = agent(space.base / folder)
-            for line in printed(space, f"skills/{folder}-*", user):
+            for line in printed(space.site, f"skills/{folder}-*", user):
                 user.run(line)
             (page,) = space.site.glob(f"skills/{folder}-*/index.html")
             typed = re.search(rf'id="cg-for-{user.id}">.*?data-cg-invoke>(.*?)<', page.read_text(), re.S)[1]
