@@ -58,6 +58,7 @@ def assert_pages_agree(site, content, skills):
         assert tabs == [row[-1] for row in table]
         assert sidebar == re.findall(STATUS, between(grid, f"{urls.url(urls.skill(each))}#cg-works-in", "</tr>"))
         absent = {agent.name for agent, status in zip(agents, sidebar, strict=True) if status not in LOADING}
+        absent -= set(re.findall(r">([\w ]+)</a> <span[^>]*>[^<]*</span> <small><a[^>]*>loads a variant", page))
         row, said = views.row(each), " ".join(flags(views.outcomes, each))
         assert absent == {*row.refused, *row.not_now} == {agent.name for agent in agents if agent.name in said}
         assert set(row.refused) == {a.name for a, tab in zip(agents, tabs, strict=True) if tab not in LOADING} & absent

@@ -3,6 +3,7 @@
 Every page and command prints these, and none works them out again.
 """
 
+from collections import defaultdict
 from functools import cache, cached_property
 from typing import Literal
 
@@ -98,9 +99,26 @@ class Outcomes:
                 verdicts.append(_as_copy(snapshot.verdicts[agent][skill.id]))
         return command, verdicts
 
+    def loads_now(self, skill: Skill, agent: str) -> Skill | None:
+        """The skill itself, or the variant that its row stands for too, such as a build for this agent."""
+        forms = (skill, *self._variants.get(skill.id, ()))
+        return next((form for form in forms if (now := self.of(form, agent).now) and now.loads), None)
+
+    @cached_property
+    def _variants(self) -> dict[str, list[Skill]]:
+        variants = defaultdict(list)
+        for skill in self.snapshot.listed:
+            if lead := self.snapshot.precedence[skill.id].variant_of:
+                variants[lead].append(skill)
+        return variants
+
     def missing(self, skill: Skill) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The names of the agents that never load it, and of those that do not now but would once it is installed."""
-        outcomes = [(agent.name, self.of(skill, agent.id)) for agent in self.snapshot.agents]
+        outcomes = [
+            (agent.name, self.of(skill, agent.id))
+            for agent in self.snapshot.agents
+            if not self.loads_now(skill, agent.id)
+        ]
         failing = [(name, outcome.after.loads) for name, outcome in outcomes if not outcome.first.loads]
         return tuple(name for name, later in failing if not later), tuple(name for name, later in failing if later)
 

@@ -44,7 +44,6 @@ class Row(msgspec.Struct, omit_defaults=True):
 
 def row_of(outcomes: Outcomes, urls: Urls, skill: Skill) -> Row:
     snapshot, (refused, not_now) = outcomes.snapshot, outcomes.missing(skill)
-    in_place = ((agent.name, outcomes.of(skill, agent.id).now) for agent in snapshot.agents)
     facts, provenance = skill.facts, snapshot.provenance[skill.id]
     owner = shown_owner(skill, provenance)
     return Row(
@@ -63,7 +62,7 @@ def row_of(outcomes: Outcomes, urls: Urls, skill: Skill) -> Row:
         changed=provenance.last_change,
         refused=refused,
         not_now=not_now,
-        now=tuple(name for name, verdict in in_place if verdict and verdict.loads),
+        now=tuple(agent.name for agent in snapshot.agents if outcomes.loads_now(skill, agent.id)),
         winner=snapshot.precedence[skill.id].shadowed_by,
         deprecated=bool(facts.deprecated),
         runs=_runs_facet(snapshot.runs[skill.id], bool(snapshot.hidden[skill.id])),

@@ -42,6 +42,7 @@ def skill_page(views: Views, skill: Skill) -> Context:
         "gaps": _gaps(views, skill) + _lost_names(views, skill),
         "parameters": [(title, items) for title, items in parameters if items],
         "verdicts": verdicts,
+        "by_variant": [a.name for a in snapshot.agents if views.outcomes.loads_now(skill, a.id) not in (None, skill)],
         "is_in_place": any(verdict.after for verdict in verdicts),
         "needs": claude_only_needs(skill),
         "triggers": [(trigger, _rivals(views, skill, trigger)) for trigger in facts.triggers],
