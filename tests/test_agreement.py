@@ -19,8 +19,8 @@ def found(index, rule):
 @pytest.mark.parametrize(
     ("first", "second", "outcome", "are_builds"),
     [
-        (".agents", ".codex", "Codex lists both.", True),
-        (".claude", ".opencode", "OpenCode keeps whichever it happens to read last.", True),
+        (".agents", ".codex", "Codex lists that one and this one, and prefers none.", True),
+        (".claude", ".opencode", "OpenCode keeps whichever it happens to read last of", True),
         (".claude", ".github", "Copilot CLI uses this one.", True),
         (".agents", ".gemini", "Gemini CLI uses that one.", True),
         (".claude", "~/.claude", "Claude Code uses this one.", False),

@@ -99,10 +99,10 @@ def test_reports_and_pages_agree_with_resolve(space, seed):
         assert contest.winner.id in [copy.skill.id for copy in in_catalog(snapshot, "brew") if copy.reached]
         for agent in snapshot.agents:
             copies = in_agent(snapshot, profiles_for(snapshot.settings)[agent.id], snapshot.verdicts[agent.id], "brew")
-            reached, said = [copy.skill for copy in copies if copy.reached], dict(contest.dissent).get(agent.name, "")
-            if said.startswith("uses the"):
-                assert [each.path for each in reached] == re.findall("`(.*)`", said)
-            elif not said or said.startswith("keeps both"):
-                assert contest.winner.id in [each.id for each in reached]
-            else:
-                assert len(reached) != 1
+            verdicts = snapshot.verdicts[agent.id]
+            reached = [copy.skill for copy in copies if copy.reached and not verdicts[copy.skill.id].once_installed]
+            said = dict(contest.lines)[agent.name].partition("loads ")[0]
+            assert re.findall("`(.*?)`", said) == [each.path for each in reached[:3]]
+            assert [id for id, users in contest.users.items() if agent.name in users] == [
+                each.id for each in reached if len(reached) == 1
+            ]

@@ -55,7 +55,7 @@ def test_what_a_skills_page_says(example_site, name, fields, phrases):
 @pytest.mark.parametrize(
     ("name", "phrases"),
     [
-        ("overrides", ["code-review", "Wins", "Replaced", "Agents that choose differently"]),
+        ("overrides", ["code-review", "Used by", "What each agent uses now"]),
         ("shadowing", ["commit-message", "the plugin tier is stronger than the builtin tier"]),
         ("copies", ["db-migration drifted", "after the monthly audit"]),
         ("triggers", ["/ship clash, tied", "Derived", "Not for:"]),

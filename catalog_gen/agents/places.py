@@ -63,6 +63,18 @@ class Places:
     def leads_to_agent_folder(self, path: str) -> bool:
         return f"/{path}".endswith(self._approaches)
 
+    def missed_folder(self, path: str) -> tuple[str, str] | None:
+        """As `split`, for a skill's folder that is beside an agent's folder, such as `.claude/skill/x`.
+
+        Deeper down lie worktrees and plugins, so there only a slip in the name `skills` counts.
+        """
+        names = path.split("/")
+        for at, name in enumerate(names):
+            folder, inner = f"{name}/skills", names[at + 1 :]
+            if folder in self.project and (len(inner) <= 2 or inner[0].lower() in ("skill", "skills")):
+                return "/".join(names[:at]), folder
+        return None
+
     def tier(self, source: Source, path: str) -> Tier:
         """Before plugins are known: a `library` skill that a plugin lists becomes `plugin`."""
         if source.tier:

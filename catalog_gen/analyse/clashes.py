@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Claim, Snapshot
 
@@ -24,7 +25,7 @@ def competing(snapshot: Snapshot) -> list[Skill]:
         return skill.id in snapshot.same_as and snapshot.original(skill).tier == skill.tier
 
     skills = (*snapshot.active, *filter(still_loads, snapshot.shadowed))
-    return sorted((s for s in skills if not is_repeat(s)), key=lambda skill: (skill.facts.priority, skill.name))
+    return sorted((s for s in skills if not is_repeat(s)), key=_by_priority)
 
 
 def trigger_claims(snapshot: Snapshot) -> dict[str, Claim]:
@@ -33,16 +34,38 @@ def trigger_claims(snapshot: Snapshot) -> dict[str, Claim]:
     for skill in competing(snapshot):
         for trigger in skill.facts.triggers:
             claimed[trigger.casefold()].setdefault(skill, trigger)
-    return {key: _claim(snapshot, next(iter(by.values())), list(by)) for key, by in sorted(claimed.items())}
+    projects = len(projects_of(snapshot.listed))
+    return {key: _claim(snapshot, next(iter(by.values())), list(by), projects) for key, by in sorted(claimed.items())}
 
 
-def _claim(snapshot: Snapshot, trigger: str, skills: list[Skill]) -> Claim:
+def _claim(snapshot: Snapshot, trigger: str, skills: list[Skill], projects: int) -> Claim:
     ids = tuple(skill.id for skill in skills)
     forms: dict[Skill, Skill] = {}  # A skill does not clash with its own variants.
     for skill in skills:
         forms.setdefault(snapshot.lead(skill), skill)
-    for first in forms.values():
-        if others := [other for other in forms.values() if other is not first and can_meet(first, other)]:
-            rivals = tuple(skill.id for skill in (first, *others))
-            return Claim(trigger, ids, rivals, first.facts.priority == others[0].facts.priority)
-    return Claim(trigger, ids)
+    # A priority settles nothing in a project where its skill does not load.
+    shared = [skill for skill in forms.values() if skill.tier != "project"]
+    own = defaultdict(list)
+    for skill in forms.values():
+        if skill.tier == "project":
+            own[skill.repository].append(skill)
+    places = [sorted([*each, *shared], key=_by_priority) for each in own.values()]
+    if shared and (not own or len(own) < projects):
+        places.append(shared)
+    clashes = sorted(filter(None, map(_clash, places)), key=lambda clash: _by_priority(clash[0]))
+    tied = [clash for clash in clashes if clash[0].facts.priority == clash[1].facts.priority]
+    ties = {clash[:2]: tuple(skill.id for skill in clash) for clash in reversed(tied)}
+    rivals = tuple(skill.id for skill in clashes[0]) if clashes else ()
+    return Claim(trigger, ids, rivals, tuple(reversed(ties.values())))
+
+
+def _clash(skills: list[Skill]) -> tuple[Skill, ...]:
+    """The first that can meet another, and those that it can meet."""
+    for first in skills:
+        if others := [other for other in skills if other is not first and can_meet(first, other)]:
+            return first, *others
+    return ()
+
+
+def _by_priority(skill: Skill) -> tuple[float, str]:
+    return skill.facts.priority, skill.name

@@ -1,4 +1,4 @@
-"""Finds differently named skills that compete for the same requests."""
+"""Finds skills that compete for the same requests."""
 
 import math
 import re
@@ -67,7 +67,7 @@ def overlaps_in_collections(snapshot: Snapshot, memo: Memo) -> dict[str, tuple[O
         found: dict[frozenset[str], Overlap] = {}
         for first, second, shared in similar:
             one, other = (members.get((skill.name, skill.facts.description)) for skill in (first, second))
-            if one and other:
+            if one and other and one != other:
                 found.setdefault(frozenset((one, other)), Overlap(one, other, shared))
         overlaps[name] = tuple(found.values())
     return overlaps
@@ -78,13 +78,38 @@ def _similar(
 ) -> Iterator[tuple[Skill, Skill, tuple[str, ...]]]:
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
     skills = competing(snapshot)
-    for pair in memo(similar_pairs, tuple(memo(_seen_of, skill, cues[skill.id]) for skill in skills)):
+    seen = tuple(memo(_seen_of, skill, cues[skill.id]) for skill in skills)
+    for pair in (*_namesakes(snapshot, skills, seen, memo), *memo(similar_pairs, seen)):
         first, second = skills[pair.first], skills[pair.second]
         names = {
             frozenset((a, b)) for a in (first.name, first.qualified_name) for b in (second.name, second.qualified_name)
         }
         if not names & dismissed:
             yield first, second, pair.shared
+
+
+def _namesakes(snapshot: Snapshot, skills: Sequence[Skill], seen: Sequence[Seen], memo: Memo) -> Iterator[Pair]:
+    """Two plugins' skills of one name both load, each under its prefix. Each is compared with the first few."""
+    earlier: defaultdict[str, list[int]] = defaultdict(list)
+    for second, skill in enumerate(skills):
+        if skill.tier != "plugin" or not snapshot.has_row(skill):
+            continue
+        for first in earlier[skill.name][:_RIVALS]:
+            score, shared = memo(_likeness, seen[first], seen[second])
+            if score >= _LEAST_SIMILARITY[0] and skills[first].qualified_name != skill.qualified_name:
+                yield Pair(first, second, score, shared)
+                break
+        earlier[skill.name].append(second)
+
+
+def _likeness(first: Seen, second: Seen) -> tuple[float, tuple[str, ...]]:
+    texts = ["; ".join((each.summary, *each.triggers)) for each in (first, second)]
+    one, other = _vectors(dict(enumerate(texts))).values()
+    return _cosine(one, other), _shared_phrases(texts[0], texts[1], one)
+
+
+def _cosine(one: dict[str, float], other: dict[str, float]) -> float:
+    return round(math.fsum(one[stem] * other[stem] for stem in one.keys() & other.keys()), 2)
 
 
 def _seen_of(skill: Skill, cues: tuple[Cue, ...]) -> Seen:
@@ -106,7 +131,7 @@ def similar_pairs(skills: Sequence[Seen]) -> list[Pair]:
     for first, second in sorted(set(_candidates(vectors))):
         one, other = vectors[first], vectors[second]
         common = one.keys() & other.keys()
-        score = round(math.fsum(one[stem] * other[stem] for stem in common), 2)
+        score = _cosine(one, other)
         if score < least or len(common) < min(_LEAST_SHARED_TERMS, max(len(one), len(other))):
             continue
         if skills[first].name == skills[second].name:

@@ -38,7 +38,11 @@ class Claim(Struct, frozen=True):
     trigger: str
     skills: tuple[str, ...]  # by priority
     rivals: tuple[str, ...] = ()  # the first that can meet another, and those that it can meet
-    is_tied: bool = False
+    ties: tuple[tuple[str, ...], ...] = ()  # the rivals in each project where priority does not settle it
+
+    @property
+    def is_tied(self) -> bool:
+        return bool(self.ties)
 
 
 class Overlap(Struct, frozen=True):

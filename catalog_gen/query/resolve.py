@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from catalog_gen.agents.profile import Profile
+from catalog_gen.analyse.in_use import is_usable, reached_by, strength
 from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model.skills import Skill, prefixed
 from catalog_gen.model.snapshot import Catalog
@@ -73,35 +74,14 @@ def in_agent(catalog: Catalog, profile: Profile, verdicts: Mapping[str, Verdict]
         for skill, verdict in zip(catalog.each(verdicts), verdicts.values(), strict=True)
         if name in (verdict.name, *verdict.aliases, skill.location.folder_name) or name in _names(skill)
     }
-    order = sorted(named, key=lambda skill: _strength(named[skill]))
-
-    def usable(verdict: Verdict) -> bool:
-        return verdict.loads or bool(verdict.winner)
-
+    order = sorted(named, key=lambda skill: strength(named[skill]))
     if forced:
-        reached = [skill for skill in order if named[skill].root in forced and usable(named[skill])][:1]
+        reached = [skill for skill in order if named[skill].root in forced and is_usable(named[skill])][:1]
     else:
-        # A real name beats an alias, which works even for a shadowed copy; what is installed beats what is not.
-        ranks = (
-            [skill for skill in order if named[skill].name == name and named[skill].loads],
-            [skill for skill in order if name in named[skill].aliases and usable(named[skill])][:1],
-            # Where there are no plugin rules, a plugin's skill loses only its bare name.
-            [
-                skill
-                for skill in order
-                if rest and not profile.plugins and named[skill].name == name and named[skill].winner
-            ][:1],
-        )
-        installed = ([skill for skill in rank if not named[skill].once_installed] for rank in ranks)
-        reached = next(filter(None, (*installed, *ranks)), [])
+        reached = reached_by(profile, {skill: named[skill] for skill in order}, name)
     return [
         _copy(skill, named[skill], skill in reached, name) for skill in sorted(order, key=lambda s: s not in reached)
     ]
-
-
-def _strength(verdict: Verdict) -> tuple[bool, bool, tuple[int, ...], bool, str]:
-    admitted = verdict.cause != "file"
-    return not verdict.rank, verdict.once_installed, verdict.rank, admitted, verdict.path_in_root if admitted else ""
 
 
 def _copy(skill: Skill, verdict: Verdict, reached: bool, name: str) -> Copy:

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from catalog_gen.agents.profiles import profiles_for
+from catalog_gen.analyse.in_use import Uses, hidden_from
 from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
@@ -22,7 +22,6 @@ _FOR_BUILDS = (
     " a folder such as `dist/`, or ignore this rule for the path if the outcome suits you. Otherwise make one a link"
     " to the other."
 )
-_UNSETTLED = {"all": "lists both", "race": "keeps whichever it happens to read last"}
 
 
 def _where(skill: Skill, seen_from: Skill) -> str:
@@ -31,21 +30,30 @@ def _where(skill: Skill, seen_from: Skill) -> str:
 
 
 def shadowing(snapshot: Snapshot) -> Iterator[Finding]:
-    losers = defaultdict(list)
+    losers, uses = defaultdict(list), Uses(snapshot)
     for skill in snapshot.listed:
         if winner := snapshot.precedence[skill.id].shadowed_by:
             losers[winner].append(skill)
     for winner, skills in losers.items():
-        yield from _shadowed_by(snapshot, snapshot.skills[winner], skills)
+        yield from _shadowed_by(snapshot, uses, snapshot.skills[winner], skills)
 
 
-def _shadowed_by(snapshot: Snapshot, winner: Skill, losers: list[Skill]) -> Iterator[Finding]:
+def hidden_skills(snapshot: Snapshot) -> Iterator[Finding]:
+    for skill in snapshot.listed:
+        if hidden := hidden_from(snapshot, skill):
+            verdict = hidden[0][1]
+            agents = series(agent.name for agent, each in hidden if each.winner == verdict.winner)
+            message = f"It is hidden in {agents}, as `{verdict.name}`. {verdict.reason}"
+            yield rules.SHADOWED.on(skill, message, skill.document.span_of("name"), verdict.fix)
+
+
+def _shadowed_by(snapshot: Snapshot, uses: Uses, winner: Skill, losers: list[Skill]) -> Iterator[Finding]:
     meetings, is_noted = _meetings(snapshot, [winner, *losers]), False
     for skill in losers:
         span = skill.document.span_of("name")
         if skill in meetings:
             other, agents = meetings[skill]
-            yield _meeting(snapshot, skill, other, agents)
+            yield _meeting(snapshot, uses, skill, other, agents)
             continue
         same = snapshot.are_identical(skill, winner)
         if is_variant := bool(snapshot.precedence[skill.id].variant_of):
@@ -66,31 +74,19 @@ def _shadowed_by(snapshot: Snapshot, winner: Skill, losers: list[Skill]) -> Iter
             yield replace(note, severity="info")
 
 
-def _meeting(snapshot: Snapshot, skill: Skill, other: Skill, agents: list[Agent]) -> Finding:
+def _meeting(snapshot: Snapshot, uses: Uses, skill: Skill, other: Skill, agents: list[Agent]) -> Finding:
     span, names = skill.document.span_of("name"), series(agent.name for agent in agents)
     if snapshot.are_identical(skill, other):
         return rules.DUPLICATE.on(skill, f"{_where(other, skill)} is identical. Both are read by {names}.", span)
-    outcomes = " ".join(f"{agent.name} {_outcome(snapshot, agent, skill, other)}." for agent in agents)
+
+    def call(copy: Skill) -> str:
+        return {skill: "this one", other: "that one"}.get(copy) or _where(copy, skill)
+
+    here = uses.of(skill.name, uses.project_of(skill, other))
+    outcomes = " ".join(f"{use.agent.name} {use.clause(call)}." for use in here if use.agent in agents)
     are_builds = skill.tier == other.tier and snapshot.lead(skill) is snapshot.lead(other)
     remedy = _FOR_BUILDS.format(agents=f"{names} {'read' if agents[1:] else 'reads'}") if are_builds else ""
     return rules.SHADOWED.on(skill, f"{_where(other, skill)} has the same name, and differs. {outcomes}", span, remedy)
-
-
-def _outcome(snapshot: Snapshot, agent: Agent, skill: Skill, other: Skill) -> str:
-    """What an agent that reads both copies does, which need not follow the catalog's order."""
-    own, others = (snapshot.verdicts[agent.id][each.id] for each in (skill, other))
-    if own.winner:
-        return f"uses {'that one' if own.winner == other.id else _where(snapshot.skills[own.winner], skill)}"
-    if not own.loads:
-        return "does not use this one"
-    if others.loads and own.name != others.name:
-        return f"loads this one as `{own.name}` and that one as `{others.name}`"
-    if own.status == "ambiguous":
-        return _UNSETTLED.get(profiles_for(snapshot.settings)[agent.id].clash, "has no predictable winner")
-    # Outside the project of the other copy, a shared one loads whatever happens inside it.
-    if others.loads:
-        return "uses this one only where that one is absent" if skill.tier != other.tier else "loads both"
-    return "uses this one"
 
 
 def _meetings(snapshot: Snapshot, copies: list[Skill]) -> dict[Skill, tuple[Skill, list[Agent]]]:
@@ -121,8 +117,8 @@ def drifted_copies(snapshot: Snapshot) -> Iterator[Finding]:
 
 def trigger_clashes(snapshot: Snapshot) -> Iterator[Finding]:
     for claim in snapshot.claims.values():
-        if claim.is_tied:
-            first, skill, *others = snapshot.each(claim.rivals)
+        for tie in claim.ties:
+            first, skill, *others = snapshot.each(tie)
             rule = rules.TRIGGER_CLASH if claim.trigger.startswith(("/", "@", "$")) else rules.SHARED_KEYWORD
             names = series(other.qualified_name for other in (first, *others))
             yield rule.on(skill, f"`{claim.trigger}` is also a trigger of {names}.", skill.document.span_of("triggers"))
@@ -135,4 +131,4 @@ def overlaps(snapshot: Snapshot) -> Iterator[Finding]:
         yield rules.OVERLAP.on(first, message, first.document.span_of("description"))
 
 
-CATALOG_CHECKS = (shadowing, drifted_copies, trigger_clashes, overlaps)
+CATALOG_CHECKS = (shadowing, hidden_skills, drifted_copies, trigger_clashes, overlaps)

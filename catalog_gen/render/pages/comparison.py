@@ -1,7 +1,10 @@
 """How copies of one name relate."""
 
+from collections import defaultdict
+
 from msgspec import Struct
 
+from catalog_gen.analyse.in_use import Use, hidden_from
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import TIERS
 from catalog_gen.render.diff import Diff
@@ -17,10 +20,11 @@ class Comparison(Struct, frozen=True):
 
 
 class Contest(Struct, frozen=True):
-    winner: SkillView
+    winner: SkillView  # in the catalog's order, which no agent need follow
     tiers: list[tuple[str, list[SkillView]]]  # every tier, with the copies in it
     more: int  # the copies that there is no room for
-    dissent: list[tuple[str, str]]  # the agents that do not end up with the winner alone, and what they do instead
+    lines: list[tuple[str, str]]  # each agent, and the copy that it uses now
+    users: dict[str, list[str]]  # by a copy's id: the agents that use it now
 
 
 def comparison(views: Views, old: Skill, new: Skill) -> Comparison:
@@ -32,4 +36,35 @@ def contest(views: Views, winner: Skill) -> Contest:
     losers = views.snapshot.precedence[winner.id].overrides
     copies = views.skills((winner.id, *losers[:MOST_COPIES]))
     tiers = [(str(tier), [copy for copy in copies if copy.tier == tier]) for tier in TIERS]
-    return Contest(copies[0], tiers, len(losers[MOST_COPIES:]), views.choices.dissent(winner))
+    uses = views.uses.of(winner.name, views.uses.project_of(winner))
+    return Contest(copies[0], tiers, len(losers[MOST_COPIES:]), agent_lines(uses), _users(uses))
+
+
+def agent_lines(uses: list[Use]) -> list[tuple[str, str]]:
+    return [(use.agent.name, use.clause(lambda skill: f"`{skill.path}`")) for use in uses]
+
+
+def _users(uses: list[Use]) -> dict[str, list[str]]:
+    users = defaultdict(list)
+    for use in uses:
+        for skill in use.skills:
+            users[skill.id].append(use.agent.name + (" (among others)" if use.skills[1:] else ""))
+        for skill, name in use.renamed:
+            users[skill.id].append(f"{use.agent.name} (as {name})")
+    return dict(users)
+
+
+class Hidden(Struct, frozen=True):
+    """A skill that loses to a folder's name or to a command."""
+
+    skill: SkillView
+    verdicts: list[tuple[str, str, str]]  # the agent, the reason and the remedy
+    lines: list[tuple[str, str]]
+
+
+def hidden(views: Views, skill: Skill) -> Hidden | None:
+    if not (found := hidden_from(views.snapshot, skill)):
+        return None
+    verdict = found[0][1]
+    uses = views.uses.of(verdict.name if verdict.winner else skill.name, views.uses.project_of(skill))
+    return Hidden(views.skill(skill), [(agent.name, each.reason, each.fix) for agent, each in found], agent_lines(uses))

@@ -4,7 +4,7 @@ from itertools import islice
 
 from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model.skills import Skill
-from catalog_gen.render.pages.comparison import MOST_COPIES, comparison, contest
+from catalog_gen.render.pages.comparison import MOST_COPIES, comparison, contest, hidden
 from catalog_gen.render.pages.views import Context, Views
 
 
@@ -20,8 +20,10 @@ def copies_of(views: Views, skill: Skill) -> Context:
     pair = (winner, skill) if winner and is_shadowed else (skill, overrides[0]) if overrides else None
     has_drifted = copies and not snapshot.are_identical(copies[0], skill)
     is_contested = bool(winner or precedence.overrides)
+    is_hidden = hidden(views, skill)
     return {
-        "has_copies": bool(is_contested or overriders or copies or others),
+        "hidden_by": is_hidden,
+        "has_copies": bool(is_contested or is_hidden or overriders or copies or others),
         "winner": views.skill(winner) if winner and is_shadowed else None,
         "winning_rule": winning_rule(winner, skill) if winner else "",
         "overrides": list(map(views.skill, overrides[:3])),

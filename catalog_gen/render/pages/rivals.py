@@ -10,7 +10,7 @@ from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model import rules
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.render.pages.comparison import Comparison, Contest, comparison, contest
+from catalog_gen.render.pages.comparison import Comparison, Contest, comparison, contest, hidden
 from catalog_gen.render.pages.views import Context, SkillView, Views
 
 _OPEN_DIFFS = 5
@@ -64,7 +64,10 @@ def shadowing(views: Views) -> Context:
         compared = comparison(views, winner, skill) if same or diffs <= limits.INLINE_DIFFS else None
         is_open = diffs <= _OPEN_DIFFS and not rows[winner].losers
         rows[winner].losers.append(LoserView(views.skill(skill), winning_rule(winner, skill), compared, is_open))
-    return {"rows": sorted(rows.values(), key=lambda row: not row.losers)}
+    return {
+        "hidden": [row for skill in snapshot.listed if (row := hidden(views, skill))],
+        "rows": sorted(rows.values(), key=lambda row: not row.losers),
+    }
 
 
 class CopyView(Struct, frozen=True):

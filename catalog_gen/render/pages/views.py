@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from catalog_gen.analyse.in_use import Uses
 from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.references import Names
 from catalog_gen.model import rules
@@ -18,7 +19,6 @@ from catalog_gen.model.sources import Marketplace, Plugin, Repository, Source
 from catalog_gen.model.urls import ROOT, Holder, Urls
 from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.paths import below
-from catalog_gen.query.choices import Choices
 from catalog_gen.query.install import Installs
 from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.render.archives import Archives
@@ -187,8 +187,8 @@ class Views:
         return replace(self.row(skill), plugins=plugins, variants=variants, collections=self.collections_of(skill))
 
     @cached_property
-    def choices(self) -> Choices:
-        return Choices(self.snapshot)
+    def uses(self) -> Uses:
+        return Uses(self.snapshot)
 
     @cached_property
     def by_source(self) -> dict[str, list[Skill]]:
