@@ -1,9 +1,11 @@
 """Claude Code."""
 
 import os
+import posixpath
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,7 +13,15 @@ from catalog_gen.agents.commands import PluginAddress, PluginCommands, as_scp
 from catalog_gen.agents.dialects import Dialect, Fields, ParseError, parse_strictly, quote_values
 from catalog_gen.agents.listing import ListingCost, ListingLimits, listing_cost
 from catalog_gen.agents.plugin_parts import PATHS, Key, Layout, PartRules
-from catalog_gen.agents.plugin_scan import Listing, PluginRules, PluginScan, own_manifest, plugin_source, usual_folders
+from catalog_gen.agents.plugin_scan import (
+    Listing,
+    PluginRules,
+    PluginScan,
+    manifest_fault,
+    own_manifest,
+    plugin_source,
+    usual_folders,
+)
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.roots import MANAGED, in_home, in_project
 from catalog_gen.agents.schemas import (
@@ -97,7 +107,11 @@ OFFICIAL_MARKETPLACES = frozenset(
     )
 )
 _OFFICIAL_ORIGIN = "https://github.com/anthropics/"
-_FORBIDDEN_MARKETPLACES = ("builtin", "claude-plugins", "inline", "official-claude-plugins", "skills-dir")
+_FORBIDDEN_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")
+_VENDOR, _GAP = "(?:anthropic|claude)", "[^a-z0-9]*+"
+_SOUNDS_OFFICIAL = re.compile(
+    f"official{_GAP}{_VENDOR}|{_VENDOR}{_GAP}official|^{_VENDOR}{_GAP}(?:marketplace|plugins)"
+)
 _TOOLS = (
     "AskUserQuestion",
     "EnterPlanMode",
@@ -160,17 +174,39 @@ def _scan(files: Files, folder: str, name: str, entry: Declaration | None, manif
     return PluginScan(prefix, (("skills",) if declares else usual_folders(files, folder)) + listed)
 
 
+def _name_problem(name: str, is_official: bool) -> str:
+    """Why it will not add a marketplace of this name, if so."""
+    if name.lower() in OFFICIAL_MARKETPLACES:
+        return "" if is_official else "is reserved"
+    if name.lower() in _FORBIDDEN_MARKETPLACES:
+        return "is reserved"
+    if sound := _SOUNDS_OFFICIAL.search(name.lower()):
+        return f"is reserved, as `{sound[0]}` sounds official"
+    return "" if name.isascii() else "has characters outside ASCII"
+
+
 def _marketplace_failure(marketplace: Marketplace) -> PluginScan | None:
-    name = marketplace.name.lower()
-    if name not in (*OFFICIAL_MARKETPLACES, *_FORBIDDEN_MARKETPLACES) or marketplace.source.repository.kind == "home":
-        return None
     # A copy that has no remote, such as an unpacked archive, is taken at its word.
     is_owned = marketplace.owner == "Anthropic" or marketplace.owner_email.endswith("@anthropic.com")
     is_official = marketplace.origin.lower().startswith(_OFFICIAL_ORIGIN) if marketplace.origin else is_owned
-    if is_official and name in OFFICIAL_MARKETPLACES:
+    problem = _name_problem(marketplace.name, is_official)
+    if not problem or marketplace.source.repository.kind == "home":
         return None
-    failure = f"the marketplace's name, `{marketplace.name}`, is reserved"
+    failure = f"the marketplace's name, `{marketplace.name}`, {problem}"
     return PluginScan(marketplace.name, failure=failure, fix="Give the marketplace another `name`.")
+
+
+def _install_failure(files: Files, folder: str, entry: Declaration, said: Mapping[str, Any]) -> PluginScan | None:
+    """With no manifest of its own, it validates one at the plugin's top, and then makes no use of it."""
+    manifest = own_manifest(files, folder, (*_PLUGINS.manifests, ""))
+    if not manifest or manifest.folder:
+        return None
+    fault = "the JSON is not valid" if manifest.broken else manifest_fault(files, _PLUGINS, folder, manifest)
+    if not fault:
+        return None
+    file = posixpath.normpath(posixpath.join(entry.source, "plugin.json"))
+    fix = f"Correct that in `{file}`, or add a `.claude-plugin/plugin.json` with a `name`, which is read instead."
+    return PluginScan(entry.name, failure=f"in the plugin.json at its top, {fault}", fix=fix)
 
 
 def _spell(url: str) -> str:
@@ -197,9 +233,7 @@ def settings_to_offer(address: PluginAddress) -> dict[str, object]:
 
 def can_add(name: str, place: str) -> bool:
     """Whether `plugin marketplace add PLACE` takes a marketplace of this name. A clone of an official one fails."""
-    if name.lower() in OFFICIAL_MARKETPLACES:
-        return place.lower().startswith("anthropics/")
-    return name.lower() not in _FORBIDDEN_MARKETPLACES
+    return not _name_problem(name, is_official=place.lower().startswith("anthropics/"))
 
 
 def _dependencies(files: Files, folder: str | None, entry: Declaration | None, marketplace: str) -> list[str]:
@@ -380,6 +414,7 @@ _PLUGINS = PluginRules(
     plugin_root="bare",
     schema=_SCHEMA,
     scan=_scan,
+    install_failure=_install_failure,
     marketplace_failure=_marketplace_failure,
     dependency_failure=_dependency_failure,
 )

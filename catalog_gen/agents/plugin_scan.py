@@ -74,6 +74,10 @@ def own_manifest(files: Files, folder: str, subfolders: tuple[str, ...]) -> Decl
     return None
 
 
+def manifest_fault(files: Files, rules: PluginRules, folder: str, manifest: Declaration) -> str:
+    return unmet(rules.schema.manifest, _read(files, os.path.join(folder, manifest.folder, "plugin.json")).data)
+
+
 def scan_plugin(
     files: Files,
     rules: PluginRules,
@@ -84,10 +88,8 @@ def scan_plugin(
 ) -> PluginScan:
     """`written` stands in for the name and the skills of its plugin.json, as in the export."""
     manifest = own_manifest(files, folder, rules.manifests)
-    if manifest and not manifest.broken:
-        data = _read(files, os.path.join(folder, manifest.folder, "plugin.json")).data
-        if fault := unmet(rules.schema.manifest, data):
-            return PluginScan(manifest.name or name, failure=f"in its plugin.json, {fault}", fix="Correct that field.")
+    if manifest and not manifest.broken and (fault := manifest_fault(files, rules, folder, manifest)):
+        return PluginScan(manifest.name or name, failure=f"in its plugin.json, {fault}", fix="Correct that field.")
     scan = rules.scan(files, folder, name, entry, written or manifest) if rules.scan else PluginScan(name, ("skills",))
     return replace(scan, entry=entry)
 

@@ -7,6 +7,7 @@ from catalog_gen.model import flaws, rules
 from catalog_gen.model.fixes import Fix, Permissions
 from catalog_gen.model.skills import CAPABILITY_FILES
 from catalog_gen.model.snapshot import Catalog
+from catalog_gen.parse.keys import near_misses
 from catalog_gen.parse.mend import MENDABLE, mend
 
 _RULES = {kind: flaws.KINDS[kind].rule or rules.AGENT_REJECTS for kind in MENDABLE}
@@ -20,7 +21,8 @@ def plan_fixes(
     skills = [
         skill
         for skill in catalog.listed
-        if skill.location.file_name not in CAPABILITY_FILES and (skill.document.flaws or editable.misnamed(skill))
+        if skill.location.file_name not in CAPABILITY_FILES
+        and (skill.document.flaws or any(near_misses(skill.document.fields)) or editable.misnamed(skill))
     ]
     possible = [rule.on(skill, "") for skill in skills for rule in {rules.FILE_NAME, *_RULES.values()}]
     on = {(finding.skill, finding.rule) for finding in graded(possible, catalog.settings, matcher_for)}

@@ -47,6 +47,7 @@ KINDS = {
     "tab-indent": FlawKind(rules.INVALID_YAML, "{} is indented with a tab", "Indent with spaces."),
     "repeated-key": FlawKind(rules.INVALID_YAML, "{} is given twice", "Keep one of them."),
     "key-case": FlawKind(rules.INVALID_FIELD, "agents do not read {} in this case", "Write the key in lowercase."),
+    "misspelt-key": FlawKind(rules.MISSPELT_KEY, "the key {}"),
     "comment": FlawKind(rules.LOST_TO_COMMENT, "“{}” is read as a comment, and no agent sees it"),
     "dashes": FlawKind(
         rules.INVALID_FIELD, "Claude Code ends the frontmatter at the `---` in {}", "Use another kind of dash."

@@ -8,8 +8,8 @@ _KEYS = (
     *("description", "when_to_use", "argument-hint", "allowed-tools", "disallowed-tools"),
     *("user-invocable", "disable-model-invocation", "compatibility"),
 )
-# Claude Code reads this as it is.
-_ALSO_READ = ("disallowedTools",)
+# This is how a subagent's file spells it, so it is no slip.
+_OTHERS_KEYS = ("disallowedTools",)
 
 
 def near_misses(keys: Collection[str]) -> Iterator[tuple[str, str]]:
@@ -21,7 +21,7 @@ def near_misses(keys: Collection[str]) -> Iterator[tuple[str, str]]:
 
 @lru_cache(maxsize=1024)
 def _meant(key: str) -> str:
-    if key in _KEYS or key in _ALSO_READ:
+    if key in _KEYS or key in _OTHERS_KEYS:
         return ""
     return next((known for known in _KEYS if _is_one_slip_apart(_letters(key), _letters(known))), "")
 

@@ -10,6 +10,7 @@ from catalog_gen.model.texts import Document, Flaw
 from catalog_gen.parse.decode import wide_encoding
 from catalog_gen.parse.document import parse_document
 from catalog_gen.parse.facts import flatten, read_facts
+from catalog_gen.parse.keys import near_misses
 from catalog_gen.parse.quoting import quotings
 from catalog_gen.parse.yaml_fields import PROSE_KEYS
 
@@ -17,7 +18,7 @@ _QUOTABLE = (
     *("colon", "colon-continued", "special-start", "broken-yaml", "comment"),
     *("name-collection", "description-collection", "hint-not-text"),
 )
-MENDABLE = ("bom", "text-above", "space-after-dashes", *_QUOTABLE)
+MENDABLE = ("bom", "text-above", "space-after-dashes", "misspelt-key", *_QUOTABLE)
 # Agents act on these, so taking in what follows a `#` could grant a tool or change a command.
 _SETTINGS = (
     *("name", "allowed-tools", "allowed_tools", "disallowed-tools", "hooks", "paths"),
@@ -33,17 +34,37 @@ def mend(data: bytes, kinds: Collection[str]) -> tuple[bytes, tuple[Flaw, ...]]:
     document = parse_document(data)
     if wide_encoding(data) or fatal_flaw(document):
         return data, ()
+    document, renamed = _rename_keys(document) if "misspelt-key" in kinds else (document, [])
     text, mended = _quote(document, kinds)
     # Bytes that are not UTF-8 pass through as they are.
     marks = text[: len(text) - len(text.lstrip("\ufeff"))]
     text, moved = _frontmatter_first(text[len(marks) :], document, kinds)
     if data.startswith(codecs.BOM_UTF8) and "bom" in kinds:
         marks, moved = "", [Flaw("bom"), *moved]
-    return _bytes(marks + text), (*moved, *mended)
+    return _bytes(marks + text), (*moved, *renamed, *mended)
 
 
 def _bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
+
+
+def _rename_keys(document: Document) -> tuple[Document, list[Flaw]]:
+    misses = list(near_misses(document.fields))
+    rivals, renamed = Counter(meant for _, meant in misses), []
+    for typed, meant in misses:
+        # Two spellings have no one right answer, and only a person should grant tools.
+        if rivals[meant] > 1 or meant == "allowed-tools":
+            continue
+        lines, line = _LINE.findall(document.data.decode(errors="surrogateescape")), document.fields[typed].line
+        lines[line - 1] = lines[line - 1].replace(typed, meant, 1)
+        after = parse_document(_bytes("".join(lines)))
+        expected = {meant if key == typed else key: field.value for key, field in document.fields.items()}
+        # Under its right key, a value that was ignored may make an agent refuse the skill.
+        added = {flaw.kind for flaw in after.flaws if flaw.line == line} - {*_QUOTABLE}
+        if not added and expected == {key: field.value for key, field in after.fields.items()}:
+            document = after
+            renamed.append(Flaw("misspelt-key", line, f"`{typed}` was meant to be `{meant}`"))
+    return document, renamed
 
 
 def _frontmatter_first(text: str, document: Document, kinds: Collection[str]) -> tuple[str, list[Flaw]]:

@@ -25,6 +25,11 @@ _COMPONENTS = ("skills", "commands", "agents", "hooks", "outputStyles")
 _PUBLIC = re.compile(
     r"category|strict|license|author|owner|displayName|source\.(source|type|repo|sha|ref|path|version)"
 )
+_SHORTHAND = re.compile(
+    r"(?P<host>github|gh|gitlab|bitbucket)(?::|\.(?:com|org)/)(?P<repo>[\w.-]+/[\w.-]+)(?:[#@](?P<ref>[\w./-]+))?"
+    r"|npm:(?P<package>@?[\w./-]+)"
+)
+_HOSTS = {"gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,19 @@ def _dependency(said: object) -> str:
     """Without any version range, which may follow as `@^1.2`."""
     name, marketplace = text_of(said).partition("@^")[0], text_of(mapping_of(said).get("marketplace"))
     return f"{name}@{marketplace}" if name and marketplace else name
+
+
+def meant_source(typed: str) -> dict[str, str] | None:
+    """The `source` for a shorthand such as `github:owner/repo`, which agents take for a folder."""
+    found = _SHORTHAND.fullmatch(typed.strip())
+    if not found:
+        return None
+    if found["package"]:
+        return {"source": "npm", "package": found["package"]}
+    repo, ref = found["repo"].removesuffix(".git"), {"ref": found["ref"]} if found["ref"] else {}
+    if host := _HOSTS.get(found["host"]):
+        return {"source": "url", "url": f"https://{host}/{repo}.git", **ref}
+    return {"source": "github", "repo": repo, **ref}
 
 
 def plugin_source_of(source: object) -> PluginSource | None:

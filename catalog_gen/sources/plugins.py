@@ -1,5 +1,6 @@
 """Reads the marketplaces and plugins that a walk came across."""
 
+import json
 import os
 import posixpath
 from collections import Counter, defaultdict, deque
@@ -19,7 +20,7 @@ from catalog_gen.model.git_urls import web_url
 from catalog_gen.model.sources import Declaration, Marketplace, Plugin, Repository, Source
 from catalog_gen.model.texts import Span
 from catalog_gen.parse.manifest import Manifest, ManifestError, mapping_of, parse_manifest, text_of
-from catalog_gen.parse.plugins import MANIFEST_FOLDERS, PluginSource, declaration, plugin_source_of
+from catalog_gen.parse.plugins import MANIFEST_FOLDERS, PluginSource, declaration, meant_source, plugin_source_of
 from catalog_gen.parse.text_links import link_problem, link_target
 from catalog_gen.paths import inner_path, is_within, join, relative
 from catalog_gen.sources.components import ComponentReader
@@ -132,8 +133,8 @@ class PluginReader:
             if origin.local is not None:
                 path = self._local_folder(marketplace, origin.local, plugin_root)
                 if path is None:
-                    message = f"The folder of plugin `{name}`{_quoted(origin.local)} is not in the marketplace."
-                    self.findings.append(rules.MISSING_PLUGIN_PATH.at(repository, file, message, Span(line)))
+                    message, remedy = _missing_source(name, origin.local, repository.show(file))
+                    self.findings.append(rules.MISSING_PLUGIN_PATH.at(repository, file, message, Span(line), remedy))
                     continue
             yield Entry(
                 marketplace,
@@ -204,12 +205,18 @@ class PluginReader:
                     inner is not None and self.disk.is_folder(repository.absolute(join(path, inner)))
                 ):
                     continue
-                message = f"Plugin `{plugin.name}` lists a skill folder{_quoted(typed)} that is not in the plugin."
                 if entry and declared is plugin.entries[0]:
                     place = entry.place
                 else:
                     place = repository, join(path, declared.folder, "plugin.json"), own[declared.folder].line_of(typed)
-                self.findings.append(rules.MISSING_PLUGIN_PATH.at(place[0], place[1], message, Span(place[2])))
+                where = f"Under `skills` in `{place[0].show(place[1])}`"
+                if inner is not None and self.disk.is_file(repository.absolute(join(path, inner))):
+                    message = f"Plugin `{plugin.name}` lists a file{_quoted(typed)} where a skill's folder belongs."
+                    remedy = f"{where}, write `./{posixpath.dirname(inner)}` in its place."
+                else:
+                    message = f"Plugin `{plugin.name}` lists a skill folder{_quoted(typed)} that is not in the plugin."
+                    remedy = f"{where}, correct the path. It starts with `./` and stays inside the plugin."
+                self.findings.append(rules.MISSING_PLUGIN_PATH.at(place[0], place[1], message, Span(place[2]), remedy))
 
     def _own_manifests(self, source: Source, path: str) -> dict[str, Manifest]:
         loaded = ((folder, self._load(source, join(path, folder, "plugin.json"))) for folder in MANIFEST_FOLDERS)
@@ -263,6 +270,15 @@ def _merge(entries: dict[str, Entry], twins: deque[Entry], entry: Entry) -> None
     known.declarations += entry.declarations
     if known.path is None and entry.path is not None:
         known.path, known.origin = entry.path, entry.origin
+
+
+def _missing_source(name: str, typed: str, file: str) -> tuple[str, str]:
+    """The message and the remedy."""
+    if meant := meant_source(typed):
+        message = f"The `source` of plugin `{name}` is a shorthand (`{typed}`). A remote source must be an object."
+        return message, f'In `{file}`, write `"source": {json.dumps(meant)}`.'
+    message = f"The folder of plugin `{name}`{_quoted(typed)} is not in the marketplace."
+    return message, f"Correct its `source` in `{file}`. The path starts with `./` and stays inside the marketplace."
 
 
 def _origin(repository: Repository, top: str) -> str:

@@ -7,36 +7,65 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, Skill
 from catalog_gen.model.texts import Document, Span
+from catalog_gen.parse.facts import flatten
 from catalog_gen.parse.keys import near_misses
+from catalog_gen.parse.markdown import parse
+from catalog_gen.text import series
 
-_PLACEHOLDER = re.compile(r"(?<!\\)\$\d(?!\w|[.,]\d)")
-_IN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})/\.claude/skills/(?P<folder>[\w.-]+)/(?P<file>[\w./-]*\w)")
+# What Claude Code replaces, without `#$1` and `@$1`, which are meant as arguments.
+_PLACEHOLDER = re.compile(r"\$(?<![\w\\#@]\$)(\d)(?!\w|\.\d|,\d{3})", re.ASCII)
+_HINTED = re.compile(r"\[[^\[\]]*+\]|<[^<>]*+>|[^\s,]+")
+_IN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})/\.claude/skills/(?P<folder>[\w.-]++)/(?P<file>[\w./-]++)")
 
 
 def misspelt_keys(skill: Skill) -> Iterator[Finding]:
     if skill.location.file_name in CAPABILITY_FILES:
         return
     for typed, meant in near_misses(skill.document.fields):
-        message = f"Agents ignore `{typed}`, which is nearly `{meant}`."
+        message = f"Claude Code ignores `{typed}`, which is nearly `{meant}`."
         remedy = f"In `{skill.path}`, rename `{typed}` to `{meant}`."
         yield rules.MISSPELT_KEY.on(skill, message, skill.document.span_of(typed), remedy)
 
 
 def overwritten_amounts(skill: Skill) -> Iterator[Finding]:
-    if first := _PLACEHOLDER.search(skill.document.body):
-        message = f"Claude Code puts an argument in place of `{first[0]}`."
-        remedy = f"In `{skill.path}`, write `\\{first[0]}`."
-        yield rules.OVERWRITTEN_AMOUNT.on(skill, message, _span(skill.document, first), remedy)
+    document = skill.document
+    if skill.facts.capability_type or not _PLACEHOLDER.search(document.body):
+        return
+    named = flatten(document.fields["arguments"].value) if "arguments" in document.fields else ""
+    # Authors count the arguments that they declare from 0 or from 1.
+    last_meant = len(_HINTED.findall(skill.facts.argument_hint or named)) or -1
+    found = [each for each in _PLACEHOLDER.finditer(_prose(document.body)) if int(each[1]) > last_meant]
+    if not found:
+        return
+    amounts = series(f"`{amount}`" for amount in sorted({each[0] for each in found}))
+    message = f"When the skill is given arguments, Claude Code puts them in place of {amounts} in its prose."
+    remedy = (
+        f"In `{skill.path}`, put a backslash before each amount, as in `\\{found[0][0]}`."
+        " If an argument is meant, declare it in `argument-hint`."
+    )
+    yield rules.OVERWRITTEN_AMOUNT.on(skill, message, _span(document, found[0]), remedy)
+
+
+def _prose(body: str) -> str:
+    """With each `$` in code blanked out, so that offsets stay."""
+    parsed = parse(body)
+    text = bytearray(parsed.typed)
+    for start, end in parsed.code(spans_too=True):
+        code = slice(parsed.typed_at(start), parsed.typed_at(end))
+        text[code] = text[code].replace(b"$", b" ")
+    return text.decode()
 
 
 def hardcoded_paths(skill: Skill, bundle: Bundle) -> Iterator[Finding]:
-    if skill.tier != "plugin":
+    if skill.tier != "plugin" or "/.claude/skills/" not in skill.document.body:
         return
-    own = {file.path for file in bundle.files}
+    own = {file.path for file in bundle.files} | {file.folder for file in bundle.files if file.folder}
     for found in _IN_HOME.finditer(skill.document.body):
-        if found["folder"] in (skill.name, skill.location.folder_name) and found["file"] in own:
-            message = f"It names its own file as `{found[0]}`, where a plugin is not installed."
-            remedy = f"In `{skill.path}`, write `${{CLAUDE_SKILL_DIR}}/{found['file']}`."
+        file = found["file"].rstrip("./")
+        if found["folder"] in (skill.name, skill.location.folder_name) and file in own:
+            place = found[0].removesuffix(found["file"])
+            message = f"It looks for its own `{file}` in `{place}`, where a plugin is never installed."
+            remedy = f"In `{skill.path}`, write `${{CLAUDE_SKILL_DIR}}/` in place of `{place}`."
             yield rules.HARDCODED_PATH.on(skill, message, _span(skill.document, found), remedy)
             return
 

@@ -1,23 +1,63 @@
-"""Finds the plugins that install and bring no skill, because their skills lie where the agent does not look."""
+"""Finds the plugins that bring no skill, because their skills lie where the agent does not look."""
 
+import os
+import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
 
 from catalog_gen.model import rules
 from catalog_gen.model.files import Files
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.skills import SKILL_FILE, is_sample
 from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.sources import Plugin
 from catalog_gen.model.texts import Span
-from catalog_gen.paths import join
+from catalog_gen.paths import join, relative
+from catalog_gen.text import series
 
-_MISTAKEN_FOLDERS = ("skill", ".apm/skills")
+_MISTAKEN_FOLDERS = ("skill/", "skills/", ".apm/skills/", ".claude-plugin/skills/")
+_MOST_NAMED = 5
 
 
 def empty_plugins(snapshot: Snapshot, files: Files) -> Iterator[Finding]:
-    for plugin in snapshot.plugins.values():
-        if plugin.path is None or snapshot.members[plugin.id]:
+    tops = {
+        plugin.id: files.real(plugin.source.repository.absolute(plugin.path))
+        for plugin in snapshot.plugins.values()
+        if plugin.path is not None and not snapshot.members[plugin.id]
+    }
+    strays = _strays(snapshot, set(tops.values())) if tops else {}
+    for plugin_id, top in tops.items():
+        folders = strays.get(top, [])
+        # A plugin of commands or servers may well have skills for its own developers beside it.
+        if snapshot.components.get(plugin_id):
+            folders = [folder for folder in folders if f"{folder.lower()}/".startswith(_MISTAKEN_FOLDERS)]
+        if folders:
+            yield _finding(snapshot.plugins[plugin_id], folders)
+
+
+def _strays(snapshot: Snapshot, tops: set[str]) -> dict[str, list[str]]:
+    """For each of these folders, the folders below it of skills that belong to no plugin."""
+    found = defaultdict(list)
+    for skill in snapshot.listed:
+        if skill.plugins or is_sample(skill) or skill.location.file_name != SKILL_FILE:
             continue
-        for folder in _MISTAKEN_FOLDERS:
-            if files.is_folder(plugin.source.repository.absolute(join(plugin.path, folder))):
-                repository, file, line = plugin.declared_at
-                message = f"The plugin `{plugin.name}` installs and brings no skill: they are in `{folder}`."
-                yield rules.EMPTY_PLUGIN.at(repository, file, message, Span(line))
+        folder = skill.real_folder
+        while folder != (parent := os.path.dirname(folder)):
+            if parent in tops:
+                found[parent].append(relative(skill.real_folder, parent))
+                break
+            folder = parent
+    return found
+
+
+def _finding(plugin: Plugin, folders: list[str]) -> Finding:
+    parents = sorted({posixpath.dirname(folder) or folder for folder in folders})
+    named = [f"`./{parent}`" for parent in parents[:_MOST_NAMED]]
+    places = series([*named, "other folders"] if len(parents) > _MOST_NAMED else named)
+    repository, file, line = plugin.declared_at
+    holder = f"the entry for `{plugin.entry_name}` in `{repository.show(file)}`"
+    if plugin.manifests:
+        manifest = join(plugin.path or "", plugin.manifests[0].folder, "plugin.json")
+        holder = f"`{plugin.source.repository.show(manifest)}`"
+    message = f"The plugin `{plugin.name}` brings no skill: nothing tells an agent to look in {places}."
+    return rules.EMPTY_PLUGIN.at(repository, file, message, Span(line), f"Add {places} to `skills` in {holder}.")

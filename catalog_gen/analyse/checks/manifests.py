@@ -20,7 +20,9 @@ def marketplace_refusals(agent: str, marketplace: Marketplace) -> Iterator[Findi
         for folder in (folder for folder in marketplace.manifests if folder in profile.plugins.marketplaces):
             file = join(marketplace.path, folder, "marketplace.json")
             message = f"{profile.name} installs none of these plugins: {refusal.failure}."
-            yield rules.RESERVED_MARKETPLACE.at(marketplace.source.repository, file, message)
+            repository = marketplace.source.repository
+            remedy = f"Give the marketplace another `name` in `{repository.show(file)}`."
+            yield rules.RESERVED_MARKETPLACE.at(repository, file, message, remedy=remedy)
 
 
 def refused_marketplaces(snapshot: Snapshot) -> Iterator[Finding]:
