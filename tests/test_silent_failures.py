@@ -74,6 +74,7 @@ def test_a_key_without_one_right_answer_is_left(fields):
         ("Ship $0 to $1 for $5", "[order] [the depot]", ["$5"]),
         ("Ship $0 to $1", "[order] [the depot]", []),
         ("$2,000, $0.40, $10, $1M, US$1, \\$1, PR #$1", "", []),
+        ("Make $0 from $ARGUMENTS for $3", "", ["$3"]),
         ("```sh\necho $1\n```", "", []),
     ],
 )

@@ -31,9 +31,7 @@ def overwritten_amounts(skill: Skill) -> Iterator[Finding]:
     document = skill.document
     if skill.facts.capability_type or not _PLACEHOLDER.search(document.body):
         return
-    named = flatten(document.fields["arguments"].value) if "arguments" in document.fields else ""
-    # Authors count the arguments that they declare from 0 or from 1.
-    last_meant = len(_HINTED.findall(skill.facts.argument_hint or named)) or -1
+    last_meant = _last_argument(skill)
     found = [each for each in _PLACEHOLDER.finditer(_prose(document.body)) if int(each[1]) > last_meant]
     if not found:
         return
@@ -44,6 +42,15 @@ def overwritten_amounts(skill: Skill) -> Iterator[Finding]:
         " If an argument is meant, declare it in `argument-hint`."
     )
     yield rules.OVERWRITTEN_AMOUNT.on(skill, message, _span(document, found[0]), remedy)
+
+
+def _last_argument(skill: Skill) -> int:
+    """The highest digit that may be meant as an argument. Authors count them from 0 or from 1."""
+    document = skill.document
+    named = flatten(document.fields["arguments"].value) if "arguments" in document.fields else ""
+    if declared := _HINTED.findall(skill.facts.argument_hint or named):
+        return len(declared)
+    return 1 if "$ARGUMENTS" in document.body else -1
 
 
 def _prose(body: str) -> str:
