@@ -8,6 +8,7 @@ from typing import Any
 from catalog_gen import limits
 from catalog_gen.agents.commands import PluginCommands
 from catalog_gen.agents.dialects import ESSENTIAL, Dialect, Fields, ParseError, parse_strictly, quote_values
+from catalog_gen.agents.listing import ListingLimits
 from catalog_gen.agents.plugin_parts import PATHS, Form, Key, PartRules
 from catalog_gen.agents.plugin_scan import PluginRules, PluginScan, own_manifest, standard_name
 from catalog_gen.agents.profile import NO_DESCRIPTION, Profile, flaw_kinds
@@ -48,6 +49,8 @@ _EVENTS = re.findall(
     SubagentStart SubagentStop UserPromptSubmit""",
 )
 _COMMAND_BYTES = 4000
+_LISTING_BYTES = 21_760  # 2% of the default model's context
+_OWN_SKILLS = {"imagegen": 570, "openai-docs": 624, "skill-creator": 106, "skill-installer": 225}
 _TEMPLATE = re.compile(r"\$ARGUMENTS|\$\d|! ?`|(?<!\S)@\S")
 _SCHEMA = Schema(
     marketplace={"name": matching("a name of letters, digits, `-` and `_`", r"[A-Za-z0-9_-]+", required=True)},
@@ -126,6 +129,11 @@ def _switch(state: AgentState, project: str | None, names: Sequence[str], real_f
         if rule.get("name") == names[0] or (path and state.files.real(path) == real_file):
             off = rule.get("enabled") is False
     return "off" if off else ""
+
+
+def _listing_limits(state: AgentState, project: str | None) -> ListingLimits:
+    describes = state.merged(_SETTINGS, project, "features").get("omit_skill_descriptions") is False
+    return ListingLimits(_LISTING_BYTES, 1024, _OWN_SKILLS, shared=True, describes=describes)
 
 
 def _policy(files: Files, skill: Skill) -> Mapping[str, Any]:
@@ -224,6 +232,7 @@ PROFILE = Profile(
     installs=_installs,
     update="codex plugin marketplace upgrade",
     switch=_switch,
+    listing_limits=_listing_limits,
     plugin_commands=PluginCommands("codex", "add"),
     installer_name=_ID,
 )

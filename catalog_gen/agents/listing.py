@@ -1,9 +1,13 @@
 """The list of skills that an agent gives its model, and what a set of skills costs against its budget."""
 
+import math
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from catalog_gen.model.skills import Skill
+
+_TOKEN_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,10 @@ class ListingLimits:
     built_in: Mapping[str, int] = field(default_factory=dict)  # its own skills, and the length of each description
     name_only: frozenset[str] = frozenset()  # by the agent's settings
     hidden: frozenset[str] = frozenset()
+    shared: bool = (
+        False  # descriptions share the room that the names leave; a name that does not fit is left out
+    )
+    describes: bool = True  # False if the model gets names alone, however much room there is
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,7 @@ class ListingCost:
     room: int  # what the budget leaves them, after the agent's own skills
     dropped: tuple[Skill, ...]  # listed by name alone, for want of room
     cut: tuple[Skill, ...]  # listed with the end of the description missing
+    unlisted: tuple[Skill, ...] = ()  # not even named
 
 
 def listed_text(skill: Skill) -> str:
@@ -50,6 +59,39 @@ def listing_cost(named: Iterable[tuple[str, Skill]], limits: ListingLimits) -> L
         if length > limits.cap:
             cut.append(skill)
     return ListingCost(size, room, tuple(dropped), tuple(cut))
+
+
+def shared_cost(named: Iterable[tuple[str, str, Skill]], limits: ListingLimits) -> ListingCost:
+    """For a `shared` budget. Takes each skill with its name and its folder below the root, in the agent's order.
+
+    A line is `- name: description (file: r1/folder/SKILL.md)`, and is counted in whole tokens.
+    """
+
+    def line(name: str, folder: str, described: int = 0) -> int:
+        size = len(f"- {name}: (file: r1/{folder}/SKILL.md)\n".encode()) + (described + 1 if described else 0)
+        return math.ceil(size / _TOKEN_BYTES) * _TOKEN_BYTES
+
+    room = limits.budget - sum(line(name, name) for name in limits.built_in)
+    size, left, listed, unlisted = 0, room, [], []
+    for name, folder, skill in named:
+        size += line(name, folder)
+        if line(name, folder) > left:
+            unlisted.append(skill)
+        else:
+            left -= line(name, folder)
+            listed.append((name, folder, skill))
+    if unlisted or not limits.describes:
+        return ListingCost(size, room, tuple(skill for _, _, skill in listed), (), tuple(unlisted))
+
+    lines = [(name, name, length) for name, length in limits.built_in.items()]
+    lines += [(name, folder, len(skill.facts.description)) for name, folder, skill in listed]
+
+    def total(share: int) -> int:
+        return sum(line(name, folder, min(length, share)) for name, folder, length in lines)
+
+    share = bisect_right(range(limits.cap + 1), limits.budget, key=total) - 1
+    short = tuple(skill for _, _, skill in listed if len(skill.facts.description) > share)
+    return ListingCost(size, room, () if share else short, short if share else ())
 
 
 def _described(length: int, limits: ListingLimits) -> int:

@@ -2,12 +2,19 @@
 
 import click
 
+from catalog_gen.analyse.in_use import Uses
+from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.config.project import Project
 from catalog_gen.hosts.queries import read_catalog
+from catalog_gen.model.skills import Skill
+from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.sources import Repository
+from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.invisible import visible
 from catalog_gen.pipeline import Pipeline
-from catalog_gen.query.resolve import in_agent, in_catalog, nearest_names
-from catalog_gen.text import count, one_line, printable
+from catalog_gen.query.outcomes import Outcomes
+from catalog_gen.query.resolve import Copy, in_agent, in_catalog, namesakes, nearest_names
+from catalog_gen.text import count, one_line, printable, series
 
 
 def _say(line: str) -> None:
@@ -16,11 +23,15 @@ def _say(line: str) -> None:
 
 def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
     """True if the name reaches a skill."""
+    name = printable(typed.strip().lstrip("/$"))
     with Pipeline(project, agent) as pipeline:
         catalog = read_catalog(pipeline)
-    profile, name = pipeline.profiles[agent] if agent else None, printable(typed.strip().lstrip("/$"))
-    if profile:
-        copies = in_agent(catalog, profile, pipeline.verdicts(catalog, profile.id), name)
+        skills = namesakes(catalog, name)
+        snapshot = pipeline.answering(catalog, skills)
+    if profile := pipeline.profiles[agent] if agent else None:
+        outcomes = Outcomes(snapshot)
+        verdicts = {**snapshot.verdicts[profile.id], **{s.id: _answer(outcomes, s, profile.id) for s in skills}}
+        copies = in_agent(catalog, profile, verdicts, name)
     else:
         copies = in_catalog(catalog, name)
     if not copies:
@@ -28,10 +39,12 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
         _say(f"No skill is named {name}." + (f" Nearest: {', '.join(near)}" if near else ""))
         return False
     reached = [copy for copy in copies if copy.reached]
-    outcome = one_line(reached[0].path) if len(reached) == 1 else count(len(reached), "copy") if reached else "nothing"
-    if len(reached) > 1:
-        outcome += ", with no single winner"
-    _say(f"{name} reaches {outcome} ({f'{profile.name}, {profile.basis}' if profile else 'catalog order'})\n")
+    basis = f"{profile.name}, {profile.basis}" if profile else "catalog order"
+    _say(f"{name} {_headline(copies)} ({basis})\n")
+    if not profile:
+        skills = [copy.skill for copy in copies]
+        # A prefix is one agent's or the catalog's, so the lines are about the name without it.
+        _print_uses(snapshot, skills[0].name, skills)
     for number, copy in enumerate(copies, 1):
         status = click.style(copy.status, fg="green" if copy.reached else "yellow", bold=True)
         _say(f"{number}. {one_line(copy.path)}  [{copy.skill.tier}, {copy.skill.repository.name}]")
@@ -40,3 +53,29 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
             if text:
                 _say(f"   {label}: {one_line(text)}")
     return bool(reached)
+
+
+def _answer(outcomes: Outcomes, skill: Skill, agent: str) -> Verdict:
+    """A copy that is installed through another form of it keeps its own verdict, since both are listed."""
+    outcome = outcomes.of(skill, agent)
+    return outcome.first if outcomes.shipped_copy(skill) is skill else outcomes.snapshot.verdicts[agent][skill.id]
+
+
+def _headline(copies: list[Copy]) -> str:
+    reached = [copy for copy in copies if copy.reached]
+    if len(reached) > 1:
+        return f"reaches {count(len(reached), 'copy')}, with no single winner"
+    if reached:
+        return f"reaches {one_line(reached[0].path)}"
+    others = series(dict.fromkeys(one_line(copy.goes_by) for copy in copies if copy.goes_by), 3)
+    return f"is known only as {others}" if others else "reaches nothing"
+
+
+def _print_uses(snapshot: Snapshot, name: str, skills: list[Skill]) -> None:
+    uses = Uses(snapshot)
+    projects: list[Repository | None] = [*projects_of(skills)] or [None]
+    for project in projects:
+        _say(f"Now, in {project.name}:" if project and projects[1:] else "Now:")
+        for use in uses.of(name, project or uses.project_of()):
+            _say(f"  {use.agent.name} {one_line(use.clause(lambda skill: skill.path))}.")
+        _say("")

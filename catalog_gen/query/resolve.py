@@ -21,6 +21,7 @@ class Copy:
     reached: bool
     fix: str = ""
     invoke: str = ""
+    goes_by: str = ""  # where it loads, but under another name
 
 
 def _names(skill: Skill) -> set[str]:
@@ -74,6 +75,9 @@ def in_agent(catalog: Catalog, profile: Profile, verdicts: Mapping[str, Verdict]
         for skill, verdict in zip(catalog.each(verdicts), verdicts.values(), strict=True)
         if name in (verdict.name, *verdict.aliases, skill.location.folder_name) or name in _names(skill)
     }
+    # The agent runs its installed copy of a plugin, so the one in its clone of the marketplace adds nothing.
+    installed = {(each.plugin, each.marketplace) for skill in named if (each := skill.source.install)}
+    named = {skill: verdict for skill, verdict in named.items() if not _is_clone_of(skill, verdict, installed)}
     order = sorted(named, key=lambda skill: strength(named[skill]))
     if forced:
         reached = [skill for skill in order if named[skill].root in forced and is_usable(named[skill])][:1]
@@ -84,12 +88,25 @@ def in_agent(catalog: Catalog, profile: Profile, verdicts: Mapping[str, Verdict]
     ]
 
 
+def _is_clone_of(skill: Skill, verdict: Verdict, installed: set[tuple[str, str]]) -> bool:
+    keys = ((plugin.entry_name, plugin.marketplace.name) for plugin in skill.plugins if plugin.marketplace)
+    return verdict.once_installed and skill.repository.kind == "home" and not installed.isdisjoint(keys)
+
+
+def namesakes(catalog: Catalog, name: str) -> list[Skill]:
+    """The skills that some agent may know by this name, whatever prefix installing gives them."""
+    bare = name.rpartition(":")[2]
+    skills = catalog.skills.values()
+    return [skill for skill in skills if {name, bare} & {skill.name, skill.location.folder_name, *_names(skill)}]
+
+
 def _copy(skill: Skill, verdict: Verdict, reached: bool, name: str) -> Copy:
-    status, reason = str(verdict.status), verdict.reason
+    status, reason, goes_by = str(verdict.status), verdict.reason, ""
     if reached and not verdict.loads:
         status, reason = "loaded", f"This name reaches it, though under its usual one {reason}"
     elif not reached and verdict.loads and verdict.name != name:
-        reason = f"It goes by `{verdict.name}` here. {reason}"
+        reason, goes_by = f"It goes by `{verdict.name}` here. {reason}", verdict.name
     if verdict.once_installed:
         status += " once installed"
-    return Copy(skill, (verdict.location or skill.location).shown, status, reason, reached, verdict.fix, verdict.invoke)
+    path = (verdict.location or skill.location).shown
+    return Copy(skill, path, status, reason, reached, verdict.fix, verdict.invoke, goes_by)

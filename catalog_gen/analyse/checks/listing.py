@@ -3,20 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from catalog_gen.agents import codex
 from catalog_gen.agents.listing import listed_text
 from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.analyse.verdicts.budget import listed_with
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.model.sources import Plugin
+from catalog_gen.model.sources import Plugin, Repository
 from catalog_gen.model.texts import Span
+from catalog_gen.model.verdict import Agent
 from catalog_gen.text import count, series
 
 
 def listing_budget(snapshot: Snapshot) -> Iterator[Finding]:
     """A full list is one finding for the project or plugin, since no single skill is to blame."""
     for agent in snapshot.agents:
+        if agent.id == codex.PROFILE.id:
+            yield from _shared_budget(snapshot, agent)
+            continue
         verdicts, dropped = snapshot.verdicts[agent.id], defaultdict(list)
         for skill in snapshot.listed:
             verdict = verdicts[skill.id]
@@ -33,12 +39,37 @@ def listing_budget(snapshot: Snapshot) -> Iterator[Finding]:
                 f"{agent.name}'s listing budget is overrun, so the model gets {count(len(skills), 'skill')}"
                 f" with no description to choose by: {names}."
             )
-            if isinstance(group, Plugin):
-                repository, file, line = group.declared_at
-                remedy = "Shorten the descriptions, or split the plugin."
-                yield rules.LISTING_BUDGET.at(repository, file, f"{group.name}: {message}", Span(line), remedy)
-            else:
-                yield rules.LISTING_BUDGET.on(skills[0], message, skills[0].document.span_of("description"))
+            remedy = "Shorten the descriptions, or split the plugin." if isinstance(group, Plugin) else ""
+            yield _on_group(group, skills[0], message, remedy)
+
+
+def _shared_budget(snapshot: Snapshot, agent: Agent) -> Iterator[Finding]:
+    """Names alone are what this agent gives by default, so they are no fault of a skill's."""
+    verdicts, groups = snapshot.verdicts[agent.id], defaultdict(list)
+    for skill in snapshot.listed:
+        verdict = verdicts[skill.id]
+        if verdict.listing == "cut" or (verdict.listing and not verdict.offered):
+            groups[listed_with(skill, verdict), verdict.offered].append(skill)
+    for (group, is_offered), skills in groups.items():
+        names = series(sorted(f"`{verdicts[skill.id].name}`" for skill in skills), 4)
+        if is_offered:
+            message = f"{agent.name} cuts the end off {count(len(skills), 'description')} for the model: {names}."
+            remedy = "Shorten the descriptions, or put when to use each skill first."
+        else:
+            amount = count(len(skills), "skill")
+            message = f"{agent.name}'s listing budget is overrun, so the model is not told of {amount}: {names}."
+            remedy = (
+                "Install fewer skills together, or set `policy.allow_implicit_invocation: false` in the"
+                " `agents/openai.yaml` of those that are only typed."
+            )
+        yield _on_group(group, skills[0], message, remedy)
+
+
+def _on_group(group: Plugin | Repository | None, first: Skill, message: str, remedy: str) -> Finding:
+    if isinstance(group, Plugin):
+        repository, file, line = group.declared_at
+        return rules.LISTING_BUDGET.at(repository, file, f"{group.name}: {message}", Span(line), remedy)
+    return rules.LISTING_BUDGET.on(first, message, first.document.span_of("description"), remedy)
 
 
 def replaced_built_ins(snapshot: Snapshot) -> Iterator[Finding]:

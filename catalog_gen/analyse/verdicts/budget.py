@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from catalog_gen.agents.listing import listing_cost
+from catalog_gen.agents.listing import ListingLimits, listing_cost, shared_cost
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.state import AgentState
 from catalog_gen.model.skills import Skill
@@ -32,15 +32,20 @@ def within_budget(
     limits_in = profile.listing_limits
     if not limits_in:
         return verdicts
+    is_shared = limits_in(state, None).shared
     groups: dict[Plugin | Repository | str | None, list[Skill]] = defaultdict(list)
     for id, verdict in verdicts.items():
         skill = catalog.skills[id]
-        if verdict.status == "loaded" and (together or skill.plugin or not verdict.once_installed):
+        is_listed = verdict.loads and verdict.offered if is_shared else verdict.status == "loaded"
+        if is_listed and (together or skill.plugin or not verdict.once_installed):
             groups[together or listed_with(skill, verdict)].append(skill)
     shared, result = groups.pop(None, []), dict(verdicts)
 
     def count(counted: Iterable[Skill], judged: Iterable[Skill], state: AgentState, project: str | None) -> None:
         limits = limits_in(state, project)
+        if is_shared:
+            result.update(_sharing(profile, limits, {skill: verdicts[skill.id] for skill in counted}, judged))
+            return
         ordered = sorted(counted, key=lambda skill: (verdicts[skill.id].rank, verdicts[skill.id].name))
         cost = listing_cost(((verdicts[skill.id].name, skill) for skill in ordered), limits)
         full = (
@@ -61,5 +66,45 @@ def within_budget(
             listed = [*shared, *own]
             count(listed, listed if len(projects) == 1 else own, state, group.absolute(group.start))
         else:
-            count(own, own, AgentState(None, state.files), None)
+            count(own, own, state if is_shared else AgentState(None, state.files), None)
+    if limits_in(state, None).describes:
+        return result
+    counted = {skill.id for skills in (shared, *groups.values()) for skill in skills}
+    return {id: _unless_counted(profile, verdict, id in counted) for id, verdict in result.items()}
+
+
+def _sharing(
+    profile: Profile, limits: ListingLimits, counted: Mapping[Skill, Verdict], judged: Iterable[Skill]
+) -> dict[str, Verdict]:
+    def order(skill: Skill) -> tuple[bool, str]:
+        return skill.tier != "project", counted[skill].name
+
+    # The agent's own skills are in the limits already.
+    skills = sorted((skill for skill in counted if skill.tier != "builtin"), key=order)
+    cost = shared_cost(((counted[skill].name, counted[skill].path_in_root, skill) for skill in skills), limits)
+    wanted, result = set(judged), {}
+    full = f"{profile.name}'s listing budget is overrun"
+    for skill in wanted.intersection(cost.dropped):
+        verdict = counted[skill]
+        bare = replace(verdict, reason=f"{verdict.reason} The model gets only its name: {full}.", listing="name-only")
+        result[skill.id] = bare if limits.describes else _by_name(profile, verdict)
+    for skill in wanted.intersection(cost.cut):
+        reason = f"{counted[skill].reason} The model gets only the start of its description."
+        result[skill.id] = replace(counted[skill], reason=reason, listing="cut")
+    for skill in wanted.intersection(cost.unlisted):
+        reason = f"{counted[skill].reason} The model is not told of it: {full}."
+        result[skill.id] = replace(counted[skill], reason=reason, listing="name-only", offered=False)
     return result
+
+
+def _by_name(profile: Profile, verdict: Verdict) -> Verdict:
+    if not (verdict.loads and verdict.offered):
+        return verdict
+    reason = f"{verdict.reason} By default {profile.name} gives its model names, and no descriptions."
+    return replace(verdict, reason=reason, listing="name-only")
+
+
+def _unless_counted(profile: Profile, verdict: Verdict, is_counted: bool) -> Verdict:
+    """A skill that would be installed alone is in no list, and loses its description all the same."""
+    installed, copied = (each and _by_name(profile, each) for each in (verdict.in_empty_project, verdict.as_copy))
+    return replace(verdict if is_counted else _by_name(profile, verdict), in_empty_project=installed, as_copy=copied)

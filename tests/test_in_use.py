@@ -1,0 +1,121 @@
+"""The copy that each agent uses now, and the rivals that the catalog's own order does not show."""
+
+import json
+import re
+
+import pytest
+from click.testing import CliRunner
+from sites import page, text
+from support import git, marketplace, skill
+
+from catalog_gen.config.project import open_project
+from catalog_gen.hosts.cli import commands
+from catalog_gen.pipeline import take_snapshot
+
+STORE = "~/.claude/plugins"
+
+
+def run(*arguments):
+    return CliRunner().invoke(commands, arguments, catch_exceptions=False).stdout
+
+
+def messages(index, rule):
+    return [finding.message for finding in index.findings if finding.rule == rule]
+
+
+def market(*names, top=""):
+    entries = ({"name": name, "source": f"./{name}"} for name in names)
+    manifests = {f"{top}{name}/.claude-plugin/plugin.json": json.dumps({"name": name}) for name in names}
+    return manifests | {f"{top}.claude-plugin/marketplace.json": marketplace(*entries)}
+
+
+@pytest.fixture
+def three(space):
+    git(space.project, "init", "-q")
+    clone, cache = "marketplaces/market", "cache/market/ops/1"
+    installed = {"ops@market": [{"scope": "user", "installPath": f"{space.home}/.claude/plugins/{cache}"}]}
+    known = {"source": {"source": "github", "repo": "a/b"}, "installLocation": f"{space.home}/.claude/plugins/{clone}"}
+    space.write(market("ops", top=f"{STORE}/{clone}/"))
+    space.write(
+        {
+            ".claude/skills/deploy/SKILL.md": skill("deploy", body="Project."),
+            "~/.claude/skills/deploy/SKILL.md": skill("deploy", body="Home."),
+            f"{STORE}/{clone}/ops/skills/deploy/SKILL.md": skill("deploy"),
+            f"{STORE}/{cache}/skills/deploy/SKILL.md": skill("deploy"),
+            f"{STORE}/installed_plugins.json": json.dumps({"version": 2, "plugins": installed}),
+            f"{STORE}/known_marketplaces.json": json.dumps({"market": known}),
+            "~/.claude/settings.json": '{"enabledPlugins": {"ops@market": true}}',
+        }
+    )
+    return space
+
+
+def test_findings_and_resolve_name_one_copy_for_each_agent(three):
+    said = messages(three.index(), "shadowed")
+    assert len(said) == 2 and sum("Claude Code uses this one" in message for message in said) == 1
+    output = run("resolve", "deploy")
+    assert re.search(r"Claude Code uses ~/.claude/skills/deploy/SKILL.md, and loads \S+ as `ops:deploy`", output)
+    assert "Copilot CLI uses .claude/skills/deploy/SKILL.md." in output and "Codex uses no copy." in output
+
+
+def test_resolve_lists_an_installed_plugin_once(three):
+    assert run("resolve", "deploy", "--agent", "claude-code").count("[plugin,") == 1
+
+
+def test_resolve_gives_the_name_that_an_agent_needs(space):
+    space.write(market("ops") | {"ops/skills/scan/SKILL.md": skill("scan")})
+    assert run("resolve", "scan", ".", "--agent", "codex").startswith("scan is known only as ops:scan (")
+
+
+def test_shadowing_shows_what_a_folder_or_a_command_hides(space):
+    space.write(market("ops") | {"ops/skills/scan/SKILL.md": skill("scan"), "ops/commands/scan.md": "Scan."})
+    space.write({".claude/skills/ship/SKILL.md": skill("ship"), "~/.claude/skills/ship/SKILL.md": skill("mine")})
+    assert sum("hidden in Claude Code" in message for message in messages(space.index(), "shadowed")) == 2
+    space.run("build", "-d", space.site)
+    shown = text(page(space.site, "catalog/reports/shadowing/"))
+    assert "commands/scan.md" in shown and "~/.claude/skills/ship/SKILL.md wins" in shown
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_misplaced"),
+    [
+        (".claude/skill/x", True),
+        (".claude/x", True),
+        ("web/.agents/Skill/group/x", True),
+        ("skill/x", False),
+        (".claude/vendor/kit/skills/x", False),
+    ],
+)
+def test_a_skill_beside_an_agents_folder_is_never_loaded(space, folder, is_misplaced):
+    space.write({f"{folder}/SKILL.md": skill("x")})
+    assert bool(messages(space.index("."), "never-loaded")) == is_misplaced
+
+
+@pytest.mark.parametrize(("other", "overlaps"), [("Use when merging PDF files.", 1), ("Use when baking rye bread.", 0)])
+def test_namesakes_in_two_plugins_compete_if_described_alike(space, other, overlaps):
+    space.write(market("one", "two") | {"one/skills/pdf/SKILL.md": skill("pdf", "Use when merging PDF files.")})
+    space.write({"two/skills/pdf/SKILL.md": skill("pdf", other, "Another way.")})
+    assert len(messages(space.index("."), "overlap")) == overlaps
+
+
+def test_a_priority_settles_a_tie_in_its_own_project_only(space):
+    for project, name, more in (("a", "a1", {"priority": 1}), ("a", "a2", {}), ("b", "b1", {}), ("b", "b2", {})):
+        space.write({f"{project}/.claude/skills/{name}/SKILL.md": skill(name, triggers=["/go"], **more)})
+    space.configure(roots=[{"path": name, "repository": True} for name in "ab"])
+    assert messages(space.index(), "trigger-clash") == ["`/go` is also a trigger of b1."]
+
+
+@pytest.mark.parametrize(
+    ("amount", "describes", "listing", "offered", "findings"),
+    [(3, False, "name-only", 3, 0), (3, True, "", 3, 0), (119, True, "cut", 119, 1), (560, False, "name-only", 539, 1)],
+)
+def test_codex_lists_what_the_real_client_did(space, amount, describes, listing, offered, findings):
+    names = [f"job{1000 + number}" for number in range(amount)]
+    space.write({f".agents/skills/{name}/SKILL.md": skill(name, "word " * 66 + "x") for name in names})
+    if describes:
+        space.write({"~/.codex/config.toml": "[features]\nomit_skill_descriptions = false\n"})
+    snapshot = take_snapshot(open_project(()), history=False)
+    verdicts = snapshot.verdicts["codex"].values()
+    assert {verdict.listing for verdict in verdicts} == {listing}
+    assert sorted(verdict.name for verdict in verdicts if verdict.offered) == names[:offered]
+    assert sum(finding.rule == "listing-budget" for finding in snapshot.findings) == findings
