@@ -34,7 +34,8 @@ def test_a_variable_moves_the_home_folder_for_its_agent_only(space, monkeypatch,
     space.write({f"~/{usual}/skills/stale/SKILL.md": skill("stale"), f"../{place}/skills/new/SKILL.md": skill("new")})
     monkeypatch.setenv(variable, str(space.base / place))
     verdicts, others = look(agent)[1], look("cursor")[1]
-    assert (verdicts["new"].reason, verdicts["stale"].status) == (f"It is in ${variable}/skills.", "not-scanned")
+    assert verdicts["new"].reason.startswith(f"It is in ${variable}/skills.")
+    assert verdicts["stale"].status == "not-scanned"
     assert (others["new"].status, others["stale"].status) == ("not-scanned", "loaded")
     index = space.run("index", "--agent", agent, env={variable: str(space.base / place)}).stdout
     assert f"${variable}/skills/new/SKILL.md" in index

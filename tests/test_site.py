@@ -38,7 +38,7 @@ def test_the_examples_show_every_tier(example_site):
     [
         ("deploy", {}, ["/ship clash with release:cut-release", "derived from description", "Not for", "rollback.md"]),
         ("reconcile-ledger", {}, ["Inputs", "day required", "Outputs", "mismatches", "Payments team"]),
-        ("code-review", {"source": "project"}, ["Overrides", "Claude Code uses the global copy"]),
+        ("code-review", {"source": "project"}, ["Overrides", "What each agent uses now"]),
         ("code-review", {"source": "global"}, ["Overridden in storefront"]),
         ("commit-message", {"source": "builtin"}, ["Shadowed by", "the plugin tier is stronger"]),
         ("refund-audit", {}, ["Copilot CLI drops it", "Put the value in quotes.", "$refund-audit"]),

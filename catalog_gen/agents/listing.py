@@ -17,9 +17,7 @@ class ListingLimits:
     built_in: Mapping[str, int] = field(default_factory=dict)  # its own skills, and the length of each description
     name_only: frozenset[str] = frozenset()  # by the agent's settings
     hidden: frozenset[str] = frozenset()
-    shared: bool = (
-        False  # descriptions share the room that the names leave; a name that does not fit is left out
-    )
+    shared: bool = False  # descriptions share the room that the names leave; a name that does not fit is left out
     describes: bool = True  # False if the model gets names alone, however much room there is
 
 
