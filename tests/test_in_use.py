@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -62,6 +63,17 @@ def test_resolve_lists_an_installed_plugin_once(three):
     assert run("resolve", "deploy", "--agent", "claude-code").count("[plugin,") == 1
 
 
+def test_an_installed_plugin_takes_the_place_of_its_external_entry(three):
+    entry = {"name": "ops", "source": {"source": "github", "repo": "a/ops"}}
+    three.write({f"{STORE}/marketplaces/market/.claude-plugin/marketplace.json": marketplace(entry)})
+    shutil.rmtree(three.home / ".claude/plugins/marketplaces/market/ops")
+    three.run("build", "-d", three.site)
+    shown = text(page(three.site, "catalog/sources/"))
+    assert "Marketplace market" in shown and "no marketplace" not in shown
+    assert len(take_snapshot(open_project(()), history=False).plugins) == 1
+    assert "as `ops:deploy`" in run("resolve", "deploy")
+
+
 def test_resolve_gives_the_name_that_an_agent_needs(space):
     space.write(market("ops") | {"ops/skills/scan/SKILL.md": skill("scan")})
     assert run("resolve", "scan", ".", "--agent", "codex").startswith("scan is known only as ops:scan (")
@@ -96,6 +108,13 @@ def test_namesakes_in_two_plugins_compete_if_described_alike(space, other, overl
     space.write(market("one", "two") | {"one/skills/pdf/SKILL.md": skill("pdf", "Use when merging PDF files.")})
     space.write({"two/skills/pdf/SKILL.md": skill("pdf", other, "Another way.")})
     assert len(messages(space.index("."), "overlap")) == overlaps
+
+
+def test_namesakes_that_name_their_own_plugins_do_not_compete(space):
+    space.write(market("pigeon", "semaphore"))
+    for name in ("pigeon", "semaphore"):
+        space.write({f"{name}/skills/access/SKILL.md": skill("access", f"Use when approving {name} channel pairings.")})
+    assert not messages(space.index("."), "overlap")
 
 
 def test_a_priority_settles_a_tie_in_its_own_project_only(space):

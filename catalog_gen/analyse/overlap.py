@@ -95,17 +95,24 @@ def _namesakes(snapshot: Snapshot, skills: Sequence[Skill], seen: Sequence[Seen]
         if skill.tier != "plugin" or not snapshot.has_row(skill):
             continue
         for first in earlier[skill.name][:_RIVALS]:
-            score, shared = memo(_likeness, seen[first], seen[second])
+            score, shared = memo(_likeness, *(_prefixed(skills[at], seen[at]) for at in (first, second)))
             if score >= _LEAST_SIMILARITY[0] and skills[first].qualified_name != skill.qualified_name:
                 yield Pair(first, second, score, shared)
                 break
         earlier[skill.name].append(second)
 
 
+def _prefixed(skill: Skill, seen: Seen) -> Seen:
+    return seen._replace(name=skill.qualified_name.replace(":", "-"))
+
+
 def _likeness(first: Seen, second: Seen) -> tuple[float, tuple[str, ...]]:
     texts = ["; ".join((each.summary, *each.triggers)) for each in (first, second)]
     one, other = _vectors(dict(enumerate(texts))).values()
-    return _cosine(one, other), _shared_phrases(texts[0], texts[1], one)
+    score = _cosine(one, other)
+    if score < 1 and _are_editions(first.name, second.name, one, other):
+        return 0, ()
+    return score, _shared_phrases(texts[0], texts[1], one)
 
 
 def _cosine(one: dict[str, float], other: dict[str, float]) -> float:

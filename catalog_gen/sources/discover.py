@@ -102,17 +102,23 @@ def _installed_plugins(reader: PluginReader, state: AgentState, locator: Locator
     listed_folders = {
         reader.disk.real(p.source.repository.absolute(p.path)) for p in reader.plugins if p.path is not None
     }
+    external = {(p.entry_name, p.marketplace.name): p for p in reader.plugins if p.marketplace and p.path is None}
+    entries = {(entry.name, entry.marketplace.name): entry for entry in reader.remote_entries}
     sources = []
     for install in state.installs:
         key = install.plugin, install.marketplace
         if install.folder in listed_folders or (install.agent != agent if agent else key in listed):
             continue
         listed.add(key)
+        listed_folders.add(install.folder)
         apart = Repository("@".join(key), install.marketplace, install.folder), ""
         repository, path = locator.in_home(install.folder) or apart
         source = make_source("marketplace", repository, path, "@".join(key))
         sources.append(replace(source, plugins_only=True, named=False, install=install))
-        reader.add_plugin(sources[-1], path)
+        # The installed copy takes the place of its marketplace's external entry.
+        if unfetched := external.pop(key, None):
+            reader.plugins.remove(unfetched)
+        reader.add_plugin(sources[-1], path, entries[key] if unfetched else None)
     return sources
 
 
