@@ -40,12 +40,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
-def series(words: Iterable[str], most: int = 8) -> str:
+def series(words: Iterable[str], most: int = 8, joint: str = "and") -> str:
     """`a, b and c`, cut short after `most`."""
     items = list(words)
     if len(items) > most:
         items = [*items[:most], f"{len(items) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def byte_size(size: int) -> str:

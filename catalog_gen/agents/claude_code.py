@@ -321,9 +321,12 @@ def _recorded_installs(state: AgentState, project: str | None) -> Iterator[Insta
             )
 
 
-def _switch(state: AgentState, project: str | None, names: Sequence[str], real_file: str) -> Switch:
+def _switch(state: AgentState, project: str | None, names: Sequence[str], real_file: str) -> Switch | None:
     value = state.merged(_SETTINGS, project, "skillOverrides").get(names[0]) if len(names) == 1 else None
-    return "off" if value == "off" else "user-only" if value == "user-invocable-only" else ""
+    if value not in ("off", "user-invocable-only"):
+        return None
+    files = state.files_where(_SETTINGS, project, lambda layer: names[0] in mapping_of(layer.get("skillOverrides")))
+    return Switch(f"Remove `{names[0]}` from `skillOverrides`", files, is_user_only=value != "off")
 
 
 def inline_commands(body: str) -> list[tuple[int, str]]:

@@ -120,7 +120,7 @@ def _installs(state: AgentState, project: str | None) -> Iterator[Install]:
             yield make_install(state, _ID, key, folder, feature and mapping_of(table).get("enabled") is not False)
 
 
-def _switch(state: AgentState, project: str | None, names: Sequence[str], real_file: str) -> Switch:
+def _switch(state: AgentState, project: str | None, names: Sequence[str], real_file: str) -> Switch | None:
     off = False
     for rule in map(
         mapping_of, list_of(mapping_of(state.read(state.home, _SETTINGS.home).get("skills")).get("config"))
@@ -128,7 +128,8 @@ def _switch(state: AgentState, project: str | None, names: Sequence[str], real_f
         path = text_of(rule.get("path"))
         if rule.get("name") == names[0] or (path and state.files.real(path) == real_file):
             off = rule.get("enabled") is False
-    return "off" if off else ""
+    undo = f"Remove the entries for `{names[0]}` from `skills.config`"
+    return Switch(undo, (f"~/{_SETTINGS.home}",)) if off else None
 
 
 def _listing_limits(state: AgentState, project: str | None) -> ListingLimits:

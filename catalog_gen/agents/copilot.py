@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Mapping
 
 from catalog_gen.agents.commands import PluginCommands
 from catalog_gen.agents.dialects import Dialect, Fields, parse_strictly
@@ -99,9 +99,13 @@ def _installs(state: AgentState, project: str | None) -> Iterator[Install]:
             yield make_install(state, _ID, key, listed[1], on is True)
 
 
-def _switch(state: AgentState, project: str | None, names: Sequence[str], real_file: str) -> Switch:
-    layers = state.layers(_SETTINGS, project)
-    return "off" if any(name in list_of(layer.get("disabledSkills")) for layer in layers for name in names) else ""
+def _switch(state: AgentState, project: str | None, names: Sequence[str], real_file: str) -> Switch | None:
+    def listed(layer: Mapping[str, object]) -> list[str]:
+        return [name for name in names if name in list_of(layer.get("disabledSkills"))]
+
+    files = state.files_where(_SETTINGS, project, lambda layer: bool(listed(layer)))
+    spelled = dict.fromkeys(f"`{name}`" for layer in state.layers(_SETTINGS, project) for name in listed(layer))
+    return Switch(f"Remove {' and '.join(spelled)} from `disabledSkills`", files) if files else None
 
 
 def _runs_hook(hook: Hook) -> bool:

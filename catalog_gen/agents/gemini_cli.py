@@ -4,7 +4,7 @@ import fnmatch
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Mapping
 
 from catalog_gen.agents.commands import as_scp, is_argument
 from catalog_gen.agents.dialects import ESSENTIAL, FIRST_LINE, Dialect, Fields, ParseError, parse_strictly
@@ -58,10 +58,13 @@ def _installs(state: AgentState, project: str | None) -> Iterator[Install]:
             yield make_install(state, _ID, name, real, on)
 
 
-def _switch(state: AgentState, project: str | None, names: Sequence[str], real_file: str) -> Switch:
-    layers = state.layers(_SETTINGS, project)
-    disabled = (name for layer in layers for name in list_of(mapping_of(layer.get("skills")).get("disabled")))
-    return "off" if any(text_of(name).lower() == names[0].lower() for name in disabled) else ""
+def _switch(state: AgentState, project: str | None, names: Sequence[str], real_file: str) -> Switch | None:
+    def lists_it(layer: Mapping[str, object]) -> bool:
+        disabled = list_of(mapping_of(layer.get("skills")).get("disabled"))
+        return any(text_of(name).lower() == names[0].lower() for name in disabled)
+
+    files = state.files_where(_SETTINGS, project, lists_it)
+    return Switch(f"Remove `{names[0]}` from `skills.disabled`", files) if files else None
 
 
 def _skill_command(url: str, ref: str, folder: str) -> str:

@@ -71,7 +71,7 @@ class Profile:
     update: str = ""  # the command that updates an installed {plugin} of a {marketplace}
     installs: Callable[[AgentState, str | None], Iterator[Install]] | None = None  # given the project's folder
     # Given the project's folder, the skill's name (then, in a plugin, its prefixed name), and its real file.
-    switch: Callable[[AgentState, str | None, Sequence[str], str], Switch] | None = None
+    switch: Callable[[AgentState, str | None, Sequence[str], str], Switch | None] | None = None
 
 
 def flaw_kinds(*groups: str) -> frozenset[str]:

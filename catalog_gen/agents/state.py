@@ -6,9 +6,9 @@ Every project is taken to be trusted. A file that cannot be read counts as empty
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from catalog_gen import limits
 from catalog_gen.agents.plugin_scan import Listing, PluginRules, plugin_source
@@ -18,7 +18,15 @@ from catalog_gen.parse.manifest import ManifestError, mapping_of, parse_manifest
 from catalog_gen.parse.plugins import declaration, plugin_source_of
 
 Json = dict[str, Any]
-Switch = Literal["", "off", "user-only"]
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A setting that turns a skill off, or keeps it from the model."""
+
+    undo: str  # what to change, up to the word "in"
+    files: tuple[str, ...]
+    is_user_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,11 @@ class AgentState:
 
     def layers(self, settings: SettingsFiles, project: str | None) -> list[Json]:
         return [self.read(self.home, settings.home), *(self.read(project, name) for name in settings.project)]
+
+    def files_where(self, settings: SettingsFiles, project: str | None, says: Callable[[Json], bool]) -> tuple[str, ...]:
+        """By the names that a person knows them by, weakest first."""
+        named = zip((f"~/{settings.home}", *settings.project), self.layers(settings, project), strict=True)
+        return tuple(name for name, layer in named if says(layer))
 
     def merged(self, settings: SettingsFiles, project: str | None, key: str) -> Json:
         layers = self.layers(settings, project)

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from catalog_gen.analyse.causes import Cause, causes_of
 from catalog_gen.model.findings import SEVERITIES, Finding
 from catalog_gen.model.sources import Location
 from catalog_gen.model.texts import Span
@@ -49,16 +50,32 @@ def inert(text: str) -> str:
     return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\:", text).replace("##[", "## [")
 
 
-def as_text(findings: Sequence[Finding], in_full: Sequence[Finding], most_per_rule: int) -> Iterator[str]:
-    """Those `in_full` are all shown; of the others, a few of each rule."""
-    always, seen = set(map(id, in_full)), Counter[str]()
-    for finding in findings:
-        seen[finding.rule] += id(finding) not in always
-        if id(finding) in always or seen[finding.rule] <= most_per_rule:
-            yield inert(f"{headline(finding)}\n    {visible(finding.remedy)}")
-    for rule, number in seen.items():
-        if number > most_per_rule:
-            yield f"… and {number - most_per_rule:,} more of [{rule}]; --all shows them."
+def as_text(findings: Sequence[Finding], in_full: Sequence[Finding], most: int) -> Iterator[str]:
+    """By cause. Those `in_full` are all shown; of the others, `most` causes of a rule and `most` places of a cause."""
+    always, seen, left_out = set(map(id, in_full)), Counter[str](), Counter[str]()
+    for cause in sorted(causes_of(findings), key=lambda cause: SEVERITIES.index(cause.severity)):
+        seen[cause.rule] += 1
+        room = most if seen[cause.rule] <= most else 0
+        shown = [finding for at, finding in enumerate(cause.findings) if at < room or id(finding) in always]
+        if shown:
+            yield inert("\n".join(_cause_lines(cause, shown)))
+        else:
+            left_out[cause.rule] += len(cause.findings)
+    for rule, number in left_out.items():
+        yield f"… and {number:,} more of [{rule}]; --all shows them."
+
+
+def _cause_lines(cause: Cause, shown: Sequence[Finding]) -> Iterator[str]:
+    more = len(cause.findings) - len(shown)
+    each_has_its_own = not more and shown[0].remedy != cause.remedy
+    for finding in shown:
+        yield headline(finding)
+        if each_has_its_own:
+            yield f"    {visible(finding.remedy)}"
+    if more:
+        yield f"… and {more:,} more of [{cause.rule}] with this cause; --all shows them."
+    if not each_has_its_own:
+        yield f"    {visible(cause.remedy)}"
 
 
 def as_annotations(findings: Sequence[Finding]) -> Iterator[str]:

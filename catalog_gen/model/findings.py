@@ -9,6 +9,9 @@ from catalog_gen.model.texts import Span
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+# The gravest first: it does not load, the wrong copy runs, it runs something, it misleads the model, it is untidy.
+Consequence = Literal["load", "copy", "runs", "misleads", "tidy"]
+CONSEQUENCES: tuple[Consequence, ...] = get_args(Consequence)
 
 
 class Finding(Struct, frozen=True, cache_hash=True):
@@ -20,6 +23,9 @@ class Finding(Struct, frozen=True, cache_hash=True):
     message: str
     remedy: str
     skill: str = ""  # its id
+    consequence: Consequence = "tidy"
+    is_rejection: bool = False  # an agent finds the skill or plugin and refuses it, whichever rule says so
+    field: str = ""  # the one that a house rule is about
 
     @property
     def line(self) -> int:

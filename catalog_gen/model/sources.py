@@ -118,6 +118,7 @@ class Source(Struct, frozen=True, cache_hash=True):
     fetch_plugins: bool | tuple[str, ...] = False
     submodules: bool = False
     follow: bool = False  # the lock does not hold it
+    third_party: bool = False  # the team cannot edit it
     install: Install | None = None
     key: tuple[str | int, ...] = ()  # where it stands in the settings, such as ("roots", 2)
     formerly: tuple[tuple[str, str], ...] = ()  # the keys and names that its repository has had

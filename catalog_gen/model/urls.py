@@ -35,11 +35,14 @@ class Urls:
     def output(self, route: str) -> str:
         if not route:
             return "index.html"
-        return f"{route}/index.html" if self.directory_urls or route == self.section else f"{route}.html"
+        return f"{route}/index.html" if self.directory_urls or self._is_index(route) else f"{route}.html"
 
     def markdown(self, route: str) -> str:
         """The file in a docs folder that a site engine would turn into this page."""
-        return f"{route}/index.md" if route == self.section else f"{route or 'index'}.md"
+        return f"{route}/index.md" if self._is_index(route) else f"{route or 'index'}.md"
+
+    def _is_index(self, route: str) -> bool:
+        return route in (self.section, self.overview)
 
     def root_from(self, route: str) -> str:
         return "../" * self.url(route).count("/") or "./"
@@ -54,8 +57,12 @@ class Urls:
     def page(self, name: str) -> str:
         return f"{self.section}/{name}"
 
+    @property
+    def overview(self) -> str:
+        return f"{self.section}/reports"
+
     def report(self, name: str) -> str:
-        return f"{self.section}/reports/{name}"
+        return f"{self.overview}/{name}"
 
     def skill(self, skill: Skill) -> str:
         return self.under_skills(skill.id)

@@ -79,7 +79,7 @@ class Locator:
                 source = self._remote(kind, item, checkout)
             else:
                 continue
-            source = replace(source, follow=item.follow)
+            source = replace(source, follow=item.follow, third_party=item.third_party)
             source = replace(source, key=key, tier=item.tier, owner=item.owner, fetch_plugins=item.fetch_plugins)
             source = replace(source, view_url=item.view_url, edit_url=item.edit_url, submodules=item.submodules)
             clones = self._clones_in(source) if item.repository and not item.git else ()

@@ -208,6 +208,8 @@ class Histories:
 
     def declared_owner(self, skill: Skill) -> str:
         """From its frontmatter, CODEOWNERS or its source. This reads no history."""
+        if vendor := next((each.source for each in skill.locations if each.source.third_party), None):
+            return skill.facts.owner or vendor.owner  # Its CODEOWNERS name nobody of the team.
         history = self._history_at(skill.repository, os.path.dirname(skill.real_file))
         path = relative(skill.real_file, history.top)
         return skill.facts.owner or self._codeowners(skill.source, history).owner(path) or skill.source.owner

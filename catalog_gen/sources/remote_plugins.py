@@ -52,8 +52,9 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> l
         if path is None or not os.path.isdir(real) or not is_within(real, repository.root):
             reader.findings.append(_at_entry(entry, f"{remote.label} lacks the folder of plugin `{entry.name}`."))
             continue
-        source = replace(make_source("marketplace", repository, path), follow=entry.marketplace.source.follow)
-        sources.append(replace(source, plugins_only=True, named=False, owner=entry.marketplace.source.owner))
+        market = entry.marketplace.source
+        source = replace(make_source("marketplace", repository, path), follow=market.follow, owner=market.owner)
+        sources.append(replace(source, plugins_only=True, named=False, third_party=market.third_party))
         reader.add_plugin(sources[-1], path, entry)
         added.add(id(entry))
     for entry in reader.remote_entries:

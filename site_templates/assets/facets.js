@@ -37,7 +37,7 @@ export function prepare({ agents, skills }) {
       source: [skill.source],
       plugin: plugins,
       tag: [...new Set(tags.map(spelled))],
-      owner: role ? [`${owner} (${role})`] : owner ? owner.split(/, (?=\S*@)/) : [],
+      owner: role ? [`${owner} (${role})`] : owner ? owner.split(/, (?=\S*@)/) : ["No owner"],
     };
     return { skill, values };
   });

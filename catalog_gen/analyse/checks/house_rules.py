@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.settings import Settings
@@ -18,13 +20,15 @@ def house_rules(skill: Skill, settings: Settings, owner_of: OwnerOf) -> Iterator
     for field in settings.require:
         if not _values(skill, field, owner_of):
             remedy = "Add `owner:` to the frontmatter, or a line to CODEOWNERS." if field == "owner" else ""
-            yield rules.MISSING_FIELD.on(skill, f"There is no `{field}`, which this catalog requires.", remedy=remedy)
+            message = f"There is no `{field}`, which this catalog requires."
+            yield replace(rules.MISSING_FIELD.on(skill, message, remedy=remedy), field=field)
     for field, allowed in settings.allowed_values.items():
         for value in _values(skill, field, owner_of):
             if value not in allowed:
                 span, file = _place(skill, field)
                 message = f"`{shorten(value, 80)}` is not an allowed value of `{field}`."
-                yield rules.DISALLOWED_VALUE.on(skill, message, span, suggest(value, allowed), file)
+                finding = rules.DISALLOWED_VALUE.on(skill, message, span, suggest(value, allowed), file)
+                yield replace(finding, field=field)
 
 
 def _values(skill: Skill, field: str, owner_of: OwnerOf) -> list[str]:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from catalog_gen.agents.profiles import PLUGIN_AGENT
 from catalog_gen.analyse.checks.manifests import marketplace_refusals
 from catalog_gen.model import flaws, rules
@@ -36,6 +38,10 @@ def _flaw_finding(skill: Skill, flaw: Flaw, file: str = "", consequence: str = "
         )
 
 
+def _rejection(finding: Finding) -> Finding:
+    return replace(finding, consequence="load", is_rejection=True)
+
+
 def file_flaws(skill: Skill, verdicts: Sequence[tuple[Agent, Verdict]]) -> Iterator[Finding]:
     """A flaw and the agents that drop the skill for it are one finding, not several."""
     refusing = defaultdict(list)
@@ -48,13 +54,13 @@ def file_flaws(skill: Skill, verdicts: Sequence[tuple[Agent, Verdict]]) -> Itera
             continue
         agents = [name for name, _ in refusing.pop(flaw, ())] if flaws.KINDS[flaw.kind].rule else []
         consequence = f"{series(agents)} will not load the skill." if agents else ""
-        yield from _flaw_finding(skill, flaw, consequence=consequence)
+        for finding in _flaw_finding(skill, flaw, consequence=consequence):
+            yield _rejection(finding) if agents else finding
     for refused, refusals in refusing.items():
         agents, verdict = [name for name, _ in refusals], refusals[0][1]
         message = f"{series(agents)} will not load the skill: {verdict.problem}."
-        yield rules.AGENT_REJECTS.on(
-            skill, message, skill.document.span_at(refused.line if refused else 1), verdict.fix
-        )
+        span = skill.document.span_at(refused.line if refused else 1)
+        yield _rejection(rules.AGENT_REJECTS.on(skill, message, span, verdict.fix))
     if skill.capability and skill.capability != skill.document:
         for flaw in skill.capability.flaws:
             if flaw.kind not in ("no-name", "no-description"):
@@ -89,4 +95,4 @@ def refused_plugins(snapshot: Snapshot) -> Iterator[Finding]:
                 if verdict.cause == "plugin" and skill.plugin == plugin:
                     repository, file, line = plugin.declared_at
                     message = f"{plugin.name}: {verdict.reason}"
-                    yield rules.AGENT_REJECTS.at(repository, file, message, Span(line), verdict.fix)
+                    yield _rejection(rules.AGENT_REJECTS.at(repository, file, message, Span(line), verdict.fix))

@@ -20,6 +20,7 @@ from catalog_gen.model.texts import Document, Flaw
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.document import spelling_flaws
 from catalog_gen.parse.facts import read_facts
+from catalog_gen.paths import join
 from catalog_gen.text import printable, series
 
 _TYPEABLE = re.compile(r"[A-Za-z0-9_.:/-]+")
@@ -67,7 +68,9 @@ class Admission:
         if refusal := self._refusal(skill, read, facts, verdict):
             return refusal
         if profile.excludes and (reason := profile.excludes(self.state.files, skill)):
-            return replace(verdict, status="not-scanned", reason=reason, cause="disabled")
+            policy = skill.repository.show(join(skill.location.folder, "agents/openai.yaml"))
+            fix = f"Remove `products` from `policy` in `{policy}`."
+            return replace(verdict, status="not-scanned", reason=reason, fix=fix, cause="disabled")
         if lost:
             reason = f"{verdict.reason} {profile.name} ignores its frontmatter, as {flaws.problem(lost)}."
             verdict = replace(verdict, reason=reason, fix=flaws.remedy(lost), flaw=lost)
@@ -148,18 +151,18 @@ class Admission:
         switch = (
             profile.switch(self.state, folder, names, route.skill.real_file)
             if profile.switch and route.installed
-            else ""
+            else None
         )
-        if switch == "off":
+        if switch and not switch.is_user_only:
+            files = series(f"`{self.state.shown(profile.home_variable, file)}`" for file in switch.files)
             reason = f"It is switched off in {profile.name}'s settings."
-            return replace(verdict, status="not-scanned", reason=reason, fix="Switch it on there.", cause="disabled")
+            return replace(verdict, status="not-scanned", reason=reason, fix=f"{switch.undo} in {files}.", cause="disabled")
         conditions, notes, template = [], [], profile.invoke
         if route.nested_in:
             conditions.append(f"It loads once a file under {route.nested_in} is read.")
         if facts.paths and "paths" in profile.honours:
-            conditions.append(
-                f"It loads once a file matching {series(f'`{path}`' for path in facts.paths)} is touched."
-            )
+            patterns = series((f"`{path}`" for path in facts.paths), joint="or")
+            conditions.append(f"It loads once a file matching {patterns} is touched.")
         user_only = switch or (facts.user_only and "user-only" in profile.honours)
         if user_only or (profile.hides_from_model and profile.hides_from_model(self.state.files, route.skill)):
             notes.append("Only a person can invoke it: the model is not offered it.")

@@ -3,19 +3,35 @@
 import os
 import posixpath
 from bisect import bisect_left
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import count
 
 from catalog_gen.model.files import Files
-from catalog_gen.model.skills import Skill
+from catalog_gen.model.skills import SKILL_FILE, Skill
 from catalog_gen.model.sources import Location
 from catalog_gen.paths import below, join
 
 
 class Moves:
-    def __init__(self, files: Files, skill_folders: Collection[str]) -> None:
-        self._files, self._folders = files, skill_folders
+    def __init__(self, files: Files, skill_folders: Collection[str], skills: Collection[Skill]) -> None:
+        self._files, self._folders, self._skills = files, skill_folders, skills
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[Skill]]:
+        """Agents go by the name or by the folder."""
+        named = defaultdict(list)
+        for skill in self._skills:
+            for name in {skill.name, skill.location.folder_name}:
+                named[name].append(skill)
+        return named
+
+    def clash(self, skill: Skill, *names: str) -> str:
+        """A sentence to follow a remedy that would bring the skill in sight of another of its name."""
+        others = (other for name in names for other in self._namesakes.get(name, ()))
+        rival = next((other for other in others if other.real_file != skill.real_file and _may_meet(skill, other)), None)
+        return f" It may then clash with `{rival.path}`: rename one of the two." if rival else ""
 
     @cached_property
     def _by_name(self) -> list[tuple[str, str]]:
@@ -42,4 +58,24 @@ class Moves:
             name = next(each for each in names if each != wanted and not is_taken(each))
         what = f"`{location.file_name}` and its files into" if inner == "" else "it to"
         renaming = f", and change its `name` to `{name}`" if name != wanted else ""
-        return f"Move {what} `{repository.show(join(top, name))}`{renaming}."
+        clash = self.clash(skill, name, name if renaming else skill.name)
+        return f"Move {what} `{repository.show(join(top, name))}`{renaming}.{clash}"
+
+
+def _may_meet(skill: Skill, other: Skill) -> bool:
+    if skill.plugins or other.plugins:
+        return skill.plugin == other.plugin
+    tiers = {skill.tier, other.tier}
+    return "library" not in tiers and (tiers != {"project"} or skill.repository == other.repository)
+
+
+def in_one_plan(fixes: Iterable[str]) -> list[str]:
+    """Several agents' remedies for one skill, as steps of which none undoes another.
+
+    A skill can move to one place only. It moves first, and a step that names its old place is left out.
+    """
+    steps = list(dict.fromkeys(fixes))
+    moves = [step for step in steps if step.startswith(("Move it to `", f"Move `{SKILL_FILE}` and"))]
+    if not moves:
+        return steps
+    return [moves[0], *(step for step in steps if step not in moves and not step.startswith("Add `./"))]

@@ -53,7 +53,7 @@ class Scanner:
             if location.file_name == SKILL_FILE
             for folder in (skill.real_folder, location.source.repository.absolute(location.folder))
         }
-        self._moves = Moves(self.files, self._skill_folders)
+        self._moves = Moves(self.files, self._skill_folders, catalog.listed)
         self._installed: dict[str, list[tuple[int, Install, PluginScan]]] = defaultdict(list)
         self._switched_off: set[tuple[str, str]] = set()
         self._scans: dict[Plugin, PluginScan | None] = {}
@@ -356,7 +356,7 @@ class Scanner:
         root = self._usual_root(skill.tier != "project")
         target = f"{self.state.shown(self.profile.home_variable, root.label)}/{location.folder_name}"
         opening = "Add a SKILL.md, and link" if location.file_name in CAPABILITY_FILES else "Link"
-        fix = f"{opening} its folder from `{target}`."
+        fix = f"{opening} its folder from `{target}`.{self._moves.clash(skill, skill.name, location.folder_name)}"
         occupant = skill.repository.absolute(join(root.path, location.folder_name))
         if occupant in self._skill_folders and self.files.real(occupant) != skill.real_folder:
             fix = f"`{target}` is another copy. To have one, delete either and link to the other in its place."
