@@ -1,8 +1,41 @@
-"""What a report can be narrowed by."""
+"""What a report can be narrowed by: its own filters, and the source and owner of whatever a row is about."""
 
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from markupsafe import Markup
 from msgspec import Struct
+
+from catalog_gen.model.skills import Skill
+from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.sources import Plugin, Source
+from catalog_gen.render.owners import NO_OWNER, Owner, plugin_owner, shown_owner
+from catalog_gen.render.pages.views import SkillView
 
 
 class Filter(Struct, frozen=True):
     name: str  # in the URL too
     choices: list[tuple[str, str]]  # each value, and its label
+
+
+class Whose(NamedTuple):
+    """Under the names that the listing shows."""
+
+    source: str
+    owners: tuple[str, ...] = (NO_OWNER,)
+
+
+def whose(snapshot: Snapshot, subject: Skill | Plugin | Source) -> Whose:
+    if isinstance(subject, Source):
+        return Whose(subject.name, Owner(subject.owner).labels)
+    if isinstance(subject, Plugin):
+        return Whose(subject.source.name, plugin_owner(subject).labels)
+    return Whose(subject.source.name, shown_owner(subject, snapshot.provenance.get(subject.id)).labels)
+
+
+def whose_attribute(snapshot: Snapshot, *subjects: SkillView | Whose | Iterable[SkillView | Whose]) -> Markup:
+    """`whose` in a report's template. It marks a row for the page's filters by source and owner."""
+    flat = (each for item in subjects for each in ([item] if isinstance(item, SkillView | Whose) else item))
+    found = (each if isinstance(each, Whose) else whose(snapshot, snapshot.skills[each.id]) for each in flat)
+    return Markup('data-cg-whose="{}"').format(json.dumps(list(dict.fromkeys(found)), separators=(",", ":")))

@@ -1,0 +1,133 @@
+"""The report of skills that an agent passes over or refuses, with a card for each remedy."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from catalog_gen.analyse.causes import remedy_pattern, shared_remedy
+from catalog_gen.analyse.third_party import team_remedy
+from catalog_gen.analyse.verdicts.remedies import in_one_plan, is_move
+from catalog_gen.model import rules
+from catalog_gen.model.skills import Skill, is_sample
+from catalog_gen.model.verdict import Agent, Verdict
+from catalog_gen.render.pages.causes import Causes, Row, nearest_first
+from catalog_gen.render.pages.views import Context, SkillView, Views
+from catalog_gen.text import series, stable_id
+
+
+class Miss(NamedTuple):
+    agent: Agent
+    verdict: Verdict
+    is_cured: bool  # only the plugin's own layout fails: the install route on the site works
+
+
+class Step(NamedTuple):
+    skill: Skill
+    remedy: str
+    misses: list[Miss]
+    follows_a_move: bool
+
+
+class Card(Struct, frozen=True):
+    id: str
+    row: Row
+    reasons: list[tuple[str, str, bool]]  # the status, why, and whether it supposes an install
+    skills: list[tuple[SkillView, str]]  # each with its own remedy
+    loads_nowhere: bool
+    move_first: list[str]
+    steps: list[Step]
+
+
+def _misses(views: Views, skill: Skill, served: set[tuple[Skill, Agent]]) -> Iterator[Miss]:
+    for agent, verdict in views.snapshot.verdicts_on(skill):
+        outcome = views.outcomes.of(skill, agent.id)
+        if not outcome.first.loads:
+            miss = Miss(agent, outcome.first, False)
+        else:
+            miss = Miss(agent, verdict.if_installed, outcome.after.loads)
+        if miss.verdict.cause in ("layout", "file", "plugin"):
+            yield miss
+        elif miss.verdict.cause and not miss.is_cured and not skill.skipped:
+            # An agent that loads its own build of a skill does not miss the others.
+            if miss.verdict.cause == "disabled" or (views.snapshot.lead(skill), agent) not in served:
+                yield miss
+
+
+def _steps(views: Views, causes: Causes) -> Iterator[Step]:
+    snapshot = views.snapshot
+    served = {
+        (snapshot.lead(skill), agent)
+        for skill in snapshot.listed
+        for agent in snapshot.agents
+        if (now := views.outcomes.of(skill, agent.id).now) and now.loads
+    }
+    for skill in snapshot.skills.values():
+        misses = [] if is_sample(skill) else list(_misses(views, skill, served))
+        plan, vendor = in_one_plan(miss.verdict.fix for miss in misses), causes.finder.vendor_of(skill)
+        mended = defaultdict(list)
+        for miss in misses:
+            mended[miss.verdict.fix if miss.verdict.fix in plan else plan[0]].append(miss)
+        for fix, its_misses in mended.items():
+            is_ours = not vendor or fix.startswith("Link") or its_misses[0].verdict.cause == "disabled"
+            remedy = team_remedy(fix, "load", vendor) if vendor and not is_ours else fix
+            yield Step(skill, remedy, its_misses, is_move(plan[0]) and fix.startswith("Link"))
+
+
+def cards(views: Views, causes: Causes) -> list[Card]:
+    groups = defaultdict(list)
+    for step in _steps(views, causes):
+        # A remedy such as "Correct the file" is one cause only where the fault is the same.
+        faults = [
+            f"{miss.agent.id} {miss.is_cured} {miss.verdict.reason if miss.verdict.status == 'rejected' else ''}"
+            for miss in step.misses
+        ]
+        plugin = step.skill.plugin if any(miss.verdict.cause == "plugin" for miss in step.misses) else None
+        pattern = remedy_pattern(step.remedy, step.skill.location.folder)
+        groups[pattern, plugin.id if plugin else "", *faults].append(step)
+    return sorted((_card(views, causes, key, steps) for key, steps in groups.items()), key=lambda card: card.row.rank)
+
+
+def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step]) -> Card:
+    id, misses = stable_id("cause", *key), [miss for step in steps for miss in step.misses]
+    reasons = list(dict.fromkeys((m.verdict.status, m.verdict.reason, m.verdict.once_installed) for m in misses))
+    problem = " ".join(dict.fromkeys(miss.verdict.reason for miss in steps[0].misses))
+    if cured := [miss.agent.name for miss in steps[0].misses if miss.is_cured]:
+        problem += f" {_cure(cured)}"
+    is_cured = all(miss.is_cured for miss in misses)
+    row = Row(
+        "tidy" if is_cured else "load",
+        "info" if is_cured else "warning",
+        problem,
+        shared_remedy(key[0], [step.remedy for step in steps]),
+        nearest_first(causes.subject(step.skill) for step in steps),
+        f"{views.urls.href(views.urls.report('never-loaded'))}#{id}",
+    )
+    outcomes = (views.outcomes.of(step.skill, agent.id) for step in steps for agent in views.snapshot.agents)
+    loads_nowhere = not any(outcome.first.loads for outcome in outcomes)
+    skills = [(views.skill(step.skill), step.remedy) for step in steps]
+    move_first = [step.skill.name for step in steps if step.follows_a_move]
+    return Card(id, row, reasons, skills, loads_nowhere, move_first, steps)
+
+
+def _cure(agents: list[str]) -> str:
+    return f"The install command on this site gets around that for {series(agents)}."
+
+
+def rows_without_findings(views: Views, causes: Causes) -> Iterator[Row]:
+    """For the overview. A refusal always has a finding, but a skill that only some agents pass over has none."""
+    names = rules.NEVER_LOADED.name, rules.FILE_NAME.name
+    told = {finding.skill for finding in views.snapshot.findings if finding.rule in names}
+    for card in cards(views, causes):
+        kinds = {miss.verdict.cause for miss in card.steps[0].misses}
+        subjects = [each for each in card.row.subjects if "layout" not in kinds or each.id not in told]
+        if subjects and not kinds <= {"file", "plugin"}:
+            yield replace(card.row, subjects=subjects)
+
+
+def never_loaded(views: Views) -> Context:
+    causes = Causes(views)
+    names = rules.NEVER_LOADED.name, rules.EMPTY_PLUGIN.name
+    of_no_skill = (finding for finding in views.snapshot.findings if finding.rule in names and not finding.skill)
+    return {"causes": causes.shown(of_no_skill), "cards": cards(views, causes)}
