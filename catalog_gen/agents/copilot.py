@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from catalog_gen.agents.commands import PluginCommands
 from catalog_gen.agents.dialects import Dialect, Fields, parse_strictly

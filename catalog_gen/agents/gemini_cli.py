@@ -4,7 +4,7 @@ import fnmatch
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from catalog_gen.agents.commands import as_scp, is_argument
 from catalog_gen.agents.dialects import ESSENTIAL, FIRST_LINE, Dialect, Fields, ParseError, parse_strictly

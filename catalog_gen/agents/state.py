@@ -77,7 +77,9 @@ class AgentState:
     def layers(self, settings: SettingsFiles, project: str | None) -> list[Json]:
         return [self.read(self.home, settings.home), *(self.read(project, name) for name in settings.project)]
 
-    def files_where(self, settings: SettingsFiles, project: str | None, says: Callable[[Json], bool]) -> tuple[str, ...]:
+    def files_where(
+        self, settings: SettingsFiles, project: str | None, says: Callable[[Json], bool]
+    ) -> tuple[str, ...]:
         """By the names that a person knows them by, weakest first."""
         named = zip((f"~/{settings.home}", *settings.project), self.layers(settings, project), strict=True)
         return tuple(name for name, layer in named if says(layer))

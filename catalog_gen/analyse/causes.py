@@ -25,12 +25,12 @@ def causes_of(findings: Iterable[Finding]) -> list[Cause]:
     groups = defaultdict(list)
     for finding in findings:
         pattern = remedy_pattern(finding.remedy, posixpath.dirname(finding.file))
-        groups[finding.rule, finding.severity, finding.consequence, pattern].append(finding)
+        groups[finding.rule, finding.severity, finding.consequence, pattern, finding.is_rejection].append(finding)
     causes = []
     for key, members in groups.items():
-        rule, severity, consequence, pattern = key
+        rule, severity, consequence, pattern, _ = key
         remedy = shared_remedy(pattern, [finding.remedy for finding in members])
-        causes.append(Cause(stable_id(rule, *key), rule, severity, consequence, remedy, tuple(members)))
+        causes.append(Cause(stable_id(rule, *map(str, key)), rule, severity, consequence, remedy, tuple(members)))
     return sorted(causes, key=lambda cause: (CONSEQUENCES.index(cause.consequence), SEVERITIES.index(cause.severity)))
 
 

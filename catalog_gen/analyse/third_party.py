@@ -23,7 +23,7 @@ class SourceFinder:
 
     def holding(self, repository: Repository, path: str) -> Source | None:
         """The innermost."""
-        folders = sorted({path, "", *folders_above(path)}, key=len, reverse=True)
+        folders = path, *folders_above(path)
         return next((self._at[repository, each] for each in folders if (repository, each) in self._at), None)
 
     def of(self, finding: Finding) -> Source | None:

@@ -19,12 +19,13 @@ from catalog_gen.render.bodies import Bodies
 from catalog_gen.render.environment import TEMPLATES, make_environment
 from catalog_gen.render.feed import atom_feed
 from catalog_gen.render.formats import json_schema, to_json
+from catalog_gen.render.pages.causes import Causes
 from catalog_gen.render.pages.collections import collection_page
 from catalog_gen.render.pages.files import file_page, shown_text, skill_source_page, texts_in
 from catalog_gen.render.pages.listing import listing_page, page_count
 from catalog_gen.render.pages.news import news_page
 from catalog_gen.render.pages.plugin_files import other_file_page
-from catalog_gen.render.pages.reports import REPORTS, Report, report_page
+from catalog_gen.render.pages.reports import OVERVIEW, REPORTS, Report, report_page
 from catalog_gen.render.pages.skill import skill_page
 from catalog_gen.render.pages.sources import marketplace_page, plugin_page, source_page, sources_page
 from catalog_gen.render.pages.views import Context, Views
@@ -108,7 +109,8 @@ class Site:
 
     def _report(self, report: Report) -> Page:
         context = partial(report_page, self.views, report)
-        route, about = self.urls.report(report.name), report.about.replace("`", "")
+        route = self.urls.overview if report is OVERVIEW else self.urls.report(report.name)
+        about = report.about.replace("`", "")
         return Page(route, report.title, about, f"reports/{report.name}.html", context, group="Reports")
 
     @cached_property
@@ -125,8 +127,9 @@ class Site:
             )
             for number in range(2, page_count(snapshot) + 1)
         ]
+        causes = Causes(views)
         pages += [
-            Page(urls.source(s), s.name, "", "source.html", partial(source_page, views, s))
+            Page(urls.source(s), s.name, "", "source.html", partial(source_page, views, causes, s))
             for s in snapshot.sources.values()
         ]
         for each in snapshot.marketplaces.values():

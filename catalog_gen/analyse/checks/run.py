@@ -15,9 +15,11 @@ from catalog_gen.analyse.checks.runs import what_it_runs, what_plugins_run
 from catalog_gen.analyse.checks.translations import excuse_translations
 from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.references import Names
+from catalog_gen.analyse.third_party import for_the_team
 from catalog_gen.memo import Memo
 from catalog_gen.model.files import Files
 from catalog_gen.model.findings import SEVERITIES, Finding
+from catalog_gen.model.rules import RULES
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Snapshot
@@ -49,7 +51,14 @@ def run_checks(
     found += [*manifests.refused_marketplaces(snapshot), *manifests.entries_against_manifests(snapshot)]
     found += empty_plugins(snapshot, files)
     found += [*listing.listing_budget(snapshot), *listing.replaced_built_ins(snapshot)]
-    return graded(list(excuse_translations(snapshot, found)), snapshot.settings, matcher_for)
+    found = list(map(_excused, excuse_translations(snapshot, found)))
+    return graded(list(for_the_team(snapshot, found)), snapshot.settings, matcher_for)
+
+
+def _excused(finding: Finding) -> Finding:
+    """Where a check has made a note of a warning, nothing goes wrong."""
+    is_excused = finding.severity == "info" and RULES[finding.rule].severity != "info"
+    return replace(finding, consequence="tidy") if is_excused else finding
 
 
 def _alone(

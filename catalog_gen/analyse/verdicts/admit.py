@@ -156,7 +156,9 @@ class Admission:
         if switch and not switch.is_user_only:
             files = series(f"`{self.state.shown(profile.home_variable, file)}`" for file in switch.files)
             reason = f"It is switched off in {profile.name}'s settings."
-            return replace(verdict, status="not-scanned", reason=reason, fix=f"{switch.undo} in {files}.", cause="disabled")
+            return replace(
+                verdict, status="not-scanned", reason=reason, fix=f"{switch.undo} in {files}.", cause="disabled"
+            )
         conditions, notes, template = [], [], profile.invoke
         if route.nested_in:
             conditions.append(f"It loads once a file under {route.nested_in} is read.")

@@ -30,7 +30,9 @@ class Moves:
     def clash(self, skill: Skill, *names: str) -> str:
         """A sentence to follow a remedy that would bring the skill in sight of another of its name."""
         others = (other for name in names for other in self._namesakes.get(name, ()))
-        rival = next((other for other in others if other.real_file != skill.real_file and _may_meet(skill, other)), None)
+        rival = next(
+            (other for other in others if other.real_file != skill.real_file and _may_meet(skill, other)), None
+        )
         return f" It may then clash with `{rival.path}`: rename one of the two." if rival else ""
 
     @cached_property
@@ -69,13 +71,17 @@ def _may_meet(skill: Skill, other: Skill) -> bool:
     return "library" not in tiers and (tiers != {"project"} or skill.repository == other.repository)
 
 
+def is_move(fix: str) -> bool:
+    return fix.startswith(("Move it to `", f"Move `{SKILL_FILE}` and"))
+
+
 def in_one_plan(fixes: Iterable[str]) -> list[str]:
     """Several agents' remedies for one skill, as steps of which none undoes another.
 
     A skill can move to one place only. It moves first, and a step that names its old place is left out.
     """
     steps = list(dict.fromkeys(fixes))
-    moves = [step for step in steps if step.startswith(("Move it to `", f"Move `{SKILL_FILE}` and"))]
+    moves = list(filter(is_move, steps))
     if not moves:
         return steps
     return [moves[0], *(step for step in steps if step not in moves and not step.startswith("Add `./"))]

@@ -10,6 +10,7 @@ from catalog_gen.model.components import Component
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin
 from catalog_gen.render.pages.components import ComponentGroup, agent_names, counts, groups
+from catalog_gen.render.pages.filters import Whose, whose
 from catalog_gen.render.pages.runs import KINDS, RunRow, RunsView, plugin_runs_view, runs_view
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.text import count, series
@@ -31,6 +32,7 @@ class Card(Struct, frozen=True):
     groups: list[ComponentGroup]
     keys: list[str]
     unasked: list[tuple[str, str]]  # what runs, and when
+    whose: Whose
     is_deprecated: bool = False
 
 
@@ -42,10 +44,10 @@ def audit(views: Views) -> Context:
     external = [plugin for plugin in plugins if plugin.path is None]
     if not cards and not external:
         return {}
-    hosts: dict[str, list[tuple[Link, RunRow]]] = defaultdict(list)
+    hosts: dict[str, list[tuple[Card, RunRow]]] = defaultdict(list)
     for card in cards:
         for row in card.runs.rows.get("host", ()):
-            hosts[row.text].append((card.link, row))
+            hosts[row.text].append((card, row))
     totals = (("skill", len(views.in_order)), ("plugin", len(plugins)))
     return {
         "cards": cards,
@@ -68,7 +70,18 @@ def _skill_card(views: Views, skill: Skill) -> Card:
         (count(len(runs.rows[kind]), KINDS[kind][1]), f"{when} it") for kind, when in _IN_PROMPTS if kind in runs.rows
     ]
     link = Link(skill.qualified_name, f"{view.url}#cg-runs")
-    return Card(link, "skill", view.path, view.within, runs, [], keys, unasked, bool(skill.facts.deprecated))
+    return Card(
+        link,
+        "skill",
+        view.path,
+        view.within,
+        runs,
+        [],
+        keys,
+        unasked,
+        whose(views.snapshot, skill),
+        bool(skill.facts.deprecated),
+    )
 
 
 def _plugin_card(views: Views, plugin: Plugin) -> Card:
@@ -82,7 +95,8 @@ def _plugin_card(views: Views, plugin: Plugin) -> Card:
     repository = plugin.source.repository
     place = plugin.external if plugin.path is None else repository.show(plugin.path)
     tables, unasked = groups(views, plugin, running), _unasked(running)
-    return Card(views.link(plugin), "plugin", place, views.within(repository), runs, tables, sorted(set(keys)), unasked)
+    about = views.link(plugin), "plugin", place, views.within(repository)
+    return Card(*about, runs, tables, sorted(set(keys)), unasked, whose(views.snapshot, plugin))
 
 
 def _unasked(components: Sequence[Component]) -> list[tuple[str, str]]:

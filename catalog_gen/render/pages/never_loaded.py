@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from catalog_gen.analyse.causes import remedy_pattern, shared_remedy
 from catalog_gen.analyse.third_party import team_remedy
@@ -34,6 +35,7 @@ class Card(Struct, frozen=True):
     id: str
     row: Row
     reasons: list[tuple[str, str, bool]]  # the status, why, and whether it supposes an install
+    cure: str
     skills: list[tuple[SkillView, str]]  # each with its own remedy
     loads_nowhere: bool
     move_first: list[str]
@@ -93,13 +95,13 @@ def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step])
     id, misses = stable_id("cause", *key), [miss for step in steps for miss in step.misses]
     reasons = list(dict.fromkeys((m.verdict.status, m.verdict.reason, m.verdict.once_installed) for m in misses))
     problem = " ".join(dict.fromkeys(miss.verdict.reason for miss in steps[0].misses))
-    if cured := [miss.agent.name for miss in steps[0].misses if miss.is_cured]:
-        problem += f" {_cure(cured)}"
+    cured = [miss.agent.name for miss in steps[0].misses if miss.is_cured]
+    cure = f"The install command on this site gets around that for {series(cured)}." if cured else ""
     is_cured = all(miss.is_cured for miss in misses)
     row = Row(
         "tidy" if is_cured else "load",
         "info" if is_cured else "warning",
-        problem,
+        f"{problem} {cure}".strip(),
         shared_remedy(key[0], [step.remedy for step in steps]),
         nearest_first(causes.subject(step.skill) for step in steps),
         f"{views.urls.href(views.urls.report('never-loaded'))}#{id}",
@@ -108,11 +110,7 @@ def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step])
     loads_nowhere = not any(outcome.first.loads for outcome in outcomes)
     skills = [(views.skill(step.skill), step.remedy) for step in steps]
     move_first = [step.skill.name for step in steps if step.follows_a_move]
-    return Card(id, row, reasons, skills, loads_nowhere, move_first, steps)
-
-
-def _cure(agents: list[str]) -> str:
-    return f"The install command on this site gets around that for {series(agents)}."
+    return Card(id, row, reasons, cure, skills, loads_nowhere, move_first, steps)
 
 
 def rows_without_findings(views: Views, causes: Causes) -> Iterator[Row]:

@@ -1,21 +1,23 @@
 """The reports. Each gives its tables by name, with one type of row in each, and is empty if they all are."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-
-from msgspec import Struct
+from functools import partial
+from itertools import groupby
 
 from catalog_gen.model import rules
 from catalog_gen.model.findings import SEVERITIES
-from catalog_gen.model.skills import is_sample
 from catalog_gen.render.pages import rivals, runs
 from catalog_gen.render.pages.audit import audit
+from catalog_gen.render.pages.causes import REJECTED, TITLES, Causes
 from catalog_gen.render.pages.compatibility import compatibility
-from catalog_gen.render.pages.filters import Filter
-from catalog_gen.render.pages.views import Context, Link, SkillView, VerdictView, Views, verdict_view
+from catalog_gen.render.pages.filters import Filter, whose_attribute
+from catalog_gen.render.pages.never_loaded import never_loaded, rows_without_findings
+from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.text import count
+
+_NAMES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -31,75 +33,20 @@ def report_page(views: Views, report: Report) -> Context:
     tables = report.tables(views)
     about = {"title": report.title, "about": report.about, "all_well": report.all_well}
     found_nothing = not views.snapshot.listed and not views.snapshot.plugins
-    return {"report": about, "found_nothing": found_nothing, "is_empty": not any(tables.values()), **tables}
+    state = {"found_nothing": found_nothing, "is_empty": not any(tables.values())}
+    return {"report": about, "whose": partial(whose_attribute, views.snapshot), **state, **tables}
 
 
 def _overlap(views: Views) -> Context:
     return {"rows": [(*views.skills((pair.first, pair.second)), pair.shared) for pair in views.snapshot.overlaps]}
 
 
-class BlockedRow(Struct, frozen=True):
-    skills: list[SkillView]  # several where one fault of their plugin stops them all
-    plugin: Link | None
-    cures: list[tuple[str, list[VerdictView]]]
-    everywhere: bool
-
-
-class UnreadRow(Struct, frozen=True):
-    """Sound skills that lie where some agents do not look, or that are switched off."""
-
-    skills: list[SkillView]
-    verdicts: list[VerdictView]
-    fixes: list[str]  # for the first skill
-
-
-def _unread(views: Views) -> list[UnreadRow]:
-    rows: dict[object, UnreadRow] = {}
-    # An agent that loads its own build of a skill does not miss the others.
-    served = {
-        (views.snapshot.lead(skill), agent)
-        for skill in views.snapshot.listed
-        for agent, verdict in views.snapshot.verdicts_on(skill)
-        if verdict.loads and not verdict.once_installed
-    }
-    for skill in views.snapshot.listed:
-        missing = [(a, v) for a, v in views.snapshot.verdicts_on(skill) if v.cause in ("elsewhere", "disabled")]
-        lead = views.snapshot.lead(skill)
-        missing = [(a, v) for a, v in missing if v.cause == "disabled" or (lead, a) not in served]
-        if missing:
-            key = tuple(verdict.reason for _, verdict in missing)
-            if key not in rows:
-                fixes = sorted({verdict.fix for _, verdict in missing})
-                rows[key] = UnreadRow([], [verdict_view(*each) for each in missing], fixes)
-            rows[key].skills.append(views.skill(skill))
-    return list(rows.values())
-
-
-def _never_loaded(views: Views) -> Context:
-    snapshot = views.snapshot
-    rows: dict[object, BlockedRow] = {}
-    for skill in snapshot.skills.values():
-        verdicts = snapshot.verdicts_on(skill)
-        answers = {
-            (agent, each.reason): each
-            for agent, verdict in verdicts
-            for each in (snapshot.leading_verdict(skill, verdict), verdict)
-        }
-        causes = [(agent, each) for (agent, _), each in answers.items() if each.cause in ("layout", "file", "plugin")]
-        if causes and not is_sample(skill):
-            everywhere = not any(verdict.loads for _, verdict in verdicts)
-            is_shared = skill.plugin and not skill.skipped and all(verdict.cause == "plugin" for _, verdict in causes)
-            key = skill.plugin if is_shared else skill, everywhere, *((v.reason, v.fix) for _, v in causes)
-            fixes = sorted({verdict.fix for _, verdict in causes})
-            cures = [(fix, [verdict_view(*cause) for cause in causes if cause[1].fix == fix]) for fix in fixes]
-            row = BlockedRow([], views.link(skill.plugin) if skill.plugin else None, cures, everywhere)
-            rows.setdefault(key, row).skills.append(views.skill(skill))
-    misnamed = (f for f in snapshot.findings if f.rule == rules.NEVER_LOADED.name and not f.skill)
-    return {
-        "misnamed": [(posixpath.basename(f.file), f.path, views.finding(f)) for f in misnamed],
-        "blocked": sorted(rows.values(), key=lambda row: not row.everywhere),
-        "unread": _unread(views),
-    }
+def _overview(views: Views) -> Context:
+    causes = Causes(views)
+    rows = [*(cause.row for cause in causes.shown(views.snapshot.findings)), *rows_without_findings(views, causes)]
+    rows.sort(key=lambda row: row.rank)
+    sections = [(TITLES[key], list(group)) for key, group in groupby(rows, lambda row: row.consequence)]
+    return {"sections": sections, "names_shown": _NAMES_SHOWN} if rows else {}
 
 
 def _runs(views: Views) -> Context:
@@ -114,16 +61,26 @@ def _findings(views: Views) -> Context:
     filters = [
         Filter("severity", [(severity, severity) for severity in SEVERITIES]),
         Filter("rule", [(rule, rule) for rule, _ in tally]),
+        Filter("consequence", [*TITLES.items(), (REJECTED, "An agent rejects it")]),
     ]
     return {
         "skipped": [(views.skill(skill), skill.skipped) for skill in snapshot.skipped],
         "findings": list(map(views.finding, snapshot.findings)),
+        "causes": Causes(views).shown(snapshot.findings),
         "tally": tally,
         "filters": filters if tally else [],
     }
 
 
+OVERVIEW = Report(
+    "overview",
+    "Overview",
+    "What to mend first: one row for each cause, by consequence, with the team's own skills first.",
+    "There are no findings, and no agent passes over a skill.",
+    _overview,
+)
 REPORTS = (
+    OVERVIEW,
     Report(
         "overrides",
         "Overrides",
@@ -171,7 +128,7 @@ REPORTS = (
         "Never loaded",
         "Skills that an agent passes over or refuses, with the change that cures each.",
         "Every skill is laid out and written so that the agents can load it.",
-        _never_loaded,
+        never_loaded,
     ),
     Report(
         "runs",
@@ -193,18 +150,24 @@ REPORTS = (
 def attention(views: Views) -> list[Link]:
     """What the first screen points at: counts of `check`'s findings, each linked to those findings."""
     findings, page = views.snapshot.findings, views.urls.href(views.urls.report("findings"))
-    tally = Counter((finding.severity, rule) for finding in findings for rule in ("", finding.rule))
+    rejections = f"&consequence={REJECTED}"
+    tally = Counter(
+        (finding.severity, query)
+        for finding in findings
+        for query in ("", f"&rule={finding.rule}", *([rejections] if finding.is_rejection else []))
+    )
     nouns = {
-        rules.NEVER_LOADED.name: "never-loaded skill",
-        rules.AGENT_REJECTS.name: "rejection",
-        rules.SHADOWED.name: "name conflict",
-        rules.TRIGGER_CLASH.name: "trigger clash",
-        rules.DRIFTED_COPY.name: "drifted copy",
+        "": "",
+        f"&rule={rules.NEVER_LOADED.name}": "never-loaded skill",
+        rejections: "rejection",
+        f"&rule={rules.SHADOWED.name}": "name conflict",
+        f"&rule={rules.TRIGGER_CLASH.name}": "trigger clash",
+        f"&rule={rules.DRIFTED_COPY.name}": "drifted copy",
     }
     # A note, such as that on a variant, needs no attention.
     return [
-        Link(count(tally[severity, rule], nouns.get(rule, severity)), f"{page}?severity={severity}{query}#cg-findings")
-        for rule, query in (("", ""), *((rule, f"&rule={rule}") for rule in nouns))
+        Link(count(tally[severity, query], noun or severity), f"{page}?severity={severity}{query}#cg-findings")
+        for query, noun in nouns.items()
         for severity in ("error", "warning")
-        if tally[severity, rule]
+        if tally[severity, query]
     ]

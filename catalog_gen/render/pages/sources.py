@@ -10,6 +10,7 @@ from catalog_gen.model.git_urls import is_commit
 from catalog_gen.model.sources import TIERS, Marketplace, Plugin, Source
 from catalog_gen.paths import join, relative
 from catalog_gen.render.graph import reference_graph
+from catalog_gen.render.pages.causes import Causes
 from catalog_gen.render.pages.components import counts, groups, plugin_cost
 from catalog_gen.render.pages.plugin_files import neighbours, plugin_tree
 from catalog_gen.render.pages.runs import plugin_runs_view, runs_view
@@ -73,11 +74,12 @@ def _included(views: Views, source: Source) -> str:
     return f"{len(taken):,} of {count(len(taken) + sum(not skill.skipped for skill in left.skills), 'skill')}"
 
 
-def source_page(views: Views, source: Source) -> Context:
+def source_page(views: Views, causes: Causes, source: Source) -> Context:
     snapshot, work_tree = views.snapshot, views.snapshot.work_trees[source.id]
     checkout = source.repository.checkout
     return {
-        "source": {"name": source.name, "kind": source.kind, "tier": source.tier},
+        "source": {"name": source.name, "kind": source.kind, "tier": source.tier, "third_party": source.third_party},
+        "causes": causes.of_source(source),
         "crumbs": views.crumbs(),
         "rows": list(map(views.row, views.by_source[source.id])),
         "included": _included(views, source),
