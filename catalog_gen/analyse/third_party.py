@@ -43,10 +43,10 @@ class SourceFinder:
 
 def team_remedy(remedy: str, consequence: Consequence, vendor: Source) -> str:
     if consequence == "copy":
-        return f"Keep only one: {_LEAVE_OUT}, or pick the other for a collection. {vendor.name} is third-party."
+        return f"Keep only one: {_LEAVE_OUT}, or pick the other for a collection. `{vendor.name}` is third-party."
     if consequence == "runs":
-        return f"Read what it does. If you do not accept that, {_LEAVE_OUT}, and tell the vendor of {vendor.name}."
-    return f"Ask the vendor of {vendor.name}: “{remedy}” Until then you can {_LEAVE_OUT}."
+        return f"Read what it does. If you do not accept that, {_LEAVE_OUT}, and tell the vendor of `{vendor.name}`."
+    return f"Ask the vendor of `{vendor.name}`: “{remedy}” Until then you can {_LEAVE_OUT}."
 
 
 def for_the_team(snapshot: Snapshot, findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -70,4 +70,4 @@ def _house_remedy(finding: Finding, vendor: Source) -> str:
         return f"Name one of your own as its `owner` under `annotations`, for `source: {vendor.name}`."
     if finding.field == "tags" and finding.rule == rules.MISSING_FIELD.name:
         return f"Give it `tags` under `annotations`, for `source: {vendor.name}`."
-    return f"Turn `{finding.rule}` off for {vendor.name} under `path_rules`, or ask its vendor for `{finding.field}`."
+    return f"Turn `{finding.rule}` off for `{vendor.name}` under `path_rules`, or ask its vendor for `{finding.field}`."

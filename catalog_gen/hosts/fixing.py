@@ -42,7 +42,8 @@ def _changes(fix: Fix) -> Iterator[str]:
         "space-after-dashes": "removed the space after `---`",
     }
     for flaw in fix.mended:
-        yield done.get(flaw.kind) or f"added quotes, as {one_line(printable(flaws.problem(flaw)))} (line {flaw.line})"
+        action = "corrected the spelling" if flaw.kind == "misspelt-key" else "added quotes"
+        yield done.get(flaw.kind) or f"{action}, as {one_line(printable(flaws.problem(flaw)))} (line {flaw.line})"
     if fix.renamed:
         yield f"renamed it to {SKILL_FILE}"
 

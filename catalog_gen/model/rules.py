@@ -315,7 +315,8 @@ LISTING_BUDGET = _rule(
     "listing-budget",
     "warning",
     "misleads",
-    "Claude Code drops descriptions from the model's list of skills because it is full, or cuts one that is too long.",
+    "The model's list of skills is full, so Claude Code drops descriptions or Codex drops skills; or a description is"
+    " cut.",
     "Shorten descriptions, set `disable-model-invocation` on skills that are only typed, or raise"
     " `skillListingBudgetFraction` in .claude/settings.json.",
 )
@@ -337,7 +338,7 @@ SHADOWED = _rule(
     "shadowed",
     "warning",
     "copy",
-    "Another skill has the same name, and differs. Only a note where no shown agent reads both.",
+    "A different skill, a skill's folder or a command has the same name. Only a note where no shown agent reads both.",
     "Rename or delete one copy. If the override is meant, ignore this rule for the path.",
 )
 DUPLICATE = _rule(
@@ -374,7 +375,7 @@ OVERLAP = _rule(
     "overlap",
     "info",
     "misleads",
-    "Two differently named skills seem to compete for the same requests.",
+    "Two skills seem to compete for the same requests.",
     "Say in each description what sets it apart, or list the pair under `dismissed_overlaps`.",
     concerns="style",
 )

@@ -164,11 +164,6 @@ class Snapshot(Catalog, frozen=True):
         """The listed skills, strongest first, without variants and repeats."""
         return list(filter(self.has_row, self.listed))
 
-    def leading_verdict(self, skill: Skill, verdict: Verdict) -> Verdict:
-        """The answer that pages give first: `if_installed`, for a skill that can be installed."""
-        can_be_installed = not skill.skipped and (skill.plugins or not self.bundles[skill.id].refused)
-        return verdict.if_installed if can_be_installed else verdict
-
     def are_identical(self, first: Skill, second: Skill) -> bool:
         return self.bundles[first.id].digest == self.bundles[second.id].digest
 

@@ -117,8 +117,11 @@ def _shortfall(verdicts: Sequence[Verdict]) -> str:
     if failing:
         loading = f"{len(verdicts) - len(failing):,} of {count(len(verdicts), 'skill')}"
         said.append(f"This loads {loading}. {failing[0].reason} Each skill's page says what works for it.")
-    if unlisted := sum(verdict.loads and verdict.listing == "name-only" for verdict in verdicts):
-        said.append(f"The model gets no description for {count(unlisted, 'skill')}.")
+    bare = [verdict for verdict in verdicts if verdict.loads and verdict.listing == "name-only"]
+    if named := sum(verdict.offered for verdict in bare):
+        said.append(f"With the agent's default settings, its model gets no description for {count(named, 'skill')}.")
+    if unlisted := len(bare) - named:
+        said.append(f"There is no room in its model's list for {count(unlisted, 'skill')}.")
     return " ".join(said)
 
 

@@ -52,3 +52,33 @@ def test_the_page_and_the_words_live_in_the_url(visit, busy_site):
     assert page.url.endswith("?q=item&page=9")
     page.get_by_label("Filter skills").fill("twin")
     assert page.url.endswith("?q=twin")
+
+
+def prepare_two_teams(space):
+    for team, other in (("red", "blue"), ("blue", "red")):
+        words = "Use when migrating a postgres database schema with rollback scripts."
+        space.write(
+            {
+                f"{team}/skills/{team}/SKILL.md": skill(team, words, "[gone](gone.md)", owner=team, triggers=[team]),
+                f"{team}/skills/{team}/run.sh": "echo",
+                f"{team}/skills/{team}-twin/SKILL.md": skill(f"{team}-twin", f"Use when {team}.", owner=team),
+                f"{team}/more/{team}-twin/SKILL.md": skill(f"{team}-twin", f"Use when not {other}.", owner=team),
+            }
+        )
+    folders = [f"{team}/{folder}" for team in ("red", "blue") for folder in ("skills", "more")]
+    space.configure(roots=[{"path": folder, "tier": "project"} for folder in folders])
+
+
+@pytest.mark.parametrize(
+    "report", ["", "overrides/", "shadowing/", "triggers/", "compatibility/", "runs/", "findings/"]
+)
+def test_each_report_filters_by_owner(visit, built, report):
+    page = visit(built("two-teams", prepare_two_teams), f"catalog/reports/{report}")
+    blue = page.locator("[data-cg-item] a[href*='/blue']:visible")
+    page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
+    expect(blue).not_to_have_count(0)
+    page.get_by_label("Owner", exact=True).select_option("red")
+    expect(blue).to_have_count(0)
+    page.reload()
+    expect(page.get_by_label("Owner", exact=True)).to_have_value("red")
+    expect(page.locator(ITEMS)).not_to_have_count(0)

@@ -117,7 +117,8 @@ class Causes:
             return self.subject(holder)
         distance = _THIRD_PARTY if self.finder.vendor_of(finding) else _HERE if place[0].key == "." else _ELSEWHERE
         if isinstance(holder, Plugin):
-            name = f"{holder.name} ({count(len(self._snapshot.members[holder.id]), 'skill')})"
+            members = self._snapshot.members[holder.id]
+            name = f"{holder.name} ({count(len(members), 'skill')})" if members else holder.name
             url = self._views.link(holder).url
             return Subject(name, url, "plugin", whose(self._snapshot, holder), distance, holder.id)
         source = self.finder.of(finding)

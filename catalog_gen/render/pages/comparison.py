@@ -26,6 +26,10 @@ class Contest(Struct, frozen=True):
     lines: list[tuple[str, str]]  # each agent, and the copy that it uses now
     users: dict[str, list[str]]  # by a copy's id: the agents that use it now
 
+    @property
+    def copies(self) -> list[SkillView]:
+        return [copy for _, copies in self.tiers for copy in copies]
+
 
 def comparison(views: Views, old: Skill, new: Skill) -> Comparison:
     return Comparison(views.skill(old), views.skill(new), views.compare(old, new))

@@ -12,7 +12,7 @@ from catalog_gen.analyse.third_party import team_remedy
 from catalog_gen.analyse.verdicts.remedies import in_one_plan, is_move
 from catalog_gen.model import rules
 from catalog_gen.model.skills import Skill, is_sample
-from catalog_gen.model.verdict import Agent, Verdict
+from catalog_gen.model.verdict import Agent, Status, Verdict
 from catalog_gen.render.pages.causes import Causes, Row, nearest_first
 from catalog_gen.render.pages.views import Context, SkillView, Views
 from catalog_gen.text import series, stable_id
@@ -34,7 +34,7 @@ class Step(NamedTuple):
 class Card(Struct, frozen=True):
     id: str
     row: Row
-    reasons: list[tuple[str, str, bool]]  # the status, why, and whether it supposes an install
+    reasons: list[tuple[Status, str, bool]]  # with why, and whether it supposes an install
     cure: str
     skills: list[tuple[SkillView, str]]  # each with its own remedy
     loads_nowhere: bool
@@ -51,10 +51,11 @@ def _misses(views: Views, skill: Skill, served: set[tuple[Skill, Agent]]) -> Ite
             miss = Miss(agent, verdict.if_installed, outcome.after.loads)
         if miss.verdict.cause in ("layout", "file", "plugin"):
             yield miss
-        elif miss.verdict.cause and not miss.is_cured and not skill.skipped:
-            # An agent that loads its own build of a skill does not miss the others.
-            if miss.verdict.cause == "disabled" or (views.snapshot.lead(skill), agent) not in served:
-                yield miss
+            continue
+        # An agent that loads its own build of a skill does not miss the others.
+        is_missed = miss.verdict.cause == "disabled" or (views.snapshot.lead(skill), agent) not in served
+        if is_missed and miss.verdict.cause and not miss.is_cured and not skill.skipped:
+            yield miss
 
 
 def _steps(views: Views, causes: Causes) -> Iterator[Step]:

@@ -84,14 +84,15 @@ REPORTS = (
     Report(
         "overrides",
         "Overrides",
-        "Each skill that wins over others of its name, and what it replaces.",
+        "Skills that share a name, in the catalog's order, with the copy that each agent uses now.",
         "No skill overrides another.",
         rivals.overrides,
     ),
     Report(
         "shadowing",
         "Shadowing",
-        "Each skill that loses to another of its name: to which, by what rule, and how the two differ.",
+        "Each skill that a namesake, a folder's name or a command can hide: which copy each agent uses, and how they"
+        " differ.",
         "No skill is shadowed.",
         rivals.shadowing,
     ),
@@ -112,7 +113,7 @@ REPORTS = (
     Report(
         "overlap",
         "Overlap",
-        "Differently named skills that seem to compete for the same requests. It is advice, from shared wording.",
+        "Skills that seem to compete for the same requests. It is advice, from shared wording.",
         "No two skills seem to compete.",
         _overlap,
     ),

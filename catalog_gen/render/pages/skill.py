@@ -72,9 +72,9 @@ def _zip_tree(views: Views, skill: Skill) -> list[tuple[str, list[FileView]]]:
 def _rivals(views: Views, skill: Skill, trigger: str) -> list[SkillView]:
     claim = views.snapshot.claims.get(trigger.casefold())
     own = skill.id, views.snapshot.lead(skill).id
-    if not claim or not any(id in claim.rivals for id in own):
-        return []
-    return views.skills(islice((other for other in claim.rivals if other not in own), _MOST_RIVALS))
+    groups = (claim.rivals, *claim.ties) if claim else ()
+    met = dict.fromkeys(other for group in groups if any(id in group for id in own) for other in group)
+    return views.skills(islice((other for other in met if other not in own), _MOST_RIVALS))
 
 
 def _sidebar(views: Views, skill: Skill) -> Context:

@@ -1,5 +1,6 @@
 """The pages of sources, marketplaces and plugins."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -58,7 +59,13 @@ def sources_page(views: Views) -> Context:
     grouped: dict[Marketplace | None, list[Plugin]] = {each: [] for each in snapshot.marketplaces.values()}
     for plugin in snapshot.plugins.values():
         grouped.setdefault(plugin.marketplace, []).append(plugin)
-    marketplaces = [(views.link(each) if each else None, _cards(views, plugins)) for each, plugins in grouped.items()]
+    names = Counter(each.name for each in snapshot.marketplaces.values())
+    marketplaces = []
+    for each, plugins in grouped.items():
+        link = views.link(each) if each else None
+        if each and link and names[each.name] > 1:
+            link = Link(f"{each.name} ({each.source.name})", link.url)
+        marketplaces.append((link, _cards(views, plugins)))
     return {"sources": rows, "marketplaces": marketplaces}
 
 
