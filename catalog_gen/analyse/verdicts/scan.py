@@ -353,7 +353,7 @@ class Scanner:
         )
         if skill.repository.stands_for:
             place = skill.repository.show(folder)
-        root = self._usual_root(skill.tier != "project")
+        root = self._usual_root(skill.tier not in ("project", "library"))  # A library's is misplaced in a project.
         target = f"{self.state.shown(self.profile.home_variable, root.label)}/{location.folder_name}"
         opening = "Add a SKILL.md, and link" if location.file_name in CAPABILITY_FILES else "Link"
         fix = f"{opening} its folder from `{target}`.{self._moves.clash(skill, skill.name, location.folder_name)}"
