@@ -46,7 +46,7 @@ def test_after_any_edits_the_verdicts_are_a_new_judges(space):
         space.write({chance.choice(files): chance.choice(texts)})
         after = all_verdicts(pipeline)
         assert after == all_verdicts(Pipeline(open_project(())))
-        for agent in PROFILES:
+        for agent in PROFILES.keys() - {"codex"}:  # Its listing is laid over every verdict afresh.
             old = before[agent]
             assert all(verdict is old[id] for id, verdict in after[agent].items() if verdict == old[id])
             statuses |= {verdict.status for verdict in old.values()}

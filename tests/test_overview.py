@@ -66,3 +66,18 @@ def test_check_prints_one_cause_once(space):
     prepare(space)
     lines = space.run("check").stdout.splitlines()
     assert sum("Ask the vendor" in line for line in lines) == 1
+
+
+def test_a_name_that_reaches_another_skills_folder_is_shadowing(space):
+    space.write({".claude/skills/audit/SKILL.md": skill("auditor"), ".claude/skills/audit2/SKILL.md": skill("audit")})
+    found = [finding for finding in space.index(".").findings if finding.rule == "shadowed"]
+    assert [finding.path for finding in found] == [".claude/skills/audit2/SKILL.md"]
+    assert "goes only by `audit2`" in found[0].message
+
+
+def test_one_fault_in_two_skills_is_one_cause(space):
+    space.write({f".claude/skills/{name}/SKILL.md": skill(name, disable_model_invocation=True) for name in "ab"})
+    space.write({".claude/skills/torn/SKILL.md": "No frontmatter."})
+    space.run("build", ".")
+    assert [row[:8] for row in rows(space.site) if "rename" in row] == ["2 skills"]
+    assert [row[:8] for row in rows(space.site) if "Codex does not read" in row] == ["2 skills"]

@@ -76,8 +76,8 @@ def test_never_loaded_names_a_misnamed_file_and_a_refused_plugin_once(space):
     space.run("build")
     shown = report(space.site, "never-loaded")
     assert "Rename it to loose/SKILL.md" in shown
-    assert "2 skills of this plugin" in shown
-    assert shown.count("is not an email address") == 1
+    assert "2 skills" in shown
+    assert shown.count("Correct marketplace.json") == 1
 
 
 def test_a_diff_marks_the_words_that_changed(example_site):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from catalog_gen.model.findings import CONSEQUENCES, SEVERITIES, Consequence, Finding, Severity
+from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.text import stable_id
 
 
@@ -36,8 +37,8 @@ def causes_of(findings: Iterable[Finding]) -> list[Cause]:
 
 def remedy_pattern(remedy: str, folder: str) -> str:
     """The remedy with `NAME` for the skill's folder at the end of each path, as it would read for its neighbours."""
-    ending = f"/{posixpath.basename(folder)}`"
-    return re.sub(r"`[^`]+`", lambda code: code[0].replace(ending, "/NAME`"), remedy)
+    ending = re.compile(rf"/{re.escape(posixpath.basename(folder))}(?=(?:/{re.escape(SKILL_FILE)})?`)")
+    return re.sub(r"`[^`]+`", lambda code: ending.sub("/NAME", code[0]), remedy)
 
 
 def shared_remedy(pattern: str, remedies: Sequence[str]) -> str:

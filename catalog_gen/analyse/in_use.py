@@ -58,6 +58,9 @@ class Uses:
         own = projects_of(skills)
         return own[0] if own else self._projects[0] if len(self._projects) == 1 else None
 
+    def knows(self, name: str) -> bool:
+        return name in self._named
+
     def of(self, name: str, project: Repository | None) -> list[Use]:
         """One for each agent."""
         if (name, project) not in self._known:
@@ -110,6 +113,6 @@ def hidden_from(snapshot: Snapshot, skill: Skill) -> list[tuple[Agent, Verdict]]
             return False
         return any(snapshot.precedence[each.id].shadowed_by for each in (skill, winner))
 
-    lost = (pair for pair in snapshot.verdicts_on(skill) if pair[1].status == "shadowed")
+    lost = (pair for pair in snapshot.verdicts_on(skill) if pair[1].status == "shadowed" or pair[1].has_lost_name)
     meant = ((agent, verdict) for agent, verdict in lost if not (verdict.once_installed and verdict.winner))
     return [(agent, verdict) for agent, verdict in meant if not is_in_order(snapshot.skills.get(verdict.winner))]

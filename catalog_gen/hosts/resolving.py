@@ -42,9 +42,8 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
     basis = f"{profile.name}, {profile.basis}" if profile else "catalog order"
     _say(f"{name} {_headline(copies)} ({basis})\n")
     if not profile:
-        skills = [copy.skill for copy in copies]
-        # A prefix is one agent's or the catalog's, so the lines are about the name without it.
-        _print_uses(snapshot, skills[0].name, skills)
+        _print_uses(snapshot, name, [copy.skill for copy in copies])
+        _say("In the catalog's order, which the index follows and an agent may not:")
     for number, copy in enumerate(copies, 1):
         status = click.style(copy.status, fg="green" if copy.reached else "yellow", bold=True)
         _say(f"{number}. {one_line(copy.path)}  [{copy.skill.tier}, {copy.skill.repository.name}]")
@@ -73,6 +72,8 @@ def _headline(copies: list[Copy]) -> str:
 
 def _print_uses(snapshot: Snapshot, name: str, skills: list[Skill]) -> None:
     uses = Uses(snapshot)
+    if not uses.knows(name):  # The prefix is the catalog's own, or that of a plugin that is not installed.
+        name = skills[0].name
     projects: list[Repository | None] = [*projects_of(skills)] or [None]
     for project in projects:
         _say(f"Now, in {project.name}:" if project and projects[1:] else "Now:")

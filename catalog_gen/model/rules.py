@@ -275,7 +275,8 @@ NEVER_LOADED = _rule(
     "never-loaded",
     "warning",
     "load",
-    "A skill lies where the agent it was meant for does not look: too deep, inside another skill, or hidden."
+    "A skill lies where the agent it was meant for does not look: too deep, beside its folder, inside another"
+    " skill, or hidden."
     " Only a note for a translation of a skill that its plugin ships.",
     "Move it to the top of a folder that the agent reads.",
 )

@@ -33,6 +33,7 @@ class Verdict(Struct, frozen=True, cache_hash=True):
     offered: bool = True  # False if it loads, and the model is not told of it
     once_installed: bool = False  # the skill is not installed; this is what would happen if it were
     winner: str = ""  # the id of the skill that shadows it
+    has_lost_name: bool = False  # it loads under its folder's name, and its `name` reaches another skill's folder
     location: Location | None = None  # the path by which the agent reaches it
     root: str = ""
     rank: tuple[int, ...] = ()

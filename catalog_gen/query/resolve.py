@@ -1,7 +1,7 @@
 """Which copy a name reaches, in the catalog's order or in an agent's."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from catalog_gen.agents.profile import Profile
@@ -40,7 +40,11 @@ def in_catalog(catalog: Catalog, name: str) -> list[Copy]:
     tier, _, bare = name.partition(":")
     skills = [skill for skill in catalog.skills.values() if name in _names(skill)]
     skills = skills or [skill for skill in catalog.skills.values() if (skill.tier, skill.name) == (tier, bare)]
+    installed = _installed(skills)
     listed = [skill for skill in skills if not skill.skipped]
+    if any(_is_clone_of(skill, installed) for skill in listed):
+        winners = {catalog.precedence[skill.id].shadowed_by for skill in listed}
+        listed = [skill for skill in listed if skill.id in winners or not _is_clone_of(skill, installed)]
     named, copies = set(listed), []
     for skill in listed:
         precedence = catalog.precedence[skill.id]
@@ -75,9 +79,8 @@ def in_agent(catalog: Catalog, profile: Profile, verdicts: Mapping[str, Verdict]
         for skill, verdict in zip(catalog.each(verdicts), verdicts.values(), strict=True)
         if name in (verdict.name, *verdict.aliases, skill.location.folder_name) or name in _names(skill)
     }
-    # The agent runs its installed copy of a plugin, so the one in its clone of the marketplace adds nothing.
-    installed = {(each.plugin, each.marketplace) for skill in named if (each := skill.source.install)}
-    named = {skill: verdict for skill, verdict in named.items() if not _is_clone_of(skill, verdict, installed)}
+    installed = _installed(named)
+    named = {s: verdict for s, verdict in named.items() if not (verdict.once_installed and _is_clone_of(s, installed))}
     order = sorted(named, key=lambda skill: strength(named[skill]))
     if forced:
         reached = [skill for skill in order if named[skill].root in forced and is_usable(named[skill])][:1]
@@ -88,9 +91,14 @@ def in_agent(catalog: Catalog, profile: Profile, verdicts: Mapping[str, Verdict]
     ]
 
 
-def _is_clone_of(skill: Skill, verdict: Verdict, installed: set[tuple[str, str]]) -> bool:
+def _installed(skills: Iterable[Skill]) -> set[tuple[str, str]]:
+    return {(each.plugin, each.marketplace) for skill in skills if (each := skill.source.install)}
+
+
+def _is_clone_of(skill: Skill, installed: set[tuple[str, str]]) -> bool:
+    """An agent runs its installed copy of a plugin, so the one in its clone of the marketplace adds nothing."""
     keys = ((plugin.entry_name, plugin.marketplace.name) for plugin in skill.plugins if plugin.marketplace)
-    return verdict.once_installed and skill.repository.kind == "home" and not installed.isdisjoint(keys)
+    return not skill.source.install and skill.repository.kind == "home" and not installed.isdisjoint(keys)
 
 
 def namesakes(catalog: Catalog, name: str) -> list[Skill]:

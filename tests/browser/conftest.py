@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from sites import served
 from support import ENGINES, marketplace, require, skill
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 RICH = (
     """# Rich
 

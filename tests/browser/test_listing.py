@@ -27,7 +27,7 @@ def test_filters_facets_and_chips_live_in_the_address(visit, each_example_site):
     page = visit(each_example_site)
     expect(counted(page)).to_have_text("18 of 18")
     expect(page.locator("legend")).to_have_text(
-        ["Collection", "Tier", "Loads in", "Runs", "Source", "Plugin", "Tag", "Owner"]
+        ["Collection", "Tier", "Loads now in", "Loads once installed in", "Runs", "Source", "Plugin", "Tag", "Owner"]
     )
     page.get_by_label("Filter skills").press_sequentially("review")
     expect(shown(page)).to_have_text(["code-review", "code-review", "standup-notes"])
@@ -49,7 +49,9 @@ def test_the_agent_facet_keeps_what_loads_there(visit, example_site):
 
 
 def test_a_facet_with_one_value_is_hidden(visit, busy_site):
-    expect(visit(busy_site).locator("legend")).to_have_text(["Tier", "Loads in", "Runs", "Tag"])
+    expect(visit(busy_site).locator("legend")).to_have_text(
+        ["Tier", "Loads now in", "Loads once installed in", "Runs", "Tag", "Owner"]
+    )
 
 
 def test_ten_thousand_skills_sort_and_draw_only_what_is_seen(visit, example_site):

@@ -21,8 +21,8 @@ def site(built):
 def test_each_count_that_needs_attention_opens_those_findings(visit, site):
     page = visit(site)
     links = page.locator(".cg-attention a")
-    expect(links).to_have_text(["2 warnings", "1 never-loaded skill"])
-    for number, found in enumerate((2, 1)):
+    expect(links).to_have_text(["2 warnings", "1 never-loaded skill", "1 rejection"])
+    for number, found in enumerate((2, 1, 1)):
         links.nth(number).click()
         expect(page.locator(".cg-toolbar [role=status]")).to_contain_text(f"{found} of")
         expect(page.locator(ITEMS)).to_have_count(found)

@@ -37,7 +37,21 @@ def settle(
         namesakes = _Namesakes(admission.profile, group)
         for candidate in group:
             verdict = _among(admission, candidate, namesakes, local)
-            yield candidate.route.skill, admission.finish(candidate, verdict, project) if verdict.loads else verdict
+            if verdict.loads:
+                verdict = _unless_name_is_taken(candidate, admission.finish(candidate, verdict, project), local)
+            yield candidate.route.skill, verdict
+
+
+def _unless_name_is_taken(candidate: Candidate, verdict: Verdict, local: dict[str, Candidate]) -> Verdict:
+    """Where an agent goes by folders, `name` is only an alias, which another skill's folder beats."""
+    route, name = candidate.route, candidate.route.skill.name
+    taker = local.get(name)
+    is_alias = verdict.loads and route.installed and not route.plugin and name in verdict.aliases
+    if not is_alias or not taker or taker.route.skill.name == name:
+        return verdict
+    reason = f"`{name}` reaches {taker.route.location.shown}, by its folder, so this one goes only by `{verdict.name}`."
+    fix = "Give each of the two the `name` of its folder."
+    return replace(verdict, reason=f"{verdict.reason} {reason}", fix=fix, has_lost_name=True)
 
 
 class _Namesakes:

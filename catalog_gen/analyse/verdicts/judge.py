@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,11 +30,14 @@ class _Found(Struct, frozen=True):
 class Judge:
     """One agent's verdicts, for as long as the layout stays as it is.
 
-    A verdict depends only on the skill and its namesakes, so after an edit only those are judged again.
+    A verdict depends only on the skill and its namesakes, so after an edit only those are judged again. A remedy also
+    avoids the names that are taken, so after a rename all are.
     """
 
     def __init__(self, profile: Profile, catalog: Catalog, state: AgentState, places: Places) -> None:
-        self._scanner, self._admission = Scanner(profile, catalog, state, places), Admission(profile, state)
+        self._scanner_for = partial(Scanner, profile, state=state, places=places)
+        self._scanner, self._admission = self._scanner_for(catalog), Admission(profile, state)
+        self._taken = _taken_names(catalog)
         self._here = next((s.repository for s in catalog.sources.values() if s.repository.key == "."), None)
         self._projects: list[Repository] = []
         # From the last round, by a skill's id.
@@ -45,6 +49,8 @@ class Judge:
         """In the catalog's order. A verdict that has not changed is the same object as before."""
         skills, projects = catalog.skills, projects_of(catalog.skills.values())
         before = self._skills if projects == self._projects and skills.keys() == self._skills.keys() else {}
+        if (taken := _taken_names(catalog)) != self._taken:
+            self._scanner, self._taken, before = self._scanner_for(catalog), taken, {}
         found = {id: self._admit(skill) for id, skill in skills.items() if before.get(id) is not skill}
         names = {id: _names_of(results) for id, results in found.items()}
         if before:
@@ -160,6 +166,11 @@ class Judge:
         return verdicts
 
 
+def _taken_names(catalog: Catalog) -> list[tuple[str, str]]:
+    return [(skill.id, skill.name) for skill in catalog.listed]
+
+
 def _names_of(found: _Found) -> tuple[str, ...]:
     results = *found.here, found.if_installed
-    return tuple({name for each in results if isinstance(each, Candidate) for name in (each.key, each.bare_name)})
+    candidates = (each for each in results if isinstance(each, Candidate))
+    return tuple({name for each in candidates for name in (each.key, each.bare_name, each.route.skill.name)})

@@ -108,11 +108,10 @@ class Causes:
 
     def _subject_of(self, finding: Finding) -> Subject:
         place = finding.repository, finding.file
-        holder = (
-            self._snapshot.skills.get(finding.skill)
-            or self._declared.get((*place, finding.line))
-            or self._views.places.holder(*place)
-        )
+        declared = self._declared.get((*place, finding.line))
+        if declared and declared.name not in finding.message:  # An entry that is no plugin can share its line.
+            declared = None
+        holder = self._snapshot.skills.get(finding.skill) or declared or self._views.places.holder(*place)
         if isinstance(holder, Skill):
             return self.subject(holder)
         distance = _THIRD_PARTY if self.finder.vendor_of(finding) else _HERE if place[0].key == "." else _ELSEWHERE

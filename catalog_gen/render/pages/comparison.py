@@ -5,6 +5,7 @@ from collections import defaultdict
 from msgspec import Struct
 
 from catalog_gen.analyse.in_use import Use, hidden_from
+from catalog_gen.analyse.third_party import SourceFinder, team_remedy
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import TIERS
 from catalog_gen.render.diff import Diff
@@ -71,4 +72,9 @@ def hidden(views: Views, skill: Skill) -> Hidden | None:
         return None
     verdict = found[0][1]
     uses = views.uses.of(verdict.name if verdict.winner else skill.name, views.uses.project_of(skill))
-    return Hidden(views.skill(skill), [(agent.name, each.reason, each.fix) for agent, each in found], agent_lines(uses))
+    vendor = SourceFinder(views.snapshot).vendor_of(skill)
+    verdicts = [
+        (agent.name, each.reason, team_remedy(each.fix, "copy", vendor) if vendor else each.fix)
+        for agent, each in found
+    ]
+    return Hidden(views.skill(skill), verdicts, agent_lines(uses))

@@ -51,11 +51,11 @@ def _misses(views: Views, skill: Skill, served: set[tuple[Skill, Agent]]) -> Ite
             miss = Miss(agent, verdict.if_installed, outcome.after.loads)
         if miss.verdict.cause in ("layout", "file", "plugin"):
             yield miss
-            continue
-        # An agent that loads its own build of a skill does not miss the others.
-        is_missed = miss.verdict.cause == "disabled" or (views.snapshot.lead(skill), agent) not in served
-        if is_missed and miss.verdict.cause and not miss.is_cured and not skill.skipped:
-            yield miss
+        elif miss.verdict.cause and not miss.is_cured and not skill.skipped:
+            # An agent that loads its own build of a skill does not miss the others.
+            is_served = (views.snapshot.lead(skill), agent) in served
+            if miss.verdict.cause == "disabled" or not is_served:
+                yield miss
 
 
 def _steps(views: Views, causes: Causes) -> Iterator[Step]:
@@ -118,11 +118,17 @@ def rows_without_findings(views: Views, causes: Causes) -> Iterator[Row]:
     """For the overview. A refusal always has a finding, but a skill that only some agents pass over has none."""
     names = rules.NEVER_LOADED.name, rules.FILE_NAME.name
     told = {finding.skill for finding in views.snapshot.findings if finding.rule in names}
+    by_problem = defaultdict(list)
     for card in cards(views, causes):
-        kinds = {miss.verdict.cause for miss in card.steps[0].misses}
-        subjects = [each for each in card.row.subjects if "layout" not in kinds or each.id not in told]
-        if subjects and not kinds <= {"file", "plugin"}:
-            yield replace(card.row, subjects=subjects)
+        # A skill that has to move is left to that row: a link to its old place would break.
+        subjects = [each for each in card.row.subjects if each.id not in told]
+        if subjects and not {miss.verdict.cause for miss in card.steps[0].misses} <= {"file", "plugin"}:
+            by_problem[card.row.problem, card.row.is_third_party].append(replace(card.row, subjects=subjects))
+    for rows in by_problem.values():
+        usual = max(rows, key=lambda row: len(row.subjects))
+        remedy = f"{usual.remedy} Some need another step: see the details." if rows[1:] else usual.remedy
+        subjects = nearest_first(each for row in rows for each in row.subjects)
+        yield replace(usual, severity="info", remedy=remedy, subjects=subjects)  # `check` has no warning for it.
 
 
 def never_loaded(views: Views) -> Context:
