@@ -1,6 +1,7 @@
 // The listing: query, facets, chips and order, all kept in the address.
 import { LABELS, facetPanel, filter, prepare, respelled } from "./facets.js";
-import { details, search } from "./ranking.js";
+import { details } from "./details.js";
+import { search } from "./ranking.js";
 import { FAILED, newestOnly, withCorrections } from "./results.js";
 import { windowedRows } from "./rows.js";
 import { data, element, number, setQuery } from "./shared.js";

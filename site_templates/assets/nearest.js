@@ -1,5 +1,6 @@
 // On the 404 page: the skills nearest to the address that was asked for.
-import { details, search } from "./ranking.js";
+import { details } from "./details.js";
+import { search } from "./ranking.js";
 import { result } from "./results.js";
 import { root } from "./shared.js";
 

@@ -1,5 +1,4 @@
 // The one search behind every box. It ranks exactly as query/ranking.py does, and a test compares the two.
-import { excerpt } from "./excerpts.js";
 import { exactness, readWord, spelling } from "./reading.js";
 import { isNumber, open, own } from "./word-index.js";
 
@@ -141,7 +140,7 @@ function asTyped(request, wanted, corrected, index) {
 }
 
 // A result's key for what `details` needs of its search. A symbol survives a copy, and stays out of JSON.
-const ENTRIES = Symbol("entries");
+export const ENTRIES = Symbol("entries");
 
 /**
  * Gives {results, corrections}, best first and skills before the rest. Rejects if the index cannot be loaded.
@@ -199,41 +198,6 @@ export async function search(text, { agent, limit = Infinity, typing = false } =
     [ENTRIES]: scored.entries,
   }));
   return { results, corrections: corrections.map(({ typed, used }) => ({ typed, used })) };
-}
-
-async function detail({ position, [ENTRIES]: entries = new Map() }, index) {
-  const forms = new Map();
-  const groups = [];
-  for (const [stem, entry] of entries) {
-    const inFiles = [];
-    let isOwn = false;
-    for (const [word, postings] of Object.entries(entry.forms ?? {})) {
-      forms.set(word, stem);
-      index.each(postings, (at, part, amount) => {
-        if (at === position && part === index.tuning.file) inFiles.push(amount);
-        else if (at === position) isOwn = true;
-      });
-    }
-    if (!isOwn) groups.push(...inFiles);
-  }
-  const { texts, ...shown } = await index.file(`texts/${position}`);
-  const [summary, body] = texts.map((text) => excerpt(text, forms, index));
-  // The description says what a skill is for, so the body must show clearly more to take its place.
-  const best = body.stems > 2 * summary.stems || !texts[0] ? body : summary;
-  let file = null;
-  // A file is worth showing only if it has words that the skill's own text lacks, and that text shows few.
-  if (groups.length && groups.length >= best.stems) {
-    const files = await index.file(`texts/${position}-${groups[0]}`);
-    const [first] = files.map((each) => ({ ...each, ...excerpt(each.text, forms, index) })).sort((a, b) => b.stems - a.stems);
-    file = { path: first.path, url: first.url, excerpt: first.parts };
-  }
-  return { ...shown, excerpt: best.parts, file };
-}
-
-/** What to show of each result. Its `url` is relative to the site's root. */
-export async function details(results) {
-  const index = await open();
-  return Promise.all(results.map((result) => detail(result, index)));
 }
 
 /** The agents that `search` can rank for, as {id, name}. */

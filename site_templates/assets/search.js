@@ -1,5 +1,6 @@
 // The search box in the header.
-import { details, search } from "./ranking.js";
+import { details } from "./details.js";
+import { search } from "./ranking.js";
 import { FAILED, newestOnly, result, tally, withCorrections } from "./results.js";
 
 const BATCH = 10;

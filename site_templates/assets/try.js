@@ -1,5 +1,6 @@
 // The "Try a request" box.
-import { agents, details, search } from "./ranking.js";
+import { details } from "./details.js";
+import { agents, search } from "./ranking.js";
 import { FAILED, newestOnly, result, withCorrections } from "./results.js";
 import { element, setQuery } from "./shared.js";
 import { open } from "./word-index.js";
