@@ -16,7 +16,7 @@ from benchmarks.keystrokes import typing_costs
 from benchmarks.measure import Cost, environment, measure, median
 from benchmarks.rivals import RIVALS, STOCK, write_project
 
-_COLD, _AGAIN = "catalog-gen", "catalog-gen, one skill changed"
+_COLD, _AGAIN, _IN_CI = "catalog-gen", "catalog-gen, one skill changed", "catalog-gen, warm cache and no site"
 _QUERIES = {
     "--help": ("--help",),
     "index --format prompt": ("index", "skills", "--format", "prompt"),
@@ -56,11 +56,13 @@ def builds(folder: Path, runs: int) -> None:
                 write_project(rival, skills, Path(project))
                 taken[rival.name].append(measure(rival.command, Path(project)))
         taken[_COLD].append(trials.cold_build(folder))
+        taken[_IN_CI].append(trials.build_from_cache(folder))
         taken[_AGAIN].append(trials.rebuild(folder))
     costs = {name: median(each) for name, each in taken.items()}
     _print_costs(costs, costs[STOCK.name])
-    click.echo(f"\nA cold build is {costs[STOCK.name].wall / costs[_COLD].wall:.2f} times as fast as {STOCK.name}.")
-    click.echo(f"Building again takes {costs[_AGAIN].wall / costs[_COLD].wall:.0%} of that time.")
+    click.echo()
+    for name in (_COLD, _IN_CI, _AGAIN):
+        click.echo(f"{name}: {costs[STOCK.name].wall / costs[name].wall:.2f} times as fast as {STOCK.name}.")
     if not trials.matches_cold_build(folder):
         raise click.ClickException("Building again gave other bytes than a cold build.")
 

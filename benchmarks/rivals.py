@@ -1,7 +1,8 @@
-"""The same skills as a project for each general site generator: a listing, and a page per skill."""
+"""The same skills as a project for each general site generator: a listing, a page per skill, and its files."""
 
 import json
 import re
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,7 @@ class Rival:
     name: str
     command: tuple[str, ...]
     project: Callable[[dict[str, str]], dict[str, str]]
+    static: str = "docs"  # the folder whose files it copies
 
 
 def _mkdocs_project(pages: dict[str, str]) -> dict[str, str]:
@@ -42,15 +44,29 @@ STOCK = Rival("MkDocs + Material", ("mkdocs", "build", "--quiet"), _mkdocs_proje
 RIVALS = (
     STOCK,
     Rival("Zensical", ("zensical", "build"), _mkdocs_project),
-    Rival("Hugo (bare template, no search)", ("hugo", "--quiet", "--destination", "site"), _hugo_project),
+    Rival("Hugo (bare template, no search)", ("hugo", "--quiet", "--destination", "site"), _hugo_project, "static"),
 )
+
+
+def _page(file: Path, title: str) -> str:
+    body = _FRONTMATTER.sub("", file.read_text("utf-8", "replace"))
+    return f"---\ntitle: {json.dumps(title)}\n---\n{body}"
+
+
+def _bundled(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file() and path.name != "SKILL.md")
 
 
 def write_project(rival: Rival, skills: list[Path], folder: Path) -> None:
     pages, listing = {}, ["# Skills\n"]
     for number, skill in enumerate(skills):
-        body = _FRONTMATTER.sub("", skill.read_text("utf-8", "replace"))
-        pages[f"skills/{number}.md"] = f"---\ntitle: {json.dumps(skill.parent.name)}\n---\n{body}"
+        pages[f"skills/{number}.md"] = _page(skill, skill.parent.name)
+        for index, file in enumerate(_bundled(skill.parent)):
+            if file.suffix == ".md":
+                pages[f"skills/{number}-{index}.md"] = _page(file, file.name)
+            else:
+                (folder / rival.static).mkdir(exist_ok=True)
+                shutil.copyfile(file, folder / rival.static / f"{number}-{index}{file.suffix}")
         listing.append(f"- [{skill.parent.name}](skills/{number}.md)")
     for path, text in rival.project(pages | {"index.md": "\n".join(listing)}).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

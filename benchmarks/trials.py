@@ -41,6 +41,12 @@ def cold_build(folder: Path) -> Cost:
     return measure(BUILD, folder)
 
 
+def build_from_cache(folder: Path) -> Cost:
+    """As CI does: the cache of an earlier build, and no earlier site."""
+    shutil.rmtree(folder / "site")
+    return measure(BUILD, folder)
+
+
 def rebuild(folder: Path) -> Cost:
     """After a build, with one skill changed."""
     _append(folder, some_skill(folder), "Changed.")

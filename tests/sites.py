@@ -58,7 +58,8 @@ def dead_links(site, prefix="/"):
                 continue
             path = unquote(url.path) + "/" * (url.path == prefix[:-1])
             target = (path + "index.html" * path.endswith("/")).removeprefix(prefix)
-            if target not in files or (url.fragment and unquote(url.fragment) not in ids[target]):
+            is_drawn = re.fullmatch(r"L\d+", url.fragment) and 'data-cg-module="source"' in pages.get(target, "")
+            if target not in files or (url.fragment and not is_drawn and unquote(url.fragment) not in ids[target]):
                 dead.append((name, link))
     return dead
 

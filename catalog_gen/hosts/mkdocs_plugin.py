@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy, deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -174,6 +175,14 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         if not (isinstance(page.meta.get("search"), dict) and page.meta["search"].get("exclude")):
             self._builder.add_to_search(page.url, str(page.title), html)
         return html
+
+    @event_priority(_LAST)
+    def on_page_context(self, context: Any, *, page: Page, config: MkDocsConfig, nav: Navigation) -> None:
+        """Thousands of pages repeat the frame, so Material leaves the menu's closed sections out of it."""
+        if page.file.src_uri == self._frame_uri and "features" in config.theme:
+            config = context["config"] = copy(config)
+            config.theme = deepcopy(config.theme)
+            config.theme["features"] = [*(config.theme["features"] or ()), "navigation.prune"]
 
     def on_env(self, env: Environment, *, config: MkDocsConfig, files: Files) -> None:
         env.bytecode_cache = env.bytecode_cache or COMPILED

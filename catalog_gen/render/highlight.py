@@ -102,11 +102,11 @@ def code_block(code: str, language: str, coloured: bool = True) -> str:
     return f'<div class="highlight cg-code"{label}><pre><code tabindex="0">{inner}</code></pre></div>'
 
 
-def source_block(code: str, language: str = "", coloured: bool = True) -> str:
+def source_block(code: str, language: str = "") -> str:
     """A whole file, in which line 12 has the id `L12`. The stylesheet draws the numbers."""
     inner = "".join(
         "\n".join(_span(name, piece) for piece in text.split("\n")) if name else text
-        for name, text in _runs(code, language, coloured)
+        for name, text in _runs(code, language, coloured=True)
     )
     lines = inner.removesuffix("\n").split("\n", limits.NUMBERED_LINES)
     rest = f"{lines.pop()}\n" if len(lines) > limits.NUMBERED_LINES else ""

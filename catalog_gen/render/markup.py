@@ -22,6 +22,7 @@ _CODE = re.compile(r'<pre><code(?: class="language-([^"]*)")?>([^<]*)</code></pr
 _ALERT = re.compile(r"<blockquote>\n<p>\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\][ \t]*(?:<br>)?(\n|</p>)", re.I)
 _CLASSES = {"code": r"language-[^\s<>]+", "section": "footnotes", "span": HIDDEN_CLASS}
 _HIDDEN_LABEL = '<small title="The model reads this. Ordinary rendering leaves it out.">Hidden</small> '
+_DATA_LANGUAGES = {"json", "jsonl", "jsonld", "xml", "xslt", "yaml", "toml", "ini", "bibtex", "html"}
 _INLINE_TAG = re.compile(r"</?(?:a|b|code|del|em|i|span|strong)\b[^>]*>")
 
 
@@ -69,8 +70,7 @@ _CLEANER = nh3.Cleaner(
 
 def render(text: Text) -> Rendered:
     if text.file_name:
-        coloured = len(text.content) <= limits.HIGHLIGHT_CHARS
-        return Rendered(source_block(text.content, language_of(text.file_name), coloured), [], text.content)
+        return Rendered(_coloured_file(text), [], text.content)
     page, headings = name_headings(to_html(with_math_as_code(text.content)))
     page = with_emoji(_CLEANER.clean(page))
     page = _ALERT.sub(_alert, page)
@@ -91,6 +91,14 @@ def render(text: Text) -> Rendered:
 
     page = with_formulas(_CODE.sub(colour, page))
     return Rendered(page, [_shown(heading) for heading in headings if heading.text], words)
+
+
+def _coloured_file(text: Text) -> str:
+    """Empty for a file that gets no colour: its page draws it from the raw file."""
+    language = language_of(text.file_name)
+    most = limits.HIGHLIGHT_DATA_CHARS if language in _DATA_LANGUAGES else limits.HIGHLIGHT_CHARS
+    is_coloured = language not in ("", "text") and len(text.content) <= most
+    return source_block(text.content, language) if is_coloured else ""
 
 
 def _shown(heading: Heading) -> Heading:

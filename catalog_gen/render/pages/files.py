@@ -12,14 +12,11 @@ from catalog_gen.model.urls import ROOT, Holder
 from catalog_gen.parse.anchors import Heading
 from catalog_gen.parse.decode import decode
 from catalog_gen.parse.document import parse_document
-from catalog_gen.render.highlight import source_block
 from catalog_gen.render.linker import SkillLinker, picture_source
 from catalog_gen.render.markup import Text
 from catalog_gen.render.pages.views import Context, Link, Views
+from catalog_gen.render.source_view import source_view
 from catalog_gen.text import count
-
-# Every file's page lists the others, which for a huge skill would grow with the square.
-_MOST_FILES_BESIDE = 80
 
 
 class FileView(Struct, frozen=True):
@@ -59,14 +56,12 @@ def body_of(views: Views, skill: Skill, file: BundledFile | None) -> Context:
     return {"body": Markup(body), "contents": contents_of(rendered.headings)}
 
 
-def file_tree(
-    views: Views, skill: Skill, files: Sequence[BundledFile], current: BundledFile | None = None
-) -> list[tuple[str, list[FileView]]]:
+def file_tree(views: Views, skill: Skill, files: Sequence[BundledFile]) -> list[tuple[str, list[FileView]]]:
     """By folder, with the skill's own file first."""
     urls, original = views.urls, views.snapshot.original(skill)
     folders = {"": [FileView(skill.location.file_name, source_url(views, skill), len(skill.document.data))]}
     for file in files:
-        view = FileView(file.name, urls.href(urls.file(original, file.path)), file.size, file is current)
+        view = FileView(file.name, urls.href(urls.file(original, file.path)), file.size)
         folders.setdefault(file.folder, []).append(view)
     return sorted(folders.items())
 
@@ -78,36 +73,37 @@ def source_url(views: Views, skill: Skill) -> str:
 
 
 def skill_source_page(views: Views, skill: Skill) -> Context:
-    """Every skill has one, so it is not coloured and does not list the other files."""
     name, document = skill.location.file_name, skill.document
     return _heading(views, skill, name, len(document.data), is_text=True) | {
         "skill": views.skill(skill),
         "crumbs": _crumbs(views, skill),
-        "body": Markup(source_block(document.text)),
+        "body": source_view(document.text, document.data, ROOT + views.urls.raw(skill, name, is_text=True)),
         "rendered_url": views.skill(skill).url,
     }
 
 
 def file_page(views: Views, skill: Skill, file: BundledFile) -> Context:
-    files = views.shown_files(skill)
-    is_whole = len(files) <= _MOST_FILES_BESIDE
-    view = views.skill(skill)
-    return {
-        **file_context(views, skill, file, _crumbs(views, skill)),
-        **(body_of(views, skill, file) if file.is_text else {}),
-        "skill": view,
-        "tree": file_tree(views, skill, files if is_whole else [file], file),
-        "all_files": None if is_whole else Link(f"All {count(len(files) + 1, 'file')}", f"{view.url}#cg-files"),
-    }
+    view, amount = views.skill(skill), len(views.shown_files(skill)) + 1
+    context = file_context(views, skill, file, _crumbs(views, skill))
+    if file.is_markdown:
+        context |= body_of(views, skill, file)
+    return context | {"skill": view, "all_files": Link(f"All {count(amount, 'file')}", f"{view.url}#cg-files")}
 
 
 def file_context(views: Views, holder: Holder, file: BundledFile, crumbs: list[Link]) -> Context:
-    """Without its body, whose links depend on what holds it."""
+    """Without the body of a Markdown file, whose links depend on what holds it."""
+    urls, body, source = views.urls, Markup(), Markup()
+    if file.is_text and not file.is_markdown:
+        body = Markup(views.bodies[file_text(file)].html)
+    if file.is_text and not body:
+        source = source_view(decode(file.shown)[0], file.shown, ROOT + urls.raw(holder, file.path, is_text=True))
+    current = FileView(file.name, urls.href(urls.file(holder, file.path)), file.size, is_current=True)
     return _heading(views, holder, file.path, file.size, file.is_text) | {
         "crumbs": crumbs,
-        "body": "",
+        "tree": [(file.folder, [current])],
+        "body": body or source,
         "contents": [],
-        "source": Markup(source_block(decode(file.shown)[0])) if file.is_markdown else "",
+        "source": source if file.is_markdown else "",
         "picture": picture_source(views.urls, holder, file),
         "is_masked": bool(file.masked),
     }

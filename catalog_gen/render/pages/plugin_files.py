@@ -49,15 +49,14 @@ def other_file_page(views: Views, holder: Plugin | Marketplace, file: BundledFil
     link, urls = views.link(holder), views.urls
     above = holder.marketplace if isinstance(holder, Plugin) else None
     context = file_context(views, holder, file, [*views.crumbs(above or holder.source), link])
-    if file.is_text:
+    if file.is_markdown:
         rendered = views.bodies[file_text(file)]
         html = rendered.html
-        if file.is_markdown and isinstance(holder, Plugin):
+        if isinstance(holder, Plugin):
             snapshot = views.snapshot
             html = PluginLinker(snapshot.settings.remote_images, urls, snapshot, views.places, holder, file.path).link(
                 html
             )
         context |= {"body": Markup(html), "contents": contents_of(rendered.headings)}
     all_files = Link(f"All files of {holder.name}", f"{link.url}#cg-files") if isinstance(holder, Plugin) else None
-    current = FileView(file.name, urls.href(urls.file(holder, file.path)), file.size, is_current=True)
-    return context | {"tree": [(file.folder, [current])], "all_files": all_files}
+    return context | {"all_files": all_files}
