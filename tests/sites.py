@@ -81,7 +81,7 @@ def running(handler):
 
 
 @contextmanager
-def served(site, prefix="/team/skills/"):
+def served(site, prefix="/team/skills/", max_age=None):
     """Under a sub-path, as on GitHub Pages. Yields the site's URL."""
 
     class Handler(SimpleHTTPRequestHandler):
@@ -90,6 +90,15 @@ def served(site, prefix="/team/skills/"):
 
         def translate_path(self, path):
             return super().translate_path(path[len(prefix) - 1 :] if path.startswith(prefix) else "/outside")
+
+        def send_head(self):
+            del self.headers["If-Modified-Since"]  # Two builds may fall in one second.
+            return super().send_head()
+
+        def end_headers(self):
+            if max_age:
+                self.send_header("Cache-Control", f"max-age={max_age}")
+            super().end_headers()
 
         def log_message(self, *arguments):
             pass

@@ -108,7 +108,7 @@ def test_pages(space):
     assert "~1,000 tokens when invoked (estimate)" in shown
     assert "echo <Stop>" in text(page(space.site, "catalog/reports/runs/"))
     assert not any(b"hunter2" in file.read_bytes() for file in space.site.rglob("*") if file.is_file())
-    assert any("reviewer" in file.read_text() for file in space.site.rglob("texts/*.json"))
+    assert any("reviewer" in file.read_text() for file in space.site.rglob("catalog-gen/search/*.json"))
 
 
 @pytest.mark.parametrize(

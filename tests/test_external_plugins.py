@@ -52,7 +52,7 @@ def test_every_way_to_it_leads_to_its_row(space, folders):
     files = contents(space.site)
     [redirect] = (data.decode() for name, data in files.items() if name.startswith("catalog/plugins/far-"))
     assert re.search(rf'url=(\.\./)+{plugin["url"]}"', redirect)
-    assert any(plugin["url"].encode() in data for name, data in files.items() if "/search/texts/" in name)
+    assert any(plugin["url"].encode() in data for name, data in files.items() if "catalog-gen/search/" in name)
     assert b"catalog/plugins/" not in files["sitemap.xml"]
     assert not any(b"hunter22" in data for data in files.values())
     assert dead_links(space.site) == []

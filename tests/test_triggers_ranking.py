@@ -233,7 +233,7 @@ def test_names_that_begin_alike_are_fetched_only_as_far_as_they_match(monkeypatc
 
 RUNNER = """
 import { readFileSync } from "node:fs";
-import { search } from "./ranking.js";
+import { search } from "./scripts/ranking.js";
 globalThis.fetch = async (url) => new Response(readFileSync(url));
 const answers = [];
 for (const [text, typing, agent] of JSON.parse(readFileSync(0, "utf8"))) {
@@ -265,9 +265,11 @@ def test_the_browser_ranks_the_same(tmp_path, monkeypatch, extra):
     asked += [(start, True, None) for start in ("b", "ba", "c", "𝐛", "手")]  # Their names lie in several shards.
     index = index_of(documents, [skill("About bread", body=text(30))])
     monkeypatch.setattr(shards, "_SHARD_BYTES", 300)
-    shutil.copytree(SCRIPTS, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(SCRIPTS, tmp_path / "scripts")
     (tmp_path / "search").mkdir()
-    for name, data in shards.index_files(index, {"@odd": "01" * (index.size // 2)}, {"plugins": 0}).items():
+    for name, data in shards.index_files(
+        index, {"@odd": "01" * (index.size // 2)}, {"plugins": 0, "scripts": "scripts"}
+    ).items():
         (tmp_path / "search" / name.rpartition("/")[2]).write_bytes(data)
     (tmp_path / "package.json").write_text('{"type": "module"}')
     (tmp_path / "run.js").write_text(RUNNER)

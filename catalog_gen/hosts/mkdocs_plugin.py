@@ -25,7 +25,7 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.hosts.building import summarise
 from catalog_gen.hosts.nav import TITLE, with_catalog
 from catalog_gen.hosts.preview_server import PreviewServer
-from catalog_gen.hosts.theme import SCRIPT, STYLES, theme_defaults
+from catalog_gen.hosts.theme import theme_defaults
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.publish import frame
 from catalog_gen.publish.builder import Builder
@@ -33,6 +33,7 @@ from catalog_gen.publish.inputs import config_paths
 from catalog_gen.publish.output import refuse_to_empty
 from catalog_gen.publish.preview import Preview
 from catalog_gen.publish.publisher import Shell
+from catalog_gen.render.assets import SCRIPT, STYLE
 from catalog_gen.render.environment import COMPILED
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             for key, value in theme_defaults(has_own_pages).items():
                 if not isinstance(typed, dict) or key not in typed:
                     config.theme[key] = value
-        config.extra_css[:0] = STYLES
+        config.extra_css.insert(0, STYLE)
         config.extra_javascript.append(SCRIPT)
 
     def on_pre_build(self, config: MkDocsConfig) -> None:

@@ -2,11 +2,6 @@
 
 from typing import Any
 
-from catalog_gen.model.urls import ASSETS
-
-STYLES = [f"{ASSETS}/{name}.css" for name in ("catalog", "listing", "skill", "reports", "runs", "history", "search")]
-SCRIPT = f"{ASSETS}/catalog.js"
-
 
 def _palette(scheme: str, media: str, icon: str, other: str) -> dict[str, Any]:
     toggle = {"icon": f"material/{icon}", "name": f"Switch to {other} mode"}

@@ -4,8 +4,9 @@ from typing import Any
 
 from catalog_gen.errors import CatalogError
 from catalog_gen.hosts import nav
-from catalog_gen.hosts.theme import SCRIPT, STYLES, theme_defaults
+from catalog_gen.hosts.theme import theme_defaults
 from catalog_gen.publish.frame import FRAME_FOLDER
+from catalog_gen.render.assets import SCRIPT, STYLE
 from catalog_gen.render.site import Page
 
 Config = dict[str, Any]
@@ -42,7 +43,7 @@ def with_catalog(config: Config, menu: dict[str, Page], own_files: list[str]) ->
     theme = theme_defaults(has_own_pages) | theme_of(config)
     added = {
         "theme": theme,
-        "extra_css": [*STYLES, *(config.get("extra_css") or ())],
+        "extra_css": [STYLE, *(config.get("extra_css") or ())],
         "extra_javascript": [*(config.get("extra_javascript") or ()), SCRIPT],
         "not_in_nav": f"{config.get('not_in_nav') or ''}\n/{FRAME_FOLDER}/\n",
     }

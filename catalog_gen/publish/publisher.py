@@ -135,7 +135,6 @@ class Publisher:
             self._write(self._files.items())
             self._write(self._addresses.items())
             self._write(track(pages, len(pages), "Writing pages") if is_long else pages)
-            self._write(self._search.text_files.items())
             for result in slow_jobs:
                 self._write((path, partial(bytes, data)) for path, data in result().items())
         self.shell.written, self._has_written = self.writer.paths, True

@@ -25,6 +25,7 @@ class _Manifest(msgspec.Struct):
     skills: Annotated[int, msgspec.Meta(ge=0)]
     shadowed: list[int]
     shards: list[str]
+    files: list[Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]+\Z")]]
     tuning: Tuning
 
 
@@ -55,8 +56,9 @@ class ShardedIndex:
     def __init__(self, read: Read) -> None:
         self._read = read
         manifest = self._file("manifest.json", _Manifest)
-        if _layout(manifest.tuning) != _layout(T):
+        if _layout(manifest.tuning) != _layout(T) or not 0 < len(manifest.files) == len(manifest.shards):
             raise UnusableShardsError
+        self._files: list[str] = manifest.files
         self.size: int = manifest.skills
         self.shadowed: list[int] = manifest.shadowed
         self._firsts = [key.encode("utf-16-be") for key in manifest.shards]
@@ -85,7 +87,9 @@ class ShardedIndex:
         return {position for position, mark in enumerate(marks) if mark == "1"}
 
     def result(self, position: int) -> Result:
-        found: Result = self._file(f"texts/{position}.json", Result)
+        found: Result | None = self._value(f"${position}", Result)
+        if found is None:
+            raise UnusableShardsError
         return found
 
     def _table(self, key: str, kind: Any) -> Mapping[Any, Any]:
@@ -110,7 +114,7 @@ class ShardedIndex:
 
     def _shard(self, number: int) -> dict[str, msgspec.Raw]:
         if number not in self._shards:
-            self._shards[number] = self._file(f"words-{number}.json", dict[str, msgspec.Raw])
+            self._shards[number] = self._file(f"{self._files[number]}.json", dict[str, msgspec.Raw])
         return self._shards[number]
 
     def _file(self, name: str, kind: Any) -> Any:

@@ -14,6 +14,11 @@ from catalog_gen.query.word_index import WordIndex
 _SHARD_BYTES = 12_000
 
 
+def content_name(data: bytes) -> str:
+    """What is named so cannot be mistaken, in a browser's cache, for another build's."""
+    return hashlib.sha256(data).hexdigest()[:10]
+
+
 def index_files(index: WordIndex, more: Mapping[str, object], about: Mapping[str, object]) -> dict[str, bytes]:
     """By their paths in the site. `more` joins the table, and `about` the manifest."""
     shards: list[dict[str, msgspec.Raw]] = [{}]
@@ -26,12 +31,12 @@ def index_files(index: WordIndex, more: Mapping[str, object], about: Mapping[str
             size = 0
         shards[-1][key] = msgspec.Raw(table[key])
         size += length
-    files = {f"{SEARCH}/words-{number}.json": msgspec.json.encode(shard) for number, shard in enumerate(shards)}
-    digest = hashlib.sha256()
-    for data in files.values():
-        digest.update(data)
+    encoded = list(map(msgspec.json.encode, shards))
+    names = list(map(content_name, encoded))
+    files = {f"{SEARCH}/{name}.json": data for name, data in zip(names, encoded, strict=True)}
     manifest = {
-        "version": digest.hexdigest()[:12],  # keeps a browser's cache from mixing two builds
+        "version": content_name("".join(names).encode()),
+        "files": names,
         "skills": index.size,
         "shadowed": index.shadowed,
         "shards": [next(iter(shard), "") for shard in shards],

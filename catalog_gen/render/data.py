@@ -1,6 +1,7 @@
 """The files that scripts and models read: the listing's rows and llms.txt."""
 
 import re
+from typing import NamedTuple
 
 import msgspec
 
@@ -10,6 +11,8 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.urls import Urls
 from catalog_gen.query.outcomes import Outcomes
+from catalog_gen.query.shards import content_name
+from catalog_gen.render import assets
 from catalog_gen.render.formats import to_yaml
 from catalog_gen.render.owners import shown_owner
 from catalog_gen.render.reveal import revealed_json
@@ -80,8 +83,15 @@ def _runs_facet(runs: Runs, hides_text: bool) -> tuple[str, ...]:
     return *kinds, *(kind for kind, applies in others.items() if applies)
 
 
-def listing_data(snapshot: Snapshot, rows: list[Row]) -> bytes:
-    return revealed_json({"agents": [agent.name for agent in snapshot.agents], "skills": rows})
+class Listing(NamedTuple):
+    version: str  # The word index names it, since a search's results are positions in this list.
+    data: bytes
+
+
+def listing_data(snapshot: Snapshot, rows: list[Row]) -> Listing:
+    content = {"agents": [agent.name for agent in snapshot.agents], "skills": rows}
+    version = content_name(msgspec.json.encode(content))
+    return Listing(version, revealed_json({"scripts": assets.VERSION, "version": version} | content))
 
 
 def index_yaml(index: Index) -> bytes:

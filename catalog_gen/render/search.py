@@ -1,25 +1,26 @@
-"""The files that the browser searches: the word index, and a small file for each result that it may show."""
+"""The files that the browser searches: the word index, with a short record of each result that it may show."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+import msgspec
+
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Collection
 from catalog_gen.model.sources import Plugin
-from catalog_gen.model.urls import SEARCH
-from catalog_gen.parse.terms import FILE_GROUPS, read_terms, searched_files
+from catalog_gen.parse.terms import read_terms, searched_files
 from catalog_gen.parse.wording import Wording
 from catalog_gen.parse.words import WordCounter
 from catalog_gen.query.rows import Rows, TermsOf, flags, name_only_note
 from catalog_gen.query.shards import index_files
 from catalog_gen.query.word_index import Document, WordIndex
-from catalog_gen.render.pages.files import shown_text
+from catalog_gen.render import assets
 from catalog_gen.render.pages.views import Views
 from catalog_gen.render.reveal import revealed_json
 from catalog_gen.text import one_line, printable
 
-_LONGEST_TEXT = 100_000  # Characters in which to look for an excerpt.
+_LONGEST_TEXT = 10_000  # Characters of a record in which to look for an excerpt.
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ class Record:
 
 
 class Search:
-    def __init__(self, views: Views, pages: Sequence[Record], terms_of: TermsOf) -> None:
+    def __init__(self, views: Views, pages: Sequence[Record], terms_of: TermsOf, listing: str) -> None:
+        """`listing` is the version of the listing's data."""
+        self._listing = listing
         self._views, self._terms_of, self._rows = views, terms_of, Rows(views.snapshot)
         plugins = views.snapshot.plugins.values()
         self._others = [("plugin", p.id, _plugin(views, p)) for p in plugins]
@@ -40,8 +43,7 @@ class Search:
         self._others += [("page", page.url, page) for page in pages]
 
     def make(self, path: str) -> bytes | None:
-        make = self.text_files.get(path)
-        return make() if make else self._index_files.get(path)
+        return self._index_files.get(path)
 
     @cached_property
     def _index_files(self) -> dict[str, bytes]:
@@ -54,11 +56,14 @@ class Search:
         others = [Document(read_terms(wording, counter), (wording.name,)) for wording in wordings]
         offers = {agent.id: rows.offered(self._views.outcomes, agent.id) for agent in snapshot.agents}
         positions = range(len(rows.skills))
+        marks = {f"@{agent}": "".join(str(int(at in offered)) for at in positions) for agent, offered in offers.items()}
         return partial(
             index_files,
             WordIndex(rows.documents(self._terms_of), others),
-            {f"@{agent}": "".join(str(int(at in offered)) for at in positions) for agent, offered in offers.items()},
+            {**marks, **self._records()},
             {
+                "scripts": assets.VERSION,
+                "listing": self._listing,
                 "plugins": len(snapshot.plugins),
                 "collections": len(snapshot.collections),
                 "agents": [
@@ -72,37 +77,41 @@ class Search:
             },
         )
 
-    @cached_property
-    def text_files(self) -> dict[str, Callable[[], bytes]]:
-        makers: dict[str, Callable[[], bytes]] = {}
+    def _records(self) -> dict[str, msgspec.Raw]:
+        """A skill's files are under a key of their own, since few results need them."""
+        records = {}
         for position, skill in enumerate(self._rows.skills):
-            makers[f"{position}"] = partial(self._skill, skill)
-            files = searched_files(self._views.snapshot.bundles[skill.id])
-            for group in range(min(len(files), FILE_GROUPS)):
-                makers[f"{position}-{group}"] = partial(self._files, skill, files[group::FILE_GROUPS])
+            records[f"${position}"] = self._skill(skill)
+            if files := searched_files(self._views.snapshot.bundles[skill.id]):
+                records[f"&{position}"] = _json([self._file(skill, file) for file in files])
         for position, other in enumerate(self._others, len(self._rows.skills)):
-            makers[f"{position}"] = partial(_other, *other)
-        return {f"{SEARCH}/texts/{name}.json": make for name, make in makers.items()}
+            records[f"${position}"] = _other(*other)
+        return records
 
-    def _text(self, skill: Skill, file: BundledFile | None = None) -> str:
-        return one_line(self._views.bodies[shown_text(skill, file)].words[:_LONGEST_TEXT])
-
-    def _skill(self, skill: Skill) -> bytes:
+    def _skill(self, skill: Skill) -> msgspec.Raw:
         urls, facts = self._views.urls, skill.facts
-        shown = {"kind": "skill", "id": skill.id, "title": skill.name, "url": urls.url(urls.skill(skill))}
-        prefix = skill.plugin.name if skill.plugin else ""
-        texts = [one_line(f"{facts.description} {facts.when_to_use}"), self._text(skill)]
-        notes = flags(self._views.outcomes, skill)
-        return _json(shown | {"prefix": prefix, "tier": skill.tier, "flags": notes, "texts": texts})
-
-    def _files(self, skill: Skill, files: Sequence[BundledFile]) -> bytes:
-        urls = self._views.urls
         return _json(
-            [
-                {"path": printable(f.path), "url": urls.url(urls.file(skill, f.path)), "text": self._text(skill, f)}
-                for f in files
-            ]
+            {
+                "kind": "skill",
+                "id": skill.id,
+                "title": skill.name,
+                "url": urls.url(urls.skill(skill)),
+                "prefix": skill.plugin.name if skill.plugin else "",
+                "tier": skill.tier,
+                "flags": flags(self._views.outcomes, skill),
+                "summary": one_line(f"{facts.description} {facts.when_to_use}")[:_LONGEST_TEXT],
+                "body": {"form": "skill", "at": urls.raw(skill, skill.location.file_name, is_text=True)},
+            }
         )
+
+    def _file(self, skill: Skill, file: BundledFile) -> dict[str, str]:
+        urls, original = self._views.urls, self._views.snapshot.original(skill)
+        return {
+            "path": printable(file.path),
+            "url": urls.url(urls.file(original, file.path)),
+            "form": "markdown" if file.is_markdown else "plain",
+            "at": urls.raw(original, file.path, is_text=True),
+        }
 
 
 def _plugin(views: Views, plugin: Plugin) -> Record:
@@ -118,12 +127,13 @@ def _collection(views: Views, collection: Collection) -> Record:
     )
 
 
-def _other(kind: str, id: str, record: Record) -> bytes:
-    texts = [one_line(text[:_LONGEST_TEXT]) for text in (record.summary, record.words)]
+def _other(kind: str, id: str, record: Record) -> msgspec.Raw:
+    summary, words = (one_line(text[:_LONGEST_TEXT]) for text in (record.summary, record.words))
+    body = {"form": "page", "at": record.url} if kind == "page" and words else {"form": "given", "text": words}
     shown = {"kind": kind, "id": id, "title": record.title, "url": record.url}
-    return _json(shown | {"prefix": "", "tier": "", "flags": [], "texts": texts})
+    return _json(shown | {"prefix": "", "tier": "", "flags": [], "summary": summary, "body": body})
 
 
-def _json(value: object) -> bytes:
+def _json(value: object) -> msgspec.Raw:
     """With no tag in it, whatever type a server gives the file."""
-    return revealed_json(value).replace(b"<", rb"\u003c")
+    return msgspec.Raw(revealed_json(value).replace(b"<", rb"\u003c"))

@@ -15,8 +15,9 @@ from catalog_gen.model.urls import ASSETS, FEED, PICTURES, ROOT, SITE_MARKER, Ur
 from catalog_gen.query.index import build_index
 from catalog_gen.query.rows import TermsOf
 from catalog_gen.render import data
+from catalog_gen.render.assets import asset_files
 from catalog_gen.render.bodies import Bodies
-from catalog_gen.render.environment import TEMPLATES, make_environment
+from catalog_gen.render.environment import make_environment
 from catalog_gen.render.feed import atom_feed
 from catalog_gen.render.formats import json_schema, to_json
 from catalog_gen.render.pages.causes import Causes
@@ -197,7 +198,11 @@ class Site:
             Record(urls.url(urls.marketplace(each)), each.name, each.description)
             for each in snapshot.marketplaces.values()
         ]
-        return Search(self.views, [*own_pages, *pages], terms_of)
+        return Search(self.views, [*own_pages, *pages], terms_of, self._listing.version)
+
+    @cached_property
+    def _listing(self) -> data.Listing:
+        return data.listing_data(self.snapshot, list(map(self.views.listing_row, self.views.rows)))
 
     def search_records(self) -> list[Record]:
         """For the index of Material's `search` plugin."""
@@ -221,9 +226,7 @@ class Site:
 
     def files(self) -> dict[str, Maker]:
         snapshot, urls, views = self.snapshot, self.urls, self.views
-        files: dict[str, Maker] = {
-            f"{ASSETS}/{path.name}": path.read_bytes for path in (TEMPLATES / "assets").iterdir()
-        }
+        files: dict[str, Maker] = {path: partial(bytes, content) for path, content in asset_files().items()}
         for skill in snapshot.listed:
             if views.archives.has_zip(skill):
                 files[urls.archive(skill)] = partial(views.archives.zip, skill)
@@ -248,7 +251,7 @@ class Site:
             files[FEED] = partial(atom_feed, views, self.title)
         return files | {
             **views.archives.index_files("", snapshot.active),
-            f"{ASSETS}/listing.json": lambda: data.listing_data(snapshot, list(map(views.listing_row, views.rows))),
+            f"{ASSETS}/listing.json": lambda: self._listing.data,
             "index.json": lambda: to_json(self.index).encode(),
             "index.schema.json": lambda: json_schema().encode(),
             "llms.txt": partial(data.llms_txt, snapshot, urls, self.title),

@@ -2,10 +2,34 @@
 (() => {
   const assets = new URL(".", document.currentScript.src);
 
+  const version = "ASSETS_VERSION";
+
+  // For a page, scripts and data that are not of one build. Only once, in case the server itself mixes them.
+  function renew() {
+    try {
+      const attempt = `${version} ${pageVersion()} ${location.pathname}`;
+      if (sessionStorage.getItem("catalog-gen.renewed") === attempt) return;
+      sessionStorage.setItem("catalog-gen.renewed", attempt);
+      location.reload();
+    } catch {
+      // Storage can be switched off.
+    }
+  }
+
+  // Instant navigation brings a page's stylesheets, and keeps the scripts that are running.
+  function pageVersion() {
+    return document.querySelector("link[href*='catalog-gen/catalog.css?v=']")?.href.split("?v=")[1] ?? version;
+  }
+
   function load(name, element) {
-    import(new URL(`${name}.js`, assets))
+    const url = new URL(`${version}/${name}.js`, assets);
+    import(url)
       .then((module) => module.default(element))
-      .catch((error) => console.warn(`catalog-gen: ${name} is not available.`, error))
+      .catch(async (error) => {
+        console.warn(`catalog-gen: ${name} is not available.`, error);
+        const answer = url.protocol !== "file:" && (await fetch(url, { cache: "no-store" }).catch(() => null));
+        if (answer?.status === 404) renew();
+      })
       .finally(() => (element.dataset.ready = ""));
   }
 
@@ -125,6 +149,7 @@
   }
 
   function setUpPage() {
+    if (pageVersion() !== version) renew();
     const page = document.querySelector(".cg:not([data-set-up])");
     if (!page) return;
     page.dataset.setUp = "";
@@ -140,6 +165,7 @@
     reveal(location.hash);
   }
 
+  addEventListener("cg-outdated", renew);
   addEventListener("hashchange", () => reveal(location.hash));
   // Instant navigation follows a link within the page without a `hashchange`.
   addEventListener(

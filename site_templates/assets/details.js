@@ -1,39 +1,81 @@
-// What to show of a search's results.
+// What to show of a search's results: at once what the index holds, and then what their published texts add.
 import { excerpt } from "./excerpts.js";
-import { ENTRIES } from "./ranking.js";
-import { open } from "./word-index.js";
+import { ENTRIES, INDEX } from "./ranking.js";
+import { publishedText } from "./texts.js";
 
-async function detail({ position, [ENTRIES]: entries = new Map() }, index) {
+/**
+ * @typedef {import("./texts.js").Source} Source
+ * @typedef {{parts: [string, boolean][], stems: number}} Passage
+ * @typedef {Record<string | symbol, any>} Result
+ */
+
+/**
+ * The `forms` that were searched for, how many stems are in the result's `own` text, and for each other stem the
+ * `groups` of bundled files that have it.
+ * @param {Result} result
+ */
+function whereFound({ position, [ENTRIES]: entries, [INDEX]: index }) {
   const forms = new Map();
   const groups = [];
+  let own = 0;
   for (const [stem, entry] of entries) {
+    /** @type {number[]} */
     const inFiles = [];
     let isOwn = false;
+    /** @type {(at: number, part: number, amount: number) => void} */
+    const note = (at, part, amount) => {
+      if (at === position && part === index.tuning.file) inFiles.push(amount);
+      else if (at === position) isOwn = true;
+    };
     for (const [word, postings] of Object.entries(entry.forms ?? {})) {
       forms.set(word, stem);
-      index.each(postings, (at, part, amount) => {
-        if (at === position && part === index.tuning.file) inFiles.push(amount);
-        else if (at === position) isOwn = true;
-      });
+      index.each(postings, note);
     }
-    if (!isOwn) groups.push(...inFiles);
+    if (isOwn) own++;
+    else groups.push(...inFiles);
   }
-  const { texts, ...shown } = await index.file(`texts/${position}`);
-  const [summary, body] = texts.map((text) => excerpt(text, forms, index));
-  // The description says what a skill is for, so the body must show clearly more to take its place.
-  const best = body.stems > 2 * summary.stems || !texts[0] ? body : summary;
-  let file = null;
-  // A file is worth showing only if it has words that the skill's own text lacks, and that text shows few.
-  if (groups.length && groups.length >= best.stems) {
-    const files = await index.file(`texts/${position}-${groups[0]}`);
-    const [first] = files.map((each) => ({ ...each, ...excerpt(each.text, forms, index) })).sort((a, b) => b.stems - a.stems);
-    file = { path: first.path, url: first.url, excerpt: first.parts };
-  }
-  return { ...shown, excerpt: best.parts, file };
+  return { forms, own, groups };
 }
 
-/** What to show of each result. Its `url` is relative to the site's root. */
-export async function details(results) {
-  const index = await open();
-  return Promise.all(results.map((result) => detail(result, index)));
+/** @param {Result} result */
+async function detail(result) {
+  const { position, [INDEX]: index } = result;
+  const { forms, own, groups } = whereFound(result);
+  const { summary, body, ...shown } = await index.get(`$${position}`);
+  /** @type {(text: string) => Passage} */
+  const passage = (text) => excerpt(text, forms, index);
+  /** @type {(source: Source) => Promise<Passage>} */
+  const passageAt = async (source) => passage(await publishedText(source, index.version));
+  const opening = passage(summary);
+
+  // The description says what a skill is for, so the body must show clearly more to take its place.
+  async function bestPassage() {
+    if (summary && own <= 2 * opening.stems) return opening;
+    const found = await passageAt(body);
+    return !summary || found.stems > 2 * opening.stems ? found : opening;
+  }
+
+  async function bestFile() {
+    /** @type {(Source & {path: string, url: string})[]} */
+    const files = await index.get(`&${position}`);
+    const group = files.filter((_, at) => at % index.tuning.amounts === groups[0]);
+    const found = await Promise.all(group.map(async (file) => ({ ...file, ...(await passageAt(file)) })));
+    const [{ path, url, parts }] = found.sort((a, b) => b.stems - a.stems);
+    return { path, url, excerpt: parts };
+  }
+
+  async function fuller() {
+    const best = await bestPassage();
+    // A file is worth showing only if it has words that the skill's own text lacks, and that text shows few.
+    const file = groups.length && groups.length >= best.stems ? await bestFile() : null;
+    return { excerpt: best.parts, file };
+  }
+
+  return { ...shown, excerpt: opening.parts, fuller: fuller().catch(() => null) };
 }
+
+/**
+ * A `url` is relative to the site's root. `fuller` promises a better `excerpt` and a `file`, or null.
+ * @param {Result[]} results
+ */
+export const details = (results) => Promise.all(results.map(detail));

@@ -1,10 +1,12 @@
 // The listing: query, facets, chips and order, all kept in the address.
 import { LABELS, facetPanel, filter, prepare, respelled } from "./facets.js";
 import { details } from "./details.js";
-import { search } from "./ranking.js";
+import { earlyResults } from "./early-results.js";
+import { INDEX, search } from "./ranking.js";
 import { FAILED, newestOnly, withCorrections } from "./results.js";
 import { windowedRows } from "./rows.js";
 import { data, element, number, setQuery } from "./shared.js";
+import { forget, open } from "./word-index.js";
 
 // These rows wait for their excerpts, so that they are drawn once. The rest get theirs as they come into view.
 const FIRST_SCREEN = 10;
@@ -25,21 +27,39 @@ export default async function setUp(browse) {
   const notice = element("p", { className: "cg-empty", role: "alert", hidden: true });
   const say = (text) => Object.assign(notice, { textContent: text, hidden: !text });
   list.before(notice);
-  const listing = await data("assets/catalog-gen/listing.json").catch(() => null);
+  const endEarlyResults = earlyResults(input, status, list);
+  let listing = await data("listing.json", { priority: "low" }).catch(() => null);
+  endEarlyResults();
   if (!listing) {
     // The rows and the pager that came with the page still work.
     input.disabled = sort.disabled = true;
     return say(NO_LIST);
   }
-  const entries = prepare(listing);
+  let entries = prepare(listing);
   listeners?.abort();
   const { signal } = (listeners = new AbortController());
   const showRows = windowedRows(list, signal);
-  const drawFacets = facetPanel(facets.lastElementChild, entries, toggle);
-  const sorted = {};
+  let drawFacets = facetPanel(facets.lastElementChild, entries, toggle);
+  let sorted = {};
   const inOrder = (order) => (sorted[order] ??= [...entries].sort(ORDERS[order]));
   const usualOrder = () => (input.value.trim() ? "relevance" : "name");
   let state;
+
+  // Results are positions in the list of their own build.
+  async function matchList(index) {
+    if (index.listing === listing.version) return;
+    listing = await data("listing.json");
+    [entries, sorted] = [prepare(listing), {}];
+    drawFacets = facetPanel(facets.lastElementChild, entries, toggle);
+    if (index.listing !== listing.version) throw new Error("The list and the index are of two builds.");
+  }
+
+  async function recover(index) {
+    forget();
+    const deployed = await open().catch(() => index);
+    if (deployed.version === index.version) say(FAILED);
+    else draw();
+  }
 
   async function ask() {
     const order = Object.hasOwn(ORDERS, state.get("sort")) ? state.get("sort") : usualOrder();
@@ -47,11 +67,13 @@ export default async function setUp(browse) {
     sort.value = order;
     if (!input.value.trim()) return { ...filter(inOrder(order), state), corrections: [] };
     const { results, corrections } = await search(input.value, { typing: true });
+    const index = results[0]?.[INDEX] ?? (await open());
+    await matchList(index);
     const hits = new Map(results.filter(({ kind }) => kind === "skill").map((hit) => [entries[hit.position], hit]));
     const matching = order === "relevance" ? [...hits.keys()] : inOrder(order).filter((entry) => hits.has(entry));
     const { kept, counts } = filter(matching, state);
     const first = await details(kept.slice(0, FIRST_SCREEN).map((entry) => hits.get(entry)));
-    const later = (at) => details([hits.get(kept[at])]).then(([found]) => found, () => void say(FAILED));
+    const later = (at) => details([hits.get(kept[at])]).then(([found]) => found, () => void recover(index));
     return { kept, counts, corrections, matching: matching.length, excerpts: { first, later } };
   }
 

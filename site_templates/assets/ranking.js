@@ -141,6 +141,7 @@ function asTyped(request, wanted, corrected, index) {
 
 // A result's key for what `details` needs of its search. A symbol survives a copy, and stays out of JSON.
 export const ENTRIES = Symbol("entries");
+export const INDEX = Symbol("index");
 
 /**
  * Gives {results, corrections}, best first and skills before the rest. Rejects if the index cannot be loaded.
@@ -196,6 +197,7 @@ export async function search(text, { agent, limit = Infinity, typing = false } =
     against: spell(against),
     trigger,
     [ENTRIES]: scored.entries,
+    [INDEX]: index,
   }));
   return { results, corrections: corrections.map(({ typed, used }) => ({ typed, used })) };
 }

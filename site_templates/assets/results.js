@@ -1,5 +1,8 @@
 // How every box asks for results, and draws them.
 import { badge, element, flag, number, root } from "./shared.js";
+import { forget } from "./word-index.js";
+
+document.addEventListener("visibilitychange", forget);
 
 export const FAILED = "The search index could not be loaded. Check your connection, then type again.";
 
@@ -10,7 +13,12 @@ export function newestOnly(box, ask, show) {
   return async () => {
     const mine = ++turn;
     box.ariaBusy = "true";
-    const answer = await ask().catch(() => null);
+    // The site may have been deployed again, which takes the old index away.
+    const again = () => {
+      forget();
+      return mine === turn ? ask() : null;
+    };
+    const answer = await ask().catch(again).catch(() => null);
     if (mine !== turn) return false;
     show(answer);
     box.ariaBusy = "false";
@@ -33,15 +41,18 @@ function fromNearHit(parts, lead) {
 }
 
 // A result's excerpt, and under it the hit in a bundled file. `lead` is the most characters before the first hit.
-export function excerpts({ excerpt, file }, lead = Infinity) {
+export function excerpts(found, lead = Infinity) {
   const marked = (parts, most) => fromNearHit(parts, most).map(([text, isHit]) => (isHit ? element("mark", {}, text) : text));
-  const path = file && element("a", { className: "cg-path", href: new URL(file.url, root) }, file.path);
-  return element(
-    "div",
-    { className: "cg-excerpts" },
-    element("p", {}, marked(excerpt, lead)),
-    file && element("p", { className: "cg-excerpts__file" }, path, " ", marked(file.excerpt, lead / 2)),
-  );
+  const box = element("div", { className: "cg-excerpts" }, element("p", {}, marked(found.excerpt, lead)));
+  found.fuller.then((fuller) => {
+    if (!fuller) return;
+    const { excerpt, file } = fuller;
+    box.firstChild.replaceChildren(...marked(excerpt, lead));
+    if (!file) return;
+    const path = element("a", { className: "cg-path", href: new URL(file.url, root) }, file.path);
+    box.append(element("p", { className: "cg-excerpts__file" }, path, " ", marked(file.excerpt, lead / 2)));
+  });
+  return box;
 }
 
 // `found` is one of the ranking's `details`. `beside` ends its first line, and `below` follows its excerpts.

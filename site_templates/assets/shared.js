@@ -1,6 +1,6 @@
 // What the other modules have in common. Text only ever enters the page as text nodes.
 
-export const root = new URL("../..", import.meta.url);
+export const root = new URL("../../..", import.meta.url);
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -20,15 +20,18 @@ export const number = (amount) => amount.toLocaleString("en");
 export const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 export const wordsOf = (text) => fold(text).split(/\s+/).filter(Boolean);
 
-const fetched = new Map();
+export async function json(path, options) {
+  const response = await fetch(new URL(`../${path}`, import.meta.url), options);
+  if (!response.ok) throw new Error(`${path} could not be loaded (${response.status}).`);
+  return response.json();
+}
 
-export function data(path) {
-  if (!fetched.has(path)) {
-    const request = fetch(new URL(path, root)).then((response) => response.json());
-    request.catch(() => fetched.delete(path));
-    fetched.set(path, request);
-  }
-  return fetched.get(path);
+// A file that keeps its name from build to build. It names the folder of the scripts that can read it.
+export async function data(path, options) {
+  const found = await json(path, { ...options, cache: "no-cache" });
+  if (new URL(`../${found.scripts}/shared.js`, import.meta.url).href === import.meta.url) return found;
+  dispatchEvent(new Event("cg-outdated"));
+  throw new Error(`${path} is for other scripts.`);
 }
 
 // Keeps the entry's state, where instant navigation stores the scroll position.

@@ -1,16 +1,13 @@
 // Reads the index that query/shards.py writes, and splits text as parse/words.py does.
 // Every list, pattern and number comes from the index's manifest.
+import { data, json } from "./shared.js";
 
-const folder = new URL("search/", import.meta.url);
 const fetched = new Map();
 
-// A failure is forgotten, so that a later call tries again.
-function load(path, options) {
+// A shard is named by its content, so it is right or gone. A failure is forgotten, so that a later call tries again.
+function load(path) {
   if (!fetched.has(path)) {
-    const request = fetch(new URL(path, folder), options).then((response) => {
-      if (!response.ok) throw new Error(`The search index could not be loaded (${response.status}).`);
-      return response.json();
-    });
+    const request = json(path);
     request.catch(() => fetched.delete(path));
     fetched.set(path, request);
   }
@@ -43,8 +40,8 @@ class WordIndex {
   isMeaningful = (word) =>
     !this.stopWords.has(word) && [...word].length <= this.longestWord && !(word.length < this.shortestNumber && isNumber(word));
 
-  file(path) {
-    return load(`${path}.json?v=${this.version}`);
+  shard(number) {
+    return load(`search/${this.files[number]}.json`);
   }
 
   shardOf(key) {
@@ -52,14 +49,14 @@ class WordIndex {
   }
 
   async get(key) {
-    return own(await this.file(`words-${this.shardOf(key)}`), key);
+    return own(await this.shard(this.shardOf(key)), key);
   }
 
   // Pairs of a name and the positions that have it.
   async named(text, orLonger) {
     const key = `=${text}`;
     const [first, last] = [this.shardOf(key), this.shardOf(orLonger ? `${key}\uffff` : key)];
-    const shards = await Promise.all(Array.from({ length: last - first + 1 }, (_, at) => this.file(`words-${first + at}`)));
+    const shards = await Promise.all(Array.from({ length: last - first + 1 }, (_, at) => this.shard(first + at)));
     return shards.flatMap((shard) =>
       Object.keys(shard).filter((each) => each === key || (orLonger && each.startsWith(key))).map((each) => [each.slice(1), shard[each]]),
     );
@@ -93,9 +90,17 @@ class WordIndex {
   }
 }
 
-let index;
+let opened;
 
-export async function open() {
-  const manifest = await load("manifest.json", { cache: "no-cache" });
-  return (index ??= new WordIndex(manifest));
+// The next search asks which build is deployed.
+export function forget() {
+  opened = undefined;
+}
+
+export function open() {
+  if (!opened) {
+    opened = data("search/manifest.json").then((manifest) => new WordIndex(manifest));
+    opened.catch(forget);
+  }
+  return opened;
 }

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from sites import entry, previewing
 from support import REPOSITORY, marketplace, skill
 
+from catalog_gen.render.assets import VERSION
+
 # Each box's page, label, results and status.
 BOXES = {
     "header": ("catalog/sources/", "Search the site", ".cg-search ol", ".cg-search [role=status]"),
@@ -35,6 +37,7 @@ def prepare_wordy(space):
         "pptx": ("Use for decks of slides. " * 20 + "It also edits speaker notes.", "Open the deck."),
         "pdf": ("Use for portable documents.", "Merge the files with qpdf, then check them."),
         "chinese": ("Use when reading.", "在修改代码之前必须先进行头脑风暴并确认需求。"),
+        "ponds": ("Use for ponds.", "# Care\n\n- Feed the **axolotl** [worms](#care),\u202e\U000e0041 as `**kw` says."),
         "markup": (f"Use for a quokka {MARKUP} too.", "Plain."),
     }
     space.write({f"skills/{name}/SKILL.md": skill(name, *texts) for name, texts in skills.items()})
@@ -147,11 +150,12 @@ def test_a_late_answer_does_not_replace_a_newer_one(open_box, kind):
     # Asking the same shows when the late answer has everything that it needs.
     box.page.evaluate(
         """async (url) => {
-          const { search, details } = await import(url);
+          const { search } = await import(`${url}ranking.js`);
+          const { details } = await import(`${url}details.js`);
           await details((await search("terraform", { typing: true })).results);
           await new Promise(requestAnimationFrame);
         }""",
-        f"{box.page.site}assets/catalog-gen/ranking.js",
+        f"{box.page.site}assets/catalog-gen/{VERSION}/",
     )
     assert box.names.all_text_contents() == ["pdf"]
 
@@ -249,6 +253,30 @@ def test_a_list_of_skills_that_fails_to_load_says_so(open_box):
     box.page.reload()
     expect(box.page.get_by_role("alert")).to_contain_text("could not be loaded")
     expect(box.names.first).to_be_visible()
+
+
+def test_the_listing_answers_before_its_list_has_come(open_box):
+    box, held = open_box("listing"), []
+    box.page.route("**/listing.json", lambda route: held.append(route))
+    box.page.reload(wait_until="domcontentloaded")
+    expect(box.names.first).to_be_visible()
+    box.input.fill("terraform")
+    names = box.page.locator(".cg-results .cg-name:visible")
+    expect(names).to_have_text(["terraform-module-library", "cloud-costs"])
+    expect(box.status).to_contain_text("Filters are still loading")
+    held[0].continue_()
+    expect(box.status).to_contain_text("2 of 27")
+    expect(names).to_have_text(["terraform-module-library", "cloud-costs"])
+
+
+def test_a_result_is_drawn_before_its_excerpt_which_has_no_markup_and_hides_nothing(open_box):
+    box, held = open_box("header"), []
+    box.page.route("**/*.txt?*", lambda route: held.append(route))
+    with box.page.expect_request("**/*.txt?*"):
+        expect(box.ask("axolotl")).to_contain_text("Use for ponds.")
+    held[0].continue_()
+    expect(box.list.locator(".cg-excerpts")).to_have_text("Care Feed the axolotl worms, as **kw says.")
+    assert box.list.text_content().isascii()
 
 
 def test_the_listing_searches_beside_materials_search_plugin(visit, space):
