@@ -105,6 +105,33 @@ def test_the_site_tells_the_news_and_nothing_private(space):
     assert 'href="../../changes.xml"' in page
 
 
+def test_the_news_tells_namesakes_apart_describes_them_and_links_commits(space):
+    folder, ours, theirs = space.project, "ops/deploy/SKILL.md", ".claude/skills/deploy/SKILL.md"
+    first = {
+        ours: skill("deploy", "Use for <servers>.", STEPS, deprecated=False),
+        theirs: skill("deploy", "For pages."),
+    }
+    change(folder, "Start", "2026-03-02", first)
+    for day, advice in (("03", True), ("04", "Use ship.")):
+        text = skill("deploy", "Use for <servers>.", STEPS, deprecated=advice)
+        change(folder, "Edit", f"2026-03-{day}", {ours: text})
+    git(folder, "remote", "add", "origin", "git@gitlab.com:acme/skills.git")
+    space.configure(roots=["."])
+    space.run("build")
+    entries = ElementTree.parse(space.site / "changes.xml").findall(f"{ATOM}entry")
+    assert {each.findtext(f"{ATOM}title"): each.findtext(f"{ATOM}summary") for each in entries} == {
+        "deploy (ops/deploy) changed": "Changed: frontmatter. Edit",
+        "deploy (ops/deploy) deprecated": "Use ship. — Deprecated: frontmatter. Edit",
+        "deploy (ops/deploy) added": "Use for <servers>. — Added. Start",
+        "deploy (.claude/skills/deploy) added": "For pages. — Added. Start",
+    }
+    link = f"https://gitlab.com/acme/skills/-/commit/{git(folder, 'rev-parse', 'HEAD')}"
+    assert entries[0].find(f"{ATOM}link[@rel='related']").get("href") == link
+    news = (space.site / "catalog/changes/index.html").read_text()
+    for part in (f'href="{link}"', "1 deprecated, 2 added, 1 changed", "Use for &lt;servers&gt;.", ">ops/deploy<"):
+        assert part in news
+
+
 def test_one_setting_turns_it_off(space):
     story(space.project)
     snapshot = take_snapshot(project(space.project, history=False))

@@ -32,6 +32,7 @@ _PAGES = {
     "gitea": ("/src/commit/{commit}/{path}", "/_edit/{ref}/{path}"),
     "azure": ("?path=/{path}&version=GC{commit}", "?path=/{path}&version=GB{ref}"),
 }
+_COMMIT_PAGES = {"gitlab": "/-/commit/", "bitbucket": "/commits/"}
 _DATA_CENTER_PAGES = "/browse/{path}?at={commit}", "/browse/{path}?at={ref}"
 _DATA_CENTER_PORT = ":7999"
 _TOKEN_USERS = {"gitlab": "oauth2", "bitbucket": "x-token-auth"}
@@ -95,6 +96,11 @@ class GitHosts:
             return "", ""
         view, edit = _DATA_CENTER_PAGES if self._is_data_center(url) else _PAGES[kind]
         return web + view, web + edit
+
+    def commit_template(self, url: str) -> str:
+        """For a commit's page on a known host, else empty."""
+        web, kind = self.web_url(url), self.kind(url)
+        return web + _COMMIT_PAGES.get(kind, "/commit/") + "{commit}" if web and kind else ""
 
     def folder_page(self, url: str, ref: str, folder: str) -> str:
         """The folder's page where the host is known, else the repository's. Empty or http(s), whatever the URL."""

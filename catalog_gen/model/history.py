@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-ChangeKind = Literal["added", "changed", "renamed", "moved", "removed"]
+ChangeKind = Literal["added", "changed", "renamed", "moved", "deprecated", "removed"]
 
 
 class Former(Struct, frozen=True):
@@ -30,9 +30,10 @@ class Change(Struct, frozen=True):
     time: int
     subject: str  # empty where it might tell of something that is not published
     was: str = ""  # the name before it was renamed, or the folder before it was moved
-    parts: tuple[str, ...] = ()  # of its own file: `description`, `frontmatter`, `instructions`
+    parts: tuple[str, ...] = ()  # of its own file: `description`, `frontmatter`, `instructions`, `deprecation`
     files: tuple[str, ...] = ()
     id_then: str = ""  # its id at that commit, which no later move alters
+    commit_url: str = ""  # empty where the host is not known
 
 
 class Past(Struct, frozen=True):

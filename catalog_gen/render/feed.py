@@ -26,10 +26,14 @@ def atom_feed(views: Views, title: str) -> bytes:
     for change in changes:
         view, entry = change_view(views, change), SubElement(feed, "entry")
         link = view.url.replace(ROOT, base) or news
-        _describe(entry, f"{change.commit}/{change.id_then}", f"{view.name} {view.kind}", change.time, link)
+        name = f"{view.name} ({view.where})" if view.where else view.name
+        _describe(entry, f"{change.commit}/{change.id_then}", f"{name} {view.kind}", change.time, link)
+        if view.commit_url:
+            SubElement(entry, "link", rel="related", title="Commit", href=printable(view.commit_url))
         SubElement(entry, "category", term=view.kind)
         what = ": ".join(filter(None, [view.kind.capitalize(), view.what.replace("`", "")]))
-        SubElement(entry, "summary").text = printable(f"{what}. {view.subject}".strip())
+        summary = " — ".join(filter(None, [view.about, f"{what}. {view.subject}".strip()]))
+        SubElement(entry, "summary").text = printable(summary)
     indent(feed)
     return bytes(tostring(feed, "utf-8", xml_declaration=True)) + b"\n"
 

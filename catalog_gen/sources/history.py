@@ -8,6 +8,7 @@ from functools import cache, cached_property, partial
 
 from catalog_gen import limits
 from catalog_gen.model.flaws import fatal_flaw
+from catalog_gen.model.git_urls import fill
 from catalog_gen.model.history import Change, ChangeKind, Former, Past, date_of
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, Skill
 from catalog_gen.model.sources import Source
@@ -50,9 +51,11 @@ class Replay:
         disk: Disk,
         sources: Sequence[Source],
         secrets: Sequence[str],
+        commit_template: str,
     ) -> None:
         """`skills` are today's, by the path of their file in the work tree. Raises GitError."""
         self._commits, tree = commits, log.tree()
+        self._commit_template = commit_template
         self._skill_files = _skill_files({*tree, *(edit.path for each in commits for edit in each.edits)}, skills)
         self._folders: dict[str, dict[str, str]] = {posixpath.dirname(path): {} for path in self._skill_files}
         self._holders = cache(lambda path: [folder for folder in folders_above(path) if folder in self._folders])
@@ -224,6 +227,11 @@ class Replay:
             name = self._name(trail.path, old)
             if name and (later := self._name(path, new)) and later != name:
                 kind, was = "renamed", name
+        if "frontmatter" in parts and self._is_deprecated(path, new) and not self._is_deprecated(trail.path, old):
+            if kind == "changed":
+                kind = "deprecated"
+            else:
+                parts.append("deprecation")
         parts = [part for part in parts if part != "name"]
         self._note(commit, trail, kind, id or trail.id_then, was, tuple(parts), tuple(files))
 
@@ -238,7 +246,8 @@ class Replay:
         files: tuple[str, ...] = (),
     ) -> None:
         about = commit.id, commit.time, commit.subject
-        self._changes.append(Change(kind, trail.id, trail.name, *about, was, parts, files, id_then))
+        url = fill(self._commit_template, commit=commit.id)
+        self._changes.append(Change(kind, trail.id, trail.name, *about, was, parts, files, id_then, url))
 
     def _note_version(self, trail: _Trail, files: dict[str, str] | None = None) -> None:
         if trail.bundle and not trail.bundle.refused and len(trail.versions) < limits.VERSIONS:
@@ -260,6 +269,13 @@ class Replay:
 
     def _parts(self, path: str, blob: str) -> dict[str, str] | None:
         return parts_of(self._blobs[blob], path.endswith(CAPABILITY_FILES)) if blob in self._blobs else None
+
+    def _is_deprecated(self, path: str, blob: str) -> bool:
+        parts = self._parts(path, blob)
+        if not parts or "deprecated" not in parts["frontmatter"].lower():  # Spares nearly all the parsing.
+            return False
+        document = parse_document(self._blobs[blob], path.endswith(CAPABILITY_FILES))
+        return bool(read_facts(document, None, _folder_name(path)).deprecated)
 
     def _name(self, path: str, blob: str) -> str:
         """Empty if the catalog would have skipped the file."""

@@ -148,8 +148,9 @@ class Histories:
             with contextlib.suppress(GitError):
                 if history.patience and history.log(_pathspecs(folders)):
                     history.commits = list(log.commits(history.cut_off))
+        page = self.hosts.commit_template(history.url)
         with contextlib.suppress(GitError):
-            return Replay(log, history.commits, skills, self._disk, sources, discovery.secrets).run()
+            return Replay(log, history.commits, skills, self._disk, sources, discovery.secrets, page).run()
         return Past()
 
     def work_tree(self, repository: Repository, path: str) -> WorkTree:

@@ -13,10 +13,11 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.urls import FEED, ROOT
 from catalog_gen.render.pages.views import Context, Link, Views
-from catalog_gen.text import series
+from catalog_gen.text import series, shorten
 
-_KINDS: tuple[ChangeKind, ...] = ("removed", "renamed", "added", "moved", "changed")  # in the order shown
+_KINDS: tuple[ChangeKind, ...] = ("removed", "deprecated", "renamed", "added", "moved", "changed")  # in the order shown
 _MOST_FILES, _MOST_ON_HOME = 5, 3
+_ABOUT_CHARACTERS = 200
 
 
 class ChangeView(Struct, frozen=True):
@@ -27,6 +28,9 @@ class ChangeView(Struct, frozen=True):
     date: str
     subject: str
     commit: str
+    commit_url: str
+    where: str  # empty unless another skill has its name
+    about: str  # as of today: what an added skill does, or a deprecated one's advice
 
 
 def recent_commits(snapshot: Snapshot) -> Iterator[list[Change]]:
@@ -48,7 +52,20 @@ def change_view(views: Views, change: Change) -> ChangeView:
     what = "; also ".join(filter(None, [change.was and f"from `{change.was}`", edited]))
     if not skill and change.name in views.names_in_use:
         what = "another skill of this name remains"
-    return ChangeView(change.kind, name, url, what, date_of(change.time), change.subject, change.commit[:10])
+    where, about = (_where(views, skill), _about(change, skill)) if skill else ("", "")
+    commit = date_of(change.time), change.subject, change.commit[:10], change.commit_url
+    return ChangeView(change.kind, name, url, what, *commit, where, about)
+
+
+def _where(views: Views, skill: Skill) -> str:
+    view = views.skill(skill)
+    folder = view.path.rpartition("/")[0] or view.path
+    return " in ".join(filter(None, [folder, view.within])) if view.has_namesake else ""
+
+
+def _about(change: Change, skill: Skill) -> str:
+    said = {"added": skill.facts.description, "deprecated": skill.facts.deprecated}
+    return shorten(said.get(change.kind, ""), _ABOUT_CHARACTERS)
 
 
 def skill_history(views: Views, skill: Skill) -> list[ChangeView]:
