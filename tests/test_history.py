@@ -106,7 +106,7 @@ def test_the_site_tells_the_news_and_nothing_private(space):
 
 
 def test_the_news_tells_namesakes_apart_describes_them_and_links_commits(space):
-    folder, ours, theirs = space.project, "ops/deploy/SKILL.md", ".claude/skills/deploy/SKILL.md"
+    folder, ours, theirs = space.project, "ops/.claude/skills/deploy/SKILL.md", ".claude/skills/deploy/SKILL.md"
     first = {
         ours: skill("deploy", "Use for <servers>.", STEPS, deprecated=False),
         theirs: skill("deploy", "For pages."),
@@ -120,15 +120,20 @@ def test_the_news_tells_namesakes_apart_describes_them_and_links_commits(space):
     space.run("build")
     entries = ElementTree.parse(space.site / "changes.xml").findall(f"{ATOM}entry")
     assert {each.findtext(f"{ATOM}title"): each.findtext(f"{ATOM}summary") for each in entries} == {
-        "deploy (ops/deploy) changed": "Changed: frontmatter. Edit",
-        "deploy (ops/deploy) deprecated": "Use ship. — Deprecated: frontmatter. Edit",
-        "deploy (ops/deploy) added": "Use for <servers>. — Added. Start",
+        "deploy (ops/.claude/skills/deploy) changed": "Changed: frontmatter. Edit",
+        "deploy (ops/.claude/skills/deploy) deprecated": "Use ship. — Deprecated: frontmatter. Edit",
+        "deploy (ops/.claude/skills/deploy) added": "Use for <servers>. — Added. Start",
         "deploy (.claude/skills/deploy) added": "For pages. — Added. Start",
     }
     link = f"https://gitlab.com/acme/skills/-/commit/{git(folder, 'rev-parse', 'HEAD')}"
     assert entries[0].find(f"{ATOM}link[@rel='related']").get("href") == link
     news = (space.site / "catalog/changes/index.html").read_text()
-    for part in (f'href="{link}"', "1 deprecated, 2 added, 1 changed", "Use for &lt;servers&gt;.", ">ops/deploy<"):
+    for part in (
+        f'href="{link}"',
+        "1 deprecated, 2 added, 1 changed",
+        "Use for &lt;servers&gt;.",
+        ">.claude/skills/deploy<",
+    ):
         assert part in news
 
 

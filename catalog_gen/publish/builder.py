@@ -154,6 +154,8 @@ class Builder:
             html = frame.with_search_box(html, site.fragment("search.html", "", {}))
         if url is not None and site.snapshot.settings.history:
             html = frame.with_feed_link(html, "../" * url.removeprefix("./").count("/"))
+        if is_frame or menu_page:
+            html = frame.with_skip_link(html)
         if is_frame:
             shell.frame = frame.Frame(html, site.urls)
         if menu_page:

@@ -63,6 +63,13 @@ def with_search_box(themed: str, box: str) -> str:
     return themed[: place.end(1)] + box + themed[place.end(1) :] if place else themed
 
 
+def with_skip_link(themed: str) -> str:
+    """In the place of the theme's, which needs a heading that the theme has seen."""
+    link = '<a class="md-skip cg-skip" href="#cg-content">Skip to content</a>'
+    themed = re.sub(r'(<div data-md-component="?skip"?>).*?(?=</div>)', rf"\1{link}", themed, count=1, flags=re.S)
+    return themed.replace(CONTENT, f'<div id="cg-content" tabindex="-1"></div>{CONTENT}', 1)
+
+
 def with_suggestions(themed: str, box: str) -> str:
     """At the end of a 404 page's content; with another theme, under its heading."""
     place = re.search("(?=</article>)", themed) or re.search("</h1>", themed)

@@ -148,11 +148,28 @@
     if (text) text.data = text.data.replace("SITE_URL", () => quoted);
   }
 
+  // The page's own skip link goes ahead of the theme's header.
+  function hoistSkipLink(page) {
+    const link = page.querySelector(".cg-skip");
+    const first = document.querySelector(".md-skip");
+    if (!link || !first) return;
+    link.classList.add("md-skip");
+    first.before(link);
+  }
+
+  // Following the link would add a step to the history, and the theme may have left the query out of it.
+  function skip(event, target) {
+    event.preventDefault();
+    event.stopPropagation();
+    target.focus();
+  }
+
   function setUpPage() {
     if (pageVersion() !== version) renew();
     const page = document.querySelector(".cg:not([data-set-up])");
     if (!page) return;
     page.dataset.setUp = "";
+    hoistSkipLink(page);
     page.querySelectorAll("[data-cg-site-url]").forEach(fillSiteUrl);
     page.querySelectorAll("[data-cg-tabs]").forEach(setUpTabs);
     page.querySelectorAll("[data-cg-clamp]").forEach(clamp);
@@ -173,7 +190,7 @@
     (event) => {
       const link = event.target.closest?.("a[href]:not([role=tab])");
       if (link?.hash && link.pathname === location.pathname) reveal(link.hash);
-      if (link?.matches(".cg-skip")) document.querySelector(link.hash).focus();
+      if (link?.matches(".cg-skip")) skip(event, document.querySelector(link.hash));
     },
     true,
   );

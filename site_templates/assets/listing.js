@@ -10,6 +10,8 @@ import { forget, open } from "./word-index.js";
 
 // These rows wait for their excerpts, so that they are drawn once. The rest get theirs as they come into view.
 const FIRST_SCREEN = 10;
+// In milliseconds. A quicker answer needs no notice, and browsers limit how often history may be written.
+const PAUSE = 200;
 const NO_LIST = "The list of skills could not be loaded, so search and filters are off. Reload the page to try again.";
 // The skills come in order of name, and sorting is stable.
 const ORDERS = {
@@ -30,6 +32,8 @@ export default async function setUp(browse) {
   const endEarlyResults = earlyResults(input, status, list);
   let listing = await data("listing.json", { priority: "low" }).catch(() => null);
   endEarlyResults();
+  const clear = element("button", { type: "button", className: "cg-clear", hidden: true }, "Clear all");
+  chips.after(clear);
   if (!listing) {
     // The rows and the pager that came with the page still work.
     input.disabled = sort.disabled = true;
@@ -43,7 +47,8 @@ export default async function setUp(browse) {
   let sorted = {};
   const inOrder = (order) => (sorted[order] ??= [...entries].sort(ORDERS[order]));
   const usualOrder = () => (input.value.trim() ? "relevance" : "name");
-  let state;
+  const filters = () => [...state].filter(([key]) => Object.hasOwn(LABELS, key));
+  let state, slow;
 
   // Results are positions in the list of their own build.
   async function matchList(index) {
@@ -62,6 +67,7 @@ export default async function setUp(browse) {
   }
 
   async function ask() {
+    slow ??= setTimeout(() => (status.textContent = "Searching…"), PAUSE);
     const order = Object.hasOwn(ORDERS, state.get("sort")) ? state.get("sort") : usualOrder();
     sort.querySelector("[value=relevance]").hidden = !input.value.trim();
     sort.value = order;
@@ -78,8 +84,10 @@ export default async function setUp(browse) {
   }
 
   const draw = newestOnly(list, ask, (answer) => {
+    slow = clearTimeout(slow);
     showRows((answer?.kept ?? []).map((entry) => entry.skill), answer?.excerpts);
-    chips.replaceChildren(...[...state].filter(([key]) => Object.hasOwn(LABELS, key)).map(chip));
+    chips.replaceChildren(...filters().map(chip));
+    clear.hidden = !filters().length;
     status.textContent = answer ? withCorrections(`${number(answer.kept.length)} of ${number(entries.length)}`, answer.corrections) : "";
     if (!answer) return say(FAILED);
     drawFacets(answer.counts, state);
@@ -99,7 +107,13 @@ export default async function setUp(browse) {
   function put(key, values, asNewEntry = true) {
     state.delete(key);
     for (const value of values.filter(Boolean)) state.append(key, value);
+    return changed(asNewEntry);
+  }
+
+  // Other results are read from their start.
+  function changed(asNewEntry) {
     setQuery(state, asNewEntry);
+    if (browse.getBoundingClientRect().top < parseFloat(getComputedStyle(browse).scrollMarginTop)) browse.scrollIntoView();
     return draw();
   }
 
@@ -115,20 +129,53 @@ export default async function setUp(browse) {
   }
 
   // One history entry for each thing typed, not for each letter.
-  input.addEventListener("input", () => put("q", [input.value], !state.has("q")));
+  input.addEventListener("input", () => {
+    // Without a query this order is no choice, and would silently outlast the search that it was chosen for.
+    if (!input.value.trim() && state.get("sort") === "name") state.delete("sort");
+    put("q", [input.value], !state.has("q"));
+  });
+  input.addEventListener("keydown", async (event) => {
+    if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
+    event.preventDefault();
+    if (list.ariaBusy === "true" && !(await draw())) return;
+    const first = list.querySelector(".cg-name");
+    first?.focus();
+    // On a touch screen, Enter is how one puts the keyboard away.
+    if (event.key === "Enter" && input.value.trim() && !matchMedia("(pointer: coarse)").matches) first?.click();
+  });
+  list.addEventListener("keydown", (event) => {
+    const row = event.target.closest(".cg-row");
+    const to = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling ?? input }[event.key];
+    if (!to || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    (to.querySelector(".cg-name") ?? to).focus();
+  });
+  clear.addEventListener("click", async () => {
+    for (const key of Object.keys(LABELS)) state.delete(key);
+    await changed(true);
+    input.focus({ preventScroll: true });
+  });
   sort.addEventListener("change", () => put("sort", [sort.value === usualOrder() ? "" : sort.value]));
   addEventListener("popstate", () => browse.isConnected && restore(), { signal });
   // The list has no height until its data is here, so the browser cannot restore the position itself.
-  browse.addEventListener("click", (event) => {
-    if (event.target.closest("a")) history.replaceState({ x: 0, y: scrollY }, "");
-  });
+  const position = history.state?.y;
+  const remember = () => browse.isConnected && history.replaceState({ x: 0, y: scrollY }, "");
+  let resting;
+  function onScroll() {
+    clearTimeout(resting);
+    resting = setTimeout(remember, PAUSE);
+  }
+  browse.addEventListener("click", (event) => event.target.closest("a") && remember());
   const wide = matchMedia("(min-width: 60em)");
   wide.addEventListener("change", () => (facets.open = wide.matches), { signal });
   facets.open = wide.matches;
+  // Makes room for the results below them.
+  facets.firstElementChild.addEventListener("click", () => facets.open || requestAnimationFrame(() => browse.scrollIntoView()));
   browse.querySelector(".cg-pager")?.remove();
   status.textContent = "Searching…";
   const typedEarly = input.value;
   const restored = restore();
   if (typedEarly && !input.value) put("q", [(input.value = typedEarly)]);
-  if ((await restored) && history.state?.y) scrollTo(0, history.state.y);
+  if ((await restored) && position) scrollTo(0, position);
+  addEventListener("scroll", onScroll, { passive: true, signal });
 }

@@ -56,6 +56,10 @@ export default function setUp(box) {
   for (const type of ["pointerdown", "focusin"]) {
     addEventListener(type, (event) => (panel.hidden ||= !box.contains(event.target)));
   }
-  list.addEventListener("click", (event) => (panel.hidden ||= Boolean(event.target.closest("a"))));
+  list.addEventListener("click", (event) => {
+    if (!event.target.closest("a")) return;
+    panel.hidden = true;
+    input.blur(); // Instant navigation keeps the header, and keys would go on typing here.
+  });
   if (input.value) start();
 }

@@ -96,3 +96,79 @@ def test_without_javascript_every_skill_and_section_is_reachable(visit, busy_sit
     expect(page.locator("#cg-works-in")).to_be_visible()
     page.goto(f"{page.site}catalog/reports/compatibility/")
     expect(page.locator("[data-cg-item]").nth(502)).to_be_visible()
+
+
+def test_the_first_stop_for_tab_skips_the_header(visit, each_example_site):
+    page = visit(each_example_site)
+    skill = shown(page).first.evaluate("link => link.href").removeprefix(page.site)
+    for path, target in (("", "cg-filter"), (skill, "cg-instructions"), ("catalog/changes/", "cg-content")):
+        page.goto(page.site + path)
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        expect(page.locator(f"#{target}")).to_be_focused()
+
+
+def test_the_box_takes_the_arrows_and_enter(visit, busy_site):
+    page = visit(busy_site)
+    expect(counted(page)).to_have_text("503 of 503")
+    box = page.get_by_label("Filter skills")
+    box.fill("item")
+    for key, name in (("ArrowDown", "item-000"), ("ArrowDown", "item-001"), ("ArrowUp", "item-000")):
+        page.keyboard.press(key)
+        expect(page.locator(":focus")).to_have_text(name)
+    page.keyboard.press("ArrowUp")
+    expect(box).to_be_focused()
+    box.fill("zymurgy")
+    box.press("Enter")
+    expect(page.locator(".cg-title h1")).to_have_text("rich")
+
+
+def test_a_facet_shows_its_results_from_the_start_and_a_reload_stays_put(visit, busy_site):
+    page = visit(busy_site, "?q=item&tier=library")
+    expect(counted(page)).to_have_text("500 of 503")
+    page.evaluate("scrollTo(0, 3000)")
+    page.get_by_role("link", name="item-042").click()
+    page.go_back()
+    page.wait_for_function("scrollY === 3000")
+    page.locator("[name=tag][value=odd]").check()
+    expect(page.get_by_role("link", name="item-001")).to_be_in_viewport()
+    expect(page.locator("[name=tag][value=odd]")).to_be_in_viewport()
+    page.wait_for_function("history.state.y === scrollY")
+    page.reload()
+    page.wait_for_selector(".cg-browse[data-ready]")
+    expect(page.get_by_role("link", name="item-001")).to_be_in_viewport()
+    page.get_by_role("button", name="Clear all").click()
+    expect(counted(page)).to_have_text("500 of 503")
+    expect(page.get_by_role("button", name="Clear all")).to_be_hidden()
+    assert page.url.endswith("/?q=item")
+
+
+def test_a_slow_search_says_so_and_the_next_one_is_ranked_again(visit, busy_site):
+    page = visit(busy_site)
+    expect(counted(page)).to_have_text("503 of 503")
+    held = []
+    page.route("**/*", lambda route: held.append(route))
+    box = page.get_by_label("Filter skills")
+    box.fill("rich")
+    expect(counted(page)).to_have_text("Searching…")
+    page.route("**/*", lambda route: route.continue_())
+    for route in held:
+        route.continue_()
+    page.get_by_label("Sort by").select_option("name")
+    expect(shown(page).first).to_have_text("item-000")
+    box.fill("")
+    box.fill("rich")
+    expect(shown(page).first).to_have_text("rich")
+
+
+def test_a_phone_shows_whole_dates_and_that_there_are_more_filters(visit, example_site):
+    page = visit(example_site, width=320)
+    page.get_by_text("Filters", exact=True).click()
+    expect(page.locator("legend").nth(1)).to_be_in_viewport()
+    sizes = page.locator("input[type=search], select").evaluate_all("all => all.map(x => getComputedStyle(x).fontSize)")
+    assert set(sizes) == {"16px"}
+    side = page.locator(".cg-row__side").first
+    side.locator("span").evaluate_all(
+        "all => all.forEach((x, at) => x.textContent = at < 2 ? 'w'.repeat(60) : '2026-01-01')"
+    )
+    assert side.locator("span").last.evaluate("date => date.scrollWidth <= date.clientWidth")

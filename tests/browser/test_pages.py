@@ -115,6 +115,8 @@ def test_instant_navigation(visit, space):
         page.keyboard.insert_text("ant")
         page.keyboard.press("Enter")
         expect(page.locator("h1")).to_have_text("ant")
+        expect(page.get_by_label("Search the site")).not_to_be_focused()
+        expect(page.locator(".md-skip")).to_have_text(["Skip to the instructions", "Skip to content"])
         assert page.evaluate("window.neverReloaded")
         page.close()
 
