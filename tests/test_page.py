@@ -67,6 +67,16 @@ def test_a_diagram_is_the_same_image_each_time_with_its_source():
     assert html_of(FLOW * (limits.DIAGRAMS + 1)).count("<img") == limits.DIAGRAMS
 
 
+def test_a_diagram_that_is_not_drawn_says_so():
+    require(diagrams.library_version(), "merman")
+    for fences, reason in [
+        ("```mermaid\nno such kind\n```\n", "it could not be drawn"),
+        (FLOW.replace("Start", "a" * limits.DIAGRAM_CHARS), "it is too long"),
+        (FLOW * (limits.DIAGRAMS + 1), "only the first"),
+    ]:
+        assert text(html_of(fences)).count(f"This diagram is shown as code: {reason}") == 1
+
+
 def test_a_diagram_is_code_without_the_library(monkeypatch):
     monkeypatch.setattr(diagrams, "library_version", lambda: "")
     assert text(html_of(FLOW)) == "flowchart LR a[Start] --> b[End]"
