@@ -225,6 +225,12 @@ class Pipeline:
     def _declared_owner(self, skill: Skill) -> str:
         return self.reader.histories().declared_owner(skill)
 
+    def with_past(self, snapshot: Snapshot) -> Snapshot:
+        if not snapshot.settings.history:
+            return snapshot
+        pasts = self.reader.histories().pasts(snapshot.skills.values(), snapshot.bundles, self.reader.discovery)
+        return with_past(snapshot, pasts)
+
     def _with_history(self, snapshot: Snapshot) -> Snapshot:
         histories, sources = self.reader.histories(), snapshot.sources.values()
         reader = ExportReader(snapshot, self.reader.disk, histories, self.reader.discovery.secrets)
@@ -232,9 +238,7 @@ class Pipeline:
         if snapshot.settings.export:
             snapshot = replace(snapshot, export_digests=_export_digests(snapshot, reader))
         licences = Licences(reader)
-        if snapshot.settings.history:  # first, since its log also tells most dates of last change
-            pasts = histories.pasts(snapshot.skills.values(), snapshot.bundles, self.reader.discovery)
-            snapshot = with_past(snapshot, pasts)
+        snapshot = self.with_past(snapshot)  # first, since its log also tells most dates of last change
         return replace(
             snapshot,
             provenance={skill.id: self._provenance(snapshot, histories, skill) for skill in snapshot.skills.values()},

@@ -37,9 +37,13 @@ SKILLS = [
 ]
 
 
+FORMER_NAMES = {"pastry": ("pies", "Pastry"), "noodles": ("pies",), "ship-release": ("deploy", "jest")}
+
+
 def index_of(skills, pages=()):
     def document(each):
-        return Document(read_terms(each, WordCounter()), (each.name,), each.triggers, each.priority, each.priority == 3)
+        terms, former = read_terms(each, WordCounter()), FORMER_NAMES.get(each.name, ())
+        return Document(terms, (each.name,), each.triggers, each.priority, each.priority == 3, former)
 
     return WordIndex(list(map(document, skills)), list(map(document, pages)))
 
@@ -167,7 +171,58 @@ SEARCHED = [
 )
 def test_searches(typed, found, corrections):
     matches, corrected = ranking.rank(typed, index_of(SEARCHED), 10)
-    assert ([SEARCHED[match.position].name for match in matches], corrected) == (found, corrections)
+    assert ([SEARCHED[match.position].name for match in matches], [each[:2] for each in corrected]) == (
+        found,
+        corrections,
+    )
+
+
+NAMED = [
+    skill("implement", "Builds it.", body="See impl."),
+    skill("scikit-learn", "Fits models."),
+    skill("scikit-bio", "A lean scikit. Use to rebase, or to deploy and deploy again."),
+    skill("ship-release", "Ships."),
+    skill("to-spec", "Writes it down."),
+    skill("neurokit2", "Reads signals."),
+    skill("jest", "Runs in Node."),
+    skill("cube", "Slices data."),
+    skill("cluster", "Use to test Kubernetes, as getting started."),
+    skill("pdf", "Reads forms."),
+]
+
+
+@pytest.mark.parametrize(
+    ("typed", "first", "said"),
+    [
+        ("implment", "implement", "implement"),
+        ("scikit-lean", "scikit-learn", "scikit-learn"),
+        ("scikitlaern", "scikit-learn", "scikit-learn"),
+        ("Ship relase", "ship-release", "ship-release"),
+        ("to-pec", "to-spec", "to-spec"),
+        ("neurkit2", "neurokit2", "neurokit2"),
+        ("pfd", "pdf", "pdf"),
+        ("test", "cluster", None),
+        ("kube", "cluster", None),
+        ("lean scikit", "scikit-bio", None),
+        ("getting started", "Getting started", None),
+        ("PDF", "pdf", None),
+    ],
+)
+def test_what_was_named_comes_first(typed, first, said):
+    pages = [skill("Getting started"), skill("PDF")]
+    matches, corrections = ranking.rank(typed, index_of(NAMED, pages), 10)
+    assert [*NAMED, *pages][matches[0].position].name == first
+    assert corrections == ([(typed, said, False)] if said else [])
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"), [("deploy", ["ship-release", "scikit-bio"]), ("jest", ["jest", "ship-release"])]
+)
+def test_a_former_name_leads_all_but_a_present_one(typed, found):
+    index = index_of(NAMED)
+    matches, corrections = ranking.rank(typed, index, 10)
+    assert ([NAMED[match.position].name for match in matches], corrections) == (found, [(typed, "ship-release", True)])
+    assert ranking.rank(typed, index, 10, among={2, 6})[1] == []
 
 
 def test_a_passing_mention_is_weak_even_when_it_is_the_best():
@@ -263,6 +318,11 @@ def test_the_browser_ranks_the_same(tmp_path, monkeypatch, extra):
     requests = ["", "\ud83d bread", "🍞" * 9_990 + " bread and pies", *VOCABULARY, *(text(n) for n in [3, 12] * 20)]
     asked = [(request, chance.random() < 0.5, chance.choice([None, None, "odd"])) for request in requests]
     asked += [(start, True, None) for start in ("b", "ba", "c", "𝐛", "手")]  # Their names lie in several shards.
+    for name in (each.name for each in chance.choices(documents, k=40)):
+        at = chance.randrange(len(name))
+        mistyped = name[:at] + chance.choice(["", "x", "x" + name[at]]) + name[at + 1 :]
+        asked.append((mistyped.replace(" ", chance.choice(" -")), chance.random() < 0.5, chance.choice([None, "odd"])))
+    asked += [("about bread", False, None), (" Pies ", False, None), ("pies", True, "odd")]
     index = index_of(documents, [skill("About bread", body=text(30))])
     monkeypatch.setattr(shards, "_SHARD_BYTES", 300)
     shutil.copytree(SCRIPTS, tmp_path / "scripts")
@@ -279,7 +339,8 @@ def test_the_browser_ranks_the_same(tmp_path, monkeypatch, extra):
     for (request, typing, agent), in_browser in zip(asked, json.loads(ran.stdout), strict=True):
         matches, corrections = ranking.rank(request, index, 20, agent and range(1, index.size, 2), typing)
         results = [{"kind": "skill" if m.position < index.size else "page"} | dataclasses.asdict(m) for m in matches]
-        expected = {"results": results, "corrections": [{"typed": typed, "used": used} for typed, used in corrections]}
+        said = [dict(zip(("typed", "used", "isRenamed"), each, strict=True)) for each in corrections]
+        expected = {"results": results, "corrections": said}
         assert in_browser == json.loads(json.dumps(expected)), request
         scores = [match.score for match in matches if match.position < index.size]
         assert scores == sorted(scores, reverse=True)

@@ -125,7 +125,7 @@ def print_matches(project: Project, request: str, form: str, limit: int, agent: 
         snapshot = pipeline.unjudged(catalog)
         catalog = read_catalog(pipeline)
         snapshot = pipeline.answering(catalog, catalog.listed) if agent else pipeline.unjudged(catalog)
-        rows = Rows(snapshot)
+        rows = Rows(pipeline.with_past(snapshot))
         index = WordIndex(rows.documents(pipeline.terms))
     outcomes = Outcomes(snapshot)
     shown = rows.offered(outcomes, agent) if agent else rows.active()

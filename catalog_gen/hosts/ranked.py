@@ -6,7 +6,7 @@ from typing import NamedTuple
 import click
 
 from catalog_gen.parse.invisible import visible
-from catalog_gen.query.ranking import Match
+from catalog_gen.query.ranking import Correction, Match
 from catalog_gen.text import one_line, printable, shorten
 
 
@@ -18,9 +18,12 @@ class Ranked(NamedTuple):
     match: Match
 
 
-def print_corrections(corrections: Iterable[tuple[str, str]]) -> None:
-    for typed, used in corrections:
-        click.echo(f"No skill has the word `{typed}`, so `{_plain(used)}` was used.", err=True)
+def print_corrections(corrections: Iterable[Correction]) -> None:
+    for typed, used, is_renamed in corrections:
+        if is_renamed:
+            click.echo(f"`{_plain(typed)}` was renamed to `{_plain(used)}`.", err=True)
+        else:
+            click.echo(f"No skill has the word `{_plain(typed)}`, so `{_plain(used)}` was used.", err=True)
 
 
 def print_ranked(ranked: Sequence[Ranked]) -> None:

@@ -11,7 +11,7 @@ from catalog_gen.model.verdict import LOADING
 from catalog_gen.parse.terms import read_terms
 from catalog_gen.parse.wording import Wording
 from catalog_gen.parse.words import WordCounter
-from catalog_gen.query.ranking import Match, rank
+from catalog_gen.query.ranking import Correction, Match, rank
 from catalog_gen.query.sharded import Read, ShardedIndex, UnusableShardsError
 from catalog_gen.query.word_index import Document, WordIndex
 from catalog_gen.text import one_line, suggest
@@ -19,7 +19,7 @@ from catalog_gen.text import one_line, suggest
 
 class Ranking(NamedTuple):
     found: list[tuple[SkillEntry, list[str], Match]]  # each with its flags
-    corrections: list[tuple[str, str]]
+    corrections: list[Correction]
     is_sites_own: bool
 
 

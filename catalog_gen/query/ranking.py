@@ -6,12 +6,19 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from catalog_gen.parse.words import DOTNET, WORD, is_meaningful, is_number, is_unspaced, words
 from catalog_gen.query.declared import exactness, spelling
-from catalog_gen.query.reading import Reading, read_word
+from catalog_gen.query.reading import Reading, misspelt_names, read_word
 from catalog_gen.query.tuning import TUNING as T
-from catalog_gen.query.word_index import Entry, Searchable
+from catalog_gen.query.word_index import Entry, Searchable, name_key
+
+
+class Correction(NamedTuple):
+    typed: str
+    used: str
+    is_renamed: bool = False  # What was typed is a former name, and was searched for too.
 
 
 @dataclass(frozen=True)
@@ -38,9 +45,12 @@ class _Tally:
 
 def rank(
     request: str, index: Searchable, limit: int, among: Container[int] | None = None, typing: bool = False
-) -> tuple[list[Match], list[tuple[str, str]]]:
-    """The matches, best first, and each word that was corrected with its correction."""
+) -> tuple[list[Match], list[Correction]]:
+    """The matches, best first, and what was read as something else."""
     request = request[: T.longest_request]
+    meant, said = _other_names(request, index, among)
+    if said and not said[0].is_renamed:
+        request, typing = said[0].used, False
     every = words(request)
     sequence = list(filter(is_meaningful, every))
     is_short = len(set(sequence)) <= T.short_request
@@ -51,6 +61,8 @@ def rank(
         readings = {word: read_word(word, index, is_lenient, word == unfinished) for word in dict.fromkeys(sequence)}
         tallies, ideal = _score([readings[word] for word in sequence], index, is_short)
         _lift_names(tallies, every, readings, index, unfinished is not None)
+        for position in meant:
+            tallies[position].level = max(tallies[position].level, T.other_name)
         _lift_triggers(tallies, request, readings.keys(), index)
         found = {at: each for at, each in tallies.items() if among is None or at in among}
         if found := {at: each for at, each in found.items() if each.level or (each.points > 0 and each.is_firm)}:
@@ -58,15 +70,19 @@ def rank(
 
     for position in found.keys() & index.shadowed:
         found[position].points = found[position].points * T.shadowed // 100
-    order = sorted(
-        found, key=lambda at: (at >= index.size, -found[at].level, found[at].priority, -found[at].points, at)
-    )
+
+    def place(at: int) -> tuple[int, ...]:
+        """What is not a skill follows the skills, unless it was named."""
+        each = found[at]
+        return each.level != T.name, at >= index.size, -each.level, each.priority, -each.points, at
+
+    order = sorted(found, key=place)
     # A level outranks any score, so it takes on the best score below it.
     scores, best = {}, 1
     for position in reversed(order):
         best = max(best, found[position].points)
         scores[position] = math.ceil(best * 100 / (T.full_weight * T.rarity_unit * T.once)) / 100
-        best = 1 if position >= index.size else best
+        best = 1 if position >= index.size and found[position].level != T.name else best
     corrections = {each.typed: each.used for each in readings.values() if found and each.typed != each.used}
     matches = [
         Match(
@@ -79,7 +95,23 @@ def rank(
         )
         for position in order[: max(0, limit)]
     ]
-    return matches, list(corrections.items())
+    return matches, [*said, *(Correction(typed, used) for typed, used in corrections.items())]
+
+
+def _other_names(request: str, index: Searchable, among: Container[int] | None) -> tuple[list[int], list[Correction]]:
+    """The skills that the request names by a former name or with a typo, and what to say of that."""
+    typed = request.strip(" ")
+    renamed = [(at, name) for at, name in index.renamed.get(name_key(request), ()) if among is None or at in among]
+    if renamed:
+        names = dict.fromkeys(name for _, name in renamed)
+        return [at for at, _ in renamed], [Correction(typed, name, True) for name in names]
+    near = [
+        (at, name)
+        for name in misspelt_names(request, index)
+        for at in index.named(name_key(name), False).get(name_key(name), ())
+        if at < index.size and (among is None or at in among)
+    ]
+    return [at for at, _ in near], [Correction(typed, name) for _, name in near[:1]]
 
 
 def _score(sequence: Sequence[Reading], index: Searchable, is_short: bool) -> tuple[defaultdict[int, _Tally], int]:

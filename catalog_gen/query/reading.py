@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from catalog_gen.parse.words import is_meaningful, words
 from catalog_gen.query.tuning import TUNING as T
-from catalog_gen.query.word_index import Searchable, prefix_of
+from catalog_gen.query.word_index import Searchable, name_key, prefix_of
 
 
 class Reading(Struct, frozen=True):
@@ -26,6 +27,31 @@ def read_word(word: str, index: Searchable, is_lenient: bool, is_unfinished: boo
             return Reading(word, other, (stem,))
     found = filter(None, map(index.stem, longer[: T.completions]))
     return Reading(word, word, tuple(dict.fromkeys([own, *found] if own else found)), bool(own))
+
+
+def misspelt_names(request: str, index: Searchable) -> list[str]:
+    """The skills' names that the whole request is one typo from, unless it makes sense as it is."""
+    every = words(request)
+    key = "".join(every)
+    if len(key) < T.name_typo or not _may_be_misspelt(request, every, index):
+        return []
+    started = index.named(key, True)
+    if key in started or key in index.renamed:
+        return []
+    # The start of a name or of a word is unfinished, not wrong.
+    longer = index.by_prefix.get(prefix_of(key), ())
+    is_start = bool(started) or next((other for other in longer if other.startswith(key)), "") in index.in_heads
+    names = (name for more in (1, 0, -1) for name in index.names_by_length.get(len(key) + more, ()))
+    near = (name for name in names if _is_within(key, name_key(name), 1))
+    return [name for name in near if not is_start or name_key(name) in started]
+
+
+def _may_be_misspelt(request: str, every: list[str], index: Searchable) -> bool:
+    """Real words mean themselves, as "test" does beside `jest`, unless they are joined as in a name."""
+    if len(every) > 1 and " " not in request.strip(" "):
+        return True
+    meaningful = set(filter(is_meaningful, every))
+    return len(meaningful) <= T.short_request and not all(map(index.stem, meaningful))
 
 
 def _is_one_character(word: str) -> bool:

@@ -1,5 +1,6 @@
 """The skills that search ranks: the listing's rows, each of which stands for its variants and identical copies too."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 
 from catalog_gen.model.skills import Bundle, Skill
@@ -20,7 +21,7 @@ class Rows:
         self._positions = {skill.id: position for position, skill in enumerate(self.skills)}
 
     def documents(self, terms_of: TermsOf) -> list[Document]:
-        bundles, active = self._snapshot.bundles, self.active()
+        bundles, active, former = self._snapshot.bundles, self.active(), self._former_names()
         return [
             Document(
                 terms_of(skill, self._snapshot.cues[skill.id], bundles[skill.id]),
@@ -28,9 +29,21 @@ class Rows:
                 skill.facts.triggers,
                 skill.facts.priority,
                 position not in active,
+                tuple(former[skill.id]),
             )
             for position, skill in enumerate(self.skills)
         ]
+
+    def _former_names(self) -> defaultdict[str, list[str]]:
+        """By the id of a row. A skill that was renamed within its folder left no former path."""
+        snapshot = self._snapshot
+        were = [(former.now, former.name) for former in snapshot.former]
+        were += [(id, each.was) for id, own in snapshot.changes.items() for each in own if each.kind == "renamed"]
+        found = defaultdict(list)
+        for id, name in were:
+            if id in snapshot.precedence:
+                found[snapshot.lead(snapshot.skills[id]).id].append(name)
+        return found
 
     def active(self) -> dict[int, Skill]:
         return self._by_position(lambda skill: not self._snapshot.precedence[skill.id].shadowed_by)

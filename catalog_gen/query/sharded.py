@@ -67,6 +67,8 @@ class ShardedIndex:
         self.in_heads = _Lookup(self._head_posting)
         self.by_prefix = self._table("{} ^", list[str])
         self.by_length = self._table("~{}", list[str])
+        self.names_by_length = self._table("#{}", list[str])
+        self.renamed = self._table("%{}", list[tuple[int, str]])
         self.triggers = self._table("{} !", list[tuple[int, int, int, str]])
 
     def entries(self, wanted: Iterable[str]) -> dict[str, Entry]:

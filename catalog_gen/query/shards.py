@@ -63,5 +63,7 @@ def _table(index: WordIndex) -> dict[str, bytes]:
         table[f"{stem} :"] = encode(entry)
     table |= {f"{prefix} ^": encode(found) for prefix, found in index.by_prefix.items()}
     table |= {f"{word} !": encode(found) for word, found in index.triggers.items()}
+    table |= {f"#{length}": encode(found) for length, found in index.names_by_length.items()}
+    table |= {f"%{name}": encode(found) for name, found in index.renamed.items()}
     table |= {f"~{length}": encode(found) for length, found in index.by_length.items()}
     return table | {f"={name}": encode(found) for name, found in index.names.items()}

@@ -35,7 +35,8 @@ class Tuning(Struct, frozen=True, rename="camel"):
     shadowed: int = 50
 
     # What goes before any score, by level. An exact trigger is at `trigger` plus its exactness.
-    name: int = 5
+    name: int = 6
+    other_name: int = 5  # a former one, or one of several that are a typo away
     trigger: int = 2
     trigger_reach: int = 4  # A phrase is exact in a request of up to this many times its words.
     rare_word: int = 2
@@ -46,6 +47,7 @@ class Tuning(Struct, frozen=True, rename="camel"):
     completions: int = 5
     one_typo: int = 4  # Letters, before a word is corrected.
     two_typos: int = 9
+    name_typo: int = 3  # Letters, before a whole name is corrected.
     # The browser has no stemmer. A word that the index lacks is tried without one of these, and then with a tail.
     endings: tuple[str, ...] = ("", "s", "es", "ies", "ed", "ied", "ing", "ly", "er", "e", "y", "ion", "ation", "ment")
     tails: tuple[str, ...] = ("", "e", "y", "s", "ing", "ed")

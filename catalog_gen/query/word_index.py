@@ -30,6 +30,7 @@ class Document(Struct, frozen=True):
     triggers: tuple[str, ...] = ()
     priority: int = 0
     is_shadowed: bool = False
+    former_names: tuple[str, ...] = ()
 
 
 class Entry(Struct, omit_defaults=True):
@@ -42,6 +43,11 @@ class Entry(Struct, omit_defaults=True):
 
 def prefix_of(word: str) -> str:
     return word[: 1 if is_unspaced(word) else T.prefix]
+
+
+def name_key(name: str) -> str:
+    """Its words run together, so that case and punctuation do not count."""
+    return "".join(words(name))
 
 
 def _with_stems(found: list[str]) -> dict[str, str]:
@@ -60,6 +66,10 @@ class Searchable(Protocol):
     def by_prefix(self) -> Mapping[str, list[str]]: ...
     @property
     def by_length(self) -> Mapping[int, list[str]]: ...
+    @property
+    def names_by_length(self) -> Mapping[int, list[str]]: ...
+    @property
+    def renamed(self) -> Mapping[str, list[tuple[int, str]]]: ...
     @property
     def triggers(self) -> Mapping[str, list[tuple[int, int, int, str]]]: ...
     def stem(self, word: str) -> str | None: ...
@@ -122,11 +132,28 @@ class WordIndex:
 
     @cached_property
     def names(self) -> dict[str, list[int]]:
-        """The positions that have a name, by its words run together."""
+        """The positions that have a name, by its key."""
         grouped = defaultdict(list)
         for position, document in enumerate(self.documents):
-            for name in filter(None, dict.fromkeys("".join(words(name)) for name in document.names)):
+            for name in filter(None, dict.fromkeys(map(name_key, document.names))):
                 grouped[name].append(position)
+        return dict(grouped)
+
+    @cached_property
+    def names_by_length(self) -> dict[int, list[str]]:
+        """The skills' names, by the length of their keys."""
+        grouped = defaultdict(list)
+        for name in dict.fromkeys(name for skill in self.documents[: self.size] for name in skill.names):
+            grouped[len(name_key(name))].append(name)
+        return dict(grouped)
+
+    @cached_property
+    def renamed(self) -> dict[str, list[tuple[int, str]]]:
+        """By the key of a former name: the position, and the name today."""
+        grouped = defaultdict(list)
+        for position, document in enumerate(self.documents):
+            for key in sorted(set(map(name_key, document.former_names)) - {"", *map(name_key, document.names)}):
+                grouped[key].append((position, document.names[0]))
         return dict(grouped)
 
     def named(self, text: str, or_longer: bool) -> dict[str, list[int]]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin
 from catalog_gen.paths import windows_allows
-from catalog_gen.query.by_name import distinct
+from catalog_gen.query.by_name import ByName, distinct
 from catalog_gen.render.former_ids import FormerIds
 from catalog_gen.render.redirect import redirect_page
 from catalog_gen.render.site import Maker, Page, Site
@@ -34,6 +34,7 @@ class Addresses:
 
     def __init__(self, site: Site, own_files: Iterable[str], themed: Callable[[Page], bytes]) -> None:
         self._site, self._themed, self._ids = site, themed, FormerIds(site.snapshot)
+        self._by_name = ByName(site.snapshot)
         self.files: dict[str, Maker] = {}
         snapshot, urls = site.snapshot, site.urls
         self._taken = {re.sub(r"(/index)?\.html$", "", path.lower()) for path in own_files}
@@ -113,7 +114,8 @@ class Addresses:
                 self._lead_to(snapshot.skills[former.now], ids)
 
     def _removed(self, route: str, name: str, date: str) -> None:
-        self._show(route, name, "absent.html", state="removed", date=date)
+        namesakes = list(map(self._site.views.skill, self._by_name.meant(name)))
+        self._show(route, name, "absent.html", state="removed", date=date, namesakes=namesakes)
 
     def _add_names(self) -> None:
         snapshot, views = self._site.snapshot, self._site.views

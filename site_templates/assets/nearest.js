@@ -1,4 +1,4 @@
-// On the 404 page: the skills nearest to the address that was asked for.
+// The skills nearest to the name of one that was removed or, on the 404 page, to the address that was asked for.
 import { details } from "./details.js";
 import { search } from "./ranking.js";
 import { result } from "./results.js";
@@ -17,8 +17,10 @@ function wordsIn(pathname) {
 
 export default async function setUp(box) {
   const [status, list] = box.children;
-  const { results } = await search(wordsIn(location.pathname), { typing: true });
+  const { name } = box.dataset;
+  const { results } = await search(name ?? wordsIn(location.pathname), { typing: !name });
   const nearest = await details(results.filter(({ kind }) => kind === "skill").slice(0, SHOWN));
   list.replaceChildren(...nearest.map((found) => result(found)));
-  status.textContent = nearest.length ? "The skills nearest to this address:" : "No skill is near this address.";
+  const what = name ? "its name" : "this address";
+  status.textContent = nearest.length ? `The skills nearest to ${what}:` : `No skill is near ${what}.`;
 }

@@ -1,5 +1,5 @@
 // The one search behind every box. It ranks exactly as query/ranking.py does, and a test compares the two.
-import { exactness, readWord, spelling } from "./reading.js";
+import { exactness, misspeltNames, nameKey, readWord, spelling, trimmed } from "./reading.js";
 import { isNumber, open, own } from "./word-index.js";
 
 const idf = (count, total) => Math.log(1 + (total - count + 0.5) / (count + 0.5));
@@ -110,6 +110,22 @@ async function liftNames(tallies, every, readings, index, typing) {
   }
 }
 
+// The skills that the request names by a former name or with a typo, and what to say of that.
+async function otherNames(request, index, isAmong) {
+  const typed = trimmed(request);
+  const renamed = ((await index.get(`%${nameKey(request, index)}`)) ?? []).filter(([at]) => isAmong(at));
+  if (renamed.length) {
+    const names = [...new Set(renamed.map(([, name]) => name))];
+    return { meant: renamed.map(([at]) => at), said: names.map((used) => ({ typed, used, isRenamed: true })) };
+  }
+  const near = [];
+  for (const name of await misspeltNames(request, index)) {
+    const positions = await index.get(`=${nameKey(name, index)}`);
+    near.push(...positions.filter((at) => at < index.skills && isAmong(at)).map((at) => [at, name]));
+  }
+  return { meant: near.map(([at]) => at), said: near.slice(0, 1).map(([, used]) => ({ typed, used, isRenamed: false })) };
+}
+
 async function liftTriggers(tallies, request, words, index) {
   const spelled = spelling(request);
   const filed = await Promise.all(["", ...words.keys()].map(async (word) => (await index.get(`${word} !`)) ?? []));
@@ -150,13 +166,17 @@ export const INDEX = Symbol("index");
 export async function search(text, { agent, limit = Infinity, typing = false } = {}) {
   const index = await open();
   const { tuning: T, skills: size } = index;
-  const request = [...text].slice(0, T.longestRequest).join("");
+  const offered = agent && ((await index.get(`@${agent}`)) ?? "");
+  const isAmong = (position) => !agent || offered[position] === "1";
+  const asked = [...text].slice(0, T.longestRequest).join("");
+  const { meant, said } = await otherNames(asked, index, isAmong);
+  const isMisspelt = said.length > 0 && !said[0].isRenamed;
+  const request = isMisspelt ? said[0].used : asked;
   const every = index.words(request);
   const meaningful = every.filter(index.isMeaningful);
   const isShort = new Set(meaningful).size <= T.shortRequest;
   const sequence = meaningful.filter((word) => isShort || !isNumber(word));
-  const unfinished = typing && /\S$/.test(request) ? every.at(-1) : undefined;
-  const offered = agent && ((await index.get(`@${agent}`)) ?? "");
+  const unfinished = typing && !isMisspelt && /\S$/.test(request) ? every.at(-1) : undefined;
 
   let readings, scored, found;
   for (const isLenient of isShort ? [true] : [false, true]) {
@@ -164,24 +184,26 @@ export async function search(text, { agent, limit = Infinity, typing = false } =
     readings = new Map(await Promise.all([...new Set(sequence)].map(read)));
     scored = await score(sequence.map((word) => readings.get(word)), index, isShort);
     await liftNames(scored.tallies, every, readings, index, unfinished !== undefined);
+    for (const tally of meant.map((position) => scored.tallies.at(position))) tally.level = Math.max(tally.level, T.otherName);
     await liftTriggers(scored.tallies, request, readings, index);
     found = [...scored.tallies.values()].filter(
-      (each) => (!agent || offered[each.position] === "1") && (each.level || (each.points > 0 && each.isFirm)),
+      (each) => isAmong(each.position) && (each.level || (each.points > 0 && each.isFirm)),
     );
     if (found.length) break;
   }
 
   for (const each of found) if (index.shadowed.has(each.position)) each.points = Math.floor((each.points * T.shadowed) / 100);
+  // What is not a skill follows the skills, unless it was named.
+  const group = ({ level, position }) => 2 * Number(level !== T.name) + Number(position >= size);
   found.sort(
-    (a, b) =>
-      (a.position >= size) - (b.position >= size) || b.level - a.level || a.priority - b.priority || b.points - a.points || a.position - b.position,
+    (a, b) => group(a) - group(b) || b.level - a.level || a.priority - b.priority || b.points - a.points || a.position - b.position,
   );
   // A level outranks any score, so it takes on the best score below it.
   let best = 1;
   for (const each of found.toReversed()) {
     best = Math.max(best, each.points);
     each.score = Math.ceil((best * 100) / (T.fullWeight * T.rarityUnit * T.once)) / 100;
-    if (each.position >= size) best = 1;
+    if (each.position >= size && each.level !== T.name) best = 1;
   }
 
   const corrections = [...readings.values()].filter(({ typed, used }) => found.length && typed !== used);
@@ -199,7 +221,7 @@ export async function search(text, { agent, limit = Infinity, typing = false } =
     [ENTRIES]: scored.entries,
     [INDEX]: index,
   }));
-  return { results, corrections: corrections.map(({ typed, used }) => ({ typed, used })) };
+  return { results, corrections: [...said, ...corrections.map(({ typed, used }) => ({ typed, used, isRenamed: false }))] };
 }
 
 /** The agents that `search` can rank for, as {id, name}. */

@@ -29,6 +29,11 @@ function otherForms(word, { endings, tails, shortestBase }) {
   return bases.filter((base) => [...base].length >= shortestBase).flatMap((base) => tails.map((tail) => base + tail));
 }
 
+async function completions(word, index) {
+  const prefix = [...word].slice(0, index.unspaced.test(word) ? 1 : index.tuning.prefix).join("");
+  return ((await index.get(`${prefix} ^`)) ?? []).filter((other) => other.startsWith(word));
+}
+
 export async function readWord(word, index, isLenient, isUnfinished) {
   const { tuning } = index;
   const letters = [...word];
@@ -36,8 +41,7 @@ export async function readWord(word, index, isLenient, isUnfinished) {
   const reading = (stems, used = word) => ({ typed: word, used, stems: [...new Set(stems)], isKnown: Boolean(own) });
   let longer = [];
   if (isLenient && (!own || (isUnfinished && !(await index.isInHeads(word))) || (letters.length === 1 && !isAscii(word)))) {
-    const prefix = letters.slice(0, index.unspaced.test(word) ? 1 : tuning.prefix).join("");
-    longer = ((await index.get(`${prefix} ^`)) ?? []).filter((other) => other.startsWith(word));
+    longer = await completions(word, index);
   }
   // A slip is likelier than the start of a word that only some body has.
   if (!own && !(longer.length && (await index.isInHeads(longer[0])))) {
@@ -50,6 +54,33 @@ export async function readWord(word, index, isLenient, isUnfinished) {
   }
   const found = await Promise.all(longer.slice(0, tuning.completions).map((other) => index.stem(other)));
   return reading(own ? [own, ...found] : found);
+}
+
+export const nameKey = (name, index) => index.words(name).join("");
+export const trimmed = (text) => text.replace(/^ +/, "").replace(/(?<! ) +$/, "");
+
+// Real words mean themselves, as "test" does beside `jest`, unless they are joined as in a name.
+async function mayBeMisspelt(request, every, index) {
+  if (every.length > 1 && !trimmed(request).includes(" ")) return true;
+  const meaningful = [...new Set(every.filter(index.isMeaningful))];
+  if (meaningful.length > index.tuning.shortRequest) return false;
+  return !(await Promise.all(meaningful.map((word) => index.stem(word)))).every(Boolean);
+}
+
+// The skills' names that the whole request is one typo from, unless it makes sense as it is.
+export async function misspeltNames(request, index) {
+  const every = index.words(request);
+  const key = every.join("");
+  const { length } = [...key];
+  if (length < index.tuning.nameTypo || !(await mayBeMisspelt(request, every, index))) return [];
+  const started = new Map(await index.named(key, true));
+  if (started.has(key) || (await index.get(`%${key}`))) return [];
+  // The start of a name or of a word is unfinished, not wrong.
+  const [longer] = await completions(key, index);
+  const isStart = started.size > 0 || (longer && (await index.isInHeads(longer)));
+  const names = await Promise.all([1, 0, -1].map(async (more) => (await index.get(`#${length + more}`)) ?? []));
+  const near = names.flat().filter((name) => isWithin(key, nameKey(name, index), 1));
+  return near.filter((name) => !isStart || started.has(nameKey(name, index)));
 }
 
 export const spelling = (text) => fold(text).replace(/[ \t\n\r\f\v]+/g, " ").replace(/^ | $/g, "");

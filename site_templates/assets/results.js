@@ -29,8 +29,9 @@ export function newestOnly(box, ask, show) {
 export const tally = (amount) => `${amount ? number(amount) : "No"} result${amount === 1 ? "" : "s"}`;
 
 export function withCorrections(status, corrections) {
-  const said = corrections.map(({ typed, used }) => `“${used}” instead of “${typed}”`);
-  return said.length ? `${status} · Searched for ${said.join(", ")}` : status;
+  const renamed = corrections.filter(({ isRenamed }) => isRenamed).map(({ typed, used }) => `“${typed}” was renamed to “${used}”`);
+  const said = corrections.filter(({ isRenamed }) => !isRenamed).map(({ typed, used }) => `“${used}” instead of “${typed}”`);
+  return [status, ...renamed, ...(said.length ? [`Searched for ${said.join(", ")}`] : [])].join(" · ");
 }
 
 // Where lines are few and short, a long run-up would push the first hit out of sight.

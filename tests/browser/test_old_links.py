@@ -56,6 +56,7 @@ def test_old_links_outlive_a_rename_an_edit_a_deletion_and_a_move(space, visit):
             for path in (before["legacy"], "skills/legacy/"):
                 page.goto(address + path)
                 expect(page.locator("article")).to_contain_text("removed on 2026-03-04")
+                expect(page.locator("article [role=status]")).to_have_text("No skill is near its name.")
             assert not any(b"of legacy" in data or b"legacy work" in data for data in contents(space.site).values())
             assert before["deploy"] not in (space.site / "sitemap.xml").read_text()
             page.goto(address + "guide/")
@@ -69,3 +70,31 @@ def test_old_links_outlive_a_rename_an_edit_a_deletion_and_a_move(space, visit):
             page.locator(".cg-matches a").first.click()
             expect(page).to_have_url(now["review"])
             page.wait_for_load_state("networkidle")  # before the server stops
+
+
+def test_a_former_name_is_found_and_a_removed_skill_names_its_namesake(space, visit):
+    files = {
+        f"skills/{name}/SKILL.md": skill(name, "Use for work.", body(name)) for name in ("deploy", "audit", "tidy")
+    }
+    commit(space.project, files)
+    space.run("build")
+    removed = entry(space.site, "audit")["url"]
+    git(space.project, "mv", "skills/deploy", "skills/ship")
+    shutil.rmtree(space.project / "skills/audit")
+    renamed = {"deploy": ("ship", "ship"), "tidy": ("tidy", "sweep")}  # with its folder, and within it
+    files = {f"skills/{at}/SKILL.md": skill(new, "Use for work.", body(old)) for old, (at, new) in renamed.items()}
+    commit(space.project, files, "2026-03-02")
+    commit(space.project, {"more/skills/books/SKILL.md": skill("audit", "Use for books.", "Other.")}, "2026-03-03")
+    space.run("build")
+    with served(space.site) as address:
+        page = visit(address, removed)
+        expect(page.locator("article")).to_contain_text("Its name is now that of audit")
+        expect(page.locator("article .cg-matches a").first).to_have_text("audit")
+        for old, (_, new) in renamed.items():
+            matched = space.run("match", old)
+            assert matched.stdout.startswith(f"1. {new} ")
+            assert f"`{old}` was renamed to `{new}`." in matched.stderr
+            page.locator(".cg-search input").fill(old)
+            expect(page.locator(".cg-search__panel")).to_contain_text(f"“{old}” was renamed to “{new}”")
+            expect(page.locator(".cg-search__panel a").first).to_have_text(new)
+        page.wait_for_load_state("networkidle")
