@@ -148,5 +148,6 @@ export default function setUp(holder) {
   if (target >= 0) page = Math.floor(target / PER_PAGE);
   draw();
   for (const places of matching[target]?.querySelectorAll(".cg-places") ?? []) places.open = true;
+  holder.dataset.ready = ""; // Until then, the styles hide the rows of later pages.
   matching[target]?.scrollIntoView({ block: "start" });
 }
