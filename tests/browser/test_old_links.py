@@ -69,7 +69,7 @@ def test_old_links_outlive_a_rename_an_edit_a_deletion_and_a_move(space, visit):
             page.goto(missing)
             page.locator(".cg-matches a").first.click()
             expect(page).to_have_url(now["review"])
-            page.wait_for_load_state("networkidle")  # before the server stops
+            page.close()  # before the server stops
 
 
 def test_a_former_name_is_found_and_a_removed_skill_names_its_namesake(space, visit):
@@ -97,4 +97,4 @@ def test_a_former_name_is_found_and_a_removed_skill_names_its_namesake(space, vi
             page.locator(".cg-search input").fill(old)
             expect(page.locator(".cg-search__panel")).to_contain_text(f"“{old}” was renamed to “{new}”")
             expect(page.locator(".cg-search__panel a").first).to_have_text(new)
-        page.wait_for_load_state("networkidle")
+        page.close()  # before the server stops
