@@ -27,14 +27,14 @@ _TYPE = """async (box, [text, results]) => {
   return (performance.now() - started) / 1000;
 }"""
 _FETCHED = """() => performance.getEntriesByType("resource")
-  .filter(entry => entry.initiatorType === "fetch" && entry.name.includes("/assets/catalog-gen/"))
+  .filter(entry => entry.initiatorType === "fetch" && /assets.catalog-gen|[?]v=/.test(entry.name))
   .reduce((sum, entry) => sum + entry.decodedBodySize, 0)"""
 
 
 @dataclass(frozen=True)
 class Typing:
     fetched: int
-    """Bytes of data, uncompressed, from opening the page until the whole text, pasted, is answered."""
+    """Bytes of data, uncompressed, from opening the page until the whole text, pasted, is answered with excerpts."""
     delays: list[float]
     """Seconds for each keystroke, on a fresh page, as the text is typed and deleted again."""
 
@@ -67,6 +67,7 @@ def typing_costs(site: Path, text: str) -> dict[str, Typing]:
             url = f"http://127.0.0.1:{server.server_port}/{path}"
             with browser.new_page() as page:
                 _type(page, url, label, results, [text])
+                page.wait_for_timeout(500)  # The excerpts follow the results.
                 fetched = int(page.evaluate(_FETCHED))
             with browser.new_page() as page:
                 costs[name] = Typing(fetched, _type(page, url, label, results, states))
