@@ -2,15 +2,17 @@
 import { LABELS, facetPanel, filter, prepare, respelled } from "./facets.js";
 import { details } from "./details.js";
 import { earlyResults } from "./early-results.js";
+import { listingKeys } from "./listing-keys.js";
 import { INDEX, search } from "./ranking.js";
 import { FAILED, newestOnly, withCorrections } from "./results.js";
 import { windowedRows } from "./rows.js";
+import { rememberPosition } from "./scroll-position.js";
 import { data, element, number, setQuery } from "./shared.js";
 import { forget, open } from "./word-index.js";
 
 // These rows wait for their excerpts, so that they are drawn once. The rest get theirs as they come into view.
 const FIRST_SCREEN = 10;
-// In milliseconds. A quicker answer needs no notice, and browsers limit how often history may be written.
+// In milliseconds. A quicker answer needs no notice.
 const PAUSE = 200;
 const NO_LIST = "The list of skills could not be loaded, so search and filters are off. Reload the page to try again.";
 // The skills come in order of name, and sorting is stable.
@@ -134,22 +136,7 @@ export default async function setUp(browse) {
     if (!input.value.trim() && state.get("sort") === "name") state.delete("sort");
     put("q", [input.value], !state.has("q"));
   });
-  input.addEventListener("keydown", async (event) => {
-    if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
-    event.preventDefault();
-    if (list.ariaBusy === "true" && !(await draw())) return;
-    const first = list.querySelector(".cg-name");
-    first?.focus();
-    // On a touch screen, Enter is how one puts the keyboard away.
-    if (event.key === "Enter" && input.value.trim() && !matchMedia("(pointer: coarse)").matches) first?.click();
-  });
-  list.addEventListener("keydown", (event) => {
-    const row = event.target.closest(".cg-row");
-    const to = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling ?? input }[event.key];
-    if (!to || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    (to.querySelector(".cg-name") ?? to).focus();
-  });
+  listingKeys(input, list, draw);
   clear.addEventListener("click", async () => {
     for (const key of Object.keys(LABELS)) state.delete(key);
     await changed(true);
@@ -157,15 +144,7 @@ export default async function setUp(browse) {
   });
   sort.addEventListener("change", () => put("sort", [sort.value === usualOrder() ? "" : sort.value]));
   addEventListener("popstate", () => browse.isConnected && restore(), { signal });
-  // The list has no height until its data is here, so the browser cannot restore the position itself.
   const position = history.state?.y;
-  const remember = () => browse.isConnected && history.replaceState({ x: 0, y: scrollY }, "");
-  let resting;
-  function onScroll() {
-    clearTimeout(resting);
-    resting = setTimeout(remember, PAUSE);
-  }
-  browse.addEventListener("click", (event) => event.target.closest("a") && remember());
   const wide = matchMedia("(min-width: 60em)");
   wide.addEventListener("change", () => (facets.open = wide.matches), { signal });
   facets.open = wide.matches;
@@ -177,5 +156,5 @@ export default async function setUp(browse) {
   const restored = restore();
   if (typedEarly && !input.value) put("q", [(input.value = typedEarly)]);
   if ((await restored) && position) scrollTo(0, position);
-  addEventListener("scroll", onScroll, { passive: true, signal });
+  rememberPosition(browse, signal);
 }
