@@ -147,7 +147,7 @@ export default async function setUp(browse) {
   const position = history.state?.y;
   const wide = matchMedia("(min-width: 60em)");
   wide.addEventListener("change", () => (facets.open = wide.matches), { signal });
-  facets.open = wide.matches;
+  facets.open ||= wide.matches;
   // Makes room for the results below them.
   facets.firstElementChild.addEventListener("click", () => facets.open || requestAnimationFrame(() => browse.scrollIntoView()));
   browse.querySelector(".cg-pager")?.remove();

@@ -163,6 +163,7 @@ def test_a_slow_search_says_so_and_the_next_one_is_ranked_again(visit, busy_site
 
 def test_a_phone_shows_whole_dates_and_that_there_are_more_filters(visit, example_site):
     page = visit(example_site, width=320)
+    expect(counted(page)).to_have_text("18 of 18")
     page.get_by_text("Filters", exact=True).click()
     expect(page.locator("legend").nth(1)).to_be_in_viewport()
     sizes = page.locator("input[type=search], select").evaluate_all("all => all.map(x => getComputedStyle(x).fontSize)")
