@@ -45,7 +45,7 @@ def test_every_way_to_it_leads_to_its_row(space, folders):
     [plugin] = index_of(space.site)["plugins"]
     market, anchor = plugin["url"].split("#")
     assert market.startswith("catalog/marketplaces/")
-    row = page(space.site, market).partition(f'<tr id="{anchor}">')[2]
+    row = page(space.site, market).partition(f'<tr id="{anchor}"')[2]
     assert 'href="https://example.com/far"' in row
     assert all(words in text(row) for words in ("Goes <far>.", "run-probe", "far@market"))
 
