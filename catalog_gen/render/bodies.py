@@ -19,11 +19,16 @@ from catalog_gen.workers import pool_of
 MANY_TEXTS = 100
 
 
+def _packed(text: Text) -> bytes:
+    """One emoji makes a string take four bytes for each character, so results are kept as bytes."""
+    return msgspec.msgpack.encode(render(text))
+
+
 class Bodies:
     def __init__(self) -> None:
-        self._rendered: dict[Text, Rendered] = {}
+        self._rendered: dict[Text, bytes] = {}
         self._awaited: dict[Text, str] = {}  # with their keys in the cache
-        self._results: Iterator[Rendered] = iter(())
+        self._results: Iterator[bytes] = iter(())
         self._pool: Executor | None = None
         self._has_started = False
         self._most_kept = MANY_TEXTS
@@ -36,8 +41,8 @@ class Bodies:
 
     def __getitem__(self, text: Text) -> Rendered:
         if text not in self._rendered:
-            self._rendered[text] = render(text)
-        return self._rendered[text]
+            self._rendered[text] = _packed(text)
+        return msgspec.msgpack.decode(self._rendered[text], type=Rendered)
 
     @cached_property
     def _cache(self) -> ContentCache:
@@ -57,7 +62,7 @@ class Bodies:
         self._awaited = self._load(wanted) if len(wanted) >= MANY_TEXTS else {}
         texts = list(self._awaited)
         self._pool = pool_of(len(texts) // MANY_TEXTS + 1 if len(texts) >= MANY_TEXTS else 0)
-        self._results = self._pool.map(render, texts, chunksize=16) if self._pool else map(render, texts)
+        self._results = self._pool.map(_packed, texts, chunksize=16) if self._pool else map(_packed, texts)
 
     def finish(self, texts: Iterable[Text]) -> None:
         """Waits for those that were started, or else renders these."""
@@ -69,7 +74,7 @@ class Bodies:
         with suppress(BrokenProcessPool):
             for (text, key), rendered in zip(self._awaited.items(), results, strict=True):
                 self._rendered[text] = rendered
-                self._cache.put(key, msgspec.msgpack.encode(rendered))
+                self._cache.put(key, rendered)
         self.stop()
         if amount:
             self._cache.prune()
@@ -81,11 +86,11 @@ class Bodies:
 
     def _load(self, texts: Sequence[Text]) -> dict[Text, str]:
         """Returns those that the cache lacks, with their keys."""
-        missing, decoder = {}, msgspec.msgpack.Decoder(Rendered)
+        missing = {}
         for text in texts:
             key = self._cache.key(f"{text.file_name}\0{text.content}".encode())
             if data := self._cache.get(key):
-                self._rendered[text] = decoder.decode(data)
+                self._rendered[text] = data
             else:
                 missing[text] = key
         return missing

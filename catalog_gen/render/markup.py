@@ -34,7 +34,12 @@ class Text(NamedTuple):
 class Rendered(msgspec.Struct, frozen=True):
     html: str  # its links are as the author wrote them
     headings: list[Heading]
-    words: str  # for search
+
+    @property
+    def words(self) -> str:
+        """For a search index."""
+        page = _INLINE_TAG.sub("", self.html.replace(_HIDDEN_LABEL, ""))
+        return html.unescape(re.sub(r"<[^>]*>", " ", page))
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:
@@ -70,11 +75,10 @@ _CLEANER = nh3.Cleaner(
 
 def render(text: Text) -> Rendered:
     if text.file_name:
-        return Rendered(_coloured_file(text), [], text.content)
+        return Rendered(_coloured_file(text), [])
     page, headings = name_headings(to_html(with_math_as_code(text.content)))
     page = with_emoji(_CLEANER.clean(page))
     page = _ALERT.sub(_alert, page)
-    words = html.unescape(re.sub(r"<[^>]*>", " ", _INLINE_TAG.sub("", page)))
     page = page.replace(f'<span class="{HIDDEN_CLASS}">', f'<span class="{HIDDEN_CLASS}">{_HIDDEN_LABEL}')
     page = re.sub(r"<input\b", '<input type="checkbox" disabled aria-label="Task"', page)
     page = re.sub(r"<table\b", '<div class="cg-scroll" tabindex="0"><table', page).replace("</table>", "</table></div>")
@@ -90,7 +94,7 @@ def render(text: Text) -> Rendered:
         return diagrams.figure(source, code) if language.lower() == "mermaid" else code
 
     page = with_formulas(_CODE.sub(colour, page))
-    return Rendered(page, [_shown(heading) for heading in headings if heading.text], words)
+    return Rendered(page, [_shown(heading) for heading in headings if heading.text])
 
 
 def _coloured_file(text: Text) -> str:

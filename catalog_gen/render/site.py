@@ -165,8 +165,10 @@ class Site:
         urls, views, facts = self.urls, self.views, skill.facts
 
         def words(file: BundledFile | None) -> str:
+            if file and file.is_markdown:
+                return views.bodies[shown_text(skill, file)].words
             if file:
-                return views.bodies[shown_text(skill, file)].words if file.is_text else ""
+                return shown_text(skill, file).content if file.is_text else ""
             parameters = (f"{item.name} {item.description}" for item in facts.inputs + facts.outputs)
             return " ".join(
                 [views.bodies[shown_text(skill)].words, facts.when_to_use, *facts.tags, *facts.triggers, *parameters]
