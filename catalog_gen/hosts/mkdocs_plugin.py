@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy, deepcopy
@@ -43,6 +44,9 @@ if TYPE_CHECKING:
 
 log = get_plugin_logger("catalog-gen")
 _LAST = -100
+# Two thirds of Material's own files, which no reader needs.
+_SOURCE_MAP = re.compile(r"assets/.*\.min\.(js|css)\.map$")
+_THEME_SEARCH = "assets/javascripts/lunr/"
 
 
 @contextmanager
@@ -129,6 +133,9 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         ]
         searches = (plugin for name, plugin in config.plugins.items() if name.rpartition("/")[2] == "search")
         with_search_box = not any(plugin.config.get("enabled", True) for plugin in searches)
+        for file in [file for file in files if file.src_dir in config.theme.dirs]:
+            if _SOURCE_MAP.match(file.src_uri) or (with_search_box and file.src_uri.startswith(_THEME_SEARCH)):
+                files.remove(file)
         taken = frozenset(file.dest_uri for file in own)
         shell = Shell(config.site_dir, taken, with_search_box, self.final_site_dir or "")
         sources = (file.src_uri for file in own)

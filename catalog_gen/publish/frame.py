@@ -21,13 +21,20 @@ DESCRIPTION = "catalog-gen description"
 # Deeper than any real page, so that its way up to the site's root is unmistakable.
 FRAME_FOLDER = "catalog-gen-frame"
 FRAME_ROUTE = "/".join([FRAME_FOLDER, *"abcdefghijk"])
+# What every page would repeat, besides the indentation: line breaks beside blocks, a namespace that HTML implies,
+# and the theme's table of contents, which is empty here.
+_NEEDLESS = re.compile(
+    r"(?<=>)\n(?=</?(?:div|nav|ul|li|link|meta)\b)"
+    r'|(?<=<svg) xmlns="[^"]*"'
+    r'|<div class="md-sidebar md-sidebar--secondary"[^>]* hidden>(?:\s*</?(?:div|nav)\b[^>]*>){7}'
+)
 _HEADER_END = re.compile(r'(<header class="?md-header.*?)(<div class="?md-header__source|</nav>)', re.S)
 
 
 class Frame:
     def __init__(self, themed: str, urls: Urls) -> None:
-        if not re.search(r"<(pre|textarea)\b", themed):  # Its indentation would be repeated on every page.
-            themed = re.sub(r"\n\s+", "\n", themed)
+        if not re.search(r"<(pre|textarea)\b", themed):
+            themed = _NEEDLESS.sub("", re.sub(r"\n\s+", "\n", themed))
         self._urls = urls
         self._up = urls.root_from(FRAME_ROUTE).rstrip("/")
         self._url = urls.url(FRAME_ROUTE)

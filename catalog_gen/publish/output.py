@@ -35,15 +35,21 @@ class Writer:
         """A file that is the same in the folder `last` is linked from there, which spares writing and deleting it."""
         self.folder, self.size, self._last = folder, 0, last if os.path.isdir(last) else ""
         self.paths: set[str] = set()
-        self._made: set[str] = set()
+        self._made = {os.path.dirname(os.path.join(folder, ""))}
+        os.makedirs(folder, exist_ok=True)
+
+    def _make(self, folder: str) -> None:
+        """`os.makedirs` would ask the disk for what is known here."""
+        if folder not in self._made:
+            self._make(os.path.dirname(folder))
+            with suppress(FileExistsError):
+                os.mkdir(folder)
+            self._made.add(folder)
 
     def write(self, path: str, data: bytes) -> None:
         target = os.path.join(self.folder, path)
-        parent = os.path.dirname(target)
         with _saying_if_full():
-            if parent not in self._made:
-                os.makedirs(parent, exist_ok=True)
-                self._made.add(parent)
+            self._make(os.path.dirname(target))
             if path in self.paths:  # It may be a link, which must not be written through.
                 os.unlink(target)
             if not (self._last and _link_if_same(os.path.join(self._last, path), target, data)):
@@ -56,9 +62,11 @@ class Writer:
 def _link_if_same(old: str, new: str, data: bytes) -> bool:
     with suppress(OSError):
         status = os.lstat(old)
-        if stat.S_ISREG(status.st_mode) and status.st_size == len(data) and Path(old).read_bytes() == data:
-            os.link(old, new)
-            return True
+        if stat.S_ISREG(status.st_mode) and status.st_size == len(data):
+            with open(old, "rb", buffering=0) as file:
+                if file.read(len(data)) == data:
+                    os.link(old, new)
+                    return True
     return False
 
 
