@@ -17,7 +17,7 @@ def theme_defaults(has_own_pages: bool) -> dict[str, Any]:
         "features": ["navigation.tabs"],
         "icon": {"logo": "material/bookshelf"},
         "palette": [
-            _palette("default", "light", "weather-night", "dark"),
-            _palette("slate", "dark", "weather-sunny", "light"),
+            _palette("default", "light", "moon-waning-crescent", "dark"),
+            _palette("slate", "dark", "white-balance-sunny", "light"),
         ],
     }
