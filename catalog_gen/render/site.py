@@ -194,7 +194,8 @@ class Site:
     def search(self, own_pages: list[Record], terms_of: TermsOf) -> Search:
         """`own_pages` are those of the site's docs."""
         urls, snapshot = self.urls, self.snapshot
-        pages = [Record(urls.url(page.route), page.title, page.description) for page in self.menu_pages[1:]]
+        titles = {page.route: page.group for page in self.menu_pages if page.route == urls.overview}  # as on its tab
+        pages = [Record(urls.url(p.route), titles.get(p.route, p.title), p.description) for p in self.menu_pages[1:]]
         pages += [Record(urls.url(urls.source(each)), each.name) for each in snapshot.sources.values()]
         pages += [
             Record(urls.url(urls.marketplace(each)), each.name, each.description)

@@ -3,7 +3,7 @@
 /** @param {HTMLElement} side */
 export default async function setUp(side) {
   const link = /** @type {HTMLAnchorElement} */ (side.querySelector("p > a"));
-  const response = await fetch(link.href);
+  const response = await fetch(link.href, { cache: "no-cache" }); // A cached page may be an earlier build's.
   const list = new DOMParser().parseFromString(await response.text(), "text/html").querySelector(".cg-files");
   if (!list) return;
   const current = /** @type {HTMLAnchorElement} */ (side.querySelector("[aria-current]"));

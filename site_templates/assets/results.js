@@ -4,13 +4,17 @@ import { forget } from "./word-index.js";
 
 document.addEventListener("visibilitychange", forget);
 
+const PAUSE = 5000;
 export const FAILED = "The search index could not be loaded. Check your connection, then type again.";
 
 // Gives a function that runs `ask` and passes its answer to `show`, or null if it fails, unless a newer call was made.
 // It resolves to whether it was the newest. `box` is marked busy meanwhile.
 export function newestOnly(box, ask, show) {
-  let turn = 0;
+  let [turn, last] = [0, Date.now()];
   return async () => {
+    // After a pause, the site may have been deployed again.
+    if (Date.now() - last > PAUSE) forget();
+    last = Date.now();
     const mine = ++turn;
     box.ariaBusy = "true";
     // The site may have been deployed again, which takes the old index away.

@@ -165,7 +165,8 @@ def test_a_phone_shows_whole_dates_and_that_there_are_more_filters(visit, exampl
     page = visit(example_site, width=320)
     expect(counted(page)).to_have_text("18 of 18")
     page.get_by_text("Filters", exact=True).click()
-    expect(page.locator("legend").nth(1)).to_be_in_viewport()
+    is_whole = "box => box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight"
+    assert page.locator(".cg-facets > div").evaluate(is_whole)
     sizes = page.locator("input[type=search], select").evaluate_all("all => all.map(x => getComputedStyle(x).fontSize)")
     assert set(sizes) == {"16px"}
     side = page.locator(".cg-row__side").first
