@@ -14,6 +14,7 @@ from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Bundle, Licence, Skill
 from catalog_gen.model.sources import Marketplace, Plugin, Provenance, Source, WorkTree
 from catalog_gen.model.texts import Cue, Outline
+from catalog_gen.model.usage import Usage
 from catalog_gen.model.verdict import Agent, Verdict
 
 
@@ -133,6 +134,7 @@ class Snapshot(Catalog, frozen=True):
     versions: Mapping[str, tuple[str, ...]] = {}  # newest first
     changes: Mapping[str, tuple[Change, ...]] = {}  # newest first
     news: tuple[Change, ...] = ()  # of all skills, removed ones too; newest first
+    usage: Usage | None = None  # where the settings name counts, and there are some
 
     def verdicts_on(self, skill: Skill) -> tuple[tuple[Agent, Verdict], ...]:
         return tuple((agent, self.verdicts[agent.id][skill.id]) for agent in self.agents)
