@@ -102,6 +102,7 @@ class SkillEntry(_Record, frozen=True, kw_only=True):
     content_digest: str | None = None
     metadata_keys: tuple[str, ...] = ()
     manual_only: bool = False
+    context_tokens: int | None = None
     install: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()
     agents: dict[str, AgentVerdict] = {}

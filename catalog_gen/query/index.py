@@ -6,6 +6,7 @@ from typing import cast, get_args
 
 from msgspec.structs import asdict, replace
 
+from catalog_gen.agents.context_cost import cost_of_skill, tokens
 from catalog_gen.model.components import IndexedKind
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.flaws import fatal_flaw
@@ -160,6 +161,7 @@ def skill_entry(snapshot: Snapshot, urls: Urls, installs: Installs, skill: Skill
         content_digest=content_digest(skill, bundle, metadata_keys(skill)),
         metadata_keys=metadata_keys(skill),
         manual_only=facts.user_only,
+        context_tokens=tokens(cost_of_skill(skill).always),
         install=tuple(command.text for command in commands),
         versions=snapshot.versions.get(skill.id, ()),
         agents={agent.id: _verdict(verdict) for agent, verdict in snapshot.verdicts_on(skill)},

@@ -52,7 +52,9 @@ export default function setUp(holder) {
     for (const rest of item.querySelectorAll("[data-cg-rest]")) rest.textContent = kept.length > visible.size ? `and ${number(kept.length - visible.size)} more` : "";
     for (const count of item.querySelectorAll("[data-cg-count]")) count.textContent = share(kept.length, parts.length);
     for (const link of item.querySelectorAll("[data-cg-carry]")) {
-      link.search = new URLSearchParams(whose.filter(({ value }) => value).map(({ name, value }) => [name, value]));
+      const carried = new URLSearchParams(link.search);
+      for (const { name, value } of whose) value ? carried.set(name, value) : carried.delete(name);
+      link.search = carried;
     }
   }
 

@@ -13,6 +13,7 @@ from catalog_gen.render.pages.audit import audit
 from catalog_gen.render.pages.causes import REJECTED, TITLES, Causes
 from catalog_gen.render.pages.compatibility import compatibility
 from catalog_gen.render.pages.filters import Filter, whose_attribute
+from catalog_gen.render.pages.health import health_report, rows_for_overview
 from catalog_gen.render.pages.never_loaded import never_loaded, rows_without_findings
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.text import count
@@ -44,6 +45,7 @@ def _overlap(views: Views) -> Context:
 def _overview(views: Views) -> Context:
     causes = Causes(views)
     rows = [*(cause.row for cause in causes.shown(views.snapshot.findings)), *rows_without_findings(views, causes)]
+    rows += rows_for_overview(views, causes)
     rows.sort(key=lambda row: row.rank)
     sections = [(TITLES[key], list(group)) for key, group in groupby(rows, lambda row: row.consequence)]
     return {"sections": sections, "names_shown": _NAMES_SHOWN} if rows else {}
@@ -81,6 +83,13 @@ OVERVIEW = Report(
 )
 REPORTS = (
     OVERVIEW,
+    Report(
+        "health",
+        "Health",
+        "What to keep, mend or retire, whose it is, and what it costs in context.",
+        "There are no skills.",
+        health_report,
+    ),
     Report(
         "overrides",
         "Overrides",

@@ -1,0 +1,80 @@
+"""Evidence for keeping, mending or retiring a skill, and what the skills cost in context."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import Literal
+
+from msgspec import Struct
+
+from catalog_gen.agents.context_cost import cost_of_skill
+from catalog_gen.agents.listing import listed_text
+from catalog_gen.model.history import date_of
+from catalog_gen.model.skills import Skill
+from catalog_gen.model.sources import Repository
+from catalog_gen.model.usage import RECENT_DAYS
+from catalog_gen.query.outcomes import Outcomes
+
+Concern = Literal["deprecated", "unused", "twice", "unchanged", "unowned"]  # the most pressing first
+LONG_DAYS = 180
+
+
+class Checkup(Struct, frozen=True):
+    skill: Skill
+    concerns: tuple[Concern, ...]
+    cost: int  # characters that are always in the context
+    uses: int | None  # in the last 30 days; None where the data cannot tell
+
+
+def _days_before(day: str, days: int) -> str:
+    return (date.fromisoformat(day) - timedelta(days)).isoformat()
+
+
+class Health:
+    def __init__(self, outcomes: Outcomes) -> None:
+        self._outcomes, self._snapshot = outcomes, outcomes.snapshot
+        dates = [each.last_change[:10] for each in self._snapshot.provenance.values()]
+        if usage := self._snapshot.usage:
+            dates.append(usage.end)
+        # The newest date that is known stands for today, so that a build depends on no clock.
+        self.newest = max(dates, default="")
+        self.long_ago = _days_before(self.newest, LONG_DAYS) if self.newest else ""
+
+    def of(self, forms: list[Skill]) -> Checkup:
+        """For a skill with a row, given first, and the variants that the row stands for."""
+        snapshot, skill = self._snapshot, forms[0]
+        uses = self._uses(forms)
+        changed = max(snapshot.provenance[form.id].last_change for form in forms)
+        collections = {name for form in forms for name in snapshot.collected.get(form.id, ())}
+        applies: dict[Concern, bool] = {
+            "deprecated": bool(skill.facts.deprecated and uses),
+            "unused": uses == 0 and not self._is_new(skill),
+            "twice": len(collections) > 1,
+            "unchanged": "" < changed < self.long_ago,
+            "unowned": not snapshot.provenance[skill.id].owner,
+        }
+        return Checkup(skill, tuple(each for each in applies if applies[each]), cost_of_skill(skill).always, uses)
+
+    def _uses(self, forms: list[Skill]) -> int | None:
+        if not (usage := self._snapshot.usage):
+            return None
+        if total := max((usage.skills[form.id].total for form in forms if form.id in usage.skills), default=0):
+            return total
+        shown = (agent.id for agent in self._snapshot.agents if agent.id in usage.agents)
+        could_be_seen = any(self._outcomes.of(form, agent).first.loads for agent in shown for form in forms)
+        return 0 if could_be_seen else None
+
+    def _is_new(self, skill: Skill) -> bool:
+        """It has not had the 30 days."""
+        assert self._snapshot.usage
+        opening = _days_before(self._snapshot.usage.end, RECENT_DAYS)
+        changes = self._snapshot.changes.get(skill.id, ())
+        return any(change.kind == "added" and date_of(change.time) > opening for change in changes)
+
+    def listed_now(self, agent: str, project: Repository | None) -> Iterator[int]:
+        """The characters of each line that the agent gives its model in that project."""
+        for skill in self._snapshot.listed:
+            if skill.tier == "project" and skill.repository != project:
+                continue
+            now = self._outcomes.of(skill, agent).now
+            if now and now.loads and now.offered:
+                yield len(now.name) if now.listing == "name-only" else len(now.name) + len(f": {listed_text(skill)}")

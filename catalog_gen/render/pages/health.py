@@ -1,0 +1,110 @@
+"""The Health report, and its rows in the overview."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import get_args
+
+from msgspec import Struct
+
+from catalog_gen.agents.context_cost import tokens
+from catalog_gen.analyse.precedence import projects_of
+from catalog_gen.model.sources import Repository
+from catalog_gen.query.health import LONG_DAYS, Checkup, Concern, Health
+from catalog_gen.render.pages.causes import Causes, Row
+from catalog_gen.render.pages.filters import Filter, whose
+from catalog_gen.render.pages.views import Context, SkillView, Views
+from catalog_gen.text import count, series
+
+_CONCERNS: tuple[Concern, ...] = get_args(Concern)
+_LABELS: dict[Concern, str] = {
+    "deprecated": "deprecated, still used",
+    "unused": "unused",
+    "twice": "in two collections",
+    "unchanged": "long unchanged",
+    "unowned": "unowned",
+}
+_MOST_PROJECTS = 10
+
+
+class HealthRow(Struct, frozen=True):
+    skill: SkillView
+    owners: str
+    concerns: tuple[Concern, ...]
+    tokens: int
+    uses: int | None
+    changed: str
+    collections: tuple[str, ...]
+
+
+def _checkups(views: Views, health: Health) -> list[Checkup]:
+    """The most pressing concern first, and within it the heaviest."""
+    found = (each for each in map(health.of, views.forms.values()) if each.concerns)
+    return sorted(found, key=lambda each: (_CONCERNS.index(each.concerns[0]), -each.cost, each.skill.name))
+
+
+def _period(views: Views) -> str:
+    usage = views.snapshot.usage
+    if not usage:
+        return ""
+    names = {agent.id: agent.name for agent in views.snapshot.agents}
+    agents = series((names[id] for id in usage.agents if id in names), joint="or")
+    return f"in {agents} in the 30 days to {usage.end}" if agents else ""
+
+
+def health_report(views: Views) -> Context:
+    snapshot, health = views.snapshot, Health(views.outcomes)
+    rows, by_owner, weights = [], defaultdict[str, Counter[str]](Counter), Counter[str]()
+    for each in _checkups(views, health):
+        owners = whose(snapshot, each.skill).owners
+        changed, collections = snapshot.provenance[each.skill.id].last_change[:10], views.collections_of(each.skill)
+        about = each.concerns, tokens(each.cost), each.uses, changed, collections
+        rows.append(HealthRow(views.skill(each.skill), ", ".join(owners), *about))
+        for owner in owners:
+            by_owner[owner].update(each.concerns)
+            weights[owner] += each.cost
+    tally = Counter(concern for row in rows for concern in row.concerns)
+    labels = {concern: label for concern, label in _LABELS.items() if tally[concern]}
+    if not snapshot.listed:
+        return {}
+    return {
+        "rows": rows,
+        "labels": labels,
+        "tally": tally,
+        "filters": [Filter("concern", list(labels.items()))],
+        "owners": [(owner, by_owner[owner], tokens(weight)) for owner, weight in weights.most_common()],
+        "usage": snapshot.usage,
+        "period": _period(views),
+        "unchanged": f"not changed in the {LONG_DAYS} days to {health.newest}" if health.newest else "",
+        "agents": [agent.name for agent in snapshot.agents],
+        "totals": list(_totals(views, health)),
+    }
+
+
+def _totals(views: Views, health: Health) -> Iterator[tuple[str, list[tuple[int, int]]]]:
+    """For each project and agent: how many skills the model is told of, and their tokens."""
+    projects: list[Repository | None] = [*projects_of(views.snapshot.listed)]
+    projects.sort(key=lambda project: not project or project.key != ".")
+    for project in projects[:_MOST_PROJECTS] or [None]:
+        lists = [list(health.listed_now(agent.id, project)) for agent in views.snapshot.agents]
+        if any(lists):
+            yield project.name if project else "Any project", [(len(each), tokens(sum(each))) for each in lists]
+
+
+def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
+    """What wastes context or has to be migrated. A skill that is only old or unowned stays in the report."""
+    snapshot = views.snapshot
+    if not snapshot.usage and len(snapshot.collections) < 2:
+        return
+    said: dict[Concern, tuple[str, str]] = {
+        "deprecated": (f"Deprecated, and still used {_period(views)}.", "Move its users to the replacement."),
+        "unused": (f"No use {_period(views)}.", "Retire it, or mend its description if it should have fired."),
+        "twice": ("Installing two collections loads it twice.", "Keep it in one of them, or in a third."),
+    }
+    checkups = _checkups(views, Health(views.outcomes))
+    for concern, (problem, remedy) in said.items():
+        if found := sorted((each for each in checkups if concern in each.concerns), key=lambda each: -each.cost):
+            cost = count(tokens(sum(each.cost for each in found)), "token")
+            subjects = sorted((causes.subject(each.skill) for each in found), key=lambda subject: subject.distance)
+            url = f"{views.urls.href(views.urls.report('health'))}?concern={concern}#cg-skills"
+            problem += f" Where installed, that is about {cost} in every session."
+            yield Row("tidy", "info" if concern == "twice" else "warning", problem, remedy, subjects, url)
