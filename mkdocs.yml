@@ -37,6 +37,7 @@ nav:
       - triggers.md
       - audit.md
       - history.md
+      - usage.md
       - check.md
       - review.md
       - rules.md

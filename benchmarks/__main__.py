@@ -13,6 +13,7 @@ import click
 from benchmarks import trials
 from benchmarks.generate import generate
 from benchmarks.keystrokes import typing_costs
+from benchmarks.logs import write_log
 from benchmarks.measure import Cost, environment, measure, median
 from benchmarks.rivals import RIVALS, STOCK, write_project
 
@@ -98,14 +99,20 @@ def scale(folder: Path, runs: int) -> None:
         _print_table(("At 10,000 skills", "First search", "A keystroke", "At worst"), rows)
 
 
-_PARTS = {part.__name__: part for part in (builds, commands, serve, scale)}
+def usage(folder: Path, runs: int) -> None:
+    write_log(folder / "log.jsonl", 10**9)
+    cost = median([measure(("catalog-gen", "usage", "log.jsonl"), folder) for _ in range(runs)])
+    click.echo(f"\n`usage` reads 1 GB in {cost.wall:.1f} s ({cost.cpu:.1f} s of CPU), with {cost.memory / 1e6:.0f} MB.")
+
+
+_PARTS = {part.__name__: part for part in (builds, commands, serve, scale, usage)}
 
 
 @click.command()
 @click.argument("skills", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--generate", "amount", default=1000, type=click.IntRange(1), help="With no SKILLS, make up this many.")
 @click.option("--runs", default=3, type=click.IntRange(1), help="Each figure is the median of this many.")
-@click.option("--only", multiple=True, type=click.Choice(list(_PARTS)), help="[default: all but scale]")
+@click.option("--only", multiple=True, type=click.Choice(list(_PARTS)), help="[default: all but scale and usage]")
 def main(skills: Path | None, amount: int, runs: int, only: tuple[str, ...]) -> None:
     """Measure catalog-gen on a copy of the folder SKILLS."""
     with tempfile.TemporaryDirectory(prefix="catalog-gen-benchmark-") as scratch:

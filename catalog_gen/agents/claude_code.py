@@ -46,6 +46,7 @@ from catalog_gen.agents.state import (
     marketplace_entry,
     versions_in,
 )
+from catalog_gen.agents.telemetry import UseEvent
 from catalog_gen.model.files import Files
 from catalog_gen.model.git_urls import repository_name, web_url, with_git_suffix
 from catalog_gen.model.skills import Skill
@@ -456,4 +457,5 @@ PROFILE = Profile(
     switch=_switch,
     plugin_commands=PluginCommands("claude", spell=_spell, can_add=can_add),
     installer_name=_ID,
+    use_event=UseEvent("skill_activated", hidden_name="custom_skill", shows_names="OTEL_LOG_TOOL_DETAILS=1"),
 )

@@ -29,6 +29,7 @@ from catalog_gen.agents.state import (
     cached_versions,
     make_install,
 )
+from catalog_gen.agents.telemetry import UseEvent
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Declaration, Install
@@ -236,4 +237,5 @@ PROFILE = Profile(
     listing_limits=_listing_limits,
     plugin_commands=PluginCommands("codex", "add"),
     installer_name=_ID,
+    use_event=UseEvent("codex.skill_invocation"),  # the metric `codex.skill.injected` repeats it
 )

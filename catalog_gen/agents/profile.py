@@ -14,6 +14,7 @@ from catalog_gen.agents.state import (
     AgentState,
     Switch,
 )
+from catalog_gen.agents.telemetry import UseEvent
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Install
@@ -64,6 +65,7 @@ class Profile:
     plugin_commands: PluginCommands | None = None
     skill_command: Callable[[str, str, str], str] | None = None  # given a git URL, a ref or "", and the skill's folder
     installer_name: str = ""  # for `npx skills add --agent`
+    use_event: UseEvent | None = None
     managed_in: str = "/etc"
     managed_folder: str = ""  # under that
     home_variable: tuple[str, str] | None = None  # an environment variable, and the folder under ~ that it moves

@@ -61,6 +61,7 @@ def profiles_for(settings: Settings) -> dict[str, Profile]:
             plugin_commands=None,
             skill_command=None,
             installer_name="",
+            use_event=None,
             managed_folder="",
             home_variable=None,
             listing_limits=None,

@@ -233,6 +233,18 @@ def status(catalog: str, form: str) -> None:
 
 
 @commands.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(exists=True, dir_okay=False))
+def usage(files: tuple[str, ...]) -> None:
+    """Print each skill's daily uses as CSV, from agents' logs.
+
+    A FILE holds Claude Code's or Codex's OpenTelemetry logs as OTLP/JSON lines, and may be gzipped.
+    """
+    from catalog_gen.hosts.counting import print_usage
+
+    print_usage(files)
+
+
+@commands.command()
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @click.option("--review", is_flag=True, help="Write only a workflow that reviews pull requests; no site.")
 @click.option("--catalog", metavar="URL_OR_FILE", help="With --review: a published catalog to review against.")
