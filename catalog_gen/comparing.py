@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from catalog_gen.analyse.checks.run import graded
 from catalog_gen.analyse.export_plan import plan_export
+from catalog_gen.analyse.third_party import for_the_team
 from catalog_gen.config.lines import SettingsFile
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
@@ -18,6 +19,7 @@ from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.export_changes import not_retired
 from catalog_gen.query.plugin_changes import stale_versions
+from catalog_gen.query.taken_requests import taken_requests, unread_requests
 from catalog_gen.sources.base_settings import base_of
 from catalog_gen.sources.changes import comparison_of
 from catalog_gen.sources.export import ExportReader
@@ -62,6 +64,8 @@ def _compare(old: Project, new: Project, fetcher: Fetcher | None, ref: str) -> C
     lost = {checkout.git_dir for remote, checkout in own.fetcher.checkouts.items() if remote.url in failed}
     comparison = comparison_of(before, after, base.reader.disk, own.reader.disk, ref, lost)
     found = [*comparison.after.findings, *stale_versions(comparison), *_not_retired(comparison, new)]
+    found += for_the_team(after, taken_requests(comparison))
+    unread += unread_requests(comparison)
     if failed:
         found = [finding for finding in found if finding.rule not in _NEED_EVERY_SOURCE]
     if new.skips_unreachable:

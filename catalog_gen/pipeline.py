@@ -114,8 +114,9 @@ class Pipeline:
         """Enough to tell which skills have a row, and to rank them."""
         bundles = self.bundles(catalog)
         same_as = identical_copies(catalog, bundles)
+        cues = self.cues(catalog.skills.values())
         return Snapshot(
-            **asdict(catalog), verdicts={}, bundles=bundles, same_as=same_as, cues=self.cues(catalog.skills.values())
+            **asdict(catalog), verdicts={}, bundles=bundles, same_as=same_as, cues=cues, elsewhere=self._elsewhere
         )
 
     def bundles(self, catalog: Catalog) -> dict[str, Bundle]:
@@ -204,7 +205,7 @@ class Pipeline:
         for id, folder in snapshot.folders.items():
             outlines[id] = memo(self.records.bundled_outlines, folder.bundle)
             hidden[id] = memo(invisible_in, folder.bundle) + unrendered_in(outlines[id])
-        snapshot = replace(snapshot, elsewhere=self._elsewhere, outlines=outlines, hidden=hidden)
+        snapshot = replace(snapshot, outlines=outlines, hidden=hidden)
         names, links = Names(snapshot, self._elsewhere), Links(snapshot)
         snapshot = replace(
             snapshot,

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 
+from catalog_gen.analyse.contenders import Contender
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Claim, Snapshot
 
 
-def can_meet(first: Skill, second: Skill) -> bool:
+def can_meet(first: Skill | Contender, second: Skill | Contender) -> bool:
     tiers = first.tier, second.tier
     if first.name == second.name and ("library" in tiers or "plugin" not in tiers):
         return False  # Only a plugin's prefix lets an agent hold two of one name.

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from catalog_gen.analyse.boilerplate import repeated
 from catalog_gen.analyse.clashes import can_meet, competing
+from catalog_gen.analyse.contenders import Contender, active_elsewhere, contender_elsewhere, contender_here
 from catalog_gen.memo import Memo
+from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Overlap, Snapshot
 from catalog_gen.model.texts import Cue
@@ -73,27 +75,44 @@ def overlaps_in_collections(snapshot: Snapshot, memo: Memo) -> dict[str, tuple[O
     return overlaps
 
 
+def overlaps_elsewhere(snapshot: Snapshot) -> Iterator[tuple[Skill, Contender, tuple[str, ...]]]:
+    """Each skill at hand with a rival in another repository, and the phrases that they share."""
+    if not snapshot.elsewhere:
+        return
+    skills = list(filter(snapshot.has_row, competing(snapshot)))
+    every = [contender_here(snapshot, skill) for skill in skills]
+    every += map(contender_elsewhere, active_elsewhere(snapshot))
+    seen = [seen_of(each.wording) for each in every]
+    in_plugins = {at: each.subject for at, each in enumerate(every) if each.tier == "plugin"}
+    dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
+    for pair in (*_namesakes(in_plugins, seen, Memo()), *similar_pairs(seen)):
+        if pair.first < len(skills) <= pair.second:
+            skill, other = skills[pair.first], every[pair.second]
+            if can_meet(skill, other) and not _names(skill, other.subject) & dismissed:
+                yield skill, other, pair.shared
+
+
+def _names(first: Skill, second: Skill | SkillEntry) -> set[frozenset[str]]:
+    return {frozenset((a, b)) for a in (first.name, first.qualified_name) for b in (second.name, second.qualified_name)}
+
+
 def _similar(
     snapshot: Snapshot, cues: Mapping[str, tuple[Cue, ...]], memo: Memo
 ) -> Iterator[tuple[Skill, Skill, tuple[str, ...]]]:
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
     skills = competing(snapshot)
     seen = tuple(memo(_seen_of, skill, cues[skill.id]) for skill in skills)
-    for pair in (*_namesakes(snapshot, skills, seen, memo), *memo(similar_pairs, seen)):
+    in_plugins = {at: skill for at, skill in enumerate(skills) if skill.tier == "plugin" and snapshot.has_row(skill)}
+    for pair in (*_namesakes(in_plugins, seen, memo), *memo(similar_pairs, seen)):
         first, second = skills[pair.first], skills[pair.second]
-        names = {
-            frozenset((a, b)) for a in (first.name, first.qualified_name) for b in (second.name, second.qualified_name)
-        }
-        if not names & dismissed:
+        if not _names(first, second) & dismissed:
             yield first, second, pair.shared
 
 
-def _namesakes(snapshot: Snapshot, skills: Sequence[Skill], seen: Sequence[Seen], memo: Memo) -> Iterator[Pair]:
+def _namesakes(skills: Mapping[int, Skill | SkillEntry], seen: Sequence[Seen], memo: Memo) -> Iterator[Pair]:
     """Two plugins' skills of one name both load, each under its prefix. Each is compared with the first few."""
     earlier: defaultdict[str, list[int]] = defaultdict(list)
-    for second, skill in enumerate(skills):
-        if skill.tier != "plugin" or not snapshot.has_row(skill):
-            continue
+    for second, skill in skills.items():
         for first in earlier[skill.name][:_RIVALS]:
             score, shared = memo(_likeness, *(_prefixed(skills[at], seen[at]) for at in (first, second)))
             if score >= _LEAST_SIMILARITY[0] and skills[first].qualified_name != skill.qualified_name:
@@ -102,7 +121,7 @@ def _namesakes(snapshot: Snapshot, skills: Sequence[Skill], seen: Sequence[Seen]
         earlier[skill.name].append(second)
 
 
-def _prefixed(skill: Skill, seen: Seen) -> Seen:
+def _prefixed(skill: Skill | SkillEntry, seen: Seen) -> Seen:
     return seen._replace(name=skill.qualified_name.replace(":", "-"))
 
 

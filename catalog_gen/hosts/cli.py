@@ -209,10 +209,14 @@ def resolve(name: str, agent: str | None, **options: Any) -> None:
 @_format("text", "json")
 @click.option("-n", "--limit", type=click.IntRange(1), default=10, show_default=True, help="How many to list.")
 @click.option("--agent", metavar="ID", help="Rank only what this agent's model is offered.")
-@_catalog("Answer from")
+@_catalog("Answer from, or rank SOURCE among,")
 def match(request: str, form: str, limit: int, agent: str | None, catalog: str | None, **options: Any) -> None:
     """Rank skills for REQUEST, by the words they share."""
-    if catalog is not None:
+    if catalog is not None and (options["sources"] or options["config_file"]):
+        from catalog_gen.hosts.drafts import print_draft_matches
+
+        print_draft_matches(_project(options | {"catalog": catalog}), request, form, limit, agent)
+    elif catalog is not None:
         from catalog_gen.hosts.published import print_published_matches
 
         print_published_matches(_published(catalog, options), request, form, limit, agent)

@@ -48,6 +48,13 @@ class RunEntry(_Record, frozen=True, kw_only=True):
     line: int
 
 
+class RequestEntry(_Record, frozen=True, kw_only=True):
+    """An example request from a skill's `evals/`, which should or should not reach it."""
+
+    text: str
+    should_trigger: bool
+
+
 class SkillEntry(_Record, frozen=True, kw_only=True):
     """One skill. `source` is its tier, `path` is relative to its repository and `url` to the site's root."""
 
@@ -89,6 +96,7 @@ class SkillEntry(_Record, frozen=True, kw_only=True):
     metadata: dict[str, Any] = {}
     derived_triggers: tuple[str, ...] = ()
     not_for: tuple[str, ...] = ()
+    requests: tuple[RequestEntry, ...] = ()
     inputs: tuple[Parameter, ...] = ()
     outputs: tuple[Parameter, ...] = ()
     repository: str | None = None

@@ -380,6 +380,13 @@ OVERLAP = _rule(
     "Say in each description what sets it apart, or list the pair under `dismissed_overlaps`.",
     concerns="style",
 )
+REQUEST_TAKEN = _rule(
+    "request-taken",
+    "warning",
+    "misleads",
+    "With `--base`: a change gives a skill's example request to another, or makes a skill win one that it must not.",
+    "Narrow the description, or say there what it is not for. If this is meant, move the request in `evals/`.",
+)
 HIDDEN_TEXT = _rule(
     "hidden-text",
     "warning",

@@ -10,6 +10,7 @@ from msgspec import Struct
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.texts import Cue
 from catalog_gen.parse.decode import decode
+from catalog_gen.parse.requests import is_evals_file
 from catalog_gen.parse.wording import Wording, summary, wording_of
 from catalog_gen.parse.words import WordCounter, term, terms, words
 
@@ -38,8 +39,9 @@ class Terms(Struct, frozen=True, array_like=True):
 
 
 def searched_files(bundle: Bundle) -> list[BundledFile]:
-    """Without fonts, schemas, licences and generated files. Prose comes first, since it makes the better excerpt."""
+    """Without fonts, schemas, licences, generated files and example requests. Prose makes the better excerpt."""
     files = (file for file in bundle.files if file.is_text and not file.of_inner_skill and file.size <= _LARGEST_FILE)
+    files = (file for file in files if not is_evals_file(file))
     return sorted((file for file in files if not _NOT_SEARCHED.search(file.path)), key=lambda f: not f.is_markdown)
 
 

@@ -29,6 +29,7 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Catalog, Precedence, Snapshot
 from catalog_gen.model.urls import Urls
 from catalog_gen.model.verdict import Verdict
+from catalog_gen.parse.requests import examples_in
 from catalog_gen.query.fingerprints import content_digest, copy_digest, metadata_keys
 from catalog_gen.query.install import Installs
 from catalog_gen.query.outcomes import Outcomes
@@ -148,6 +149,7 @@ def skill_entry(snapshot: Snapshot, urls: Urls, installs: Installs, skill: Skill
         metadata=json.loads(facts.metadata),
         derived_triggers=tuple(cue.text for cue in cues if cue.kind != "exclusion"),
         not_for=tuple(cue.text for cue in cues if cue.kind == "exclusion"),
+        requests=examples_in(bundle).requests,
         inputs=tuple(map(_parameter, facts.inputs)),
         outputs=tuple(map(_parameter, facts.outputs)),
         repository=skill.repository.name,

@@ -85,7 +85,7 @@ def _by_shards(index: Index, shards: ShardedIndex, request: str, limit: int, age
 
 
 def _by_entries(index: Index, request: str, limit: int, agent: str | None) -> Ranking:
-    offered = [e for e in (*index.skills, *index.shadowed) if _is_offered(e, agent)] if agent else index.skills
+    offered = [e for e in (*index.skills, *index.shadowed) if is_offered(e, agent)] if agent else index.skills
     distinct: dict[tuple[str, str], SkillEntry] = {}
     for entry in offered:
         distinct.setdefault((entry.name, entry.digest or entry.id), entry)
@@ -94,10 +94,10 @@ def _by_entries(index: Index, request: str, limit: int, agent: str | None) -> Ra
         Document(read_terms(_wording(e), counter), (e.name, e.qualified_name), e.triggers, e.priority) for e in entries
     ]
     matches, corrections = rank(request, WordIndex(documents), limit)
-    return Ranking([(entries[m.position], _flags(entries[m.position]), m) for m in matches], corrections, False)
+    return Ranking([(entries[m.position], entry_flags(entries[m.position]), m) for m in matches], corrections, False)
 
 
-def _is_offered(entry: SkillEntry, agent: str) -> bool:
+def is_offered(entry: SkillEntry, agent: str) -> bool:
     if not (verdict := entry.agents.get(agent)) or entry.manual_only:
         return False
     awaits_install = verdict.status == "not-scanned" and entry.source in ("library", "plugin") and not entry.variant
@@ -113,5 +113,5 @@ def _wording(entry: SkillEntry) -> Wording:
     )
 
 
-def _flags(entry: SkillEntry) -> list[str]:
+def entry_flags(entry: SkillEntry) -> list[str]:
     return [text for text, applies in (("deprecated", entry.deprecated), ("manual only", entry.manual_only)) if applies]

@@ -6,12 +6,14 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from catalog_gen.analyse.overlap import overlaps_elsewhere
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import TIERS, from_elsewhere
+from catalog_gen.text import series
 
 _INSTALLED = ("managed", "project", "global")
 
@@ -39,6 +41,12 @@ def meetings(snapshot: Snapshot) -> Iterator[Meeting]:
                 yield Meeting(skill, other, "apart")
             elif stronger in _INSTALLED:
                 yield Meeting(skill, other, "loses" if stronger == other.source else "wins")
+
+
+def rivals_elsewhere(snapshot: Snapshot) -> Iterator[Finding]:
+    for skill, other, shared in overlaps_elsewhere(snapshot):
+        message = f"It competes with {other.label} for {series((f'“{phrase}”' for phrase in shared), 3)}."
+        yield rules.OVERLAP.on(skill, message, skill.document.span_of("description"))
 
 
 def namesakes_elsewhere(snapshot: Snapshot) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from catalog_gen.analyse.checks import as_read, listing, loading, manifests, single
 from catalog_gen.analyse.checks.across import CATALOG_CHECKS
-from catalog_gen.analyse.checks.elsewhere import namesakes_elsewhere
+from catalog_gen.analyse.checks.elsewhere import namesakes_elsewhere, rivals_elsewhere
 from catalog_gen.analyse.checks.empty_plugins import empty_plugins
 from catalog_gen.analyse.checks.house_rules import OwnerOf, house_rules
 from catalog_gen.analyse.checks.links import broken_links, broken_references
@@ -45,7 +45,7 @@ def run_checks(
         found += broken_references(skill, outlines[""], names, files)
     found += [
         finding
-        for check in (*CATALOG_CHECKS, namesakes_elsewhere, loading.refused_plugins, what_plugins_run)
+        for check in (*CATALOG_CHECKS, namesakes_elsewhere, rivals_elsewhere, loading.refused_plugins, what_plugins_run)
         for finding in check(snapshot)
     ]
     found += [*manifests.refused_marketplaces(snapshot), *manifests.entries_against_manifests(snapshot)]

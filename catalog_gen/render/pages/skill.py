@@ -11,6 +11,7 @@ from catalog_gen.render.pages.components import also_brought, skill_cost
 from catalog_gen.render.pages.copies import copies_of
 from catalog_gen.render.pages.files import FileView, body_of, file_tree, source_url
 from catalog_gen.render.pages.news import skill_history
+from catalog_gen.render.pages.requests import requests_of
 from catalog_gen.render.pages.runs import runs_view
 from catalog_gen.render.pages.views import Context, Link, SkillView, Views
 from catalog_gen.text import count, series, shorten
@@ -31,6 +32,7 @@ def skill_page(views: Views, skill: Skill) -> Context:
         **copies_of(views, skill),
         **_sidebar(views, skill),
         **_licence(views, skill),
+        **requests_of(views, skill),
         "skill": views.skill(skill),
         "facts": facts,
         "runs": runs_view(views, skill),

@@ -21,6 +21,7 @@ from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.paths import below
 from catalog_gen.query.install import Installs
 from catalog_gen.query.outcomes import Outcomes
+from catalog_gen.query.requests import Contest, offered_here
 from catalog_gen.render.archives import Archives
 from catalog_gen.render.bodies import Bodies
 from catalog_gen.render.data import Row, row_of
@@ -96,6 +97,10 @@ class Views:
     @cached_property
     def _name_counts(self) -> Counter[str]:
         return Counter(skill.qualified_name for skill in self.snapshot.listed)
+
+    @cached_property
+    def contest(self) -> Contest:
+        return Contest(offered_here(self.snapshot))
 
     @cached_property
     def names_in_use(self) -> set[str]:

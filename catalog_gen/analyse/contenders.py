@@ -1,0 +1,56 @@
+"""A skill as an agent sees it when it chooses one, whether it is at hand or in a published catalog."""
+
+from dataclasses import dataclass
+
+from catalog_gen.model.index import SkillEntry
+from catalog_gen.model.skills import Skill
+from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.sources import Repository, Tier, from_elsewhere
+from catalog_gen.model.texts import Cue
+from catalog_gen.parse.prose import plain
+from catalog_gen.parse.wording import Wording
+
+
+@dataclass(frozen=True, eq=False)
+class Contender:
+    subject: Skill | SkillEntry
+    tier: Tier
+    repository: Repository | str | None
+    wording: Wording  # without the body and the tags
+
+    @property
+    def name(self) -> str:
+        return self.subject.name
+
+    @property
+    def label(self) -> str:
+        if isinstance(self.subject, Skill):
+            return f"`{self.subject.qualified_name}`"
+        return f"`{self.subject.qualified_name}` in {from_elsewhere(self.subject.repository) or 'the catalog'}"
+
+
+def contender_here(snapshot: Snapshot, skill: Skill) -> Contender:
+    facts = skill.facts
+    cues = tuple(cue for cue in snapshot.cues[skill.id] if cue.origin != "body")
+    wording = Wording(facts.name, facts.description, facts.when_to_use, facts.triggers, cues, (), "", facts.priority)
+    return Contender(skill, skill.tier, skill.repository, wording)
+
+
+def contender_elsewhere(entry: SkillEntry) -> Contender:
+    when = entry.when_to_use or ""
+    # The index does not say which rows came from the body.
+    said = f"{plain(entry.description)} {plain(when)}".casefold()
+    rows = [Cue(text, "condition", "description") for text in entry.derived_triggers]
+    rows += [Cue(text, "exclusion", "description") for text in entry.not_for]
+    cues = tuple(cue for cue in rows if cue.text.casefold() in said)
+    wording = Wording(entry.name, entry.description, when, entry.triggers, cues, (), "", entry.priority)
+    return Contender(entry, entry.source, entry.repository, wording)
+
+
+def active_elsewhere(snapshot: Snapshot) -> list[SkillEntry]:
+    """Without variants and identical copies."""
+    distinct: dict[tuple[str, str], SkillEntry] = {}
+    for entry in snapshot.elsewhere:
+        if not entry.variant and not entry.shadowed_by:
+            distinct.setdefault((entry.qualified_name, entry.digest or entry.id), entry)
+    return list(distinct.values())

@@ -1,0 +1,53 @@
+"""`match`, for the skills at hand among those of a published catalog."""
+
+import click
+from msgspec.structs import replace
+
+from catalog_gen.analyse.contenders import active_elsewhere, contender_elsewhere, contender_here
+from catalog_gen.config.layout import urls_of
+from catalog_gen.config.project import Project
+from catalog_gen.hosts.queries import read_catalog
+from catalog_gen.hosts.ranked import Ranked, print_corrections, print_ranked
+from catalog_gen.model.index import SkillEntry
+from catalog_gen.model.skills import Skill
+from catalog_gen.model.sources import from_elsewhere
+from catalog_gen.pipeline import Pipeline
+from catalog_gen.query.index import index_installs, skill_entry
+from catalog_gen.query.outcomes import Outcomes
+from catalog_gen.query.published import entry_flags, is_offered
+from catalog_gen.query.ranking import rank
+from catalog_gen.query.requests import documents_of
+from catalog_gen.query.rows import Rows
+from catalog_gen.query.word_index import WordIndex
+from catalog_gen.render.formats import to_json
+from catalog_gen.text import printable
+
+
+def print_draft_matches(project: Project, request: str, form: str, limit: int, agent: str | None) -> None:
+    """The index has no bodies, so none counts here either."""
+    with Pipeline(project, agent) as pipeline:
+        snapshot = pipeline.snapshot(read_catalog(pipeline), checks=False)
+    rows = Rows(snapshot)
+    here = rows.offered(Outcomes(snapshot), agent) if agent else rows.active()
+    contenders = [contender_here(snapshot, skill) for skill in here.values()]
+    contenders += [contender_elsewhere(e) for e in active_elsewhere(snapshot) if not agent or is_offered(e, agent)]
+    matches, corrections = rank(printable(request), WordIndex(documents_of(contenders)), limit)
+    click.echo("This ranks names, descriptions and triggers, not the skills' bodies.", err=True)
+    print_corrections(corrections)
+    urls, installs = urls_of(project), index_installs(snapshot)
+    entries: list[SkillEntry] = []
+    ranked = []
+    for match in matches:
+        subject = contenders[match.position].subject
+        if isinstance(subject, Skill):
+            entry, place = skill_entry(snapshot, urls, installs, subject), "here"
+        else:
+            entry, place = subject, f"in {from_elsewhere(subject.repository) or 'the catalog'}"
+        entries.append(replace(entry, score=match.score, matched=match.words))
+        ranked.append(
+            Ranked(entry.qualified_name, entry.source, entry.description, [place, *entry_flags(entry)], match)
+        )
+    if form == "json":
+        click.echo(to_json(entries), nl=False)
+    else:
+        print_ranked(ranked)

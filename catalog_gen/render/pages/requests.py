@@ -1,0 +1,40 @@
+"""A skill's example requests, each with the skill that it would reach."""
+
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from catalog_gen.analyse.contenders import contender_here
+from catalog_gen.model.skills import Skill
+from catalog_gen.parse.requests import MOST_REQUESTS, examples_in
+from catalog_gen.render.pages.views import Context, SkillView, Views
+from catalog_gen.text import shorten
+
+
+class RequestView(NamedTuple):
+    text: str
+    url: str
+    should_trigger: bool
+    reached: SkillView | None
+    is_own: bool
+
+
+def requests_of(views: Views, skill: Skill) -> Context:
+    snapshot, examples = views.snapshot, examples_in(views.snapshot.bundles[skill.id])
+    rows = []
+    if examples.requests:
+        own = snapshot.lead(skill)
+        winner = snapshot.skills[snapshot.precedence[own.id].shadowed_by or own.id]  # It stands in for a shadowed copy.
+        owner = contender_here(snapshot, snapshot.lead(winner))
+        page = views.urls.href(views.urls.page("try"))
+        for request in examples.requests:
+            first, _ = views.contest.first(request.text, owner)
+            reached = views.skill(snapshot.skills[first.subject.id]) if first else None
+            url = f"{page}?{urlencode({'request': request.text})}"
+            is_own = reached is not None and reached.id == own.id
+            rows.append(RequestView(shorten(request.text, 240), url, request.should_trigger, reached, is_own))
+    notes = list(examples.unread)
+    if examples.left_out:
+        notes.append(f"Only the first {MOST_REQUESTS} are read, which leaves out {examples.left_out:,}.")
+    if rows and skill.facts.user_only:
+        notes.append("It is manual only, so no request reaches it.")
+    return {"requests": rows, "request_notes": notes}
