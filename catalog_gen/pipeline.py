@@ -24,6 +24,7 @@ from catalog_gen.analyse.overlap import overlaps_among, overlaps_in_collections
 from catalog_gen.analyse.plugin_files import borrowed_folders, plugin_files_used
 from catalog_gen.analyse.references import Names, references_among
 from catalog_gen.analyse.runs import runs_of, runs_of_plugin
+from catalog_gen.analyse.usage import usage_of
 from catalog_gen.analyse.variants import identical_copies
 from catalog_gen.analyse.verdicts.budget import within_budget
 from catalog_gen.analyse.verdicts.judge import Judge
@@ -52,6 +53,7 @@ from catalog_gen.sources.plugin_folders import is_private_plugin, manifests_of, 
 from catalog_gen.sources.provenance import Histories
 from catalog_gen.sources.reader import Reader
 from catalog_gen.sources.skill_licences import Licences
+from catalog_gen.sources.usage_files import read_usage
 from catalog_gen.text import suggest
 
 
@@ -157,10 +159,14 @@ class Pipeline:
             verdicts={agent: self.verdicts(catalog, agent) for agent in self._agents(catalog)},
         )
         runs = {id: self._memo(runs_of, self.records, s, snapshot.bundles[id]) for id, s in catalog.skills.items()}
-        snapshot = replace(snapshot, runs=runs)
+        counts, unread = read_usage(self.project, self.reader.disk, self._memo)
+        snapshot = replace(snapshot, runs=runs, source_findings=(*snapshot.source_findings, *unread))
         if checks:
             snapshot = self._checked(self._with_components(snapshot))
-        return self._with_history(snapshot) if history else snapshot
+        if not history:
+            return snapshot
+        snapshot = self._with_history(snapshot)
+        return replace(snapshot, usage=usage_of(snapshot, counts))  # last, since it needs exported and former names
 
     def verdicts(self, catalog: Catalog, agent: str) -> Mapping[str, Verdict]:
         verdicts = self._judge(catalog, agent).verdicts(catalog)

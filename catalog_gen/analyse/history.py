@@ -34,3 +34,14 @@ def with_past(snapshot: Snapshot, pasts: Sequence[Past]) -> Snapshot:
         changes={id: tuple(own) for id, own in by_skill.items()},
         news=tuple(sorted((change for change in changes if change.time >= since), key=lambda change: -change.time)),
     )
+
+
+def former_names(snapshot: Snapshot) -> defaultdict[str, list[str]]:
+    """By the id of a row. A skill that was renamed within its folder left no former path."""
+    were = [(former.now, former.name) for former in snapshot.former]
+    were += [(id, each.was) for id, own in snapshot.changes.items() for each in own if each.kind == "renamed"]
+    found = defaultdict(list)
+    for id, name in were:
+        if id in snapshot.precedence:
+            found[snapshot.lead(snapshot.skills[id]).id].append(name)
+    return found

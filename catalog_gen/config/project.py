@@ -37,6 +37,12 @@ class Project:
     lock: Lock | None = None
     published: Index | None = None  # a catalog whose other repositories the checks take into account
 
+    @property
+    def usage(self) -> str:
+        """The absolute path of the counts of use, if the settings name any."""
+        path = os.path.expanduser(self.settings.usage)
+        return path and os.path.abspath(os.path.join(self.base, path))
+
 
 def open_project(sources: Sequence[str] = (), config_file: str | None = None, offline: bool = False) -> Project:
     project = _find_project(sources, config_file)

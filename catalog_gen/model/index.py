@@ -110,6 +110,8 @@ class SkillEntry(_Record, frozen=True, kw_only=True):
     content_digest: str | None = None
     metadata_keys: tuple[str, ...] = ()
     manual_only: bool = False
+    uses: int | None = None
+    uses_shared: bool = False
     context_tokens: int | None = None
     install: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()

@@ -89,6 +89,14 @@ COLLECTION_CLASH = _rule(
     "Pick only one of them, or rename one.",
     concerns="settings",
 )
+USAGE_DATA = _rule(
+    "usage-data",
+    "warning",
+    "tidy",
+    "A row or a file that `usage` names cannot be read, so it is not counted.",
+    "Correct it, or remove it. A row reads like `2026-03-01,claude-code,deploy,4`.",
+    concerns="settings",
+)
 MISSING_SUBMODULE = _rule(
     "missing-submodule",
     "warning",

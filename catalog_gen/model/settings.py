@@ -107,6 +107,7 @@ class Settings(_Strict, frozen=True):
     collections: tuple[CollectionSettings, ...] = ()
     annotations: tuple[Annotation, ...] = ()
     export: ExportSettings | None = None
+    usage: str = ""
     index_file: str = ""
     intro: str = ""
     templates_dir: str = ""

@@ -1,12 +1,21 @@
 """How often skills were used, by the counts that the `usage` setting names. Dates are `YYYY-MM-DD`."""
 
 from collections.abc import Mapping
+from datetime import date
+from typing import NamedTuple
 
 from msgspec import Struct
 
 COLUMNS = ("date", "agent", "skill", "count")
 RECENT_DAYS = 30
 WEEKS = 12
+
+
+class Count(NamedTuple):
+    day: int  # a date's ordinal
+    agent: str  # its id
+    name: str
+    amount: int
 
 
 class SkillUse(Struct, frozen=True):
@@ -24,5 +33,19 @@ class Usage(Struct, frozen=True):
     end: str  # the newest date in the data, where "the last 30 days" end
     start: str  # the earliest
     agents: tuple[str, ...]  # the ids of those that the data has in the last 30 days
-    skills: Mapping[str, SkillUse]  # only those ever used
+    skills: Mapping[str, SkillUse]  # only those ever used; variants and identical copies have their row's
     others: int  # uses in the last 30 days of names that are not in the catalog, which may be personal
+    counted_for: Mapping[str, tuple[str, ...]] = {}  # for each listed skill: those of `agents` that can load it
+
+    def uses(self, skill: str) -> int | None:
+        """In the last 30 days. None if the data has no agent that could have used it."""
+        total = self.skills[skill].total if skill in self.skills else 0
+        return total if total or self.counted_for.get(skill) else None
+
+    def is_shared(self, skill: str) -> bool:
+        return bool(self.uses(skill)) and self.skills[skill].is_shared
+
+    @property
+    def period(self) -> str:
+        days = min((date.fromisoformat(self.end) - date.fromisoformat(self.start)).days + 1, RECENT_DAYS)
+        return f"the {days} days to {self.end}" if days > 1 else f"the one day {self.end}"

@@ -163,6 +163,8 @@ def skill_entry(snapshot: Snapshot, urls: Urls, installs: Installs, skill: Skill
         content_digest=content_digest(skill, bundle, metadata_keys(skill)),
         metadata_keys=metadata_keys(skill),
         manual_only=facts.user_only,
+        uses=snapshot.usage.uses(skill.id) if snapshot.usage else None,
+        uses_shared=bool(snapshot.usage and snapshot.usage.is_shared(skill.id)),
         context_tokens=tokens(cost_of_skill(skill).always),
         install=tuple(command.text for command in commands),
         versions=snapshot.versions.get(skill.id, ()),

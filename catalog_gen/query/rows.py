@@ -1,8 +1,8 @@
 """The skills that search ranks: the listing's rows, each of which stands for its variants and identical copies too."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection
 
+from catalog_gen.analyse.history import former_names
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.texts import Cue
@@ -21,7 +21,7 @@ class Rows:
         self._positions = {skill.id: position for position, skill in enumerate(self.skills)}
 
     def documents(self, terms_of: TermsOf) -> list[Document]:
-        bundles, active, former = self._snapshot.bundles, self.active(), self._former_names()
+        bundles, active, former = self._snapshot.bundles, self.active(), former_names(self._snapshot)
         return [
             Document(
                 terms_of(skill, self._snapshot.cues[skill.id], bundles[skill.id]),
@@ -33,17 +33,6 @@ class Rows:
             )
             for position, skill in enumerate(self.skills)
         ]
-
-    def _former_names(self) -> defaultdict[str, list[str]]:
-        """By the id of a row. A skill that was renamed within its folder left no former path."""
-        snapshot = self._snapshot
-        were = [(former.now, former.name) for former in snapshot.former]
-        were += [(id, each.was) for id, own in snapshot.changes.items() for each in own if each.kind == "renamed"]
-        found = defaultdict(list)
-        for id, name in were:
-            if id in snapshot.precedence:
-                found[snapshot.lead(snapshot.skills[id]).id].append(name)
-        return found
 
     def active(self) -> dict[int, Skill]:
         return self._by_position(lambda skill: not self._snapshot.precedence[skill.id].shadowed_by)

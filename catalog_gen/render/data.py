@@ -43,6 +43,8 @@ class Row(msgspec.Struct, omit_defaults=True):
     deprecated: bool = False
     variants: int = 0
     runs: tuple[str, ...] = ()  # its values in that facet
+    uses: int | None = None
+    uses_shared: bool = False
 
 
 def row_of(outcomes: Outcomes, urls: Urls, skill: Skill) -> Row:
@@ -69,6 +71,8 @@ def row_of(outcomes: Outcomes, urls: Urls, skill: Skill) -> Row:
         winner=snapshot.precedence[skill.id].shadowed_by,
         deprecated=bool(facts.deprecated),
         runs=_runs_facet(snapshot.runs[skill.id], bool(snapshot.hidden[skill.id])),
+        uses=snapshot.usage.uses(skill.id) if snapshot.usage else None,
+        uses_shared=bool(snapshot.usage and snapshot.usage.is_shared(skill.id)),
     )
 
 

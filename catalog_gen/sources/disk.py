@@ -26,11 +26,11 @@ def is_environment_or_site(listing: Listing) -> bool:
 
 
 class Disk(FileSystem):
-    def __init__(self, base: str, exclude: Sequence[str], output: str | None, places: Places) -> None:
+    def __init__(self, base: str, exclude: Sequence[str], output: str | None, places: Places, usage: str = "") -> None:
         super().__init__()
         self.output = output
         self.sources: list[Source] = []
-        self.privacy = Privacy(base, exclude, places, self.sources, Ignores(self))
+        self.privacy = Privacy(base, exclude, places, self.sources, Ignores(self), usage)
         self.linked_in: list[str] = []  # the skill folders that were linked into a local root from outside it
         self.refused_folders: list[str] = []  # those that the search for skills was kept out of
 

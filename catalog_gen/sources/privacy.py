@@ -42,6 +42,7 @@ class Privacy:
     places: Places
     sources: Sequence[Source]
     ignores: Ignores
+    usage: str = ""  # the real path of the counts of use
     _matchers: dict[Repository, Callable[[str], bool]] = field(default_factory=dict)
 
     def refusal(self, entry: Entry, tops: Sequence[str], skill_file: str = "") -> Refusal | None:
@@ -51,6 +52,10 @@ class Privacy:
         """
         source, real = entry.source, entry.real
         if self.is_excluded(source, entry.path, entry.is_folder):
+            return Refusal.EXCLUDED
+        # At a review's base, this repository lies in another folder.
+        today = os.path.join(self.base, entry.path) if source.repository.key == "." else real
+        if self.usage and any(map(self.holds_usage, (entry.place, real, os.path.normpath(today)))):
             return Refusal.EXCLUDED
         top = _holding(real, tops)
         if top is None or (real != entry.place and ".git" in relative(real, top).split("/")):
@@ -72,6 +77,10 @@ class Privacy:
         if not entry.is_folder and any(_is_secret(place, tops) for place in {entry.place, real}):
             return Refusal.SECRET
         return None
+
+    def holds_usage(self, file: str) -> bool:
+        """Such a file may name personal skills."""
+        return file == self.usage or (os.path.dirname(file) == self.usage and file.lower().endswith(".csv"))
 
     def is_personal(self, entry: Entry, tops: Sequence[str]) -> bool:
         """For a skill's file that may be read: git ignores it, and no root names its agent's folder."""

@@ -38,7 +38,8 @@ class Reader:
         project = self._project
         places = Places.of(profiles_for(project.settings).values())
         output = project.output and os.path.realpath(project.output)
-        return Disk(os.path.realpath(project.base), project.settings.exclude, output, places)
+        usage = project.usage and os.path.realpath(project.usage)
+        return Disk(os.path.realpath(project.base), project.settings.exclude, output, places, usage)
 
     def discover(self) -> Discovery:
         """The same object for as long as the layout stays as it is. Forgets each file that has changed."""

@@ -20,6 +20,7 @@ const ORDERS = {
   name: () => 0,
   priority: (a, b) => a.skill.priority - b.skill.priority,
   changed: ({ skill: { changed: a = "" } }, { skill: { changed: b = "" } }) => (a < b) - (a > b),
+  uses: (a, b) => (b.skill.uses ?? -1) - (a.skill.uses ?? -1),
 };
 let listeners;
 
@@ -70,7 +71,8 @@ export default async function setUp(browse) {
 
   async function ask() {
     slow ??= setTimeout(() => (status.textContent = "Searching…"), PAUSE);
-    const order = Object.hasOwn(ORDERS, state.get("sort")) ? state.get("sort") : usualOrder();
+    const isOffered = [...sort.options].some(({ value }) => value === state.get("sort") && value in ORDERS);
+    const order = isOffered ? state.get("sort") : usualOrder();
     sort.querySelector("[value=relevance]").hidden = !input.value.trim();
     sort.value = order;
     if (!input.value.trim()) return { ...filter(inOrder(order), state), corrections: [] };

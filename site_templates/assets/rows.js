@@ -1,6 +1,6 @@
 // Draws only the rows that are in view, so a keystroke costs the same at any size of catalog.
 import { excerpts } from "./results.js";
-import { badge, element, flag, holder, root } from "./shared.js";
+import { badge, element, flag, holder, number, root } from "./shared.js";
 
 const SPARE_ROWS = 12;
 const LEAD = 40;
@@ -11,7 +11,8 @@ function row(skill) {
   const refused = skill.refused && element("span", { className: "cg-refused" }, `Not in ${skill.refused.join(", ")}`);
   const notNow = skill.not_now && element("span", { className: "cg-not-now" }, `Not in ${skill.not_now.join(", ")} now`);
   const variants = skill.variants && flag(`${skill.variants} variant${skill.variants > 1 ? "s" : ""}`);
-  const flags = [skill.winner && flag("shadowed"), variants, skill.deprecated && flag("deprecated")];
+  const uses = "uses" in skill && flag(`${number(skill.uses)} use${skill.uses === 1 ? "" : "s"}${skill.uses_shared ? ", shared" : ""}`);
+  const flags = [skill.winner && flag("shadowed"), variants, skill.deprecated && flag("deprecated"), uses];
   const owner = skill.owner_role ? `${skill.owner} (${skill.owner_role})` : (skill.owner ?? "No owner");
   const side = [holder(skill), owner, skill.changed].map((text) => element("span", {}, text));
   return element(

@@ -2,6 +2,7 @@ import json
 import re
 
 from playwright.sync_api import expect
+from support import skill
 
 
 def shown(page):
@@ -174,3 +175,19 @@ def test_a_phone_shows_whole_dates_and_that_there_are_more_filters(visit, exampl
         "all => all.forEach((x, at) => x.textContent = at < 2 ? 'w'.repeat(60) : '2026-01-01')"
     )
     assert side.locator("span").last.evaluate("date => date.scrollWidth <= date.clientWidth")
+
+
+def test_the_listing_sorts_by_use_only_where_there_are_counts(visit, space, example_site):
+    counts = "date,agent,skill,count\n2026-03-01,claude-code,b,1\n2026-03-01,claude-code,c,1200\n"
+    space.write({"usage.csv": counts} | {f".claude/skills/{name}/SKILL.md": skill(name) for name in "abc"})
+    space.configure(roots=["."], usage="usage.csv")
+    space.mkdocs("build")
+    page = visit(space.site)
+    expect(counted(page)).to_have_text("3 of 3")
+    page.get_by_label("Sort by").select_option("uses")
+    expect(shown(page)).to_have_text(["c", "b", "a"])
+    expect(page.locator(".cg-row .cg-flag")).to_have_text(["1,200 uses", "1 use", "0 uses"])
+    page = visit(example_site, "?sort=uses")
+    expect(counted(page)).to_have_text("18 of 18")
+    expect(page.get_by_label("Sort by")).to_have_value("name")
+    expect(page.get_by_label("Sort by")).not_to_contain_text("By use")

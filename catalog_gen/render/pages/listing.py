@@ -27,6 +27,7 @@ def listing_page(views: Views, number: int) -> Context:
     return {
         "rows": list(map(views.listing_row, views.rows[(number - 1) * ROWS_PER_PAGE : number * ROWS_PER_PAGE])),
         "number": number,
+        "usage": snapshot.usage,
         "pages": pages if len(pages) > 1 else [],
         "tiers": [(tier, tiers[tier]) for tier in TIERS if tiers[tier]],
         "skill_count": len(views.rows),

@@ -13,6 +13,7 @@ from catalog_gen.render.pages.files import FileView, body_of, file_tree, source_
 from catalog_gen.render.pages.news import skill_history
 from catalog_gen.render.pages.requests import requests_of
 from catalog_gen.render.pages.runs import runs_view
+from catalog_gen.render.pages.use import use_view
 from catalog_gen.render.pages.views import Context, Link, SkillView, Views
 from catalog_gen.text import count, series, shorten
 
@@ -114,6 +115,7 @@ def _sidebar(views: Views, skill: Skill) -> Context:
         "paths": [location.shown for location in skill.locations[:_MOST_PATHS]],
         "repository": Link(provenance.web_url.partition("://")[2], provenance.web_url) if provenance.web_url else None,
         "owner": shown_owner(skill, provenance),
+        "use": use_view(views, skill),
         "details": details,
         "actions": [action for action in actions if action.url],
         "related": [(title, list(map(link, snapshot.each(ids)))) for title, ids in related if ids],

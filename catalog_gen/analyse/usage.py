@@ -1,0 +1,103 @@
+"""Gives each count to the skills that its agent knows by that name. A skill's variants and identical copies are one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from catalog_gen.analyse.history import former_names
+from catalog_gen.model.skills import Skill, prefixed
+from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.usage import RECENT_DAYS, WEEKS, Count, SkillUse, Usage
+from catalog_gen.model.verdict import Verdict
+
+_HIDDEN = "claude-code", "custom_skill"  # what it calls every skill until it is told to log names
+
+
+@dataclass
+class _Tally:
+    weeks: list[int]
+    recent: Counter[str] = field(default_factory=Counter)
+    last: int = 0
+    is_shared: bool = False
+
+
+def usage_of(snapshot: Snapshot, counts: Sequence[Count]) -> Usage | None:
+    if not counts:
+        return None
+    start, end = min(each.day for each in counts), max(each.day for each in counts)
+    weeks = min((end - start) // 7 + 1, WEEKS)
+    known = {agent: _known_names(snapshot, agent) for agent in {each.agent for each in counts}}
+    tallies: dict[str, _Tally] = defaultdict(lambda: _Tally([0] * weeks))
+    agents, others = set(), 0
+    for day, agent, name, amount in counts:
+        rows, age = known[agent].get(name.casefold(), set()), end - day
+        if age < RECENT_DAYS and (agent, name) != _HIDDEN:
+            agents.add(agent)
+        if age < RECENT_DAYS and not rows:
+            others += amount
+        for tally in (tallies[row] for row in rows if amount):
+            tally.last = max(tally.last, day)
+            tally.is_shared |= len(rows) > 1
+            if age < RECENT_DAYS:
+                tally.recent[agent] += amount
+            if age // 7 < weeks:
+                tally.weeks[-1 - age // 7] += amount
+    uses = {
+        row: SkillUse(dict(sorted(each.recent.items())), tuple(each.weeks), _iso(each.last), each.is_shared)
+        for row, each in tallies.items()
+    }
+    leads = {skill.id: snapshot.lead(skill).id for skill in snapshot.listed}
+    reached = {(row, agent) for id, row in leads.items() for agent in agents if _can_reach(snapshot, agent, id)}
+    in_order = tuple(sorted(agents))
+    return Usage(
+        end=_iso(end),
+        start=_iso(start),
+        agents=in_order,
+        skills={id: uses[row] for id, row in leads.items() if row in uses},
+        others=others,
+        counted_for={id: tuple(agent for agent in in_order if (row, agent) in reached) for id, row in leads.items()},
+    )
+
+
+def _iso(day: int) -> str:
+    return date.fromordinal(day).isoformat()
+
+
+def _is_found(verdict: Verdict) -> bool:
+    """One that is shadowed here may win on a colleague's machine."""
+    return verdict.loads or verdict.status == "shadowed"
+
+
+def _can_reach(snapshot: Snapshot, agent: str, skill: str) -> bool:
+    return agent in snapshot.verdicts and _is_found(snapshot.verdicts[agent][skill])
+
+
+def _known_names(snapshot: Snapshot, agent: str) -> dict[str, set[str]]:
+    """The ids of the rows that each name means: by the names it loads, else by those of copies, else by former ones."""
+    exported = defaultdict(list)
+    for in_plugin in (each for (by, _), each in snapshot.exported.items() if by == agent):
+        for id, verdict in in_plugin.items():
+            exported[id].append(verdict)
+    were = former_names(snapshot)
+    ranks: list[dict[str, set[str]]] = [defaultdict(set) for _ in range(3)]
+    for skill in snapshot.listed:
+        row, own = snapshot.lead(skill).id, snapshot.verdicts.get(agent, {}).get(skill.id)
+        verdicts = [*filter(None, [own]), *exported[skill.id]]
+        loaded = [verdict.name for verdict in verdicts if _is_found(verdict)]
+        possible = _possible_names(snapshot, skill, verdicts)
+        prefixes = {"".join(name.rpartition(":")[:2]) for name in (*loaded, *possible)}
+        former = [prefix + name for prefix in prefixes for name in were[row]]
+        for rank, names in zip(ranks, (loaded, possible, former), strict=True):
+            for name in names:
+                rank[name.casefold()].add(row)
+    return ranks[2] | ranks[1] | ranks[0]
+
+
+def _possible_names(snapshot: Snapshot, skill: Skill, verdicts: Iterable[Verdict]) -> list[str]:
+    names = [skill.name, skill.qualified_name]
+    names += (prefixed(collection, skill.name) for collection in snapshot.collected.get(skill.id, ()))
+    for verdict in verdicts:
+        for form in filter(None, (verdict, verdict.in_empty_project, verdict.as_copy)):
+            names += form.name, *form.aliases
+    return names

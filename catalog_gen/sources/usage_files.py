@@ -1,0 +1,57 @@
+"""The counts in the file or folder that the `usage` setting names."""
+
+import os
+from collections.abc import Iterator
+
+from catalog_gen import limits
+from catalog_gen.agents.profiles import profiles_for
+from catalog_gen.config.lines import SettingsFile
+from catalog_gen.config.project import Project
+from catalog_gen.memo import Memo
+from catalog_gen.model.findings import Finding
+from catalog_gen.model.rules import USAGE_DATA
+from catalog_gen.model.texts import Span
+from catalog_gen.model.usage import Count
+from catalog_gen.parse.usage_csv import Problem, read_counts
+from catalog_gen.paths import relative
+from catalog_gen.sources.disk import Disk
+from catalog_gen.text import count
+
+_MOST_PROBLEMS = 20  # of one file
+
+
+def read_usage(project: Project, disk: Disk, memo: Memo) -> tuple[list[Count], list[Finding]]:
+    if not project.usage or project.is_partial:
+        return [], []
+    settings, counts, findings = SettingsFile(project), [], []
+    agents = tuple((each.id, each.name) for each in profiles_for(project.settings).values())
+
+    def report(message: str) -> None:
+        remedy = f"Correct `usage`, which is relative to {settings.name}, or the file."
+        findings.append(USAGE_DATA.at(settings.repository, settings.name, message, settings.span(("usage",)), remedy))
+
+    if not (files := _files(project.usage, disk)):
+        report("`usage` names no CSV file, so no use is shown.")
+    for file in files:
+        path = relative(file, project.base)
+        try:
+            found, problems = memo(read_counts, disk.read_content(file, limits.USAGE_FILE_BYTES)[0], agents)
+        except OSError as error:
+            report(f"`{path}` is not counted: {error.strerror}.")
+            continue
+        counts += found
+        findings += (USAGE_DATA.at(settings.repository, path, text, Span(line)) for line, text in _first(problems))
+    return counts, findings
+
+
+def _files(path: str, disk: Disk) -> list[str]:
+    if not disk.is_folder(path):
+        return [path] if disk.exists(path) else []
+    names = (name for name in disk.names(path) if name.lower().endswith(".csv") and not name.startswith((".", "~$")))
+    return [os.path.join(path, name) for name in names]
+
+
+def _first(problems: list[Problem]) -> Iterator[Problem]:
+    yield from problems[:_MOST_PROBLEMS]
+    if rest := problems[_MOST_PROBLEMS:]:
+        yield Problem(rest[0].line, f"Not counted from here on: {count(len(rest), 'more row')}.")
