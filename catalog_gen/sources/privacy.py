@@ -42,7 +42,7 @@ class Privacy:
     places: Places
     sources: Sequence[Source]
     ignores: Ignores
-    usage: str = ""  # the real path of the counts of use
+    usage: str = ""  # the real path of the counts of use; from `base`, which a review moves
     _matchers: dict[Repository, Callable[[str], bool]] = field(default_factory=dict)
 
     def refusal(self, entry: Entry, tops: Sequence[str], skill_file: str = "") -> Refusal | None:
@@ -53,9 +53,7 @@ class Privacy:
         source, real = entry.source, entry.real
         if self.is_excluded(source, entry.path, entry.is_folder):
             return Refusal.EXCLUDED
-        # At a review's base, this repository lies in another folder.
-        today = os.path.join(self.base, entry.path) if source.repository.key == "." else real
-        if self.usage and any(map(self.holds_usage, (entry.place, real, os.path.normpath(today)))):
+        if self.holds_usage(entry.place, real):
             return Refusal.EXCLUDED
         top = _holding(real, tops)
         if top is None or (real != entry.place and ".git" in relative(real, top).split("/")):
@@ -78,9 +76,14 @@ class Privacy:
             return Refusal.SECRET
         return None
 
-    def holds_usage(self, file: str) -> bool:
+    def holds_usage(self, *files: str) -> bool:
         """Such a file may name personal skills."""
-        return file == self.usage or (os.path.dirname(file) == self.usage and file.lower().endswith(".csv"))
+        if not self.usage:
+            return False
+        usage = os.path.normpath(os.path.join(self.base, self.usage))
+        return any(
+            file == usage or (os.path.dirname(file) == usage and file.lower().endswith(".csv")) for file in files
+        )
 
     def is_personal(self, entry: Entry, tops: Sequence[str]) -> bool:
         """For a skill's file that may be read: git ignores it, and no root names its agent's folder."""

@@ -47,7 +47,7 @@ class PrivateDocs:
     def withholds(self, path: str) -> bool:
         """For a path from the docs folder."""
         file = str(Path(self._docs, path))
-        if self._privacy.usage and any(map(self._privacy.holds_usage, (file, os.path.realpath(file)))):
+        if self._privacy.holds_usage(file, os.path.realpath(file)):
             return True
         if file in self._published:
             return False

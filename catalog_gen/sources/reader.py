@@ -13,6 +13,7 @@ from catalog_gen.model.texts import Document
 from catalog_gen.parse.document import unread_document
 from catalog_gen.parse.manifest import mapping_of
 from catalog_gen.parse.records import Records
+from catalog_gen.paths import relative
 from catalog_gen.sources.bundle import Folder, read_bundle, read_folder
 from catalog_gen.sources.discover import Discovery, discover
 from catalog_gen.sources.disk import Disk
@@ -38,8 +39,9 @@ class Reader:
         project = self._project
         places = Places.of(profiles_for(project.settings).values())
         output = project.output and os.path.realpath(project.output)
-        usage = project.usage and os.path.realpath(project.usage)
-        return Disk(os.path.realpath(project.base), project.settings.exclude, output, places, usage)
+        base = os.path.realpath(project.base)
+        usage = project.usage and (relative(os.path.realpath(project.usage), base) or os.curdir)
+        return Disk(base, project.settings.exclude, output, places, usage)
 
     def discover(self) -> Discovery:
         """The same object for as long as the layout stays as it is. Forgets each file that has changed."""
