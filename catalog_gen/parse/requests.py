@@ -34,14 +34,17 @@ def examples_in(bundle: Bundle) -> Examples:
             why = f"is not valid JSON{where}. Correct it" if file.is_text else "is too large, or not text. Split it"
             unread.append(f"`{file.path}` {why}, so that its requests are read.")
             continue
-        for text, should_trigger in _requests(content):
+        own = list(_requests(content))
+        if not own and file.name == "evals.json":
+            unread.append(f"`{file.path}` lists no request. Give each item a `prompt`.")
+        for text, should_trigger in own:
             found.setdefault(shorten(printable(text.strip()), _LONGEST_REQUEST), should_trigger)
     requests = [RequestEntry(text=text, should_trigger=should) for text, should in found.items() if text]
     return Examples(tuple(requests[:MOST_REQUESTS]), len(requests[MOST_REQUESTS:]), tuple(unread))
 
 
 def _requests(content: object) -> Iterator[tuple[str, bool]]:
-    """JSON of any other shape is a test's data."""
+    """JSON of any other shape may be a test's data."""
     items = content.get("evals") if isinstance(content, dict) else content
     for item in items if isinstance(items, list) else ():
         match item:
