@@ -25,7 +25,7 @@ from catalog_gen.publish.frame import CONTENT
 from catalog_gen.publish.preview import Build, Preview
 from catalog_gen.publish.publisher import Shell
 from catalog_gen.render.bodies import MANY_TEXTS, Bodies
-from catalog_gen.render.markup import Text
+from catalog_gen.render.markup import Text, render
 
 KEPT = "The preview keeps the last good site."
 SERVERS = pytest.mark.parametrize(("module", "prefix"), [("mkdocs", "/"), ("catalog_gen", "/team/sub/")])
@@ -313,13 +313,16 @@ def test_the_themes_search_and_the_sitemap_follow_the_skills(space):
         assert urls(address)["b"] in sitemap and f"{address}guide/" in sitemap and old not in sitemap
 
 
-def test_rendered_bodies_are_kept_between_builds_but_not_for_ever():
+def test_rendered_bodies_are_kept_between_builds_but_not_for_ever(monkeypatch):
+    rendered = []
+    monkeypatch.setattr("catalog_gen.render.bodies.render", lambda text: rendered.append(text) or render(text))
     bodies = Bodies()
-    first = bodies[Text("First")]
-    assert bodies.carried_over()[Text("First")] is first
+    assert bodies[Text("First")] == bodies.carried_over()[Text("First")]
+    assert rendered.count(Text("First")) == 1
     for number in range(MANY_TEXTS):
         bodies[Text(f"Edit {number}")]
-    assert bodies.carried_over()[Text("First")] is not first
+    bodies.carried_over()[Text("First")]
+    assert rendered.count(Text("First")) == 2
 
 
 def test_the_private_parts_of_mkdocs_are_as_we_use_them(tmp_path):

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.analyse.history import former_names
 from catalog_gen.model.skills import Skill, prefixed
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.usage import RECENT_DAYS, WEEKS, Count, SkillUse, Usage
 from catalog_gen.model.verdict import Verdict
 
-_HIDDEN = "claude-code", "custom_skill"  # what it calls every skill until it is told to log names
+_HIDDEN = {(id, profile.use_event.hidden_name) for id, profile in PROFILES.items() if profile.use_event}
 
 
 @dataclass
@@ -29,10 +30,12 @@ def usage_of(snapshot: Snapshot, counts: Sequence[Count]) -> Usage | None:
     weeks = min((end - start) // 7 + 1, WEEKS)
     known = {agent: _known_names(snapshot, agent) for agent in {each.agent for each in counts}}
     tallies: dict[str, _Tally] = defaultdict(lambda: _Tally([0] * weeks))
-    agents, others = set(), 0
+    agents, others, hidden = set(), 0, 0
     for day, agent, name, amount in counts:
         rows, age = known[agent].get(name.casefold(), set()), end - day
-        if age < RECENT_DAYS and (agent, name) != _HIDDEN:
+        if age < RECENT_DAYS and (agent, name) in _HIDDEN:
+            hidden += amount
+        elif age < RECENT_DAYS:
             agents.add(agent)
         if age < RECENT_DAYS and not rows:
             others += amount
@@ -56,6 +59,7 @@ def usage_of(snapshot: Snapshot, counts: Sequence[Count]) -> Usage | None:
         agents=in_order,
         skills={id: uses[row] for id, row in leads.items() if row in uses},
         others=others,
+        hidden=hidden,
         counted_for={id: tuple(agent for agent in in_order if (row, agent) in reached) for id, row in leads.items()},
     )
 

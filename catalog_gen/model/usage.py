@@ -35,7 +35,8 @@ class Usage(Struct, frozen=True):
     agents: tuple[str, ...]  # the ids of those that the data has in the last 30 days
     skills: Mapping[str, SkillUse]  # only those ever used; variants and identical copies have their row's
     others: int  # uses in the last 30 days of names that are not in the catalog, which may be personal
-    counted_for: Mapping[str, tuple[str, ...]] = {}  # for each listed skill: those of `agents` that can load it
+    hidden: int  # of those, the uses that an agent logged without a name
+    counted_for: Mapping[str, tuple[str, ...]]  # for each listed skill: those of `agents` that can load it
 
     def uses(self, skill: str) -> int | None:
         """In the last 30 days. None if the data has no agent that could have used it."""

@@ -42,7 +42,7 @@ class Health:
     def of(self, forms: list[Skill]) -> Checkup:
         """For a skill with a row, given first, and the variants that the row stands for."""
         snapshot, skill = self._snapshot, forms[0]
-        uses = self._uses(forms)
+        uses = snapshot.usage.uses(skill.id) if snapshot.usage else None
         changed = max(snapshot.provenance[form.id].last_change for form in forms)
         collections = {name for form in forms for name in snapshot.collected.get(form.id, ())}
         applies: dict[Concern, bool] = {
@@ -53,15 +53,6 @@ class Health:
             "unowned": not snapshot.provenance[skill.id].owner,
         }
         return Checkup(skill, tuple(each for each in applies if applies[each]), cost_of_skill(skill).always, uses)
-
-    def _uses(self, forms: list[Skill]) -> int | None:
-        if not (usage := self._snapshot.usage):
-            return None
-        if total := max((usage.skills[form.id].total for form in forms if form.id in usage.skills), default=0):
-            return total
-        shown = (agent.id for agent in self._snapshot.agents if agent.id in usage.agents)
-        could_be_seen = any(self._outcomes.of(form, agent).first.loads for agent in shown for form in forms)
-        return 0 if could_be_seen else None
 
     def _is_new(self, skill: Skill) -> bool:
         """It has not had the 30 days."""

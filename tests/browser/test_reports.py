@@ -49,9 +49,9 @@ def test_the_page_and_the_words_live_in_the_url(visit, busy_site):
     page = visit(busy_site, "catalog/reports/compatibility/?q=item&page=99")
     expect(page.get_by_text("Page 10 of 10")).to_be_visible()
     page.get_by_role("button", name="Previous").click()
-    assert page.url.endswith("?q=item&page=9")
+    page.wait_for_url(lambda url: url.endswith("?q=item&page=9"))
     page.get_by_label("Filter skills").fill("twin")
-    assert page.url.endswith("?q=twin")
+    page.wait_for_url(lambda url: url.endswith("?q=twin"))
 
 
 def prepare_two_teams(space):

@@ -48,7 +48,8 @@ def _period(views: Views) -> str:
         return ""
     names = {agent.id: agent.name for agent in views.snapshot.agents}
     agents = series((names[id] for id in usage.agents if id in names), joint="or")
-    return f"in {agents} in the 30 days to {usage.end}" if agents else ""
+    doubt = f", unless among {count(usage.hidden, 'use')} logged without a name" if usage.hidden else ""
+    return f"in {agents} in {usage.period}{doubt}" if agents else ""
 
 
 def health_report(views: Views) -> Context:
@@ -96,7 +97,7 @@ def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
     if not snapshot.usage and len(snapshot.collections) < 2:
         return
     said: dict[Concern, tuple[str, str]] = {
-        "deprecated": (f"Deprecated, and still used {_period(views)}.", "Move its users to the replacement."),
+        "deprecated": ("Deprecated, and still used.", "Move its users to the replacement."),
         "unused": (f"No use {_period(views)}.", "Retire it, or mend its description if it should have fired."),
         "twice": ("Installing two collections loads it twice.", "Keep it in one of them, or in a third."),
     }
