@@ -94,13 +94,18 @@ def test_skills_compete_with_those_of_other_repositories(space, folder, meet):
     catalog = "--catalog", space.base / "index.json"
     commit(space.project, {f"{folder}/old/SKILL.md": skill("old", "Use when drafting a changelog.")})
     space.write({f"{folder}/undo/SKILL.md": skill("undo", GREEDY), f"{folder}/copy/SKILL.md": skill("copy", DEPLOYS)})
-    for rule, name, start in (
-        ("request-taken", "undo", "takes 1 example request from"),
-        ("overlap", "copy", "competes with"),
-    ):
-        said = [
-            (path, f"It {start} `deploy` in platform" in message) for path, message in found(space, *catalog, rule=rule)
-        ]
-        assert said == [(f"{folder}/{name}/SKILL.md", True)] * meet
+    taken = [
+        (path, "It takes 1 example request from `deploy` in platform" in message)
+        for path, message in found(space, *catalog, rule="request-taken")
+    ]
+    assert taken == [(f"{folder}/undo/SKILL.md", True)] * meet
+    assert found(space, *catalog, rule="overlap") == [
+        (f"{folder}/copy/SKILL.md", "Its description is, word for word, that of `deploy` in platform.")
+    ]
     ranked = re.findall(r"\d\. (\w+) .*\((.*)\)", space.run("match", REQUEST, ".", *catalog).stdout)
     assert (ranked[0], set(ranked[1:])) == (("undo", "here"), {("copy", "here"), ("deploy", "in platform")})
+
+
+def test_a_request_finds_the_noun_of_its_verb(space):
+    space.write({"skills/expenses/SKILL.md": skill("expenses", "Use when the user wants reimbursement.")})
+    assert "expenses" in space.run("match", "get my taxi reimbursed", ".").stdout

@@ -88,11 +88,11 @@ def overlaps_elsewhere(snapshot: Snapshot) -> Iterator[tuple[Skill, Contender, t
     for pair in (*_namesakes(in_plugins, seen, Memo()), *similar_pairs(seen)):
         if pair.first < len(skills) <= pair.second:
             skill, other = skills[pair.first], every[pair.second]
-            if can_meet(skill, other) and not _names(skill, other.subject) & dismissed:
+            if can_meet(skill, other) and not name_pairs(skill, other.subject) & dismissed:
                 yield skill, other, pair.shared
 
 
-def _names(first: Skill, second: Skill | SkillEntry) -> set[frozenset[str]]:
+def name_pairs(first: Skill, second: Skill | SkillEntry) -> set[frozenset[str]]:
     return {frozenset((a, b)) for a in (first.name, first.qualified_name) for b in (second.name, second.qualified_name)}
 
 
@@ -105,7 +105,7 @@ def _similar(
     in_plugins = {at: skill for at, skill in enumerate(skills) if skill.tier == "plugin" and snapshot.has_row(skill)}
     for pair in (*_namesakes(in_plugins, seen, memo), *memo(similar_pairs, seen)):
         first, second = skills[pair.first], skills[pair.second]
-        if not _names(first, second) & dismissed:
+        if not name_pairs(first, second) & dismissed:
             yield first, second, pair.shared
 
 

@@ -47,6 +47,10 @@ class Usage(Struct, frozen=True):
         return bool(self.uses(skill)) and self.skills[skill].is_shared
 
     @property
+    def days(self) -> int:
+        """How many of the last 30 the data covers."""
+        return min((date.fromisoformat(self.end) - date.fromisoformat(self.start)).days + 1, RECENT_DAYS)
+
+    @property
     def period(self) -> str:
-        days = min((date.fromisoformat(self.end) - date.fromisoformat(self.start)).days + 1, RECENT_DAYS)
-        return f"the {days} days to {self.end}" if days > 1 else f"the one day {self.end}"
+        return f"the {self.days} days to {self.end}" if self.days > 1 else f"the one day {self.end}"

@@ -50,7 +50,7 @@ class Tuning(Struct, frozen=True, rename="camel"):
     name_typo: int = 3  # Letters, before a whole name is corrected.
     # The browser has no stemmer. A word that the index lacks is tried without one of these, and then with a tail.
     endings: tuple[str, ...] = ("", "s", "es", "ies", "ed", "ied", "ing", "ly", "er", "e", "y", "ion", "ation", "ment")
-    tails: tuple[str, ...] = ("", "e", "y", "s", "ing", "ed")
+    tails: tuple[str, ...] = ("", "e", "y", "s", "ing", "ed", "ment", "ement", "ion", "ation")
     shortest_base: int = 3
 
 

@@ -6,14 +6,15 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from catalog_gen.analyse.overlap import overlaps_elsewhere
+from catalog_gen.analyse.contenders import active_elsewhere, contender_elsewhere
+from catalog_gen.analyse.overlap import name_pairs, overlaps_elsewhere
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import TIERS, from_elsewhere
-from catalog_gen.text import series
+from catalog_gen.text import one_line, series
 
 _INSTALLED = ("managed", "project", "global")
 
@@ -44,9 +45,25 @@ def meetings(snapshot: Snapshot) -> Iterator[Meeting]:
 
 
 def rivals_elsewhere(snapshot: Snapshot) -> Iterator[Finding]:
-    for skill, other, shared in overlaps_elsewhere(snapshot):
-        message = f"It competes with {other.label} for {series((f'“{phrase}”' for phrase in shared), 3)}."
-        yield rules.OVERLAP.on(skill, message, skill.document.span_of("description"))
+    copied = set()
+    for skill, other in _copied_descriptions(snapshot):
+        copied.add(skill)
+        message = f"Its description is, word for word, that of {contender_elsewhere(other).label}."
+        yield replace(rules.OVERLAP.on(skill, message, skill.document.span_of("description")), severity="warning")
+    for skill, rival, shared in overlaps_elsewhere(snapshot):
+        if skill not in copied:
+            message = f"It competes with {rival.label} for {series((f'“{phrase}”' for phrase in shared), 3)}."
+            yield rules.OVERLAP.on(skill, message, skill.document.span_of("description"))
+
+
+def _copied_descriptions(snapshot: Snapshot) -> Iterator[tuple[Skill, SkillEntry]]:
+    """Even from another project: a collection can install the two together, and no model could tell them apart."""
+    described = {one_line(entry.description).casefold(): entry for entry in active_elsewhere(snapshot)}
+    dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
+    for skill in snapshot.active:
+        other = described.get(one_line(skill.facts.description).casefold())
+        if other and other.description and other.name != skill.name and not name_pairs(skill, other) & dismissed:
+            yield skill, other
 
 
 def namesakes_elsewhere(snapshot: Snapshot) -> Iterator[Finding]:

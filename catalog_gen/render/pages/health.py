@@ -9,10 +9,11 @@ from msgspec import Struct
 from catalog_gen.agents.context_cost import tokens
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.sources import Repository
+from catalog_gen.model.usage import RECENT_DAYS
 from catalog_gen.query.health import LONG_DAYS, Checkup, Concern, Health
 from catalog_gen.render.pages.causes import Causes, Row
 from catalog_gen.render.pages.filters import Filter, whose
-from catalog_gen.render.pages.views import Context, SkillView, Views
+from catalog_gen.render.pages.views import Context, Link, SkillView, Views
 from catalog_gen.text import count, series
 
 _CONCERNS: tuple[Concern, ...] = get_args(Concern)
@@ -91,6 +92,17 @@ def _totals(views: Views, health: Health) -> Iterator[tuple[str, list[tuple[int,
             yield project.name if project else "Any project", [(len(each), tokens(sum(each))) for each in lists]
 
 
+def unused_link(views: Views) -> list[Link]:
+    """For the first screen."""
+    checkups = _checkups(views, Health(views.outcomes)) if views.snapshot.usage else ()
+    unused = sum("unused" in each.concerns for each in checkups)
+    return [Link(count(unused, "unused skill"), _address(views, "unused"))] if unused else []
+
+
+def _address(views: Views, concern: Concern) -> str:
+    return f"{views.urls.href(views.urls.report('health'))}?concern={concern}#cg-skills"
+
+
 def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
     """What wastes context or has to be migrated. A skill that is only old or unowned stays in the report."""
     snapshot = views.snapshot
@@ -101,11 +113,12 @@ def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
         "unused": (f"No use {_period(views)}.", "Retire it, or mend its description if it should have fired."),
         "twice": ("Installing two collections loads it twice.", "Keep it in one of them, or in a third."),
     }
+    if snapshot.usage and snapshot.usage.days < RECENT_DAYS:
+        said["unused"] = said["unused"][0], f"Wait for {RECENT_DAYS} days of data before you retire any."
     checkups = _checkups(views, Health(views.outcomes))
     for concern, (problem, remedy) in said.items():
         if found := sorted((each for each in checkups if concern in each.concerns), key=lambda each: -each.cost):
             cost = count(tokens(sum(each.cost for each in found)), "token")
             subjects = sorted((causes.subject(each.skill) for each in found), key=lambda subject: subject.distance)
-            url = f"{views.urls.href(views.urls.report('health'))}?concern={concern}#cg-skills"
             problem += f" Where installed, that is about {cost} in every session."
-            yield Row("tidy", "info" if concern == "twice" else "warning", problem, remedy, subjects, url)
+            yield Row("tidy", "info", problem, remedy, subjects, _address(views, concern))

@@ -13,7 +13,7 @@ from catalog_gen.render.pages.audit import audit
 from catalog_gen.render.pages.causes import REJECTED, TITLES, Causes
 from catalog_gen.render.pages.compatibility import compatibility
 from catalog_gen.render.pages.filters import Filter, whose_attribute
-from catalog_gen.render.pages.health import health_report, rows_for_overview
+from catalog_gen.render.pages.health import health_report, rows_for_overview, unused_link
 from catalog_gen.render.pages.never_loaded import never_loaded, rows_without_findings
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.text import count
@@ -180,4 +180,4 @@ def attention(views: Views) -> list[Link]:
         for query, noun in nouns.items()
         for severity in ("error", "warning")
         if tally[severity, query]
-    ]
+    ] + unused_link(views)
