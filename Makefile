@@ -29,8 +29,9 @@ test-lowest:
 	.venv/lowest/bin/pip install --quiet hypothesis pytest uv
 	.venv/lowest/bin/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --upgrade --editable .
 	.venv/lowest/bin/mkdocs build --strict --site-dir .venv/lowest/site
-	.venv/lowest/bin/pytest $(patsubst %,tests/test_%.py,downloads external_plugins markup patterns reading) \
-	  tests/test_serve.py::test_edited_added_half_typed_and_deleted_skills_show
+	.venv/lowest/bin/pytest tests/pages/test_markup.py tests/pages/test_external_plugins.py \
+	  tests/reading/test_saved_files.py tests/shipping/test_downloads.py tests/sources/test_path_patterns.py \
+	  tests/building/test_serve.py::test_edited_added_half_typed_and_deleted_skills_show
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

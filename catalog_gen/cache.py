@@ -3,11 +3,14 @@
 import contextlib
 import hashlib
 import os
+import re
+import sys
 import time
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import metadata
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -26,10 +29,9 @@ def cache_folder(*parts: str) -> str:
 @dataclass(frozen=True)
 class ContentCache:
     name: str
-    version: str  # of everything besides the input that decides a result
 
     def key(self, content: bytes) -> str:
-        return hashlib.sha256(self.version.encode() + b"\0" + content).hexdigest()
+        return hashlib.sha256(code_version() + content).hexdigest()
 
     def get(self, key: str) -> bytes | None:
         path = cache_folder(self.name, key)
@@ -102,8 +104,15 @@ class Pack(Generic[T]):
             self._has_news = False
 
 
-def code_version(*places: str) -> str:
-    """Of modules and packages of ours. An install from git changes without changing its version number."""
-    top = Path(__file__).parent
-    files = (file for place in places for pattern in (f"{place}.py", f"{place}/*.py") for file in top.glob(pattern))
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(files)))).hexdigest()
+@cache
+def code_version() -> bytes:
+    """Of the whole package and its dependencies. An install from git changes without changing its version number."""
+    digest = hashlib.sha256(sys.version.encode())
+    for file in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(file.read_bytes())
+    for requirement in metadata.requires("catalog-gen") or ():
+        if 'extra == "dev"' not in requirement:
+            with contextlib.suppress(metadata.PackageNotFoundError):  # an extra
+                name = re.split(r"[^\w.-]", requirement)[0]
+                digest.update(f"{name} {metadata.version(name)}".encode())
+    return digest.digest()

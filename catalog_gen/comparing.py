@@ -17,14 +17,14 @@ from catalog_gen.model.review import Comparison, Licences
 from catalog_gen.model.settings import SettingKey, SourceSettings
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.pipeline import Pipeline
-from catalog_gen.query.export_changes import not_retired
-from catalog_gen.query.plugin_changes import stale_versions
-from catalog_gen.query.taken_requests import taken_requests, unread_requests
-from catalog_gen.sources.base_settings import base_of
-from catalog_gen.sources.changes import comparison_of
+from catalog_gen.query.review.export_changes import not_retired
+from catalog_gen.query.review.plugin_changes import stale_versions
+from catalog_gen.query.review.taken_requests import taken_requests, unread_requests
+from catalog_gen.sources.base.changes import comparison_of
+from catalog_gen.sources.base.licences import licences_of
+from catalog_gen.sources.base.settings import base_of
 from catalog_gen.sources.export import ExportReader
-from catalog_gen.sources.git_cache import Fetcher
-from catalog_gen.sources.licences import licences_of
+from catalog_gen.sources.git.cache import Fetcher
 
 # What these say is missing may be in a source that was not read.
 _NEED_EVERY_SOURCE = rules.UNKNOWN_SKILL.name, rules.BROKEN_REFERENCE.name

@@ -39,21 +39,21 @@ from catalog_gen.model.snapshot import Catalog, Snapshot
 from catalog_gen.model.sources import Provenance, Repository
 from catalog_gen.model.texts import Cue
 from catalog_gen.model.verdict import Agent, Verdict
+from catalog_gen.parse.language.terms import Terms
 from catalog_gen.parse.records import Records
-from catalog_gen.parse.terms import Terms
-from catalog_gen.sources.components import ComponentReader
 from catalog_gen.sources.discover import Discovery
 from catalog_gen.sources.editable import Editable
 from catalog_gen.sources.export import ExportReader
-from catalog_gen.sources.git_cache import Fetcher
-from catalog_gen.sources.hooks import injected_skills
+from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.history.provenance import Histories
 from catalog_gen.sources.locate import Locator
-from catalog_gen.sources.own_copies import skills_elsewhere
-from catalog_gen.sources.plugin_folders import is_private_plugin, manifests_of, plugin_folders
-from catalog_gen.sources.provenance import Histories
+from catalog_gen.sources.plugins.components import ComponentReader
+from catalog_gen.sources.plugins.folders import is_private_plugin, manifests_of, plugin_folders
+from catalog_gen.sources.plugins.hooks import injected_skills
+from catalog_gen.sources.published.own_copies import skills_elsewhere
 from catalog_gen.sources.reader import Reader
 from catalog_gen.sources.skill_licences import Licences
-from catalog_gen.sources.usage_files import read_usage
+from catalog_gen.sources.usage.counts import read_usage
 from catalog_gen.text import suggest
 
 

@@ -51,9 +51,9 @@ from catalog_gen.model.files import Files
 from catalog_gen.model.git_urls import repository_name, web_url, with_git_suffix
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Declaration, Install, Marketplace
-from catalog_gen.parse.components import Hook
-from catalog_gen.parse.manifest import list_of, mapping_of, text_of
-from catalog_gen.parse.plugins import declaration, plugin_source_of
+from catalog_gen.parse.manifests.components import Hook
+from catalog_gen.parse.manifests.plugins import declaration, plugin_source_of
+from catalog_gen.parse.manifests.read import list_of, mapping_of, text_of
 from catalog_gen.paths import inner_path
 from catalog_gen.text import printable
 

@@ -34,8 +34,8 @@ from catalog_gen.model.files import Files
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Declaration, Install
 from catalog_gen.model.texts import Document
-from catalog_gen.parse.components import Hook
-from catalog_gen.parse.manifest import list_of, mapping_of, text_of
+from catalog_gen.parse.manifests.components import Hook
+from catalog_gen.parse.manifests.read import list_of, mapping_of, text_of
 from catalog_gen.paths import inner_path
 from catalog_gen.text import series
 

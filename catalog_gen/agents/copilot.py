@@ -31,8 +31,8 @@ from catalog_gen.agents.state import (
 )
 from catalog_gen.model.files import Files
 from catalog_gen.model.sources import Declaration, Install
-from catalog_gen.parse.components import Hook
-from catalog_gen.parse.manifest import list_of, mapping_of, text_of
+from catalog_gen.parse.manifests.components import Hook
+from catalog_gen.parse.manifests.read import list_of, mapping_of, text_of
 from catalog_gen.paths import inner_path
 
 _ID = "copilot"

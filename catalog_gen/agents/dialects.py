@@ -14,8 +14,8 @@ from msgspec import structs
 from catalog_gen import limits
 from catalog_gen.model.texts import Document, Field, Flaw
 from catalog_gen.parse.decode import wide_encoding
-from catalog_gen.parse.document import value_flaws
-from catalog_gen.parse.yaml_fields import LimitError, parse_fields
+from catalog_gen.parse.frontmatter.document import value_flaws
+from catalog_gen.parse.frontmatter.yaml_fields import LimitError, parse_fields
 
 Fields = dict[str, Field]
 FIRST_LINE = 2

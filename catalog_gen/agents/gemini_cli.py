@@ -20,7 +20,7 @@ from catalog_gen.agents.state import (
 )
 from catalog_gen.model.sources import Install
 from catalog_gen.model.texts import Field
-from catalog_gen.parse.manifest import list_of, mapping_of, text_of
+from catalog_gen.parse.manifests.read import list_of, mapping_of, text_of
 from catalog_gen.text import printable
 
 _ID = "gemini-cli"

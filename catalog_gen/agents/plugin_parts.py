@@ -6,7 +6,7 @@ from typing import Literal
 
 from catalog_gen.model.components import ComponentKind
 from catalog_gen.model.texts import Document
-from catalog_gen.parse.components import Hook
+from catalog_gen.parse.manifests.components import Hook
 
 # How a key's value is written. `wrapped` is an object that repeats the key, as a file would. Brackets mean a list.
 Form = Literal["path", "object", "wrapped", "[path]", "[object]", "[wrapped]"]

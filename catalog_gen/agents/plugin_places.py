@@ -5,7 +5,7 @@ from collections import defaultdict
 from catalog_gen.agents.plugin_parts import Key, Place
 from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.model.components import COMPONENT_KINDS, ComponentKind
-from catalog_gen.parse.plugins import MANIFEST_FOLDERS
+from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 
 PLUGIN_RULES = {id: profile.plugins for id, profile in PROFILES.items() if profile.plugins and profile.plugins.parts}
 

@@ -13,8 +13,8 @@ from catalog_gen.agents.plugin_parts import PartRules
 from catalog_gen.agents.schemas import Schema, marketplace_fault, unmet
 from catalog_gen.model.files import Files
 from catalog_gen.model.sources import Declaration, Marketplace
-from catalog_gen.parse.manifest import Manifest, ManifestError, list_of, mapping_of, parse_manifest, text_of
-from catalog_gen.parse.plugins import declaration
+from catalog_gen.parse.manifests.plugins import declaration
+from catalog_gen.parse.manifests.read import Manifest, ManifestError, list_of, mapping_of, parse_manifest, text_of
 from catalog_gen.paths import inner_path
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from catalog_gen.parse.manifest import Manifest, list_of, mapping_of, text_of
+from catalog_gen.parse.manifests.read import Manifest, list_of, mapping_of, text_of
 
 
 @dataclass(frozen=True)

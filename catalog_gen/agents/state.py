@@ -14,8 +14,8 @@ from catalog_gen import limits
 from catalog_gen.agents.plugin_scan import Listing, PluginRules, plugin_source
 from catalog_gen.model.files import Files
 from catalog_gen.model.sources import Declaration, Install
-from catalog_gen.parse.manifest import ManifestError, mapping_of, parse_manifest, text_of
-from catalog_gen.parse.plugins import declaration, plugin_source_of
+from catalog_gen.parse.manifests.plugins import declaration, plugin_source_of
+from catalog_gen.parse.manifests.read import ManifestError, mapping_of, parse_manifest, text_of
 
 Json = dict[str, Any]
 

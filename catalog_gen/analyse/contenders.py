@@ -7,8 +7,8 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Repository, Tier, from_elsewhere
 from catalog_gen.model.texts import Cue
-from catalog_gen.parse.prose import plain
-from catalog_gen.parse.wording import Wording
+from catalog_gen.parse.language.prose import plain
+from catalog_gen.parse.language.wording import Wording
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ from catalog_gen.model import flaws, rules
 from catalog_gen.model.fixes import Fix, Permissions
 from catalog_gen.model.skills import CAPABILITY_FILES
 from catalog_gen.model.snapshot import Catalog
-from catalog_gen.parse.keys import near_misses
-from catalog_gen.parse.mend import MENDABLE, mend
+from catalog_gen.parse.frontmatter.keys import near_misses
+from catalog_gen.parse.frontmatter.mend import MENDABLE, mend
 
 _RULES = {kind: flaws.KINDS[kind].rule or rules.AGENT_REJECTS for kind in MENDABLE}
 

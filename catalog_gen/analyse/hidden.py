@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from catalog_gen.model.runs import Hidden
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.texts import Outline, Span
+from catalog_gen.parse.audit.hidden import hidden_in, hidden_in_document
 from catalog_gen.parse.decode import decode
-from catalog_gen.parse.document import parse_document
-from catalog_gen.parse.hidden import hidden_in, hidden_in_document
+from catalog_gen.parse.frontmatter.document import parse_document
 
 
 def invisible_in(bundle: Bundle, skill: Skill | None = None) -> tuple[Hidden, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from catalog_gen import limits
-from catalog_gen.model.history import Change, Former, Past
+from catalog_gen.model.history import Former, Past, PastChange
 from catalog_gen.model.snapshot import Snapshot
 
 _WEEK = 7 * 24 * 60 * 60
@@ -22,7 +22,7 @@ def with_past(snapshot: Snapshot, pasts: Sequence[Past]) -> Snapshot:
     picked = {snapshot.sources[id].repository.key for id in snapshot.not_included}
     former = {id: f for id, f in former.items() if f.now or f.repository not in picked}
     changes = [c for past in pasts for c in past.changes if c.skill in listed or c.skill in former]
-    by_skill: dict[str, list[Change]] = defaultdict(list)
+    by_skill: dict[str, list[PastChange]] = defaultdict(list)
     for change in changes:
         if change.skill in listed and len(by_skill[change.skill]) < limits.SKILL_CHANGES:
             by_skill[change.skill].append(change)

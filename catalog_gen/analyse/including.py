@@ -18,7 +18,7 @@ from catalog_gen.model.snapshot import Catalog, NotIncluded
 from catalog_gen.model.sources import Plugin, Source
 from catalog_gen.paths import below
 from catalog_gen.sources.discover import Discovery
-from catalog_gen.sources.past_paths import folders_above
+from catalog_gen.sources.history.past_paths import folders_above
 
 MakeCatalog = Callable[[Discovery, Sequence[Skill]], Catalog]
 _OF_THE_SOURCE = (rules.STALE_SOURCE.name, rules.EMPTY_SOURCE.name)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Provenance
-from catalog_gen.parse.anchors import anchor_for
+from catalog_gen.parse.markdown.anchors import anchor_for
 from catalog_gen.paths import is_within
 
 _SKILL_FOLDER_VARIABLES = ("${CLAUDE_SKILL_DIR}/", "$CLAUDE_SKILL_DIR/", "{baseDir}/")

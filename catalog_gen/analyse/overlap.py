@@ -16,9 +16,9 @@ from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Overlap, Snapshot
 from catalog_gen.model.texts import Cue
-from catalog_gen.parse.prose import plain
-from catalog_gen.parse.wording import Wording, summary, wording_of
-from catalog_gen.parse.words import WORD, is_unspaced, terms
+from catalog_gen.parse.language.prose import plain
+from catalog_gen.parse.language.wording import Wording, summary, wording_of
+from catalog_gen.parse.language.words import WORD, is_unspaced, terms
 
 # Chance resemblances multiply with the size of the catalog, so the bar rises from the first value to the second.
 _LEAST_SIMILARITY = (0.4, 0.6)

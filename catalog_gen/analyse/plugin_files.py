@@ -8,10 +8,10 @@ from catalog_gen.agents.plugin_places import LOADED_PATHS
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.sources import Plugin
+from catalog_gen.parse.audit.paths_used import paths_from_plugin, paths_upward
 from catalog_gen.parse.decode import decode
-from catalog_gen.parse.paths_used import paths_from_plugin, paths_upward
 from catalog_gen.paths import is_within, relative
-from catalog_gen.sources.submodules import overlap
+from catalog_gen.sources.git.submodules import overlap
 
 
 def plugin_files_used(skill: Skill, bundle: Bundle, files: Files) -> tuple[str, ...]:

@@ -9,13 +9,13 @@ from catalog_gen.model.components import Component
 from catalog_gen.model.runs import Occurrence, Run, Runs
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.sources import Plugin
+from catalog_gen.parse.audit.file_kinds import kind_of
+from catalog_gen.parse.audit.network import hosts_in, piped_downloads
+from catalog_gen.parse.audit.paths_used import paths_from_plugin
+from catalog_gen.parse.audit.runs import script_runs
 from catalog_gen.parse.decode import decode
-from catalog_gen.parse.document import parse_document
-from catalog_gen.parse.file_kinds import kind_of
-from catalog_gen.parse.network import hosts_in, piped_downloads
-from catalog_gen.parse.paths_used import paths_from_plugin
+from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.records import Records
-from catalog_gen.parse.runs import script_runs
 from catalog_gen.paths import below
 
 _Read = list[tuple[str, Runs]]  # each file's path, and its record

@@ -18,7 +18,7 @@ from catalog_gen.errors import CatalogError
 
 if TYPE_CHECKING:
     from catalog_gen.config.project import Project
-    from catalog_gen.sources.published import Published
+    from catalog_gen.sources.published.catalog import Published
 
 F = TypeVar("F", bound=Callable[..., Any])
 _AGENTS = "claude-code, codex, gemini-cli, opencode, copilot, cursor, codebolt, superpowers, registry, or your own"
@@ -48,7 +48,7 @@ _skip_unreachable = click.option(
 
 
 def _published(catalog: str, options: dict[str, Any]) -> "Published":
-    from catalog_gen.sources.published import Published
+    from catalog_gen.sources.published.catalog import Published
 
     if options.get("sources") or options.get("config_file"):
         raise CatalogError("This answer comes from either sources or `--catalog`, not both. Leave one out.")
@@ -72,7 +72,8 @@ def _site_project(options: dict[str, Any]) -> "Project":
 
 
 def _runner(project: "Project") -> ModuleType:
-    return import_module(f"catalog_gen.hosts.{project.settings.engine}_runner")
+    runners = {"mkdocs": "mkdocs_runner", "zensical": "zensical.runner"}
+    return import_module(f"catalog_gen.hosts.{runners[project.settings.engine]}")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

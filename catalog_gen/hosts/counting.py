@@ -11,7 +11,7 @@ import click
 
 from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.errors import CatalogError
-from catalog_gen.sources.usage_logs import Log, Use, read_log
+from catalog_gen.sources.usage.logs import Log, Use, read_log
 from catalog_gen.text import count, printable, series
 
 # What a spreadsheet would take for a formula, a number, a truth value or a date.

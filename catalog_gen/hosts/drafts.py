@@ -15,10 +15,10 @@ from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.index import index_installs, skill_entry
 from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.published import entry_flags, is_offered
-from catalog_gen.query.ranking import rank
-from catalog_gen.query.requests import documents_of
-from catalog_gen.query.rows import Rows
-from catalog_gen.query.word_index import WordIndex
+from catalog_gen.query.search.ranking import rank
+from catalog_gen.query.search.requests import documents_of
+from catalog_gen.query.search.rows import Rows
+from catalog_gen.query.search.word_index import WordIndex
 from catalog_gen.render.formats import to_json
 from catalog_gen.text import printable
 

@@ -12,7 +12,7 @@ from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.paths import relative
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.publish.fixes import as_patch, patch_folder, write_fix
-from catalog_gen.sources.git_cache import Fetcher
+from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.text import count, one_line, printable
 
 

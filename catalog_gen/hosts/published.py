@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from catalog_gen.hosts.ranked import Ranked, print_corrections, print_ranked
 from catalog_gen.query.published import as_agent_sees_it, is_early, rank_published
 from catalog_gen.render.formats import to_json, to_prompt, to_yaml
-from catalog_gen.sources.published import Published
+from catalog_gen.sources.published.catalog import Published
 from catalog_gen.text import printable
 
 

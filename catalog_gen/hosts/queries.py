@@ -14,18 +14,18 @@ from catalog_gen.hosts.review_report import review_as_json, review_as_markdown, 
 from catalog_gen.model import rules
 from catalog_gen.model.review import Comparison
 from catalog_gen.model.snapshot import Catalog
-from catalog_gen.parse.invisible import visible
+from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.index import build_index, finding_entry, index_installs, loaded_by, skill_entry
-from catalog_gen.query.new_findings import new_findings
 from catalog_gen.query.outcomes import Outcomes
-from catalog_gen.query.pairing import Pairing
-from catalog_gen.query.ranking import rank
-from catalog_gen.query.review import review
-from catalog_gen.query.rows import Rows, flags, name_only_note
-from catalog_gen.query.word_index import WordIndex
+from catalog_gen.query.review.changes import review
+from catalog_gen.query.review.new_findings import new_findings
+from catalog_gen.query.review.pairing import Pairing
+from catalog_gen.query.search.ranking import rank
+from catalog_gen.query.search.rows import Rows, flags, name_only_note
+from catalog_gen.query.search.word_index import WordIndex
 from catalog_gen.render.formats import to_json, to_prompt, to_yaml
-from catalog_gen.sources.git_cache import Fetcher
+from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.text import count, one_line, printable
 
 _SHOWN_PER_RULE = 10

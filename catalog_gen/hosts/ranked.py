@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import click
 
-from catalog_gen.parse.invisible import visible
-from catalog_gen.query.ranking import Correction, Match
+from catalog_gen.parse.audit.invisible import visible
+from catalog_gen.query.search.ranking import Correction, Match
 from catalog_gen.text import one_line, printable, shorten
 
 

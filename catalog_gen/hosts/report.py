@@ -9,9 +9,9 @@ from catalog_gen.analyse.causes import Cause, causes_of
 from catalog_gen.model.findings import SEVERITIES, Finding
 from catalog_gen.model.sources import Location
 from catalog_gen.model.texts import Span
-from catalog_gen.parse.invisible import visible
+from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.paths import is_within, relative
-from catalog_gen.sources.git import git_top
+from catalog_gen.sources.git.program import git_top
 from catalog_gen.text import count, printable
 
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}

@@ -10,7 +10,7 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.verdict import Verdict
-from catalog_gen.parse.invisible import visible
+from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.resolve import Copy, in_agent, in_catalog, namesakes, nearest_names

@@ -10,7 +10,7 @@ from typing import get_args
 from catalog_gen.hosts.report import as_text, inert, place_from, tally
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.review import Change, ChangeKind, Detail, Review, SourceChange, Subject
-from catalog_gen.parse.invisible import label, visible
+from catalog_gen.parse.audit.invisible import label, visible
 from catalog_gen.query.index import finding_entry
 from catalog_gen.render.formats import to_json
 from catalog_gen.text import count, one_line, series, shorten

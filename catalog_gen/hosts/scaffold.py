@@ -31,7 +31,7 @@ from catalog_gen.model.lock import LOCK_FILE
 from catalog_gen.model.settings import Settings
 from catalog_gen.paths import is_within, relative
 from catalog_gen.render.environment import TEMPLATES
-from catalog_gen.sources.git import ask_git, git_top
+from catalog_gen.sources.git.program import ask_git, git_top
 
 _WORKFLOW = ".github/workflows/skill-catalog.yml"
 _REVIEW_WORKFLOW = ".github/workflows/skill-review.yml"

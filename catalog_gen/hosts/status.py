@@ -11,16 +11,16 @@ from catalog_gen.hosts.report import path_to_open
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Skill, is_sample
 from catalog_gen.model.sources import Install
-from catalog_gen.parse.invisible import visible
+from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.pipeline import Pipeline
-from catalog_gen.query.copy_commands import SITE_PLACEHOLDER
-from catalog_gen.query.fingerprints import is_plugins_own, plugin_digest
-from catalog_gen.query.plugin_status import plugin_standing
+from catalog_gen.query.install.copy_commands import SITE_PLACEHOLDER
 from catalog_gen.query.published import is_early
-from catalog_gen.query.status import Standing, Standings, update_command
+from catalog_gen.query.status.fingerprints import is_plugins_own, plugin_digest
+from catalog_gen.query.status.plugins import plugin_standing
+from catalog_gen.query.status.skills import Standing, Standings, update_command
 from catalog_gen.render.formats import to_json
-from catalog_gen.sources.installed import digests_in
-from catalog_gen.sources.published import Published
+from catalog_gen.sources.published.catalog import Published
+from catalog_gen.sources.published.installed import digests_in
 from catalog_gen.text import count, one_line, printable
 
 _COLOURS = {"current": "green", "unknown": None, "removed": "red", "retired": "red"}

@@ -16,9 +16,9 @@ from catalog_gen.hosts.update_report import update_as_json, update_as_markdown, 
 from catalog_gen.model.lock import LOCK_FILE
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.publish.output import write_if_changed
-from catalog_gen.query.review import review
-from catalog_gen.sources.git_cache import Fetcher
-from catalog_gen.sources.relock import Relock, Update
+from catalog_gen.query.review.changes import review
+from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.git.relock import Relock, Update
 from catalog_gen.text import count
 
 

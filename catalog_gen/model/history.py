@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-ChangeKind = Literal["added", "changed", "renamed", "moved", "deprecated", "removed"]
+PastChangeKind = Literal["added", "changed", "renamed", "moved", "deprecated", "removed"]
 
 
 class Former(Struct, frozen=True):
@@ -20,10 +20,10 @@ class Former(Struct, frozen=True):
     now: str = ""  # the id that it has today; empty if it was removed
 
 
-class Change(Struct, frozen=True):
+class PastChange(Struct, frozen=True):
     """What one commit did to one skill."""
 
-    kind: ChangeKind
+    kind: PastChangeKind
     skill: str  # its id today, or its last one
     name: str
     commit: str
@@ -41,7 +41,7 @@ class Past(Struct, frozen=True):
 
     former: tuple[Former, ...] = ()
     versions: Mapping[str, tuple[str, ...]] = {}
-    changes: tuple[Change, ...] = ()
+    changes: tuple[PastChange, ...] = ()
 
 
 def date_of(time: int) -> str:

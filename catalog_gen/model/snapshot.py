@@ -7,7 +7,7 @@ from msgspec import Struct
 from catalog_gen.model.components import Component, PluginFolder
 from catalog_gen.model.export import Export
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.history import Change, Former
+from catalog_gen.model.history import Former, PastChange
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.runs import Hidden, Runs
 from catalog_gen.model.settings import Settings
@@ -132,8 +132,8 @@ class Snapshot(Catalog, frozen=True):
     exported: Mapping[tuple[str, str], Mapping[str, Verdict]] = {}  # by an agent's id and an exported plugin's name
     former: tuple[Former, ...] = ()  # newest first
     versions: Mapping[str, tuple[str, ...]] = {}  # newest first
-    changes: Mapping[str, tuple[Change, ...]] = {}  # newest first
-    news: tuple[Change, ...] = ()  # of all skills, removed ones too; newest first
+    changes: Mapping[str, tuple[PastChange, ...]] = {}  # newest first
+    news: tuple[PastChange, ...] = ()  # of all skills, removed ones too; newest first
     usage: Usage | None = None  # where the settings name counts, and there are some
 
     def verdicts_on(self, skill: Skill) -> tuple[tuple[Agent, Verdict], ...]:

@@ -2,10 +2,9 @@
 
 import codecs
 import re
-from functools import cache
-from importlib import import_module, metadata
+from importlib import import_module
 
-from catalog_gen.cache import ContentCache, code_version
+from catalog_gen.cache import ContentCache
 from catalog_gen.model.texts import Flaw
 from catalog_gen.text import printable
 
@@ -17,23 +16,20 @@ _ORDINARY = bytes([9, 10, 13, *range(32, 127)])
 _SUSPECT = re.compile(rb"[\0-\x7f]|\xc2[\x80-\x9f]|\xef\xbf")
 
 
-@cache
-def detections() -> ContentCache:
-    """Kept among the records, so that they are pruned together."""
-    return ContentCache("records", f"{code_version('parse/decode')} {metadata.version('chardet')}")
+_DETECTIONS = ContentCache("records")  # so that they are pruned together
 
 
 def encoding_of(data: bytes) -> str:
     """The codec's name, or nothing if the bytes are binary."""
-    key = detections().key(data)
-    if (known := detections().get(key)) is not None:
+    key = _DETECTIONS.key(b"encoding\0" + data)
+    if (known := _DETECTIONS.get(key)) is not None:
         return known.decode()
     # Loaded on first need, so that a run with nothing new does without it.
     found = import_module("chardet").detect(
         data, include_encodings=_ENCODINGS + _WIDE, max_bytes=len(data) + 1, compat_names=False
     )
     encoding: str = found["encoding"] or ""
-    detections().put(key, encoding.encode())
+    _DETECTIONS.put(key, encoding.encode())
     return encoding
 
 

@@ -1,34 +1,25 @@
 """What each file says, worked out once for its content and kept on disk between runs."""
 
-import sys
-
-import pyromark
-import Stemmer
-import yaml
 from msgspec import structs
 
-from catalog_gen.cache import ContentCache, Pack, code_version
+from catalog_gen.cache import ContentCache, Pack
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Bundle, BundledFile, Facts, Skill
 from catalog_gen.model.texts import Cue, Document, Outline
-from catalog_gen.parse.decode import decode, decode_as, detections, encoding_of
-from catalog_gen.parse.document import parse_document
-from catalog_gen.parse.facts import read_facts
-from catalog_gen.parse.outline import outline_of
-from catalog_gen.parse.runs import CommandFinder, document_runs, script_runs
-from catalog_gen.parse.terms import Terms, searched_files, skill_terms
-from catalog_gen.parse.triggers import derive
-from catalog_gen.parse.words import WordCounter
+from catalog_gen.parse.audit.runs import CommandFinder, document_runs, script_runs
+from catalog_gen.parse.decode import decode, decode_as, encoding_of
+from catalog_gen.parse.frontmatter.document import parse_document
+from catalog_gen.parse.frontmatter.facts import read_facts
+from catalog_gen.parse.language.terms import Terms, searched_files, skill_terms
+from catalog_gen.parse.language.triggers import derive
+from catalog_gen.parse.language.words import WordCounter
+from catalog_gen.parse.markdown.outline import outline_of
 
 
 class Records:
     def __init__(self, project: str) -> None:
         """`project` tells one catalog's records from another's."""
-        libraries = (
-            f"{sys.version} {yaml.__version__} {pyromark.__version__} {Stemmer.version()} {detections().version}"
-        )
-        version = f"{code_version('parse', 'agents/claude_code', 'model', 'limits', 'text')} {libraries}"
-        cache = ContentCache("records", version)
+        cache = ContentCache("records")
         self._headers = Pack(cache, f"headers {project}", tuple[Document, Facts, str])
         self._cues = Pack(cache, f"cues {project}", tuple[Cue, ...])
         self._outlines = Pack(cache, f"outlines {project}", Outline)

@@ -21,7 +21,7 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.urls import Urls
-from catalog_gen.parse.anchors import plain_text
+from catalog_gen.parse.markdown.anchors import plain_text
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.publish import frame
 from catalog_gen.publish.inputs import Stamps, tree
@@ -34,8 +34,8 @@ from catalog_gen.render.pages.files import texts_in
 from catalog_gen.render.search import Record
 from catalog_gen.render.site import Page, Site
 from catalog_gen.render.skill_links import SkillLinks
-from catalog_gen.sources.git_cache import Fetcher
-from catalog_gen.sources.private_docs import PrivateDocs
+from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.privacy.docs import PrivateDocs
 from catalog_gen.text import count, series
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from catalog_gen.model.fixes import Fix
 from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.paths import is_within, relative
-from catalog_gen.sources.git import git_top
+from catalog_gen.sources.git.program import git_top
 
 
 def write_fix(fix: Fix) -> None:

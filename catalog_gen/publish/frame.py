@@ -10,7 +10,7 @@ from html import escape
 
 from catalog_gen.errors import CatalogError
 from catalog_gen.model.urls import FEED, Urls
-from catalog_gen.parse.invisible import visible
+from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.render.site import Page
 from catalog_gen.text import shorten
 

@@ -14,7 +14,7 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.publish.inputs import Inputs, config_paths
 from catalog_gen.publish.publisher import Publisher
 from catalog_gen.publish.watch import Watcher
-from catalog_gen.render.absent import History
+from catalog_gen.render.absent import SeenSkills
 from catalog_gen.sources.reader import Reader
 from catalog_gen.text import one_line
 
@@ -45,7 +45,7 @@ class Preview:
     def __init__(self, engine: Engine, folder: str, first: Build, config_files: Iterable[str]) -> None:
         self._engine, self._folder, self._config_files = engine, Path(folder), list(config_files)
         self._aside = tempfile.TemporaryDirectory(prefix="catalog-gen-")
-        self._history = History()
+        self._history = SeenSkills()
         self.building = threading.Lock()
         self._making, self._reading = threading.Lock(), threading.Lock()
         self._note_config(first)

@@ -11,11 +11,11 @@ from html import escape
 from pathlib import Path
 
 from catalog_gen.model.urls import SEARCH, WELL_KNOWN
-from catalog_gen.parse.invisible import visible
+from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.progress import track
 from catalog_gen.publish.frame import CONTENT, FRAME_FOLDER, Frame
 from catalog_gen.publish.output import Writer
-from catalog_gen.query.rows import TermsOf
+from catalog_gen.query.search.rows import TermsOf
 from catalog_gen.render.addresses import Addresses
 from catalog_gen.render.search import Record, Search
 from catalog_gen.render.site import Maker, Page, Site

@@ -29,10 +29,10 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Catalog, Precedence, Snapshot
 from catalog_gen.model.urls import Urls
 from catalog_gen.model.verdict import Verdict
-from catalog_gen.parse.requests import examples_in
-from catalog_gen.query.fingerprints import content_digest, copy_digest, metadata_keys
-from catalog_gen.query.install import Installs
+from catalog_gen.parse.language.requests import examples_in
+from catalog_gen.query.install.panels import Installs
 from catalog_gen.query.outcomes import Outcomes
+from catalog_gen.query.status.fingerprints import content_digest, copy_digest, metadata_keys
 
 
 def build_index(snapshot: Snapshot, urls: Urls, agent: str | None = None) -> Index:

@@ -16,8 +16,8 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Collection, Snapshot
 from catalog_gen.model.sources import Plugin
 from catalog_gen.model.verdict import Verdict
-from catalog_gen.query.export_routes import ExportRoutes
-from catalog_gen.query.plugin_commands import InstallCommand, marketplace_command, plugin_command
+from catalog_gen.query.install.export_routes import ExportRoutes
+from catalog_gen.query.install.plugin_commands import InstallCommand, marketplace_command, plugin_command
 
 
 class Outcome(Struct, frozen=True):

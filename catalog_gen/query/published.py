@@ -8,12 +8,12 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.model.index import Index, SkillEntry, SkippedEntry
 from catalog_gen.model.texts import Cue
 from catalog_gen.model.verdict import LOADING
-from catalog_gen.parse.terms import read_terms
-from catalog_gen.parse.wording import Wording
-from catalog_gen.parse.words import WordCounter
-from catalog_gen.query.ranking import Correction, Match, rank
-from catalog_gen.query.sharded import Read, ShardedIndex, UnusableShardsError
-from catalog_gen.query.word_index import Document, WordIndex
+from catalog_gen.parse.language.terms import read_terms
+from catalog_gen.parse.language.wording import Wording
+from catalog_gen.parse.language.words import WordCounter
+from catalog_gen.query.search.ranking import Correction, Match, rank
+from catalog_gen.query.search.sharded import Read, ShardedIndex, UnusableShardsError
+from catalog_gen.query.search.word_index import Indexed, WordIndex
 from catalog_gen.text import one_line, suggest
 
 
@@ -91,7 +91,7 @@ def _by_entries(index: Index, request: str, limit: int, agent: str | None) -> Ra
         distinct.setdefault((entry.name, entry.digest or entry.id), entry)
     entries, counter = sorted(distinct.values(), key=lambda entry: entry.name.casefold()), WordCounter()
     documents = [
-        Document(read_terms(_wording(e), counter), (e.name, e.qualified_name), e.triggers, e.priority) for e in entries
+        Indexed(read_terms(_wording(e), counter), (e.name, e.qualified_name), e.triggers, e.priority) for e in entries
     ]
     matches, corrections = rank(request, WordIndex(documents), limit)
     return Ranking([(entries[m.position], entry_flags(entries[m.position]), m) for m in matches], corrections, False)

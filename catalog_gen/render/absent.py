@@ -26,7 +26,7 @@ def _words(skill: Skill) -> int:
     return hash((skill.facts.description, skill.document.body))
 
 
-class History:
+class SeenSkills:
     """The skills that this preview has had."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from functools import partial
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.urls import WELL_KNOWN
-from catalog_gen.query.copy_commands import installer_names, is_served
+from catalog_gen.query.install.copy_commands import installer_names, is_served
 from catalog_gen.render.formats import to_json
 from catalog_gen.sources.bundle import published_content
 from catalog_gen.text import shorten

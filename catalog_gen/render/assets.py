@@ -1,7 +1,7 @@
 """The site's scripts and styles, at addresses that change when any of them does."""
 
 from catalog_gen.model.urls import ASSETS
-from catalog_gen.query.shards import content_name
+from catalog_gen.query.search.shards import content_name
 from catalog_gen.render.environment import TEMPLATES
 
 _FIRST_SHEETS = ("catalog.css", "listing.css", "skill.css", "reports.css", "runs.css", "history.css", "search.css")

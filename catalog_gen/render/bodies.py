@@ -4,14 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from functools import cached_property
-from importlib.metadata import version
 
 import msgspec
 
-from catalog_gen.cache import ContentCache, code_version
+from catalog_gen.cache import ContentCache
 from catalog_gen.progress import track
-from catalog_gen.render.diagrams import library_version
 from catalog_gen.render.markup import Rendered, Text, render
 from catalog_gen.workers import pool_of
 
@@ -32,6 +29,7 @@ class Bodies:
         self._pool: Executor | None = None
         self._has_started = False
         self._most_kept = MANY_TEXTS
+        self._cache = ContentCache("bodies")
 
     def carried_over(self) -> "Bodies":
         """For a preview's next build. Each edit adds a text, so the oldest go once there are more than a site's."""
@@ -43,14 +41,6 @@ class Bodies:
         if text not in self._rendered:
             self._rendered[text] = _packed(text)
         return msgspec.msgpack.decode(self._rendered[text], type=Rendered)
-
-    @cached_property
-    def _cache(self) -> ContentCache:
-        code = code_version(
-            "parse", "render/markup", "render/emoji", "render/highlight", "render/mathml", "render/diagrams", "limits"
-        )
-        libraries = ("pyromark", "pymdown-extensions", "nh3", "pygments", "math-core", "msgspec")
-        return ContentCache("bodies", "\0".join([code, library_version(), *map(version, libraries)]))
 
     def start(self, texts: Iterable[Text]) -> None:
         """Renders them in other processes, until `finish` or `stop`."""

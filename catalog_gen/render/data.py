@@ -11,7 +11,7 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.urls import Urls
 from catalog_gen.query.outcomes import Outcomes
-from catalog_gen.query.shards import content_name
+from catalog_gen.query.search.shards import content_name
 from catalog_gen.render import assets
 from catalog_gen.render.formats import to_yaml
 from catalog_gen.render.owners import shown_owner

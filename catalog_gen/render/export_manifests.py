@@ -7,8 +7,8 @@ from catalog_gen.agents.plugin_scan import with_entrys_skills
 from catalog_gen.agents.schemas import DESCRIPTIVE
 from catalog_gen.model.export import ExportedPlugin
 from catalog_gen.model.skills import BundledFile
-from catalog_gen.parse.manifest import ManifestError, list_of, parse_manifest, text_of
-from catalog_gen.parse.plugins import MANIFEST_FOLDERS
+from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
+from catalog_gen.parse.manifests.read import ManifestError, list_of, parse_manifest, text_of
 from catalog_gen.paths import join
 
 MANIFEST = ".claude-plugin/plugin.json"

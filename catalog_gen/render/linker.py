@@ -13,8 +13,8 @@ from urllib.parse import quote
 from catalog_gen.analyse.links import Links, Target
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.urls import PICTURES, ROOT, Holder, Urls
-from catalog_gen.parse.anchors import ANCHOR_PREFIX, plain_text
-from catalog_gen.parse.markdown import is_external
+from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, plain_text
+from catalog_gen.parse.markdown.events import is_external
 from catalog_gen.paths import is_within, relative
 from catalog_gen.render.diagrams import IMAGE_START
 

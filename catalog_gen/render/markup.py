@@ -8,11 +8,11 @@ import msgspec
 import nh3
 
 from catalog_gen import limits
-from catalog_gen.parse.anchors import ANCHOR_PREFIX, Heading, name_headings
-from catalog_gen.parse.formulas import with_math_as_code
-from catalog_gen.parse.html_writer import to_html
-from catalog_gen.parse.tags import PAIRED_TAGS, VOID_TAGS
-from catalog_gen.parse.unrendered import HIDDEN_CLASS
+from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, Heading, name_headings
+from catalog_gen.parse.markdown.formulas import with_math_as_code
+from catalog_gen.parse.markdown.html_writer import to_html
+from catalog_gen.parse.markdown.tags import PAIRED_TAGS, VOID_TAGS
+from catalog_gen.parse.markdown.unrendered import HIDDEN_CLASS
 from catalog_gen.render.diagrams import Diagrams
 from catalog_gen.render.emoji import with_emoji
 from catalog_gen.render.highlight import code_block, language_of, source_block

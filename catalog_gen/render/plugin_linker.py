@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin
 from catalog_gen.model.urls import Urls
-from catalog_gen.parse.anchors import ANCHOR_PREFIX, anchor_for
+from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, anchor_for
 from catalog_gen.paths import join
 from catalog_gen.render.linker import Linker, picture_source
 from catalog_gen.render.pages.places import Places, Shown

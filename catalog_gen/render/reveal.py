@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from catalog_gen.parse.invisible import invisible_runs, label, may_hide, visible
+from catalog_gen.parse.audit.invisible import invisible_runs, label, may_hide, visible
 
 _SHOWN_ATTRIBUTE = re.compile(r'(\s(?:title|alt|aria-label|data-label)=")([^"]*)')
 _INVISIBLE_OPERATOR = re.compile("<mo\\b[^<>]*>[\u2061-\u2064]</mo>")

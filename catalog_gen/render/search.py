@@ -9,12 +9,12 @@ import msgspec
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Collection
 from catalog_gen.model.sources import Plugin
-from catalog_gen.parse.terms import read_terms, searched_files
-from catalog_gen.parse.wording import Wording
-from catalog_gen.parse.words import WordCounter
-from catalog_gen.query.rows import Rows, TermsOf, flags, name_only_note
-from catalog_gen.query.shards import index_files
-from catalog_gen.query.word_index import Document, WordIndex
+from catalog_gen.parse.language.terms import read_terms, searched_files
+from catalog_gen.parse.language.wording import Wording
+from catalog_gen.parse.language.words import WordCounter
+from catalog_gen.query.search.rows import Rows, TermsOf, flags, name_only_note
+from catalog_gen.query.search.shards import index_files
+from catalog_gen.query.search.word_index import Indexed, WordIndex
 from catalog_gen.render import assets
 from catalog_gen.render.pages.views import Views
 from catalog_gen.render.reveal import revealed_json
@@ -53,7 +53,7 @@ class Search:
         """Makes the word index's files. It holds no snapshot, so it can be sent to another process."""
         snapshot, rows, counter = self._views.snapshot, self._rows, WordCounter()
         wordings = (Wording(each.title, each.summary, "", (), (), (), each.words, 0) for _, _, each in self._others)
-        others = [Document(read_terms(wording, counter), (wording.name,)) for wording in wordings]
+        others = [Indexed(read_terms(wording, counter), (wording.name,)) for wording in wordings]
         offers = {agent.id: rows.offered(self._views.outcomes, agent.id) for agent in snapshot.agents}
         positions = range(len(rows.skills))
         marks = {f"@{agent}": "".join(str(int(at in offered)) for at in positions) for agent, offered in offers.items()}

@@ -13,7 +13,7 @@ from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.urls import ASSETS, FEED, PICTURES, ROOT, SITE_MARKER, Urls
 from catalog_gen.query.index import build_index
-from catalog_gen.query.rows import TermsOf
+from catalog_gen.query.search.rows import TermsOf
 from catalog_gen.render import data
 from catalog_gen.render.assets import asset_files
 from catalog_gen.render.bodies import Bodies

@@ -6,7 +6,7 @@ from html import escape
 from markupsafe import Markup
 
 from catalog_gen import limits
-from catalog_gen.parse.invisible import may_hide
+from catalog_gen.parse.audit.invisible import may_hide
 from catalog_gen.render.highlight import source_block
 
 _VIEW = Markup(

@@ -18,16 +18,16 @@ from catalog_gen.model.rules import Rule
 from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, BundledFile, Skill, Unread
 from catalog_gen.model.sources import Source
 from catalog_gen.model.urls import SITE_MARKER
-from catalog_gen.parse.credentials import masked_file
+from catalog_gen.parse.audit.credentials import masked_file
 from catalog_gen.parse.decode import is_text
-from catalog_gen.parse.document import is_lfs_pointer
+from catalog_gen.parse.frontmatter.document import is_lfs_pointer
 from catalog_gen.paths import is_within, join
 from catalog_gen.sources.disk import PASSED_OVER, Disk, is_environment_or_site
 from catalog_gen.sources.file_system import FileSystem, Listing
-from catalog_gen.sources.git import ask_git
-from catalog_gen.sources.privacy import Entry, Refusal
+from catalog_gen.sources.git.program import ask_git
+from catalog_gen.sources.privacy.rules import FolderItem, Refusal
+from catalog_gen.sources.privacy.secrets import holds_secret
 from catalog_gen.sources.samples import holds_samples, main_git_folder
-from catalog_gen.sources.secrets import holds_secret
 from catalog_gen.text import byte_size, printable
 
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -150,7 +150,7 @@ class _Reader:
             masked, head = masked_file(path, data), b"" if is_shown else data[:_HEAD_BYTES]
             yield BundledFile(path, real, len(data), digest, is_shown, executable, inner, kept, masked, head)
 
-    def _candidates(self) -> Iterator[tuple[str, Entry, bool]]:
+    def _candidates(self) -> Iterator[tuple[str, FolderItem, bool]]:
         top, number = self.top, 0
         # With each folder come the real ones that were passed on the way to it, so that a link back is no cycle.
         folders: deque[tuple[str, tuple[str, ...], bool]] = deque([("", (top.real,), False)])
@@ -165,7 +165,7 @@ class _Reader:
                 path, place, is_link = join(folder, name), os.path.join(way[-1], name), name in listing.links
                 real = self.disk.real(place) if is_link else place
                 is_folder = name in listing.folders or (is_link and self.disk.is_folder(real))
-                entry = Entry(top.source, join(top.path, path), place, real, is_folder)
+                entry = FolderItem(top.source, join(top.path, path), place, real, is_folder)
                 if is_link and self._ships(entry) and not self._is_excluded(entry):
                     self.links.append((path, os.readlink(place)))
                 if name == ".git" or (top.skill and path == top.own_file) or not top.wanted(path):
@@ -186,7 +186,7 @@ class _Reader:
 
     def _listing(self, folder: str, real: str) -> Listing | None:
         """None for a folder that is not entered."""
-        entry = Entry(self.top.source, join(self.top.path, folder), real, real, is_folder=True)
+        entry = FolderItem(self.top.source, join(self.top.path, folder), real, real, is_folder=True)
         try:
             listing = self.disk.listing(real)
         except OSError:
@@ -207,7 +207,7 @@ class _Reader:
             return listing
         return None
 
-    def _pass_over(self, path: str, entry: Entry) -> None:
+    def _pass_over(self, path: str, entry: FolderItem) -> None:
         """What programs leave behind is of no interest while git ignores it. Committed, it may be what runs."""
         if not self._ships(entry):
             return
@@ -219,10 +219,10 @@ class _Reader:
         else:
             self._leave_out(shown, entry, "installed packages are not read", rules.UNREAD_FOLDER)
 
-    def _is_excluded(self, entry: Entry) -> bool:
+    def _is_excluded(self, entry: FolderItem) -> bool:
         return self.disk.privacy.is_excluded(entry.source, entry.path, entry.is_folder)
 
-    def _ships(self, entry: Entry) -> bool:
+    def _ships(self, entry: FolderItem) -> bool:
         if entry.source.repository.kind == "git":
             return True
         own_file = os.path.join(self.top.real, self.top.own_file)
@@ -237,7 +237,7 @@ class _Reader:
         source = self.disk.real(self.top.source.folder)
         return [source if is_within(self.top.real, source) else self.top.real]
 
-    def _may_publish(self, path: str, entry: Entry) -> bool:
+    def _may_publish(self, path: str, entry: FolderItem) -> bool:
         skill_file = os.path.join(self.top.real, self.top.own_file)
         try:
             refusal = self.disk.privacy.refusal(entry, self._tops, skill_file)
@@ -256,16 +256,16 @@ class _Reader:
             return True
         return False
 
-    def _count_excluded(self, path: str, entry: Entry) -> None:
+    def _count_excluded(self, path: str, entry: FolderItem) -> None:
         self.excluded += 1
         if self._ships(entry):
             self.unread.append(Unread(path, entry.place, ""))
 
-    def _not_read(self, path: str, entry: Entry, reason: str) -> None:
+    def _not_read(self, path: str, entry: FolderItem, reason: str) -> None:
         self.left_out.append(printable(path))
         if self._ships(entry):
             self.unread.append(Unread(printable(path), entry.place, reason))
 
-    def _leave_out(self, path: str, entry: Entry, reason: str, rule: Rule = rules.PRIVATE_FILE) -> None:
+    def _leave_out(self, path: str, entry: FolderItem, reason: str, rule: Rule = rules.PRIVATE_FILE) -> None:
         self._not_read(path, entry, reason)
         self.findings.append(self.top.finding(rule, f"`{path}` is not published: {reason}.", path.rstrip("/")))

@@ -13,15 +13,15 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.git_urls import secrets_of
 from catalog_gen.model.sources import Marketplace, Plugin, Repository, Source
 from catalog_gen.paths import is_within
-from catalog_gen.sources.changes import Committable
-from catalog_gen.sources.commit import BaseLocator, at_commit
+from catalog_gen.sources.base.changes import Committable
+from catalog_gen.sources.base.commit import BaseLocator, at_commit
 from catalog_gen.sources.disk import Disk
-from catalog_gen.sources.git_cache import Fetcher
+from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.git.missing_submodules import missing_submodules
 from catalog_gen.sources.locate import Locator, make_source
-from catalog_gen.sources.membership import Membership
-from catalog_gen.sources.missing_submodules import missing_submodules
-from catalog_gen.sources.plugins import PluginReader
-from catalog_gen.sources.remote_plugins import fetch_plugins
+from catalog_gen.sources.plugins.manifests import PluginReader
+from catalog_gen.sources.plugins.membership import Membership
+from catalog_gen.sources.plugins.remote import fetch_plugins
 from catalog_gen.sources.skills import SkillFile, SkillFinder
 from catalog_gen.sources.walk import Walk
 

@@ -9,8 +9,8 @@ from catalog_gen.model.sources import Source
 from catalog_gen.model.urls import SITE_MARKER
 from catalog_gen.paths import is_within, relative
 from catalog_gen.sources.file_system import FileSystem, Listing
-from catalog_gen.sources.ignores import Ignores
-from catalog_gen.sources.privacy import Entry, Privacy, Refusal
+from catalog_gen.sources.privacy.ignores import Ignores
+from catalog_gen.sources.privacy.rules import FolderItem, Privacy, Refusal
 
 PASSED_OVER = (".git", "node_modules", "__pycache__")
 
@@ -42,7 +42,7 @@ class Disk(FileSystem):
         """The same for a file anywhere in `top`, such as the work tree that the source is a part of."""
         real = self._existing(file)
         place = os.path.join(self.real(os.path.dirname(file)), os.path.basename(file))
-        entry = Entry(source, relative(file, source.repository.root), place, real)
+        entry = FolderItem(source, relative(file, source.repository.root), place, real)
         tops = [self.real(source.folder)]
         if source.repository.kind != "home" or top != source.repository.root:  # A home folder is no source.
             tops.append(top)

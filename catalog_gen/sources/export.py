@@ -19,17 +19,17 @@ from catalog_gen.model.export import Origin
 from catalog_gen.model.skills import Bundle, BundledFile
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Plugin, Repository, Source
+from catalog_gen.parse.audit.paths_used import paths_from_plugin, paths_upward
 from catalog_gen.parse.decode import decode
-from catalog_gen.parse.manifest import ManifestError, list_of, mapping_of, parse_manifest, text_of
-from catalog_gen.parse.paths_used import paths_from_plugin, paths_upward
-from catalog_gen.parse.plugins import MANIFEST_FOLDERS
+from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
+from catalog_gen.parse.manifests.read import ManifestError, list_of, mapping_of, parse_manifest, text_of
 from catalog_gen.paths import below, inner_path, is_within, join, relative
 from catalog_gen.sources.bundle import Folder, read_folder
 from catalog_gen.sources.disk import PASSED_OVER, Disk
 from catalog_gen.sources.file_system import FileSystem
-from catalog_gen.sources.privacy import Entry
-from catalog_gen.sources.provenance import Histories
-from catalog_gen.sources.secrets import holds_secret
+from catalog_gen.sources.history.provenance import Histories
+from catalog_gen.sources.privacy.rules import FolderItem
+from catalog_gen.sources.privacy.secrets import holds_secret
 from catalog_gen.text import printable, series
 
 _USUAL = (*LOADED_PATHS, "scripts", "lib", "templates", "references", "assets", "README.md")
@@ -125,7 +125,7 @@ class ExportReader:
     def _may_name(self, plugin: Plugin, name: str) -> bool:
         top = self.folder(plugin)
         place = os.path.join(top, name)
-        entry = Entry(plugin.source, join(plugin.path or "", name), place, place, self.disk.is_folder(place))
+        entry = FolderItem(plugin.source, join(plugin.path or "", name), place, place, self.disk.is_folder(place))
         return not self.disk.privacy.refusal(entry, [top])
 
     def _with_neighbours(self, top: str, paths: Iterable[str]) -> set[str]:

@@ -15,12 +15,12 @@ from catalog_gen.model.git_urls import is_local, repository_name
 from catalog_gen.model.lock import Wanted
 from catalog_gen.model.settings import SourceSettings
 from catalog_gen.model.sources import THIS_REPOSITORY, Checkout, Remote, Repository, Source
-from catalog_gen.parse.plugins import MANIFEST_FOLDERS
+from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 from catalog_gen.paths import inner_path, is_within, join, relative
 from catalog_gen.sources.disk import Disk
-from catalog_gen.sources.git import git_top
-from catalog_gen.sources.git_cache import Fetcher
-from catalog_gen.sources.locked import fetch_wanted, names_in_lock, repository_key
+from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.git.locked import fetch_wanted, names_in_lock, repository_key
+from catalog_gen.sources.git.program import git_top
 from catalog_gen.sources.samples import main_git_folder
 from catalog_gen.text import printable, stable_id
 

@@ -10,15 +10,15 @@ from catalog_gen.model.git_hosts import GitHosts
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, Facts, Skill
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.texts import Document
-from catalog_gen.parse.document import unread_document
-from catalog_gen.parse.manifest import mapping_of
+from catalog_gen.parse.frontmatter.document import unread_document
+from catalog_gen.parse.manifests.read import mapping_of
 from catalog_gen.parse.records import Records
 from catalog_gen.paths import relative
 from catalog_gen.sources.bundle import Folder, read_bundle, read_folder
 from catalog_gen.sources.discover import Discovery, discover
 from catalog_gen.sources.disk import Disk
-from catalog_gen.sources.git_cache import Fetcher
-from catalog_gen.sources.provenance import Histories
+from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.history.provenance import Histories
 from catalog_gen.sources.skills import SkillFile
 
 _NO_FILES = Bundle((), "", ())

@@ -12,10 +12,10 @@ from catalog_gen.model import flaws
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Facts, Skill
 from catalog_gen.model.sources import TIERS, Location, Plugin, Source
 from catalog_gen.model.texts import Document
-from catalog_gen.parse.facts import read_facts
+from catalog_gen.parse.frontmatter.facts import read_facts
 from catalog_gen.parse.text_links import link_problem, link_target
 from catalog_gen.paths import join
-from catalog_gen.sources.membership import Membership
+from catalog_gen.sources.plugins.membership import Membership
 from catalog_gen.sources.walk import SkillPath, Walk
 from catalog_gen.text import stable_id
 

@@ -16,14 +16,14 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.rules import Rule
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE
 from catalog_gen.model.sources import Location, Source
-from catalog_gen.parse.document import parse_document
-from catalog_gen.parse.plugins import MANIFEST_FOLDERS
+from catalog_gen.parse.frontmatter.document import parse_document
+from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 from catalog_gen.parse.text_links import LONGEST_LINK, link_problem, link_target
 from catalog_gen.paths import below, is_within, join
 from catalog_gen.sources.disk import PASSED_OVER, Disk, is_environment_or_site
 from catalog_gen.sources.file_system import Listing
-from catalog_gen.sources.ignores import IgnoresUnknownError
-from catalog_gen.sources.privacy import Entry, Refusal
+from catalog_gen.sources.privacy.ignores import IgnoresUnknownError
+from catalog_gen.sources.privacy.rules import FolderItem, Refusal
 from catalog_gen.sources.samples import main_git_folder, sample_folder
 
 # Every path to a skill matters to some agent, but links can multiply paths without end.
@@ -151,11 +151,13 @@ class Walk:
         wanted = not visit.depth or self.places.is_agent_folder(self.source, visit.path)
         return not wanted and bool(main_git_folder(self.disk, visit.real))
 
-    def _entry(self, visit: _Visit, name: str, is_folder: bool = False, linked: bool = False) -> Entry:
+    def _entry(self, visit: _Visit, name: str, is_folder: bool = False, linked: bool = False) -> FolderItem:
         place = os.path.join(visit.real, name)
-        return Entry(self.source, join(visit.path, name), place, self.disk.real(place) if linked else place, is_folder)
+        return FolderItem(
+            self.source, join(visit.path, name), place, self.disk.real(place) if linked else place, is_folder
+        )
 
-    def _is_passed_over(self, entry: Entry) -> bool:
+    def _is_passed_over(self, entry: FolderItem) -> bool:
         usual = posixpath.basename(entry.path) in PASSED_OVER and not self._agent_searches(entry.path)
         return usual or entry.real == self.disk.output
 
@@ -179,7 +181,7 @@ class Walk:
             if linked_in:
                 self.disk.linked_in.append(entry.real)
 
-    def _admits(self, link: Entry, visit: _Visit, tops: tuple[str, ...], report: bool) -> bool:
+    def _admits(self, link: FolderItem, visit: _Visit, tops: tuple[str, ...], report: bool) -> bool:
         """A link that is itself excluded or ignored is passed over without a word."""
         if self.disk.privacy.refusal(replace(link, real=link.place), visit.tops):
             return False

@@ -1,4 +1,4 @@
-// The one search behind every box. It ranks exactly as query/ranking.py does, and a test compares the two.
+// The one search behind every box. It ranks exactly as query/search/ranking.py does, and a test compares the two.
 import { exactness, misspeltNames, nameKey, readWord, spelling, trimmed } from "./reading.js";
 import { isNumber, open, own } from "./word-index.js";
 

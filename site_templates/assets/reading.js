@@ -1,4 +1,4 @@
-// Finds a request's words in the index, exactly as query/reading.py does, and its triggers as query/declared.py does.
+// Finds a request's words in the index, exactly as query/search/reading.py does, and its triggers as query/search/declared.py does.
 import { fold, isAscii } from "./word-index.js";
 
 const JOINS = /[a-z0-9_+#-]/;

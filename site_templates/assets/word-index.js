@@ -1,4 +1,4 @@
-// Reads the index that query/shards.py writes, and splits text as parse/words.py does.
+// Reads the index that query/search/shards.py writes, and splits text as parse/language/words.py does.
 // Every list, pattern and number comes from the index's manifest.
 import { data, json } from "./shared.js";
 

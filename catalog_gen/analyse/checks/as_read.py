@@ -7,9 +7,9 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, Skill
 from catalog_gen.model.texts import Document, Span
-from catalog_gen.parse.facts import flatten
-from catalog_gen.parse.keys import near_misses
-from catalog_gen.parse.markdown import parse
+from catalog_gen.parse.frontmatter.facts import flatten
+from catalog_gen.parse.frontmatter.keys import near_misses
+from catalog_gen.parse.markdown.events import parse
 from catalog_gen.text import series
 
 # What Claude Code replaces, without `#$1` and `@$1`, which are meant as arguments.

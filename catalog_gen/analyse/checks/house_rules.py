@@ -9,7 +9,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import CAPABILITY_FILES, Skill
 from catalog_gen.model.texts import Span, Value
-from catalog_gen.parse.facts import flatten
+from catalog_gen.parse.frontmatter.facts import flatten
 from catalog_gen.paths import join
 from catalog_gen.text import shorten, suggest
 

@@ -8,8 +8,8 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, Skill
 from catalog_gen.model.texts import Cue, Span
-from catalog_gen.parse.language import is_readable
-from catalog_gen.parse.triggers import retells_workflow
+from catalog_gen.parse.language.recognise import is_readable
+from catalog_gen.parse.language.triggers import retells_workflow
 from catalog_gen.text import shorten
 
 _SPEC_LINES = 500

@@ -9,7 +9,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.parse.language import differ_in_language
+from catalog_gen.parse.language.recognise import differ_in_language
 
 _LANGUAGE_TAG = r"[a-z]{2,3}(?:[-_][a-z]{2,4})?"
 _IF_MEANT = "Nothing, if it is meant to be installed on its own."

@@ -18,8 +18,8 @@ from catalog_gen.model.skills import Facts, Skill, prefixed
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.texts import Document, Flaw
 from catalog_gen.model.verdict import Verdict
-from catalog_gen.parse.document import spelling_flaws
-from catalog_gen.parse.facts import read_facts
+from catalog_gen.parse.frontmatter.document import spelling_flaws
+from catalog_gen.parse.frontmatter.facts import read_facts
 from catalog_gen.paths import join
 from catalog_gen.text import printable, series
 

@@ -9,7 +9,7 @@ from catalog_gen.agents.claude_code import cost_in_listing, settings_to_offer
 from catalog_gen.analyse.export_plan import can_stand_alone, why_not_alone
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Collection
-from catalog_gen.query.copy_commands import is_served
+from catalog_gen.query.install.copy_commands import is_served
 from catalog_gen.render.formats import to_json
 from catalog_gen.render.pages.runs import runs_view
 from catalog_gen.render.pages.views import Context, SkillView, Views

@@ -10,7 +10,7 @@ from catalog_gen.agents.profiles import PLUGIN_AGENT, PROFILES
 from catalog_gen.model.components import COMPONENT_KINDS, Component
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin
-from catalog_gen.parse.paths_used import paths_from_plugin
+from catalog_gen.parse.audit.paths_used import paths_from_plugin
 from catalog_gen.paths import join
 from catalog_gen.render.pages.runs import KINDS
 from catalog_gen.render.pages.views import Link, Views

@@ -9,9 +9,9 @@ from msgspec import Struct
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.urls import ROOT, Holder
-from catalog_gen.parse.anchors import Heading
 from catalog_gen.parse.decode import decode
-from catalog_gen.parse.document import parse_document
+from catalog_gen.parse.frontmatter.document import parse_document
+from catalog_gen.parse.markdown.anchors import Heading
 from catalog_gen.render.linker import SkillLinker, picture_source
 from catalog_gen.render.markup import Text
 from catalog_gen.render.pages.views import Context, Link, Views

@@ -8,14 +8,21 @@ from itertools import groupby, islice
 from msgspec import Struct
 
 from catalog_gen import limits
-from catalog_gen.model.history import Change, ChangeKind, date_of
+from catalog_gen.model.history import PastChange, PastChangeKind, date_of
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.urls import FEED, ROOT
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.text import series, shorten
 
-_KINDS: tuple[ChangeKind, ...] = ("removed", "deprecated", "renamed", "added", "moved", "changed")  # in the order shown
+_KINDS: tuple[PastChangeKind, ...] = (
+    "removed",
+    "deprecated",
+    "renamed",
+    "added",
+    "moved",
+    "changed",
+)  # in the order shown
 _MOST_FILES, _MOST_ON_HOME = 5, 3
 _ABOUT_CHARACTERS = 200
 
@@ -33,10 +40,10 @@ class ChangeView(Struct, frozen=True):
     about: str  # as of today: what an added skill does, or a deprecated one's advice
 
 
-def recent_commits(snapshot: Snapshot) -> Iterator[list[Change]]:
+def recent_commits(snapshot: Snapshot) -> Iterator[list[PastChange]]:
     """The changes of each, newest first. A skill and its variants count once."""
     for _, changes in islice(groupby(snapshot.news, lambda change: change.commit), limits.NEWS_COMMITS):
-        distinct: dict[tuple[str, str], Change] = {}
+        distinct: dict[tuple[str, str], PastChange] = {}
         for change in changes:
             skill = snapshot.skills.get(change.skill)
             key = change.kind, snapshot.lead(skill).id if skill else change.name
@@ -45,7 +52,7 @@ def recent_commits(snapshot: Snapshot) -> Iterator[list[Change]]:
         yield sorted(distinct.values(), key=lambda change: (_KINDS.index(change.kind), change.name))
 
 
-def change_view(views: Views, change: Change) -> ChangeView:
+def change_view(views: Views, change: PastChange) -> ChangeView:
     skill, urls = views.snapshot.skills.get(change.skill), views.urls
     name, url = (skill.qualified_name, urls.href(urls.skill(skill))) if skill else (change.name, "")
     edited = series([*change.parts, *(f"`{path}`" for path in change.files)], len(change.parts) + _MOST_FILES)
@@ -63,7 +70,7 @@ def _where(views: Views, skill: Skill) -> str:
     return " in ".join(filter(None, [folder, view.within])) if view.has_namesake else ""
 
 
-def _about(change: Change, skill: Skill) -> str:
+def _about(change: PastChange, skill: Skill) -> str:
     said = {"added": skill.facts.description, "deprecated": skill.facts.deprecated}
     return shorten(said.get(change.kind, ""), _ABOUT_CHARACTERS)
 
@@ -74,7 +81,7 @@ def skill_history(views: Views, skill: Skill) -> list[ChangeView]:
 
 def news_line(views: Views) -> Context | None:
     """The latest change to each of a few skills."""
-    latest: dict[str, Change] = {}
+    latest: dict[str, PastChange] = {}
     for change in (change for changes in recent_commits(views.snapshot) for change in changes):
         latest.setdefault(change.skill, change)
         if len(latest) == _MOST_ON_HOME:
@@ -102,6 +109,6 @@ def news_page(views: Views) -> Context:
     return {"weeks": weeks, "feed": ROOT + FEED, "most_weeks": limits.NEWS_WEEKS, "most_commits": limits.NEWS_COMMITS}
 
 
-def _monday(change: Change) -> str:
+def _monday(change: PastChange) -> str:
     day = date.fromisoformat(date_of(change.time))
     return (day - timedelta(day.weekday())).isoformat()

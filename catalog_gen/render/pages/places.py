@@ -9,7 +9,7 @@ from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin, Repository
 from catalog_gen.model.urls import Holder, Urls
-from catalog_gen.sources.past_paths import folders_above
+from catalog_gen.sources.history.past_paths import folders_above
 
 
 class Shown(NamedTuple):

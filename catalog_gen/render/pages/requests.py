@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from catalog_gen.analyse.contenders import contender_here
 from catalog_gen.model.skills import Skill
-from catalog_gen.parse.requests import MOST_REQUESTS, examples_in
+from catalog_gen.parse.language.requests import MOST_REQUESTS, examples_in
 from catalog_gen.render.pages.views import Context, SkillView, Views
 from catalog_gen.text import shorten
 

@@ -19,9 +19,9 @@ from catalog_gen.model.sources import Marketplace, Plugin, Repository, Source
 from catalog_gen.model.urls import ROOT, Holder, Urls
 from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.paths import below
-from catalog_gen.query.install import Installs
+from catalog_gen.query.install.panels import Installs
 from catalog_gen.query.outcomes import Outcomes
-from catalog_gen.query.requests import Contest, offered_here
+from catalog_gen.query.search.requests import Contest, offered_here
 from catalog_gen.render.archives import Archives
 from catalog_gen.render.bodies import Bodies
 from catalog_gen.render.data import Row, row_of

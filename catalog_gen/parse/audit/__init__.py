@@ -1,0 +1,1 @@
+"""What a file runs, names and hides."""

@@ -1,0 +1,107 @@
+"""What one file runs. Its records have an empty path, since they are kept by content."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+import yaml
+
+from catalog_gen.model.runs import Occurrence, Run, Runs
+from catalog_gen.model.texts import Document, Field, Value
+from catalog_gen.parse.audit.credentials import without_credentials
+from catalog_gen.parse.audit.network import Found, hosts_in, piped_downloads, with_lines
+from catalog_gen.parse.frontmatter.facts import flatten, tools_in
+from catalog_gen.parse.markdown.events import is_inside, parse
+
+CommandFinder = Callable[[str], list[Found]]
+
+_ACTIONS = ("command", "url", "prompt", "tool")
+
+
+def script_runs(text: str) -> Runs:
+    return Runs(hosts=_occurrences(text, hosts_in(text)), piped_downloads=_occurrences(text, piped_downloads(text)))
+
+
+def document_runs(document: Document, find_commands: CommandFinder) -> Runs:
+    body, first = document.body, document.body_line
+    found = find_commands(body)
+    commands, hooks = list(_commands(document, found)), list(_hooks(document))
+    hosts = [
+        Occurrence(host, "", run.line if run.event else line)
+        for run in (*hooks, *commands)
+        for line, host in with_lines(run.subject, hosts_in(run.subject), run.line)
+    ]
+    piped = [Occurrence(text, "", hook.line) for hook in hooks for _, text in piped_downloads(hook.subject)]
+    piped += _occurrences(body, piped_downloads(body), first)
+    return Runs((*commands, *hooks, *_tools(document)), tuple(hosts), tuple(piped))
+
+
+def _occurrences(text: str, found: Iterable[Found], first_line: int = 1) -> tuple[Occurrence, ...]:
+    return tuple(Occurrence(what, "", line) for line, what in with_lines(text, found, first_line))
+
+
+def _commands(document: Document, found: list[Found]) -> Iterator[Run]:
+    """A command is itself a span or a block, so it is an example only where other code holds its `!`."""
+    if not found:
+        return
+    body = document.body
+    parsed = parse(body)
+    edges = [parsed.typed_at(place) for pair in parsed.code(spans_too=True) for place in pair]
+    starts, before, byte = set(edges[::2]), 0, 0
+    for (place, command), (line, _) in zip(found, with_lines(body, found, document.body_line), strict=True):
+        byte, before = byte + len(body[before:place].encode(errors="replace")), place
+        is_example = is_inside(edges, byte) and byte not in starts
+        line += body.count("\n", place, max(body.find(command, place), place))
+        yield Run("inline-command", command, "", line, is_example=is_example)
+
+
+def _typed(document: Document, field: Field) -> str:
+    return "\n".join(document.header.split("\n")[field.line - 1 : max(field.last_line, field.line)])
+
+
+def _tools(document: Document) -> Iterator[Run]:
+    """Under another spelling, or in `metadata`, the field approves nothing."""
+    if field := document.fields.get("allowed-tools"):
+        typed = re.sub(r"(?m)^\s*+#.*", lambda comment: "\n" * comment[0].count("\n"), _typed(document, field))
+        lines: dict[str, int] = {}
+        for number, line in enumerate(typed.split("\n"), field.line):
+            for tool in tools_in(line):
+                lines.setdefault(tool, number)
+        named = (tool for tool in tools_in(field.value) if tool.strip("."))  # `...` is a placeholder
+        yield from (Run("tool", tool, "", lines.get(tool, field.line)) for tool in named)
+
+
+def _hooks(document: Document) -> Iterator[Run]:
+    if not (field := document.fields.get("hooks")) or not field.value:
+        return
+    lines: dict[str, deque[int]] = defaultdict(deque)
+    with suppress(yaml.YAMLError):  # What was recovered from broken YAML points at the field.
+        for token in yaml.scan(_typed(document, field), yaml.BaseLoader):
+            if isinstance(token, yaml.ScalarToken):
+                lines[token.value].append(field.line + token.start_mark.line)
+    events = field.value.items() if isinstance(field.value, dict) else [("", field.value)]
+    for name, groups in events:
+        for event, typed, action in _handlers(name, groups):
+            yield Run(
+                "hook", without_credentials(action), "", lines[typed].popleft() if lines[typed] else field.line, event
+            )
+
+
+def _handlers(event: str, value: Value) -> Iterator[tuple[str, str, str]]:
+    """Each one's event, the value that says what it does, and all that it does."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _handlers(event, item)
+    elif isinstance(value, str):
+        if value.strip():
+            yield event, value, value.strip()
+    else:
+        if matcher := flatten(value.get("matcher", "")):
+            event = f"{event} ({matcher})"
+        if key := next((key for key in _ACTIONS if value.get(key)), ""):
+            typed, arguments = value[key], value.get("args", [])
+            words = [flatten(typed), *map(flatten, arguments if isinstance(arguments, list) else [arguments])]
+            label = "" if key == "command" else f"{key}: "
+            yield event, typed if isinstance(typed, str) else "", label + " ".join(words)
+        yield from _handlers(event, value.get("hooks", []))

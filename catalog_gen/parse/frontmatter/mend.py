@@ -1,0 +1,146 @@
+"""Mends the flaws of a skill file that have one right answer. An edit is kept only if the file still reads the same."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Collection
+
+from catalog_gen.model.flaws import fatal_flaw
+from catalog_gen.model.texts import Document, Flaw
+from catalog_gen.parse.decode import wide_encoding
+from catalog_gen.parse.frontmatter.document import parse_document
+from catalog_gen.parse.frontmatter.facts import flatten, read_facts
+from catalog_gen.parse.frontmatter.keys import near_misses
+from catalog_gen.parse.frontmatter.quoting import quotings
+from catalog_gen.parse.frontmatter.yaml_fields import PROSE_KEYS
+
+_QUOTABLE = (
+    *("colon", "colon-continued", "special-start", "broken-yaml", "comment"),
+    *("name-collection", "description-collection", "hint-not-text"),
+)
+MENDABLE = ("bom", "text-above", "space-after-dashes", "misspelt-key", *_QUOTABLE)
+# Agents act on these, so taking in what follows a `#` could grant a tool or change a command.
+_SETTINGS = (
+    *("name", "allowed-tools", "allowed_tools", "disallowed-tools", "hooks", "paths"),
+    *("model", "effort", "context", "agent", "shell"),
+)
+_LINE = re.compile(r"[^\r\n]*+(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
+_OPENING = re.compile(r"(?P<above>(?:\s|<!--.*?-->)*+)---(?P<space>[ \t\xa0]*)(?P<end>\r\r\n|\r\n|\r|\n)", re.S)
+_CLOSING = re.compile(r"(?<=[\r\n])---[ \t\xa0]*(?P<end>\r\r\n|\r\n|\r|\n|\Z)")
+
+
+def mend(data: bytes, kinds: Collection[str]) -> tuple[bytes, tuple[Flaw, ...]]:
+    """The new bytes, and the flaws that are gone. Only flaws of these kinds are mended."""
+    document = parse_document(data)
+    if wide_encoding(data) or fatal_flaw(document):
+        return data, ()
+    document, renamed = _rename_keys(document) if "misspelt-key" in kinds else (document, [])
+    text, mended = _quote(document, kinds)
+    # Bytes that are not UTF-8 pass through as they are.
+    marks = text[: len(text) - len(text.lstrip("\ufeff"))]
+    text, moved = _frontmatter_first(text[len(marks) :], document, kinds)
+    if data.startswith(codecs.BOM_UTF8) and "bom" in kinds:
+        marks, moved = "", [Flaw("bom"), *moved]
+    return _bytes(marks + text), (*moved, *renamed, *mended)
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _rename_keys(document: Document) -> tuple[Document, list[Flaw]]:
+    misses = list(near_misses(document.fields))
+    rivals, renamed = Counter(meant for _, meant in misses), []
+    for typed, meant in misses:
+        # Two spellings have no one right answer, and only a person should grant tools.
+        if rivals[meant] > 1 or meant == "allowed-tools":
+            continue
+        lines, line = _LINE.findall(document.data.decode(errors="surrogateescape")), document.fields[typed].line
+        lines[line - 1] = lines[line - 1].replace(typed, meant, 1)
+        after = parse_document(_bytes("".join(lines)))
+        expected = {meant if key == typed else key: field.value for key, field in document.fields.items()}
+        # Under its right key, a value that was ignored may make an agent refuse the skill.
+        added = {flaw.kind for flaw in after.flaws if flaw.line == line} - {*_QUOTABLE}
+        if not added and expected == {key: field.value for key, field in after.fields.items()}:
+            document = after
+            renamed.append(Flaw("misspelt-key", line, f"`{typed}` was meant to be `{meant}`"))
+    return document, renamed
+
+
+def _frontmatter_first(text: str, document: Document, kinds: Collection[str]) -> tuple[str, list[Flaw]]:
+    """A comment that stood above it moves to just below it."""
+    flaws = {flaw.kind: flaw for flaw in document.flaws if flaw.kind in kinds}
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        return text, []
+    above, space, end = opening.groups()
+    header, body = text[opening.end() : closing.end()], text[closing.end() :]
+    if "space-after-dashes" in flaws:
+        space = ""
+    if "text-above" in flaws:
+        if comments := above.strip():
+            body = ("" if closing["end"] else end) + comments + end + body
+        above = ""
+    mended = [flaws[kind] for kind in ("text-above", "space-after-dashes") if kind in flaws]
+    return f"{above}---{space}{end}{header}{body}", mended
+
+
+def _quote(document: Document, kinds: Collection[str]) -> tuple[str, list[Flaw]]:
+    text = document.data.decode(errors="surrogateescape")
+    lines, mended = _LINE.findall(text), list[Flaw]()
+    at: dict[int, list[Flaw]] = {}
+    for flaw in document.flaws:
+        if flaw.kind in _QUOTABLE:
+            at.setdefault(flaw.line, []).append(flaw)
+    anchors = set(re.findall(r"&([\w-]+)", document.header))  # in quotes too, so that a second run agrees
+    expected: dict[str, object] = {key: field.value for key, field in document.fields.items()}
+    for key, field in document.fields.items():
+        first, last = field.line - 1, max(field.line, field.last_line)
+        flaws = [flaw for line in range(field.line, last + 1) for flaw in at.get(line, ()) if flaw.kind in kinds]
+        is_setting = key in _SETTINGS or (field.kind in ("boolean", "number") and key not in PROSE_KEYS)
+        flaws = [flaw for flaw in flaws if flaw.kind != "comment" or not is_setting]
+        if not flaws or anchors.intersection(re.findall(r"\*([\w-]+)", field.raw)):
+            continue
+        cut = {flaw.line - field.line for flaw in flaws if flaw.kind == "comment"}
+        before = _alone("".join(lines[first:last]))
+        for entry in quotings(key, lines[first:last], cut):
+            if _is_mended(key, before, after := _alone(entry), bool(cut)):
+                lines[first:last] = _LINE.findall(entry)
+                expected[key] = field.value if after.fields[key].value == before.fields[key].value else None
+                mended += flaws
+                break
+    quoted = "".join(lines)
+    whole = parse_document(_bytes(quoted)) if mended else document
+    same = whole.fields.keys() == expected.keys() and all(
+        value in (None, whole.fields[key].value) for key, value in expected.items()
+    )
+    return (quoted, mended) if same and whole.body == document.body else (text, [])
+
+
+def _alone(entry: str) -> Document:
+    return parse_document(_bytes(f"---\n{entry}\n---\n"))
+
+
+def _is_mended(key: str, before: Document, after: Document, was_cut: bool) -> bool:
+    if not list(before.fields) == list(after.fields) == [key]:
+        return False
+    old, new = (Counter(flaw.kind for flaw in document.flaws) for document in (before, after))
+    # A description may turn out to be too long once it is whole, and that is reported as it should be.
+    if any(kind in _QUOTABLE for kind in new) or (new - old).keys() - {"long-description", "wide-description"}:
+        return False
+    if was_cut:
+        kept, whole = (flatten(document.fields[key].value) for document in (before, after))
+        return _same_shape(before.fields[key].value, after.fields[key].value) and kept != whole
+    return read_facts(before, None, "") == read_facts(after, None, "")
+
+
+def _same_shape(old: object, new: object) -> bool:
+    """The two are equal, but for texts that now go on with a `#`."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old.keys() == new.keys() and all(_same_shape(old[key], new[key]) for key in old)
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(_same_shape, old, new))
+    if isinstance(old, str) and isinstance(new, str):
+        return new.startswith(old) and new[len(old) :].lstrip()[:1] in ("", "#")
+    return False

@@ -1,0 +1,1 @@
+"""A skill's words: for search, and for when it should fire."""

@@ -1,0 +1,325 @@
+"""Reads, from a skill's own prose, when it should and should not fire."""
+
+import re
+from collections.abc import Iterable
+
+from catalog_gen.model.texts import Cue, CueKind
+from catalog_gen.parse.language.prose import (
+    BULLET,
+    LONGEST_TEXT,
+    QUOTED,
+    blocks,
+    has_quotes,
+    mask_quotes,
+    plain,
+    split_sentences,
+)
+from catalog_gen.parse.language.sections import usage_sections
+
+_Row = tuple[str, CueKind]
+
+
+# Anything longer is a paragraph, not a row.
+_LONGEST_ROW = 500
+_MOST_ROWS = 40
+
+_SKILL = r"(?: (?:this|it|the)(?: skill| workflow| tool)?)?"
+_WHEN = r"when(?:ever)?|before|after|if|while|during|any ?time"
+_USE = re.compile(
+    # Mid-sentence, "use for" and "triggers on" are usually about something else, so those must open a clause.
+    rf"(?:(?:^|(?<=[;:—–(,-] )|(?<=\())(?:(?:also|always|only|you must|must|must be|proactively|best|auto)[ -])*"
+    rf"(?:this (?:skill|workflow) (?:should be |must be |is |can be )?)?"
+    rf"(?:(?:use|used|invoke|invoked|activate[sd]?|apply|load|useful|ideal){_SKILL}"
+    rf"(?: (?:proactively|only|also|especially|automatically|first))*"
+    rf" (?P<link>{_WHEN}|for|to|on|with|at)\b"
+    rf"|trigger(?:s|ed)?{_SKILL}(?: (?:(?P<trigger_link>{_WHEN}|for)\b|(?P<list>on|with|by|include)\b))"
+    rf"|(?P<label>triggers?(?: (?:terms|phrases|keywords|words))?(?=:)|trigger (?:terms|phrases|keywords)(?: include)?)"
+    rf"|(?P<bare>when)(?= (?:the |a )?(?:user|you)))"
+    rf"|\b(?:use|used|invoke|invoked|activate[sd]?){_SKILL}(?: only| proactively)? (?P<inner>when(?:ever)?|before)\b)"
+    r":?",
+    re.IGNORECASE,
+)
+_MAY_LEAD_IN = re.compile(r"[ (](?:(?<=[;:—–(,-] )|(?<=\()|(?=[Uu]se|USE|[Ii]nvoke|[Aa]ctivate))")
+_AVOID = re.compile(
+    rf"\b(?:(?:do not|don['’]t|never|(?:should|must|does) not(?: be)?) "
+    rf"(?:use|used|trigger|invoke|activate|apply){_SKILL}"
+    rf"(?= (?:{_WHEN}|for|on|to|with|in|as|below|just|merely|unless)\b|:)"
+    rf"|(?:^|(?<=[;:,—–-] )|(?<=\()|(?<=but ))"
+    rf"(?:when not to use{_SKILL}|(?:this skill is )?not(?: intended| meant| suitable| designed)?(?= for\b| when\b)"
+    rf"|(?:skip|avoid){_SKILL}(?= (?:when|for|if)\b)))"
+    r"(?: for\b)?:?",
+    re.IGNORECASE,
+)
+# "For invoices, see billing-helper" sends a request elsewhere.
+_REDIRECT = re.compile(
+    r"For (.{3,200}?)(?:, (?:see|use|prefer)| see| use) (?:the )?[\w:/@$-]+(?: skill)?(?: instead)?$"
+)
+# Cheap tests that spare most sentences the patterns above.
+_NEGATED = re.compile(r"not |n['’]t |never |skip |avoid ")
+_HINT = re.compile(r"use|invoke|activate|trigger|when|not |skip|avoid|apply|load|ideal|for ")
+
+_ZH_AVOID = re.compile(
+    r"(?:不适用于|不适合|不要用于|不用于|请勿用于|不适用[：:])(.+)|((?:不要|请勿).{0,60}(?:使用|触发|调用).*)"
+)
+_ZH_LIST = re.compile(r"触发(?:词|关键词|短语|条件|场景)?(?:包括)?[：:](.+)")
+_ZH_WHEN = re.compile(r"(时|前|后)[，,]?(?:必须|应该|应|请|自动|优先)?(?:使用|触发|调用|激活)(?:[此本该这]个?技能)?")
+_ZH_FOR = re.compile(r"适用于(.+)|(当.{2,120}时)(?:[，,]|$)")
+_HAN = re.compile("[\u3400-\u9fff]")
+
+_ASIDE = re.compile(r" [-—–] |——|; (?=it |this |use )")
+_MENTIONS = re.compile(r"(?:the )?user mentions(?: or implies)?: ?", re.IGNORECASE)
+_INTRODUCES_QUOTES = re.compile(
+    r"(?:\b(?:when(?:ever)?|if|the|an?|users?|someone|they|you|asks?|asked|says?|mentions?|wants?|requests?|to|for|about|"
+    r"or|and|related topics|phrases?|like|such|as|things|similar|e\.g|etc|needs?|types?|on|with)\b|\W)*+",
+    re.IGNORECASE,
+)
+_STEP_WORD = re.compile(
+    r"(?<![-/])\b(?:first(?=,| [a-z])|then|next(?=,)|finally|lastly|afterwards|after that|step \d)\b(?![-/])|"
+    r"首先|然后|接着|最后"
+)
+
+
+def derive(description: str, when_to_use: str, body: str) -> tuple[Cue, ...]:
+    """The cues in the frontmatter. The body supplies triggers, or exclusions, only if the frontmatter has none."""
+    cues = [Cue(text, kind, "description") for text, kind in _prose_rows(description)]
+    # The key itself means "use when", so its text needs no lead-in.
+    if when_to_use:
+        cues += [Cue(text, kind, "when_to_use") for text, kind in _section_rows(when_to_use[:LONGEST_TEXT].split("\n"))]
+    has_triggers = any(cue.kind != "exclusion" for cue in cues)
+    has_exclusions = any(cue.kind == "exclusion" for cue in cues)
+    for avoid, lines in usage_sections(body, with_triggers=not has_triggers):
+        for text, kind in _section_rows(lines, avoid):
+            if not (has_exclusions if kind == "exclusion" else has_triggers):
+                cues.append(Cue(text, kind, "body"))
+    unique: dict[tuple[str, bool], Cue] = {}
+    for cue in cues:
+        unique.setdefault((cue.text.lower(), cue.kind == "exclusion"), cue)
+    wanted = [cue for cue in unique.values() if cue.kind != "exclusion"]
+    unwanted = [cue for cue in unique.values() if cue.kind == "exclusion"]
+    return (*wanted[:_MOST_ROWS], *unwanted[:_MOST_ROWS])
+
+
+def retells_workflow(description: str) -> bool:
+    """Whether a description narrates a sequence of steps and never says when to use the skill."""
+    text = description[:LONGEST_TEXT].lower()
+    # A cut-off description may have lost its "Use when".
+    if text.rstrip().endswith(("...", "…")):
+        return False
+    steps = len(_STEP_WORD.findall(text))
+    numbered = re.search(r"(?<![\w.])1[.)] .{1,200} \(?2[.)] .{1,200} \(?3[.)] ", text, re.DOTALL)
+    arrows = len(re.findall(r"(?<=[^\W\d]) (?:→|->) (?=[^\W\d])", text))
+    # One "then" is an ordinary summary; it takes more to make a procedure.
+    if not numbered and arrows < 4 and (steps < 2 or not re.search("then|然后|接着|step 2|finally", text)):
+        return False
+    return all(kind == "exclusion" for _, kind in _prose_rows(description))
+
+
+def _prose_rows(text: str) -> list[_Row]:
+    """Rows of free prose, where only an explicit lead-in makes a cue."""
+    text = text[:LONGEST_TEXT]
+    if "\n" in text and any(BULLET.match(line) for line in text.split("\n")):
+        return _section_rows(text.split("\n"), default=None)
+    return [row for sentence in split_sentences(plain(text)) for row in _sentence_rows(sentence) or ()]
+
+
+def _sentence_rows(sentence: str) -> list[_Row] | None:
+    """The rows of a sentence, or None if it has no lead-in."""
+    if not sentence.isascii() and _HAN.search(sentence) and (rows := _chinese_rows(sentence)):
+        return rows
+    lowered = sentence.lower()
+    if not _HINT.search(lowered):
+        return None
+    masked = mask_quotes(sentence)
+    if _NEGATED.search(lowered) and (avoid := _AVOID.search(masked)):
+        before = sentence[: avoid.start()].removesuffix("but ").rstrip(" ,;:—–-(")
+        rest = sentence[avoid.end() :]
+        if sentence[: avoid.start()].endswith("("):
+            rest = rest.partition(")")[0]
+        # Only the first negation splits the sentence, which keeps the recursion one level deep.
+        return [*(_sentence_rows(before) or ()), *_rows(rest, "exclusion")]
+    if redirect := _REDIRECT.match(sentence):
+        return _rows(redirect[1], "exclusion")
+    use = _find_lead_in(masked)
+    return _use_rows(sentence, masked, use) if use else None
+
+
+def _use_rows(sentence: str, masked: str, use: re.Match[str]) -> list[_Row]:
+    """The rows that follow a lead-in such as "Use when"."""
+    rest = sentence[use.end() :].strip()
+    # What follows a dash says what the skill does, unless it quotes examples.
+    aside = _ASIDE.search(masked, use.end())
+    if aside and '"' not in masked[aside.end() :] and sentence.count(" ", use.end(), aside.start()) > 2:
+        rest = sentence[use.end() : aside.start()].strip()
+    if not rest:
+        return []
+    if use["list"] or use["label"]:
+        return _list_rows(rest)
+    link = use["link"] or use["trigger_link"] or use["bare"] or use["inner"]
+    return _condition_rows(f"{link.lower()} {rest}")
+
+
+def _find_lead_in(masked: str) -> re.Match[str] | None:
+    """Like `_USE.search`, which is slow as it tries every position; only a few can start a lead-in."""
+    for start in (0, *(found.end() for found in _MAY_LEAD_IN.finditer(masked))):
+        if use := _USE.match(masked, start):
+            return use
+    return None
+
+
+def _condition_rows(text: str) -> list[_Row]:
+    """Split "when A, when B, or when C" into a row each."""
+    if ", when " not in text and ", or when " not in text:
+        return _clause_rows(text)
+    cuts = list(re.finditer(r", (?:or )?(?=when )", mask_quotes(text)))
+    spans = zip([0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)], strict=True)
+    return [row for start, end in spans for row in _clause_rows(text[start:end])]
+
+
+def _clause_rows(text: str) -> list[_Row]:
+    """A condition and the phrases that it quotes. "When the user says" adds nothing to the phrases that follow it."""
+    phrases = _quoted_rows(text)
+    if not phrases:
+        return _rows(text, "condition")
+    masked = mask_quotes(text)
+    first, last = masked.index('"'), masked.rindex('"')
+    if _INTRODUCES_QUOTES.fullmatch(masked.replace("_", "")):
+        return phrases
+    # When the user asks to "a", "b", or needs advice on hooks: the tail is a condition of its own.
+    head, tail = text[:first], text[last + 1 :].lstrip(" ,")
+    subject = re.match(r"when(?:ever)? (?:the |a )?user ", head)
+    if (
+        subject
+        and re.match(r"or (?:needs|wants|asks|mentions|discusses|requests|is) ", tail)
+        and _INTRODUCES_QUOTES.fullmatch(masked[:last].replace("_", ""))
+    ):
+        return [*phrases, *_rows(subject[0] + tail.removeprefix("or "), "condition")]
+    return [*_rows(text, "condition"), *phrases]
+
+
+def _quoted_rows(text: str) -> list[_Row]:
+    if not has_quotes(text):
+        return []
+    return [row for quote in QUOTED.finditer(text) for row in _rows(quote[0][1:-1], "phrase")]
+
+
+def _list_rows(text: str) -> list[_Row]:
+    """What follows "Triggers on": keywords if they are short, else one condition."""
+    masked = mask_quotes(text)
+    items = [text[item.start() : item.end()].strip() for item in re.finditer(r"(?:\([^()]*\)|[^,，、;；])+", masked)]
+    rows: list[_Row] = []
+    for item in items:
+        item = item.removeprefix("or ").removeprefix("and ")
+        if quoted := _quoted_rows(item):
+            rows += quoted
+        elif item.count(" ") > 6 and '"' not in masked:
+            return _rows(text, "condition")
+        elif item not in ("etc", "similar", "more"):
+            rows += _rows(item, "condition" if item.count(" ") > 3 else "phrase")
+    return rows
+
+
+def _chinese_rows(sentence: str) -> list[_Row]:
+    rows: list[_Row] = []
+    for clause in re.split("——|；", sentence):
+        excluded: list[_Row] = []
+        if avoid := _ZH_AVOID.search(clause):
+            excluded = _rows(avoid[1] or avoid[2], "exclusion")
+            clause = clause[: avoid.start()]
+        if listed := _ZH_LIST.search(clause):
+            rows += _list_rows(listed[1])
+        elif when := _ZH_WHEN.search(clause):
+            # "在…之前" after the verb narrows the moment; other clauses there describe the skill.
+            also = re.match(r"，(在[^，]{2,60}[前后时])|，尤其(当[^，]{2,60}时)", clause[when.end() :])
+            rows += _rows(clause[: when.end(1)], "condition") + _quoted_rows(clause)
+            rows += _rows(also[1] or also[2], "condition") if also else []
+        elif purpose := _ZH_FOR.search(clause):
+            rows += _rows(purpose[1] or purpose[2], "condition") + _quoted_rows(clause)
+        rows += excluded
+    return rows
+
+
+def _section_rows(lines: Iterable[str], avoid: bool = False, default: CueKind | None = "condition") -> list[_Row]:
+    """Rows of a passage about usage. A line that ends in a colon decides what the list under it means."""
+    rows: list[_Row] = []
+    section: CueKind | None = "exclusion" if avoid else default
+    kind, opening = section, True
+    for item, block in blocks(lines):
+        if len(rows) > 2 * _MOST_ROWS:
+            break
+        text = plain(block).lstrip("✅❌✓✗⚠️ ")
+        if item:
+            if kind and not text.endswith((":", "：")):
+                rows += _item_rows(text, "exclusion" if block.startswith(("❌", "✗")) else kind)
+        else:
+            sentences = list(split_sentences(text))
+            if sentences and text.endswith((":", "：")):
+                kind = _list_kind(sentences.pop(), section, opening or not rows)
+            elif not opening:
+                # The section has moved on to other matters; a list here is not about usage.
+                kind = None
+            for sentence in sentences:
+                found = _sentence_rows(sentence)
+                if found is None and opening and section and not text.endswith((":", "：")):
+                    found = _item_rows(sentence, section)
+                # In an exclusion section, "use X for Y" is about another skill.
+                rows += [row for row in found or () if not avoid or row[1] == "exclusion"]
+        opening = False
+    return rows
+
+
+def _list_kind(lead: str, section: CueKind | None, first: bool) -> CueKind | None:
+    """What the items under a lead-in such as "Use this skill when:" are."""
+    lead = lead.lower()
+    if re.search(r"(?:n['’o]t|never) skip|不[要能可得应](?:跳过|省略|忽略)", lead):
+        return None
+    if re.search(
+        r"\bnot? (?:to )?(?:use|for|trigger|activate|ideal|suit)|n['’]t use|^avoid|^skip\b|^exception|不适|不要|不用",
+        lead,
+    ):
+        return "exclusion"
+    if re.search(
+        r"\b(?:use[ds]?|when(?:ever)?|triggers?|activates?|invoke|apply|ideal|always)\b|使用|适用|触发|场景", lead
+    ):
+        return None if "instead" in lead else section or "condition"
+    return section if first else None
+
+
+def _item_rows(text: str, kind: CueKind) -> list[_Row]:
+    """A list item is a cue even with no lead-in."""
+    if mention := _MENTIONS.match(text):
+        return _rows(text[mention.end() :], "phrase" if kind == "condition" else kind)
+    first, *others = [*split_sentences(text)] or [""]
+    if kind == "exclusion":
+        avoid = _AVOID.match(first)
+        return _rows(first[avoid.end() :] if avoid else first, kind)
+    # An item such as "Teams that use X when deploying" is whole as it stands.
+    if use := _USE.match(first):
+        rows = _sentence_rows(first) if _NEGATED.search(first.lower()) else _use_rows(first, mask_quotes(first), use)
+    else:
+        rows = _sentence_rows(first) if _HAN.search(first) or _AVOID.match(first) else None
+    return (_condition_rows(first) if rows is None else rows) + [
+        row for sentence in others for row in _sentence_rows(sentence) or ()
+    ]
+
+
+def _rows(text: str, kind: CueKind) -> list[_Row]:
+    """The text as a row, or none if it would not read as a whole phrase."""
+    text = text.strip() if text.endswith("...") else text.strip(" ,;:，、；：。").removesuffix(".")
+    if kind != "phrase" and text.count(" → ") == 1 and text.find(" → ") > 20:
+        text = text.partition(" → ")[0]  # The arrow leads to what to do, which is not part of the cue.
+    if text.endswith(")") and "(" not in text:
+        text = text[:-1]
+    if not 2 <= len(text) <= _LONGEST_ROW or not any(map(str.isalpha, text)):
+        return []
+    if kind != "phrase":
+        # A description that was cut off by a tool ends in half a clause.
+        if text.endswith(("...", "…")):
+            text = text[: max(0, text.rfind(", "), text.rfind("; "), text.rfind(" — "))]
+        if text[:5].lower() == "when:":
+            text = "when" + text[5:]
+        if not text or text.lower() in ("when", "if", "when needed"):
+            return []
+        first = text.partition(" ")[0]
+        if first.isalpha() and first.islower():
+            text = text[0].upper() + text[1:]
+    return [(text, kind)]

@@ -1,0 +1,118 @@
+"""What marketplace entries and plugin manifests say."""
+
+import hashlib
+import json
+import os
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from catalog_gen.model.git_urls import is_local, redact, repository_name, shareable
+from catalog_gen.model.sources import Declaration, Remote, Said
+from catalog_gen.parse.manifests.read import list_of, mapping_of, text_of
+from catalog_gen.text import printable
+
+MANIFEST_FOLDERS = (
+    ".claude-plugin",
+    ".agents/plugins",
+    ".codex-plugin",
+    ".cursor-plugin",
+    ".github/plugin",
+    ".plugin",
+)
+_COMPONENTS = ("skills", "commands", "agents", "hooks", "outputStyles")
+# Any other field may hold a secret.
+_PUBLIC = re.compile(
+    r"category|strict|license|author|owner|displayName|source\.(source|type|repo|sha|ref|path|version)"
+)
+_SHORTHAND = re.compile(
+    r"(?P<host>github|gh|gitlab|bitbucket)(?::|\.(?:com|org)/)(?P<repo>[\w.-]+/[\w.-]+)(?:[#@](?P<ref>[\w./-]+))?"
+    r"|npm:(?P<package>@?[\w./-]+)"
+)
+_HOSTS = {"gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
+
+
+@dataclass(frozen=True)
+class PluginSource:
+    """Where a marketplace entry says its plugin is."""
+
+    local: str | None = None  # as typed
+    remote: Remote | None = None
+    remote_path: str = ""
+    label: str = ""  # for a plugin that is not local
+    address: tuple[str, str, str] = ("", "", "")  # likewise: a URL without credentials, a ref and a folder
+
+
+def declaration(folder: str, data: dict[str, Any], local: str = "", plugin_root: str = "") -> Declaration:
+    return Declaration(
+        folder=folder,
+        name=text_of(data.get("name")),
+        skills=tuple(filter(None, map(text_of, list_of(data.get("skills"))))),
+        lists_skills=data.get("skills") is not None,
+        strict=data.get("strict") is not False,
+        lists_components=any(data.get(key) for key in _COMPONENTS),
+        source=local,
+        plugin_root=plugin_root,
+        version=text_of(data.get("version")),
+        dependencies=tuple(filter(None, map(_dependency, list_of(data.get("dependencies"))))),
+        fields=fields_of(data),
+    )
+
+
+def fields_of(data: dict[str, Any]) -> tuple[Said, ...]:
+    source = mapping_of(data.get("source"))
+    # Quoted, so that no other key can pass for one of the source's.
+    values = {repr(key) if "." in key else key: value for key, value in data.items() if key != "source" or not source}
+    values |= {f"source.{key}": value for key, value in source.items()}
+    return tuple(Said(printable(key), _digest(value), _shown(key, value)) for key, value in values.items())
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def _shown(key: str, value: object) -> str:
+    text = json.dumps(value) if isinstance(value, bool) else text_of(value)
+    if key in ("source.url", "source.registry"):
+        return shareable(text)
+    return redact(text) if _PUBLIC.fullmatch(key) and not os.path.isabs(text) else ""
+
+
+def _dependency(said: object) -> str:
+    """Without any version range, which may follow as `@^1.2`."""
+    name, marketplace = text_of(said).partition("@^")[0], text_of(mapping_of(said).get("marketplace"))
+    return f"{name}@{marketplace}" if name and marketplace else name
+
+
+def meant_source(typed: str) -> dict[str, str] | None:
+    """The `source` for a shorthand such as `github:owner/repo`, which agents take for a folder."""
+    found = _SHORTHAND.fullmatch(typed.strip())
+    if not found:
+        return None
+    if found["package"]:
+        return {"source": "npm", "package": found["package"]}
+    repo, ref = found["repo"].removesuffix(".git"), {"ref": found["ref"]} if found["ref"] else {}
+    if host := _HOSTS.get(found["host"]):
+        return {"source": "url", "url": f"https://{host}/{repo}.git", **ref}
+    return {"source": "github", "repo": repo, **ref}
+
+
+def plugin_source_of(source: object) -> PluginSource | None:
+    if isinstance(source, str):
+        is_url = re.match(r"[a-z+]+://|[\w.-]+@[\w.-]+:", source.strip())
+        source = {"source": "url", "url": source} if is_url else {"source": "local", "path": source}
+    fields = {key: text_of(value) for key, value in mapping_of(source).items()}
+    kind, url, path = fields.get("source") or fields.get("type"), fields.get("url", ""), fields.get("path", "")
+    if not kind:
+        return None
+    if kind == "local" or (kind == "url" and re.match(r"\.(/|$)", url)):
+        return PluginSource(local=path or url or "./")
+    if kind == "github" or (kind == "git-subdir" and re.fullmatch(r"\w[\w.-]*/[\w.-]+", url)):
+        url = f"https://github.com/{(fields.get('repo') or url).removesuffix('.git')}.git"
+    if kind in ("github", "url", "git-subdir") and url:
+        label = shareable(url) or repository_name(url)
+        ref = fields.get("sha") or fields.get("ref", "")
+        return PluginSource(None, Remote(url, ref), path, label, (shareable(url), ref, path))
+    # A `command` source is a program. It is never run, and may hold secrets, so it is not shown either.
+    detail = fields.get("package") or ("" if is_local(url) else redact(url))
+    return PluginSource(label=f"{kind} {redact(detail)}".strip(), address=(shareable(url), "", ""))

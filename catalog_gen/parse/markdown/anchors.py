@@ -1,0 +1,58 @@
+"""The ids of a text's headings, by GitHub's rule."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+
+from catalog_gen.parse.markdown.unrendered import HIDDEN
+
+ANCHOR_PREFIX = "s-"  # keeps a skill's ids apart from the page's own
+_HEADING = re.compile(r"<h([1-6])((?:\s[^<>]*)?)>((?:[^<]++|<(?!/?h[1-6][\s>]))*+)</h\1>", re.I)
+_NOT_IN_ANCHOR = re.compile(r"[^\w -]+")
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    anchor: str
+    text: str
+
+
+def plain_text(fragment: str) -> str:
+    return html.unescape(re.sub(r"<[^<>]*+>", "", fragment))
+
+
+def anchor_for(text: str) -> str:
+    """GitHub's rule for a heading's id."""
+    if text.isascii():
+        return _NOT_IN_ANCHOR.sub("", text.strip().lower()).replace(" ", "-")
+    kept = (c for c in text.strip().lower() if c in " -_" or unicodedata.category(c)[0] in "LNM")
+    return "".join(kept).replace(" ", "-")
+
+
+def new_anchor(text: str, repeats: Counter[str]) -> str:
+    """One that is not yet in `repeats`, to which it is added."""
+    anchor = base = anchor_for(text)
+    while anchor in repeats:
+        repeats[base] += 1
+        anchor = f"{base}-{repeats[base]}"
+    repeats[anchor] = 0
+    return anchor
+
+
+def name_headings(page: str, prefix: str = "") -> tuple[str, list[Heading]]:
+    headings: list[Heading] = []
+    repeats: Counter[str] = Counter()
+
+    def name(found: re.Match[str]) -> str:
+        text = plain_text(HIDDEN.sub("", found[3]))
+        anchor = new_anchor(text, repeats)
+        headings.append(Heading(int(found[1]), anchor, " ".join(text.split())))
+        own = re.search(r'\sid="([^"]*)"', found[2])
+        attributes = found[2].replace(own[0], "") if own else found[2]
+        alias = f'<span id="{own[1]}"></span>' if own and own[1] != prefix + anchor else ""
+        return f'<h{found[1]} id="{prefix}{anchor}"{attributes}>{alias}{found[3]}</h{found[1]}>'
+
+    return _HEADING.sub(name, page), headings

@@ -1,0 +1,1 @@
+"""The commands that install a skill, a plugin or a collection."""

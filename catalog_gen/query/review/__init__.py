@@ -1,0 +1,1 @@
+"""What a change does, for `diff`, `check --base` and `update`."""

@@ -1,0 +1,1 @@
+"""Ranks skills for a search or a request."""

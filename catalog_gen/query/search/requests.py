@@ -1,0 +1,86 @@
+"""Which skill an example request would reach, by what an agent sees when it chooses."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from catalog_gen.analyse.clashes import can_meet
+from catalog_gen.analyse.contenders import Contender, contender_here
+from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.parse.language.terms import read_terms
+from catalog_gen.parse.language.words import WordCounter
+from catalog_gen.query.search.ranking import Match, rank
+from catalog_gen.query.search.rows import Rows
+from catalog_gen.query.search.word_index import Indexed, Occurrences, WordIndex
+
+_CROWD = 100  # A word that more skills than this have is passed over, which bounds the work for a request.
+
+
+def documents_of(contenders: Iterable[Contender]) -> list[Indexed]:
+    counter = WordCounter()
+    return [
+        Indexed(
+            read_terms(each.wording, counter),
+            (each.name, each.subject.qualified_name),
+            each.wording.triggers,
+            each.wording.priority,
+        )
+        for each in contenders
+    ]
+
+
+def offered_here(snapshot: Snapshot) -> list[Contender]:
+    return [contender_here(snapshot, skill) for skill in Rows(snapshot).active().values() if not skill.facts.user_only]
+
+
+class _ManyRequests(WordIndex):
+    """Answers without going through every skill, so it completes and corrects nothing."""
+
+    def __init__(self, skills: Sequence[Indexed]) -> None:
+        super().__init__(skills)
+        self.by_prefix, self.by_length, self.names_by_length = {}, {}, {}
+        self._entries = {
+            stem: entry if sum(map(len, entry.forms.values())) <= _CROWD else Occurrences()
+            for stem, entry in super().entries().items()
+        }
+
+    def stem(self, word: str) -> str | None:
+        return self.stems.get(word)
+
+    def named(self, text: str, or_longer: bool) -> dict[str, list[int]]:
+        return {text: self.names[text]} if text in self.names else {}
+
+    def entries(self, wanted: Iterable[str] | None = None) -> dict[str, Occurrences]:
+        return self._entries
+
+
+@dataclass(frozen=True)
+class _Meeting:
+    """The positions of a skill and of those that can load beside it."""
+
+    contenders: Sequence[Contender]
+    owner: Contender
+
+    def __contains__(self, position: object) -> bool:
+        assert isinstance(position, int)
+        other = self.contenders[position]
+        return other.subject is self.owner.subject or can_meet(self.owner, other)
+
+
+class Contest:
+    def __init__(self, contenders: Sequence[Contender]) -> None:
+        self._contenders = contenders
+        self._positions = {each: position for position, each in enumerate(contenders)}
+
+    @cached_property
+    def _index(self) -> WordIndex:
+        return _ManyRequests(documents_of(self._contenders))
+
+    def first(self, request: str, owner: Contender) -> tuple[Contender, Match] | tuple[None, None]:
+        """The best match, where the skill that has this request is loaded."""
+        matches, _ = rank(request, self._index, 1, _Meeting(self._contenders, owner))
+        return (self._contenders[matches[0].position], matches[0]) if matches else (None, None)
+
+    def match(self, request: str, contender: Contender | None) -> Match | None:
+        matches = rank(request, self._index, 1, {self._positions[contender]})[0] if contender else []
+        return matches[0] if matches else None

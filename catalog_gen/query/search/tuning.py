@@ -1,0 +1,57 @@
+"""Every number that ranking a request depends on. The browser gets them in the index's manifest."""
+
+from msgspec import Struct
+
+from catalog_gen.parse.language.terms import FILE_GROUPS
+
+
+class Tuning(Struct, frozen=True, rename="camel"):
+    longest_request: int = 10_000
+    short_request: int = 4  # Words. Up to this it is a search; beyond it, a task.
+
+    # A posting is (position * parts + part) * amounts + amount.
+    parts: int = 4
+    amounts: int = FILE_GROUPS
+    head: int = 0  # The amount is BM25F's frequency, in units.
+    opening: int = 1  # Likewise.
+    rest: int = 2  # The amount is the weight.
+    file: int = 3  # The amount is the file's group.
+    unit: int = 25
+
+    # Weights are integers, so that JavaScript agrees exactly.
+    full_weight: int = 310
+    firm_weight: int = 95  # A word in the description reaches this; one passing mention in the body does not.
+    strong_weight: int = 220  # About that of a word in the name.
+    pair_weight: int = 60
+    file_weight: int = 2
+    rarity_unit: int = 100
+    body_scale: int = 100  # Rarity in bodies is as if among this many, which caps what one odd word is worth.
+    once: int = 5
+    repeated: int = 7  # A word that the request repeats is more likely its subject.
+
+    # The percentage that counts.
+    other_form: int = 70  # in a search, of a word that a skill has only in another form
+    completion: int = 60  # of a longer word, where what was typed is a word too
+    shadowed: int = 50
+
+    # What goes before any score, by level. An exact trigger is at `trigger` plus its exactness.
+    name: int = 6
+    other_name: int = 5  # a former one, or one of several that are a typo away
+    trigger: int = 2
+    trigger_reach: int = 4  # A phrase is exact in a request of up to this many times its words.
+    rare_word: int = 2
+    name_start: int = 1
+    few: int = 2  # A word is rare if no more skills than this have it as typed.
+
+    prefix: int = 3  # Letters, before a word is completed.
+    completions: int = 5
+    one_typo: int = 4  # Letters, before a word is corrected.
+    two_typos: int = 9
+    name_typo: int = 3  # Letters, before a whole name is corrected.
+    # The browser has no stemmer. A word that the index lacks is tried without one of these, and then with a tail.
+    endings: tuple[str, ...] = ("", "s", "es", "ies", "ed", "ied", "ing", "ly", "er", "e", "y", "ion", "ation", "ment")
+    tails: tuple[str, ...] = ("", "e", "y", "s", "ing", "ed", "ment", "ement", "ion", "ation")
+    shortest_base: int = 3
+
+
+TUNING = Tuning()

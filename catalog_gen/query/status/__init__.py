@@ -1,0 +1,1 @@
+"""How what is installed stands to a published catalog."""

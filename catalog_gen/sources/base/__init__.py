@@ -1,0 +1,1 @@
+"""Reads the base of a review, and what differs from it."""

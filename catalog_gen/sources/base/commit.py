@@ -1,0 +1,167 @@
+"""Reads local repositories as they were at a commit. It is unpacked in the cache: the checkout is not touched."""
+
+import dataclasses
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from catalog_gen.config.project import Project
+from catalog_gen.errors import CatalogError
+from catalog_gen.model.git_urls import shareable
+from catalog_gen.model.settings import SourceSettings
+from catalog_gen.model.sources import Checkout, Source, Submodule
+from catalog_gen.paths import below, is_within, join, relative
+from catalog_gen.sources.disk import Disk
+from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.git.program import GitError, ask_git, git_top
+from catalog_gen.sources.git.submodules import pinned_commits
+from catalog_gen.sources.locate import Kind, Locator
+from catalog_gen.text import printable
+
+
+class AtCommit(NamedTuple):
+    sources: list[Source]
+    base: str
+    unread: tuple[str, ...] = ()  # a sentence on each source that cannot be had as it was
+
+
+def has_own_base(project: Project) -> bool:
+    """Whether the sources are those of a settings file, which a commit may have had otherwise."""
+    return bool(project.config_file) and not project.is_partial
+
+
+def unpacked_base(project: Project, ref: str, fetcher: Fetcher) -> tuple[Checkout, str] | None:
+    """The commit where the branch left `ref`, and the settings' folder in it. None if git does not know `ref` there."""
+    base = os.path.realpath(project.base)
+    if not (top := git_top(base)) or not _checkout(top, ref):
+        return None
+    checkout = _unpack(top, ref, fetcher, merge_base=True)
+    return checkout, _moved(base, top, checkout)
+
+
+class BaseLocator(Locator):
+    """Also finds the sources that a base names and the working tree no longer has."""
+
+    def __init__(self, project: Project, disk: Disk, fetcher: Fetcher, ref: str) -> None:
+        super().__init__(project, disk, fetcher)
+        self._ref = ref
+
+    def _local(self, kind: Kind, item: SourceSettings) -> Source:
+        try:
+            return super()._local(kind, item)
+        except CatalogError:
+            if not (found := unpacked_base(self.project, self._ref, self.fetcher)):
+                raise
+        checkout, folder = found
+        then = _UnpackedLocator(dataclasses.replace(self.project, base=folder), self.disk, self.fetcher)
+        then.top = checkout.folder
+        source = then._local(kind, item)
+        root = os.path.join(git_top(self.base) or self.base, relative(source.repository.root, checkout.folder))
+        return replace(source, repository=self._repository(os.path.normpath(root)))
+
+
+class _UnpackedLocator(Locator):
+    top = ""
+
+    def _git_top(self, folder: str) -> str | None:
+        return self.top
+
+
+def at_commit(sources: Sequence[Source], project: Project, ref: str, fetcher: Fetcher) -> AtCommit:
+    """The sources and the base folder, moved to the commit. Keys and names stay, and so every id does.
+
+    `ref` is looked up in the work tree that holds the base folder; if no source is there, in that of each local source.
+    Under review, the commit is the last that it shares with the checkout, where there is one.
+    """
+    base = os.path.realpath(project.base)
+    own, follows_pins = git_top(base), project.under_review and has_own_base(project)
+    local = dict.fromkeys(source.repository for source in sources if source.repository.kind == "local")
+    tops = {each: top for each in local if (top := git_top(each.root) if os.path.isdir(each.root) else own)}
+    pinned = {each: top for each, top in tops.items() if follows_pins and own and _is_submodule(top, own)}
+    if own and (pinned or own in tops.values()):
+        tops = {repository: own for repository, top in tops.items() if top == own or repository in pinned}
+    if own and not tops and (follows_pins or (sources and all(each.repository.kind == "git" for each in sources))):
+        _existing(own, ref)
+        return AtCommit(list(sources), base)
+    if not tops:
+        raise CatalogError(f"No source is in a git checkout, so `{ref}` cannot be read. Run this in one.")
+    checkouts = {top: _unpack(top, ref, fetcher, project.under_review) for top in dict.fromkeys(tops.values())}
+    repositories, absent = {}, []
+    for repository, top in tops.items():
+        outer = checkouts[top]
+        checkout = _pinned_in(outer, relative(pinned[repository], top)) if repository in pinned else outer
+        root = _moved(repository.root, top, outer)
+        repositories[repository] = replace(repository, root=root, kind="git", checkout=checkout)
+        if not checkout:
+            absent.append(repository)
+    kept = (source for source in sources if source.repository not in absent)
+    found = [replace(source, repository=repositories.get(source.repository, source.repository)) for source in kept]
+    unread = tuple(
+        f"The submodule `{each.name}` cannot be read as it was, so what it holds now shows as new, and what it lost"
+        " does not show. Fetch the commit that the base pins."
+        for each in absent
+    )
+    return AtCommit(found, _moved(base, own, checkouts[own]) if own and own in checkouts else base, unread)
+
+
+def _moved(path: str, top: str, checkout: Checkout) -> str:
+    return os.path.normpath(os.path.join(checkout.folder, relative(path, top)))
+
+
+def _is_submodule(top: str, own: str) -> bool:
+    return (
+        top != own and is_within(top, own) and bool(ask_git("rev-parse", "--show-superproject-working-tree", cwd=top))
+    )
+
+
+def _pinned_in(outer: Checkout, path: str) -> Checkout | None:
+    """The submodule at `path`, where it lies in the unpacked commit."""
+    checkout = next((each.checkout for each in outer.submodules if each.path == path), None)
+    if not checkout:
+        return None
+    inner = tuple(replace(each, path=rest) for each in outer.submodules if (rest := below(each.path, path)))
+    return replace(checkout, folder=os.path.join(outer.folder, *path.split("/")), submodules=inner, pinned=True)
+
+
+def _existing(top: str, ref: str) -> Checkout:
+    if not (checkout := _checkout(top, ref)):
+        is_shallow = ask_git("rev-parse", "--is-shallow-repository", cwd=top) == "true"
+        remedy = (
+            "The clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` on actions/checkout."
+            if is_shallow
+            else "Check the name, or fetch it."
+        )
+        raise CatalogError(f"{os.path.basename(top)} has no commit `{printable(ref)}`. {remedy}")
+    return checkout
+
+
+def _unpack(top: str, ref: str, fetcher: Fetcher, merge_base: bool) -> Checkout:
+    checkout = _existing(top, ref)
+    if merge_base and (shared := ask_git("merge-base", checkout.commit, "HEAD", cwd=top)):
+        checkout = replace(checkout, ref=shared, commit=shared)
+    submodules = tuple(_submodules(checkout, ""))
+    inner = [(each.path, each.checkout.git_dir, each.checkout.commit) for each in submodules if each.checkout]
+    try:
+        folder = fetcher.unpack(top, [("", checkout.git_dir, checkout.commit), *inner])
+    except GitError as error:
+        raise CatalogError(f"`{printable(ref)}` cannot be unpacked: {error}. Fetch that commit whole.") from None
+    return replace(checkout, folder=folder, submodules=submodules)
+
+
+def _checkout(top: str, ref: str) -> Checkout | None:
+    commit = ask_git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}", cwd=top)
+    if not commit:
+        return None
+    url = shareable(ask_git("config", "remote.origin.url", cwd=top))
+    return Checkout(url, commit, commit, ask_git("rev-parse", "--absolute-git-dir", cwd=top), top, pinned=False)
+
+
+def _submodules(outer: Checkout, prefix: str) -> Iterator[Submodule]:
+    """Those that are initialised here, and have the commit that was pinned then."""
+    for path, commit in pinned_commits(outer.git_dir, outer.commit).items():
+        folder = os.path.join(outer.folder, *path.split("/"))
+        if git_top(folder) == folder and (checkout := _checkout(folder, commit)):
+            yield Submodule(join(prefix, path), checkout)
+            yield from _submodules(checkout, join(prefix, path))

@@ -1,0 +1,1 @@
+"""Runs git, and fetches remote repositories at the right commits."""

@@ -1,0 +1,285 @@
+"""Where a skill comes from: commit, links, last change and owner."""
+
+import contextlib
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from catalog_gen import limits
+from catalog_gen.model.export import Origin
+from catalog_gen.model.git_hosts import GitHosts
+from catalog_gen.model.git_urls import fill, shareable
+from catalog_gen.model.history import Past, date_of
+from catalog_gen.model.skills import Bundle, Skill, is_sample
+from catalog_gen.model.sources import Checkout, Provenance, Repository, Source, WorkTree
+from catalog_gen.parse.decode import decode
+from catalog_gen.paths import is_within, relative
+from catalog_gen.sources.discover import Discovery
+from catalog_gen.sources.disk import Disk
+from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.git.program import GitError, ask_git, git, git_remote, git_top
+from catalog_gen.sources.history.follow import Replay
+from catalog_gen.sources.history.log import Commit, GitLog
+from catalog_gen.sources.history.past_paths import folders_above
+from catalog_gen.sources.owners.codeowners import Owners, read_codeowners
+from catalog_gen.sources.skills import SkillFile
+from catalog_gen.text import printable
+
+_MOST_PATHSPECS = 100
+
+
+@dataclass
+class History:
+    """One git work tree, asked about all its skills at once."""
+
+    top: str
+    inside: tuple[str, ...] = ()
+    url: str = ""
+    ref: str = ""
+    commit: str = ""
+    is_submodule: bool = False
+    patience: float = 0  # for a partial clone to fetch the history that it lacks; 0 if it may not
+    pin: str = ""
+    folders: set[str] = field(default_factory=set)
+    commits: Sequence[Commit] = ()  # along first parents, if they have been read
+
+    def ask(self, *arguments: str) -> str:
+        return ask_git(*self.inside, *arguments, cwd=self.top) if self.commit else ""
+
+    @cached_property
+    def _pathspecs(self) -> list[str]:
+        return _pathspecs(self.folders)
+
+    @cached_property
+    def cut_off(self) -> list[str]:
+        """The oldest commits of a shallow clone."""
+        with (
+            contextlib.suppress(OSError),
+            open(os.path.join(self.top, self.ask("rev-parse", "--git-path", "shallow")), encoding="utf-8") as file,
+        ):
+            return file.read().split()
+        return []
+
+    @cached_property
+    def tracked(self) -> frozenset[str]:
+        return frozenset(self.ask("ls-tree", "-rz", "--name-only", self.commit, "--", *self._pathspecs).split("\0"))
+
+    @cached_property
+    def changes(self) -> dict[str, str]:
+        """The date of the last commit in each folder. A second log is read only for those that `commits` leave open."""
+        last: dict[str, Commit] = {}
+        for commit in self.commits:
+            for folder in commit.paths:
+                while folder and (folder := folder.rpartition("/")[0]) not in last:
+                    last[folder] = commit
+        dates = {folder: date_of(commit.time) for folder, commit in last.items() if not commit.is_merge}
+        unknown = self.folders - dates.keys()
+        return self._last_changes(_pathspecs(unknown)) | dates if unknown else dates
+
+    def _last_changes(self, pathspecs: list[str]) -> dict[str, str]:
+        """A shallow clone's oldest commit seems to add every file."""
+        dates: dict[str, str] = {}
+        date = ""
+        for item in self.log(pathspecs).split("\0"):
+            if header := re.fullmatch(r"\n?\x01(\w+) (\d{1,11})", item):
+                date = "" if header[1] in self.cut_off else date_of(int(header[2]))
+                continue
+            folder = item.lstrip("\n")
+            while folder and (folder := posixpath.dirname(folder)) not in dates:
+                dates[folder] = date
+        return dates
+
+    def log(self, pathspecs: list[str]) -> str:
+        options = ("-z", "--name-only", "--no-renames", "--format=%x01%H %ct")
+        arguments = ("-C", self.top, *self.inside, "log", *options, self.commit, "--", *pathspecs)
+        with contextlib.suppress(GitError):
+            return git(*arguments)
+        with contextlib.suppress(GitError):
+            if self.patience:
+                return git_remote(arguments, self.url, self.patience)
+        return ""
+
+
+class Histories:
+    """Asks git once for each work tree, however many skills it holds."""
+
+    def __init__(self, disk: Disk, files: Iterable[SkillFile], fetcher: Fetcher, hosts: GitHosts) -> None:
+        self._disk, self.hosts = disk, hosts
+        self._patience = 0 if fetcher.offline else fetcher.patience
+        self._owners: dict[tuple[Source, str], Owners] = {}
+        self._histories: dict[str, History] = {}
+        self._tops: dict[str, str | None] = {}
+        self._pasts: list[Past] = []
+        self._pasts_for: object = None
+        for file in files:
+            history = self._history_at(file.locations[0].source.repository, os.path.dirname(file.real_file))
+            history.folders.add(relative(os.path.dirname(file.real_file), history.top))
+
+    def pasts(self, skills: Collection[Skill], bundles: Mapping[str, Bundle], discovery: Discovery) -> list[Past]:
+        """Saving a file changes no commit, so they are worked out again only if it changes what may be told."""
+        told = [(s.id, s.name, bool(s.skipped), bundles[s.id].refused, bundles[s.id].left_out) for s in skills]
+        if told != self._pasts_for:
+            held: dict[str, dict[str, tuple[Skill, Bundle]]] = {}
+            for skill in skills:
+                top = self._history_at(skill.repository, os.path.dirname(skill.real_file)).top
+                if not is_sample(skill):
+                    held.setdefault(top, {})[relative(skill.real_file, top)] = skill, bundles[skill.id]
+            for source in discovery.sources:  # Its last skill may have been removed.
+                held.setdefault(self._history_at(source.repository, self._disk.real(source.folder)).top, {})
+            histories = (self._histories[top] for top in held)
+            self._pasts = [self._past(each, held[each.top], discovery) for each in histories if each.commit]
+            self._pasts_for = told
+        return self._pasts
+
+    def _past(self, history: History, skills: Mapping[str, tuple[Skill, Bundle]], discovery: Discovery) -> Past:
+        top, places = history.top, {source: self._disk.real(source.folder) for source in discovery.sources}
+        sources = [source for source, place in places.items() if is_within(place, top) or is_within(top, place)]
+        folders = {relative(places[source], top) if is_within(places[source], top) else "" for source in sources}
+        folders |= {folder for folder in history.folders if folders.isdisjoint(folders_above(folder))}
+        if not folders:
+            return Past()
+        log = GitLog(top, history.inside, history.commit, _pathspecs(folders))
+        try:
+            history.commits = list(log.commits(history.cut_off))
+        except GitError:  # A partial clone lacks old trees, which the other log may fetch.
+            with contextlib.suppress(GitError):
+                if history.patience and history.log(_pathspecs(folders)):
+                    history.commits = list(log.commits(history.cut_off))
+        page = self.hosts.commit_template(history.url)
+        with contextlib.suppress(GitError):
+            return Replay(log, history.commits, skills, self._disk, sources, discovery.secrets, page).run()
+        return Past()
+
+    def work_tree(self, repository: Repository, path: str) -> WorkTree:
+        history = self._history_at(repository, repository.absolute(path))
+        url = self.hosts.clone_url(history.url)
+        return WorkTree(history.top, url, history.ref, history.commit, _is_pinned(repository, history), history.pin)
+
+    def origin(self, repository: Repository, real_paths: Collection[str]) -> Origin:
+        """For paths in one work tree."""
+        history = self._history_at(repository, min(real_paths))
+        paths = sorted({relative(path, history.top) for path in real_paths})
+        commit = history.ask("rev-list", "-1", history.commit, "--", *_pathspecs(set(paths))) or history.commit
+        url = self.hosts.clone_url(history.url)
+        return Origin(repository.name, tuple(printable(path or ".") for path in paths), url, commit)
+
+    def view_url(self, source: Source, real_file: str) -> str:
+        """At its git host, for a file that is no skill's own."""
+        history = self._history_at(source.repository, os.path.dirname(real_file))
+        path = relative(real_file, history.top)
+        view = self.hosts.page_templates(history.url)[0] if history.commit else ""
+        if not history.is_submodule:
+            view = source.view_url or view
+        return fill(view, path=path, ref=history.ref or history.commit, commit=history.commit)
+
+    def _history_at(self, repository: Repository, folder: str) -> History:
+        if checkout := repository.checkout:
+            top = root = checkout.folder
+            for submodule in checkout.submodules:  # the innermost comes last
+                inner = os.path.join(top, *submodule.path.split("/"))
+                if submodule.checkout and is_within(folder, inner):
+                    root, checkout = inner, submodule.checkout
+            inside = ("--git-dir", checkout.git_dir)
+            known = History(root, inside, checkout.url, checkout.ref, checkout.commit, root != top, pin=_pin(checkout))
+            return self._histories.setdefault(root, known)
+        if not (work_tree := self._top_of(folder)):
+            plain = repository.root if is_within(folder, repository.root) else folder
+            return self._histories.setdefault(plain, History(plain))
+        if work_tree not in self._histories:
+            self._histories[work_tree] = _local_history(work_tree, self._patience)
+        return self._histories[work_tree]
+
+    def _top_of(self, folder: str) -> str | None:
+        parent = os.path.dirname(folder)
+        if parent not in self._tops:
+            self._tops[parent] = git_top(parent)
+        return folder if os.path.lexists(os.path.join(folder, ".git")) else self._tops[parent]
+
+    def _codeowners(self, source: Source, history: History) -> Owners:
+        def read(name: str) -> str:
+            path = os.path.join(history.top, *name.split("/"))
+            return decode(self._disk.read_in(source, history.top, path, limits.MANIFEST_BYTES))[0]
+
+        if (source, history.top) not in self._owners:
+            self._owners[source, history.top] = read_codeowners(read, self.hosts.kind(history.url))
+        return self._owners[source, history.top]
+
+    def declared_owner(self, skill: Skill) -> str:
+        """From its frontmatter, CODEOWNERS or its source. This reads no history."""
+        if vendor := next((each.source for each in skill.locations if each.source.third_party), None):
+            return skill.facts.owner or vendor.owner  # Its CODEOWNERS name nobody of the team.
+        history = self._history_at(skill.repository, os.path.dirname(skill.real_file))
+        path = relative(skill.real_file, history.top)
+        return skill.facts.owner or self._codeowners(skill.source, history).owner(path) or skill.source.owner
+
+    def provenance(self, skill: Skill) -> Provenance:
+        history = self._history_at(skill.repository, os.path.dirname(skill.real_file))
+        path, source = relative(skill.real_file, history.top), skill.source
+        owner = self.declared_owner(skill)
+        committed = path in history.tracked
+        view, edit = self.hosts.page_templates(history.url) if committed else ("", "")
+        values = {"path": path, "ref": history.ref or history.commit, "commit": history.commit}
+        on_branch = history.ref and not history.commit.startswith(history.ref)
+        edit = edit if on_branch else ""
+        # The source's own templates are for its own repository.
+        if not history.is_submodule or is_within(os.path.realpath(source.folder), history.top):
+            view, edit = source.view_url or view, source.edit_url or edit
+        view_url, edit_url = fill(view, **values), fill(edit, **values)
+        if not committed:
+            return Provenance(view_url=view_url, edit_url=edit_url, owner=owner)
+        return Provenance(
+            clone_url=self.hosts.clone_url(history.url),
+            web_url=self.hosts.web_url(history.url),
+            ref=history.ref,
+            commit=history.commit,
+            path=path,
+            view_url=view_url,
+            edit_url=edit_url,
+            last_change=history.changes.get(posixpath.dirname(path), ""),
+            owner=owner,
+            in_submodule=_is_pinned(skill.repository, history),
+            pin=history.pin,
+        )
+
+
+def _pathspecs(folders: set[str]) -> list[str]:
+    while len(folders) > _MOST_PATHSPECS:
+        folders = {posixpath.dirname(folder) for folder in folders}
+    return [] if "" in folders else sorted(folders)
+
+
+def _is_pinned(repository: Repository, history: History) -> bool:
+    """Whether it is a submodule of this repository. Its own branch need not be at the commit that this one pins."""
+    return history.is_submodule and history.top != repository.root and is_within(history.top, repository.root)
+
+
+def _pin(checkout: Checkout) -> str:
+    """Clients clone a branch or a tag by its short name, and anything else only by its full commit."""
+    if checkout.locked:
+        return checkout.commit
+    if not checkout.pinned:
+        return ""
+    name = re.sub(r"^refs/(heads|tags)/", "", checkout.ref)
+    is_short_commit = len(name) >= 7 and checkout.commit.startswith(name.lower())
+    return checkout.commit if is_short_commit or name.startswith("refs/") else name
+
+
+def _local_history(top: str, patience: float) -> History:
+    def ask(*arguments: str) -> str:
+        return ask_git(*arguments, cwd=top)
+
+    default_branch = ask("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD").removeprefix("origin/")
+    branch = ask("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+    url, commit = shareable(ask("config", "remote.origin.url")), ask("rev-parse", "--verify", "HEAD")
+    if branch:
+        # A checkout in CI does not record the default branch.
+        pin = "" if branch in ([default_branch] if default_branch else ["main", "master"]) else branch
+    elif commit == ask("rev-parse", "--verify", "refs/remotes/origin/HEAD"):
+        pin = ""
+    else:
+        pin = ask("describe", "--tags", "--exact-match") or commit
+    is_submodule = bool(ask("rev-parse", "--show-superproject-working-tree"))
+    return History(top, (), url, branch or default_branch, commit, is_submodule, patience, pin)

@@ -1,0 +1,1 @@
+"""CODEOWNERS, as each git host reads it."""

@@ -1,0 +1,1 @@
+"""Reads marketplaces and plugins."""

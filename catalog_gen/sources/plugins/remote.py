@@ -1,0 +1,90 @@
+"""Fetches the remote plugins that a marketplace opts in to, and lists the others as external."""
+
+import os
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from catalog_gen.config.project import Project
+from catalog_gen.errors import CatalogError
+from catalog_gen.model import rules
+from catalog_gen.model.findings import Finding
+from catalog_gen.model.git_urls import is_local, repository_name
+from catalog_gen.model.lock import Wanted
+from catalog_gen.model.sources import Remote, Repository, Source
+from catalog_gen.model.texts import Span
+from catalog_gen.paths import inner_path, is_within
+from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.git.locked import fetch_wanted, names_in_lock
+from catalog_gen.sources.locate import make_source
+from catalog_gen.sources.plugins.manifests import MarketplaceEntry, PluginReader
+from catalog_gen.text import suggest
+
+
+def _is_wanted(entry: MarketplaceEntry) -> bool:
+    wanted = entry.marketplace.source.fetch_plugins
+    return entry.origin.remote is not None and (wanted if isinstance(wanted, bool) else entry.name in wanted)
+
+
+def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> list[Source]:
+    _check_wanted_names(reader)
+    fetched = []
+    for entry in filter(_is_wanted, reader.remote_entries):
+        assert entry.origin.remote
+        checkout = entry.marketplace.source.repository.checkout
+        if is_local(entry.origin.remote.url) and checkout and checkout.url:
+            message = f"Plugin `{entry.name}` is at a path on this machine, which a remote marketplace may not name."
+            reader.findings.append(_at_entry(entry, message, "Give the plugin an https or ssh URL."))
+        else:
+            fetched.append((entry, entry.origin.remote.named_by(checkout.url if checkout else "")))
+    in_lock = names_in_lock(remote.url for _, remote in fetched)
+    wanted = [_as_wanted(entry, remote, in_lock[remote.url]) for entry, remote in fetched]
+    sources, added = [], set()
+    for (entry, remote), checkout in zip(fetched, fetch_wanted(project, fetcher, wanted), strict=True):
+        if not checkout:
+            continue
+        path = inner_path(entry.origin.remote_path)
+        # Keyed by the entry, so that moving the pin to a new commit keeps every id.
+        repository = Repository(
+            f"{entry.marketplace.id}/{entry.name}", repository_name(remote.url), checkout.folder, "git", checkout
+        )
+        real = os.path.realpath(repository.absolute(path or ""))
+        if path is None or not os.path.isdir(real) or not is_within(real, repository.root):
+            reader.findings.append(_at_entry(entry, f"{remote.label} lacks the folder of plugin `{entry.name}`."))
+            continue
+        market = entry.marketplace.source
+        source = replace(make_source("marketplace", repository, path), follow=market.follow, owner=market.owner)
+        sources.append(replace(source, plugins_only=True, named=False, third_party=market.third_party))
+        reader.add_plugin(sources[-1], path, entry)
+        added.add(id(entry))
+    for entry in reader.remote_entries:
+        if id(entry) not in added:
+            reader.add_plugin(entry.marketplace.source, None, entry)
+    return sources
+
+
+def _as_wanted(entry: MarketplaceEntry, remote: Remote, repository: str) -> Wanted:
+    source = entry.marketplace.source
+    return Wanted(
+        entry.name, repository, remote, entry.origin.remote_path, source.submodules, source.follow, source.name
+    )
+
+
+def _at_entry(entry: MarketplaceEntry, message: str, remedy: str = "") -> Finding:
+    return rules.MISSING_PLUGIN_PATH.at(
+        entry.marketplace.source.repository, entry.file, message, Span(entry.line), remedy
+    )
+
+
+def _check_wanted_names(reader: PluginReader) -> None:
+    listed = defaultdict(list)
+    for entry in reader.remote_entries:
+        listed[entry.marketplace.source].append(entry.name)
+    for plugin in reader.plugins:
+        listed[plugin.source].append(plugin.entry_name)
+    for source, names in listed.items():
+        for name in () if isinstance(source.fetch_plugins, bool) else source.fetch_plugins:
+            if name not in names:
+                raise CatalogError(
+                    f"catalog-gen setting `fetch_plugins`: {source.name} has no plugin `{name}`. {suggest(name, names)}"
+                )

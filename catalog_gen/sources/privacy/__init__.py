@@ -1,0 +1,1 @@
+"""Decides what may be read and published."""

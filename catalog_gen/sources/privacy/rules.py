@@ -1,0 +1,178 @@
+"""The one place that decides whether a path may be read. It goes by where the path really leads."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+
+from catalog_gen.agents.places import Places
+from catalog_gen.model.skills import SKILL_FILE
+from catalog_gen.model.sources import Repository, Source
+from catalog_gen.paths import below, is_within, join, relative
+from catalog_gen.patterns import path_matcher, printed_path_matcher
+from catalog_gen.sources.privacy.ignores import Ignores
+from catalog_gen.sources.privacy.secrets import has_secret_name
+
+
+class Refusal(Enum):
+    EXCLUDED = "it is excluded"
+    LINK_TO_EXCLUDED = "it is a link to an excluded path"
+    OUTSIDE = "it is a link that leaves the source"
+    SECRET = "its name suggests a secret"
+    IGNORED = "git ignores it"
+    LINK_TO_IGNORED = "it is a link to a path that git ignores"
+
+
+@dataclass(frozen=True)
+class FolderItem:
+    """A name in a folder."""
+
+    source: Source
+    path: str  # by which it was reached, in the source's repository
+    place: str  # where the name itself is: its folder's real path, and the name
+    real: str  # where it leads
+    is_folder: bool = False
+
+
+@dataclass
+class Privacy:
+    base: str
+    exclude: Sequence[str]
+    places: Places
+    sources: Sequence[Source]
+    ignores: Ignores
+    usage: str = ""  # the real path of the counts of use; from `base`, which a review moves
+    _matchers: dict[Repository, Callable[[str], bool]] = field(default_factory=dict)
+
+    def refusal(self, entry: FolderItem, tops: Sequence[str], skill_file: str = "") -> Refusal | None:
+        """`tops` are the real folders that it may lie in. `skill_file` is given for a file of that skill.
+
+        Raises OSError where git cannot say what it ignores.
+        """
+        source, real = entry.source, entry.real
+        if self.is_excluded(source, entry.path, entry.is_folder):
+            return Refusal.EXCLUDED
+        if self.holds_usage(entry.place, real):
+            return Refusal.EXCLUDED
+        top = _holding(real, tops)
+        if top is None or (real != entry.place and ".git" in relative(real, top).split("/")):
+            return Refusal.OUTSIDE
+        is_linked = real != source.repository.absolute(entry.path)
+        if self.exclude and is_linked and self.excludes(real, entry.is_folder, source):
+            return Refusal.LINK_TO_EXCLUDED
+        if skill_file and entry.is_folder and self._is_private_skill(entry, tops, skill_file):
+            return Refusal.EXCLUDED  # Any other refusal is reported, which would give its name away.
+        if skill_file:
+            return self._bundled_refusal(entry, tops, skill_file)
+        # What git ignores in an agent's folder is personal: it is read, and `is_personal` says so.
+        if self._is_ignored(entry, entry.place, tops) and not self._is_agents(source, entry.path):
+            return Refusal.IGNORED
+        if real != entry.place and self._is_ignored(entry, real, tops):
+            is_own_link = source.repository.kind == "home" or self._is_ignored(entry, entry.place, tops)
+            if not is_own_link and not self._is_agents(source, relative(real, source.repository.root)):
+                return Refusal.LINK_TO_IGNORED
+        if not entry.is_folder and any(_is_secret(place, tops) for place in {entry.place, real}):
+            return Refusal.SECRET
+        return None
+
+    def holds_usage(self, *files: str) -> bool:
+        """Such a file may name personal skills."""
+        if not self.usage:
+            return False
+        usage = os.path.normpath(os.path.join(self.base, self.usage))
+        return any(
+            file == usage or (os.path.dirname(file) == usage and file.lower().endswith(".csv")) for file in files
+        )
+
+    def is_personal(self, entry: FolderItem, tops: Sequence[str]) -> bool:
+        """For a skill's file that may be read: git ignores it, and no root names its agent's folder."""
+        if entry.source.repository.kind != "local":
+            return False
+        if not any(self._is_ignored(entry, place, tops) for place in {entry.place, entry.real}):
+            return False
+        path = entry.source.repository.absolute(entry.path)
+        return not any(
+            source.named and self.places.is_agent_folder(source, source.path) and is_within(path, source.folder)
+            for source in self.sources
+        )
+
+    def _is_private_skill(self, folder: FolderItem, tops: Sequence[str], skill_file: str) -> bool:
+        """For a folder in a skill or a plugin."""
+        file = os.path.join(folder.place, SKILL_FILE)
+        if not self.ignores.files.exists(file):
+            return False
+        if self.is_excluded(folder.source, join(folder.path, SKILL_FILE)):
+            return True
+        top = None if folder.source.repository.kind == "git" else _holding(file, tops)
+        return top is not None and self.ignores.is_ignored_beside(skill_file, file, top, False)
+
+    def _bundled_refusal(self, entry: FolderItem, tops: Sequence[str], skill_file: str) -> Refusal | None:
+        places, slash = dict.fromkeys((entry.place, entry.real)), "/" if entry.is_folder else ""
+        folder = os.path.dirname(skill_file)
+        if any(has_secret_name(relative(place, folder) + slash) for place in places):
+            return Refusal.SECRET
+        # A marketplace may list a folder that git ignores, which the search for skills would never have entered.
+        is_local = entry.source.repository.kind == "local"
+        if is_local and self._is_ignored(entry, folder, tops) and not self._is_agents(entry.source, entry.path):
+            return Refusal.IGNORED
+        for place, refusal in zip(places, (Refusal.IGNORED, Refusal.LINK_TO_IGNORED), strict=False):
+            top = None if entry.source.repository.kind == "git" else _holding(place, tops)
+            if top and self.ignores.is_ignored_beside(skill_file, place, top, entry.is_folder):
+                return refusal
+        return None
+
+    def _is_ignored(self, entry: FolderItem, place: str, tops: Sequence[str]) -> bool:
+        top = None if entry.source.repository.kind == "git" else _holding(place, tops)  # All of a commit is tracked.
+        if top is None:
+            return False
+        # A source was asked for, whether or not git ignores it; a folder that a link leads to was not.
+        return self.ignores.is_ignored(place, top) or (top != tops[0] and self.ignores.is_wholly_ignored(top))
+
+    def _is_agents(self, source: Source, path: str) -> bool:
+        return self.places.is_agent_folder(source, path) or self.places.leads_to_agent_folder(path)
+
+    @cached_property
+    def _matches(self) -> Callable[[str], bool]:
+        return path_matcher(self.exclude)
+
+    def matcher(self, patterns: Sequence[str], repository: Repository) -> Callable[[str], bool]:
+        """For paths from the top of the repository, by patterns that may be written as `check` prints a path."""
+        is_local = repository.kind == "local" or repository.key == "."
+        folders = (self.base, os.path.realpath(os.curdir)) if is_local else ()
+        return printed_path_matcher(
+            patterns, "~" if repository.kind == "home" else repository.prefix, repository.root, folders
+        )
+
+    def is_excluded(self, source: Source, path: str, is_folder: bool = False) -> bool:
+        """A pattern may be written from the repository, from the source or from mkdocs.yml, or as `check` prints it."""
+        if not self.exclude:
+            return False
+        repository = source.repository
+        if repository not in self._matchers:
+            self._matchers[repository] = self.matcher(self.exclude, repository)
+        if path and self._matchers[repository](f"{path}/" if is_folder else path):
+            return True
+        forms = repository.show(path), below(path, source.path), self._from_base(repository.absolute(path))
+        return self._matches_any([form for form in forms if form != path], is_folder)
+
+    def excludes(self, place: str, is_folder: bool = False, *more: Source) -> bool:
+        """For an absolute path, which need not lie in any source's folder."""
+        holders = (source for source in (*more, *self.sources) if is_within(place, source.repository.root))
+        return self._matches_any([self._from_base(place)], is_folder) or any(
+            self.is_excluded(source, relative(place, source.repository.root), is_folder) for source in holders
+        )
+
+    def _from_base(self, path: str) -> str | None:
+        return relative(path, self.base) if is_within(path, self.base) else None
+
+    def _matches_any(self, forms: Sequence[str | None], is_folder: bool) -> bool:
+        return any(self._matches(f"{form}/" if is_folder else form) for form in set(forms) if form)
+
+
+def _is_secret(place: str, tops: Sequence[str]) -> bool:
+    return has_secret_name(relative(place, _holding(place, tops) or os.path.dirname(place)))
+
+
+def _holding(path: str, tops: Sequence[str]) -> str | None:
+    return next((top for top in tops if is_within(path, top)), None)

@@ -1,0 +1,1 @@
+"""Reads a catalog that was built elsewhere, and what was installed from it."""

@@ -1,0 +1,1 @@
+"""Reads agents' logs, and the counts made of them."""
