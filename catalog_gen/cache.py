@@ -92,8 +92,11 @@ class Pack(Generic[T]):
         self._used[key], self._has_news = msgspec.Raw(msgspec.msgpack.encode(result)), True
 
     def get(self, content: bytes, make: Callable[[], T]) -> T:
-        if (result := self.find(key := self.key(content))) is None:
-            self.put(key, result := make())
+        key = self.key(content)
+        result = self.find(key)
+        if result is None:
+            result = make()
+            self.put(key, result)
         return result
 
     def save(self) -> None:

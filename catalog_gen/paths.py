@@ -62,4 +62,6 @@ def not_portable(paths: Collection[str]) -> list[str]:
 def inner_path(text: str) -> str | None:
     """A path typed relative to some folder, normalised; None if it leaves that folder."""
     path = posixpath.normpath(text.strip().replace("\\", "/") or ".")
-    return None if re.match(r"\.\.(/|$)|/|[A-Za-z]:", path) or "\0" in path else "" if path == "." else path
+    if re.match(r"\.\.(/|$)|/|[A-Za-z]:", path) or "\0" in path:
+        return None
+    return "" if path == "." else path

@@ -4,14 +4,14 @@ import os
 import posixpath
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from catalog_gen.agents.commands import PluginAddress, PluginCommands, as_scp
 from catalog_gen.agents.dialects import Dialect, Fields, ParseError, parse_strictly, quote_values
-from catalog_gen.agents.listing import ListingCost, ListingLimits, listing_cost
+from catalog_gen.agents.listing import ListingLimits
 from catalog_gen.agents.plugin_parts import PATHS, Key, Layout, PartRules
 from catalog_gen.agents.plugin_scan import (
     Listing,
@@ -23,6 +23,7 @@ from catalog_gen.agents.plugin_scan import (
     usual_folders,
 )
 from catalog_gen.agents.profile import Profile
+from catalog_gen.agents.reserved_names import can_add, name_problem
 from catalog_gen.agents.roots import MANAGED, in_home, in_project
 from catalog_gen.agents.schemas import (
     DESCRIPTIVE,
@@ -63,10 +64,6 @@ _MANAGED_IN, _MANAGED_FOLDER = {
     "darwin": ("/Library/Application Support", "ClaudeCode"),
     "win32": ("C:\\Program Files", "ClaudeCode"),
 }.get(sys.platform, ("/etc", "claude-code"))
-_COMMAND_BLOCK = re.compile(r"```!(.*?)```", re.S)
-_INLINE_COMMAND = re.compile(r"(?<![^\s\ufeff])!`([^`]++)`")
-_CODE_SPAN = re.compile(r"`[^`\n]++`")
-_ANY_COMMAND = re.compile(r"(?:Bash|PowerShell)(?:\((?:\**|(?:ba|z)?sh(?: -c)?[: ]\*)\))?")
 _BUDGET_FRACTION = 0.01  # of the default model's context
 LISTING = ListingLimits(
     budget=30_000,
@@ -98,21 +95,7 @@ _COMMANDS = frozenset(
         insights list-agents mcp model output-style recap reload-plugins reload-skills rename team-onboarding usage""",
     )
 )
-OFFICIAL_MARKETPLACES = frozenset(
-    re.findall(
-        r"\S+",
-        """agent-skills anthropic-agent-skills anthropic-marketplace anthropic-plugin-directory anthropic-plugins
-        claude-code-marketplace claude-code-plugins claude-community claude-for-financial-services claude-for-legal
-        claude-plugins-community claude-plugins-official claude-tag-plugins financial-services-plugins
-        first-party-plugins healthcare knowledge-work-plugins life-sciences""",
-    )
-)
 _OFFICIAL_ORIGIN = "https://github.com/anthropics/"
-_FORBIDDEN_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")
-_VENDOR, _GAP = "(?:anthropic|claude)", "[^a-z0-9]*+"
-_SOUNDS_OFFICIAL = re.compile(
-    f"official{_GAP}{_VENDOR}|{_VENDOR}{_GAP}official|^{_VENDOR}{_GAP}(?:marketplace|plugins)"
-)
 _TOOLS = (
     "AskUserQuestion",
     "EnterPlanMode",
@@ -175,22 +158,11 @@ def _scan(files: Files, folder: str, name: str, entry: Declaration | None, manif
     return PluginScan(prefix, (("skills",) if declares else usual_folders(files, folder)) + listed)
 
 
-def _name_problem(name: str, is_official: bool) -> str:
-    """Why it will not add a marketplace of this name, if so."""
-    if name.lower() in OFFICIAL_MARKETPLACES:
-        return "" if is_official else "is reserved"
-    if name.lower() in _FORBIDDEN_MARKETPLACES:
-        return "is reserved"
-    if sound := _SOUNDS_OFFICIAL.search(name.lower()):
-        return f"is reserved, as `{sound[0]}` sounds official"
-    return "" if name.isascii() else "has characters outside ASCII"
-
-
 def _marketplace_failure(marketplace: Marketplace) -> PluginScan | None:
     # A copy that has no remote, such as an unpacked archive, is taken at its word.
     is_owned = marketplace.owner == "Anthropic" or marketplace.owner_email.endswith("@anthropic.com")
     is_official = marketplace.origin.lower().startswith(_OFFICIAL_ORIGIN) if marketplace.origin else is_owned
-    problem = _name_problem(marketplace.name, is_official)
+    problem = name_problem(marketplace.name, is_official)
     if not problem or marketplace.source.repository.kind == "home":
         return None
     failure = f"the marketplace's name, `{marketplace.name}`, {problem}"
@@ -218,23 +190,13 @@ def _spell(url: str) -> str:
     return with_git_suffix(url) if re.match(r"https?://|[\w.-]+@[^:/]+:", url) else ""
 
 
-def is_reserved_plugin(name: str) -> bool:
-    """`plugin validate` fails a third party's marketplace for a name that passes as Anthropic's own."""
-    return bool(re.match(r"(claude|anthropics?|cc-plugin)(-|$)", name))
-
-
-def settings_to_offer(address: PluginAddress) -> dict[str, object]:
+def _settings_to_offer(address: PluginAddress) -> dict[str, object]:
     """In a repository's .claude/settings.json, these offer the plugin to whoever opens it."""
     source = {"source": "git", "url": with_git_suffix(as_scp(address.url)), "ref": address.ref}
     return {
         "extraKnownMarketplaces": {address.marketplace: {"source": source}},
         "enabledPlugins": {f"{address.plugin}@{address.marketplace}": True},
     }
-
-
-def can_add(name: str, place: str) -> bool:
-    """Whether `plugin marketplace add PLACE` takes a marketplace of this name. A clone of an official one fails."""
-    return not _name_problem(name, is_official=place.lower().startswith("anthropics/"))
 
 
 def _dependencies(files: Files, folder: str | None, entry: Declaration | None, marketplace: str) -> list[str]:
@@ -330,24 +292,7 @@ def _switch(state: AgentState, project: str | None, names: Sequence[str], real_f
     return Switch(f"Remove `{names[0]}` from `skillOverrides`", files, is_user_only=value != "off")
 
 
-def inline_commands(body: str) -> list[tuple[int, str]]:
-    """What runs as the skill loads, each with the offset where it opens. The client does not read Markdown for this."""
-
-    def blanked(span: re.Match[str]) -> str:
-        is_kept = body[span.start() - 1 : span.start()] in ("!", "`")
-        return span[0] if is_kept else f"`{' ' * (len(span[0]) - 2)}`"
-
-    found = list(_COMMAND_BLOCK.finditer(body))
-    if "!`" in body:
-        found += _INLINE_COMMAND.finditer(_CODE_SPAN.sub(blanked, body))
-    return sorted((each.start(), each[1].strip()) for each in found if each[1].strip())
-
-
-def is_unrestricted_shell(tool: str) -> bool:
-    return _ANY_COMMAND.fullmatch(tool) is not None
-
-
-def claude_only_needs(skill: Skill) -> list[str]:
+def _own_features(skill: Skill) -> list[str]:
     """Tools and variables that the skill names and that are Claude Code's own."""
     body, allowed = skill.document.body, {tool.partition("(")[0] for tool in skill.facts.allowed_tools}
     named = [name for name in (*_TOOLS, *_VARIABLES) if name in allowed or name in body]
@@ -376,12 +321,6 @@ def _listing_limits(state: AgentState, project: str | None) -> ListingLimits:
         name_only=frozenset(name for name, value in overrides.items() if value == "name-only"),
         hidden=hidden,
     )
-
-
-def cost_in_listing(skills: Iterable[Skill]) -> ListingCost:
-    """What these skills take of the listing budget, alone in a project with the default settings."""
-    named = ((skill.qualified_name, skill) for skill in skills)
-    return listing_cost(sorted(named, key=lambda pair: pair[0]), LISTING)
 
 
 def _runs_hook(hook: Hook) -> bool:
@@ -456,6 +395,8 @@ PROFILE = Profile(
     update="claude plugin marketplace update {marketplace} && claude plugin update {plugin}",
     switch=_switch,
     plugin_commands=PluginCommands("claude", spell=_spell, can_add=can_add),
+    settings_to_offer=_settings_to_offer,
+    own_features=_own_features,
     installer_name=_ID,
     use_event=UseEvent("skill_activated", hidden_name="custom_skill", shows_names="OTEL_LOG_TOOL_DETAILS=1"),
 )

@@ -135,7 +135,7 @@ def _switch(state: AgentState, project: str | None, names: Sequence[str], real_f
 
 def _listing_limits(state: AgentState, project: str | None) -> ListingLimits:
     describes = state.merged(_SETTINGS, project, "features").get("omit_skill_descriptions") is False
-    return ListingLimits(_LISTING_BYTES, 1024, _OWN_SKILLS, shared=True, describes=describes)
+    return ListingLimits(_LISTING_BYTES, 1024, _OWN_SKILLS, describes=describes)
 
 
 def _policy(files: Files, skill: Skill) -> Mapping[str, Any]:
@@ -235,6 +235,7 @@ PROFILE = Profile(
     update="codex plugin marketplace upgrade",
     switch=_switch,
     listing_limits=_listing_limits,
+    shares_listing=True,
     plugin_commands=PluginCommands("codex", "add"),
     installer_name=_ID,
     use_event=UseEvent("codex.skill_invocation"),  # the metric `codex.skill.injected` repeats it

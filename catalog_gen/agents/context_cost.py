@@ -1,6 +1,9 @@
 """An estimate of what a skill, a command or a subagent takes of Claude Code's context."""
 
+from collections.abc import Iterable
+
 from catalog_gen.agents.claude_code import LISTING
+from catalog_gen.agents.listing import ListingCost, listing_cost
 from catalog_gen.model.components import ComponentKind, ContextCost
 from catalog_gen.model.skills import Facts, Skill
 from catalog_gen.model.texts import Document
@@ -17,6 +20,12 @@ def cost_of(kind: ComponentKind, name: str, facts: Facts, document: Document) ->
 
 def cost_of_skill(skill: Skill) -> ContextCost:
     return cost_of("skill", skill.qualified_name, skill.facts, skill.document)
+
+
+def cost_in_listing(skills: Iterable[Skill]) -> ListingCost:
+    """What these skills take of the listing budget, alone in a project with the default settings."""
+    named = ((skill.qualified_name, skill) for skill in skills)
+    return listing_cost(sorted(named, key=lambda pair: pair[0]), LISTING)
 
 
 def tokens(characters: int) -> int:

@@ -17,7 +17,6 @@ class ListingLimits:
     built_in: Mapping[str, int] = field(default_factory=dict)  # its own skills, and the length of each description
     name_only: frozenset[str] = frozenset()  # by the agent's settings
     hidden: frozenset[str] = frozenset()
-    shared: bool = False  # descriptions share the room that the names leave; a name that does not fit is left out
     describes: bool = True  # False if the model gets names alone, however much room there is
 
 
@@ -60,7 +59,7 @@ def listing_cost(named: Iterable[tuple[str, Skill]], limits: ListingLimits) -> L
 
 
 def shared_cost(named: Iterable[tuple[str, str, Skill]], limits: ListingLimits) -> ListingCost:
-    """For a `shared` budget. Takes each skill with its name and its folder below the root, in the agent's order.
+    """For `shares_listing`. Takes each skill with its name and its folder below the root, in the agent's order.
 
     A line is `- name: description (file: r1/folder/SKILL.md)`, and is counted in whole tokens.
     """

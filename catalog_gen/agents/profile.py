@@ -5,15 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from catalog_gen import limits
-from catalog_gen.agents.commands import PluginCommands
+from catalog_gen.agents.commands import PluginAddress, PluginCommands
 from catalog_gen.agents.dialects import Dialect
 from catalog_gen.agents.listing import ListingLimits
 from catalog_gen.agents.plugin_scan import PluginRules
 from catalog_gen.agents.roots import Root
-from catalog_gen.agents.state import (
-    AgentState,
-    Switch,
-)
+from catalog_gen.agents.state import AgentState, Switch
 from catalog_gen.agents.telemetry import UseEvent
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import Skill
@@ -63,6 +60,8 @@ class Profile:
     plugin_home: str = ""  # under the home folder: all that is in it belongs to plugins
     # The rest is one program's commands, and its state on a machine, which a team's profile does not inherit.
     plugin_commands: PluginCommands | None = None
+    settings_to_offer: Callable[[PluginAddress], dict[str, object]] | None = None  # to whoever opens a repository
+    own_features: Callable[[Skill], list[str]] | None = None  # those that a skill names, and no other agent has
     skill_command: Callable[[str, str, str], str] | None = None  # given a git URL, a ref or "", and the skill's folder
     installer_name: str = ""  # for `npx skills add --agent`
     use_event: UseEvent | None = None
@@ -70,6 +69,7 @@ class Profile:
     managed_folder: str = ""  # under that
     home_variable: tuple[str, str] | None = None  # an environment variable, and the folder under ~ that it moves
     listing_limits: Callable[[AgentState, str | None], ListingLimits] | None = None  # given the project's folder
+    shares_listing: bool = False  # descriptions share the room that names leave; a name that does not fit is left out
     update: str = ""  # the command that updates an installed {plugin} of a {marketplace}
     installs: Callable[[AgentState, str | None], Iterator[Install]] | None = None  # given the project's folder
     # Given the project's folder, the skill's name (then, in a plugin, its prefixed name), and its real file.

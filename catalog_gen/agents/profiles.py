@@ -19,9 +19,7 @@ from catalog_gen.agents import (
 )
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.roots import Root, read_root
-from catalog_gen.agents.state import (
-    AgentState,
-)
+from catalog_gen.agents.state import AgentState
 from catalog_gen.model.files import Files
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.sources import Source
@@ -59,6 +57,8 @@ def profiles_for(settings: Settings) -> dict[str, Profile]:
             basis="from this site's configuration",
             roots=tuple(_team_root(label, base, own.id) for label in labels),
             plugin_commands=None,
+            settings_to_offer=None,
+            own_features=None,
             skill_command=None,
             installer_name="",
             use_event=None,

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from catalog_gen.agents.claude_code import is_reserved_plugin
+from catalog_gen.agents.reserved_names import is_reserved_plugin
 from catalog_gen.model import rules
 from catalog_gen.model.export import LOOKUP, Export, ExportedPlugin
 from catalog_gen.model.settings import ExportSettings

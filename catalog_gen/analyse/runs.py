@@ -4,7 +4,6 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from catalog_gen.agents.claude_code import inline_commands
 from catalog_gen.model.components import Component
 from catalog_gen.model.runs import Occurrence, Run, Runs
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
@@ -22,7 +21,7 @@ _Read = list[tuple[str, Runs]]  # each file's path, and its record
 
 
 def runs_of(records: Records, skill: Skill, bundle: Bundle) -> Runs:
-    name, own = skill.location.file_name, records.document_runs(skill.document, inline_commands)
+    name, own = skill.location.file_name, records.document_runs(skill.document)
     runs = _with_code(records, bundle, [(name, own)])
     return replace(runs, items=(*(replace(run, path=name) for run in own.items), *runs.items))
 
@@ -35,7 +34,7 @@ def runs_of_plugin(records: Records, plugin: Plugin, bundle: Bundle, components:
         if not (file := files.get(path_in(plugin, component))):
             continue
         if file.is_markdown:
-            read.append((file.path, records.document_runs(parse_document(file.shown), inline_commands)))
+            read.append((file.path, records.document_runs(parse_document(file.shown))))
         else:
             read.append((file.path, declared_runs(component)))
     return _with_code(records, bundle, read, named_files(components))

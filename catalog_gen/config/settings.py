@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 from msgspec.inspect import type_info
 
-from catalog_gen.agents.claude_code import can_add, is_reserved_plugin
 from catalog_gen.agents.profiles import PROFILES, known_agents
+from catalog_gen.agents.reserved_names import can_add, is_reserved_plugin
 from catalog_gen.config.mistakes import mistakes_in
 from catalog_gen.errors import CatalogError
 from catalog_gen.model.git_urls import redact

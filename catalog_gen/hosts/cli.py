@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from catalog_gen.sources.published.catalog import Published
 
 F = TypeVar("F", bound=Callable[..., Any])
-_AGENTS = "claude-code, codex, gemini-cli, opencode, copilot, cursor, codebolt, superpowers, registry, or your own"
 
 
 def _sources(command: F) -> F:
@@ -34,7 +33,15 @@ def _format(*choices: str) -> Callable[[F], F]:
     return click.option("--format", "form", type=click.Choice(choices), default=choices[0], show_default=True)
 
 
-_agent = click.option("--agent", metavar="ID", help=f"Answer as this agent would: {_AGENTS}.")
+class _AgentOption(click.Option):
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from catalog_gen.agents.profiles import PROFILES
+
+        self.help = f"Answer as this agent would: {', '.join(PROFILES)}, or your own."
+        return super().get_help_record(ctx)
+
+
+_agent = click.option("--agent", metavar="ID", cls=_AgentOption)
 
 
 def _catalog(purpose: str, required: bool = False) -> Callable[[F], F]:

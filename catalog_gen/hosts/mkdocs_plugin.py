@@ -33,7 +33,7 @@ from catalog_gen.publish.builder import Builder
 from catalog_gen.publish.inputs import config_paths
 from catalog_gen.publish.output import refuse_to_empty
 from catalog_gen.publish.preview import Preview
-from catalog_gen.publish.publisher import Shell
+from catalog_gen.publish.publisher import Shell, ThemeSearch
 from catalog_gen.render.assets import SCRIPT, STYLE
 from catalog_gen.render.environment import COMPILED
 
@@ -46,7 +46,8 @@ log = get_plugin_logger("catalog-gen")
 _LAST = -100
 # Two thirds of Material's own files, which no reader needs.
 _SOURCE_MAP = re.compile(r"assets/.*\.min\.(js|css)\.map$")
-_THEME_SEARCH = "assets/javascripts/lunr/"
+_SEARCH_SCRIPTS = "assets/javascripts/lunr/"
+_SEARCH_INDEX = ThemeSearch("search/search_index.json", "docs")
 
 
 @contextmanager
@@ -134,10 +135,10 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         searches = (plugin for name, plugin in config.plugins.items() if name.rpartition("/")[2] == "search")
         with_search_box = not any(plugin.config.get("enabled", True) for plugin in searches)
         for file in [file for file in files if file.src_dir in config.theme.dirs]:
-            if _SOURCE_MAP.match(file.src_uri) or (with_search_box and file.src_uri.startswith(_THEME_SEARCH)):
+            if _SOURCE_MAP.match(file.src_uri) or (with_search_box and file.src_uri.startswith(_SEARCH_SCRIPTS)):
                 files.remove(file)
         taken = frozenset(file.dest_uri for file in own)
-        shell = Shell(config.site_dir, taken, with_search_box, self.final_site_dir or "")
+        shell = Shell(config.site_dir, taken, None if with_search_box else _SEARCH_INDEX, self.final_site_dir or "")
         sources = (file.src_uri for file in own)
         site = self._builder.lay_out(shell, sources, config.site_name, config.site_url, config.use_directory_urls)
         self._urls = site.urls

@@ -6,7 +6,7 @@ from catalog_gen.cache import ContentCache, Pack
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Bundle, BundledFile, Facts, Skill
 from catalog_gen.model.texts import Cue, Document, Outline
-from catalog_gen.parse.audit.runs import CommandFinder, document_runs, script_runs
+from catalog_gen.parse.audit.runs import document_runs, script_runs
 from catalog_gen.parse.decode import decode, decode_as, encoding_of
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.frontmatter.facts import read_facts
@@ -28,7 +28,8 @@ class Records:
 
     def document(self, data: bytes, capability: bool) -> tuple[Document, Facts]:
         """The facts are those of the file alone, so they have no name unless it gives one."""
-        if record := self._headers.find(key := self._headers.key(b"%d" % capability + data)):
+        key = self._headers.key(b"%d" % capability + data)
+        if record := self._headers.find(key):
             document, facts, encoding = record
             body = decode_as(data, encoding)[0][len(document.header) :]
             return structs.replace(document, body=body, data=data), facts
@@ -57,9 +58,9 @@ class Records:
     def _outline(self, file: BundledFile) -> Outline:
         return self._outlines.get(file.digest.encode(), lambda: outline_of(decode(file.shown)[0]))
 
-    def document_runs(self, document: Document, find_commands: CommandFinder) -> Runs:
+    def document_runs(self, document: Document) -> Runs:
         content = b"%d\0" % len(document.header) + document.data
-        return self._runs.get(content, lambda: document_runs(document, find_commands))
+        return self._runs.get(content, lambda: document_runs(document))
 
     def script_runs(self, file: BundledFile) -> Runs:
         return self._runs.get(file.digest.encode(), lambda: script_runs(decode(file.shown)[0]))

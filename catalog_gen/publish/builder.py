@@ -150,7 +150,7 @@ class Builder:
         publisher = self._publisher
         site, shell = publisher.site, publisher.shell
         html = frame.without_repository_lookup(html)
-        if shell.with_search_box:
+        if not shell.theme_search:
             html = frame.with_search_box(html, site.fragment("search.html", "", {}))
         if url is not None and site.snapshot.settings.history:
             html = frame.with_feed_link(html, "../" * url.removeprefix("./").count("/"))

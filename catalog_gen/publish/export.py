@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from catalog_gen.agents.claude_code import is_reserved_plugin
+from catalog_gen.agents.reserved_names import is_reserved_plugin
 from catalog_gen.analyse.catalog import personal_skills
 from catalog_gen.analyse.checks.run import graded
 from catalog_gen.analyse.export_plan import plan_export

@@ -22,8 +22,15 @@ from catalog_gen.render.site import Maker, Page, Site
 from catalog_gen.workers import in_background
 
 _LONG_BUILD = 500
-# Each engine's search index, and the key of its list of pages.
-_THEME_SEARCH = {"mkdocs": ("search/search_index.json", "docs"), "zensical": ("search.json", "items")}
+
+
+@dataclass(frozen=True)
+class ThemeSearch:
+    """The form of an engine's own search index."""
+
+    path: str
+    key: str  # of its list of pages
+    required: Callable[[str], dict[str, object]] = lambda title: {}  # what else a page must have
 
 
 @dataclass
@@ -32,13 +39,13 @@ class Shell:
 
     folder: str
     own_files: frozenset[str]  # what the site's own docs put there, which is never overwritten
-    with_search_box: bool  # ours, in the header; not beside the `search` plugin
+    theme_search: ThemeSearch | None  # for a site that keeps the `search` plugin; any other gets our box
     replaces: str = ""  # the folder of the last site, if it stays until this one is whole
     frame: Frame | None = None
     own_records: list[Record] = field(default_factory=list)
     menu: dict[str, str] = field(default_factory=dict)  # the menu's pages by path, themed but empty
     sitemap: str | None = None
-    theme_search: bytes | None = None  # for a site that keeps the `search` plugin
+    theme_index: bytes | None = None  # of `theme_search`, as the engine wrote it
     written: set[str] = field(default_factory=set)  # what a publisher has added to the folder
 
 
@@ -49,10 +56,6 @@ class Publisher:
     terms_of: TermsOf
     _made: dict[str, bytes] = field(default_factory=dict)
     _has_written: bool = False
-
-    @property
-    def _engine(self) -> str:
-        return self.site.snapshot.settings.engine
 
     @cached_property
     def writer(self) -> Writer:
@@ -100,8 +103,8 @@ class Publisher:
         if self.shell.sitemap is not None:
             files["sitemap.xml"] = self._sitemap
             files["sitemap.xml.gz"] = lambda: gzip.compress(self._sitemap(), 1, mtime=0)
-        if self.shell.theme_search is not None:
-            files[_THEME_SEARCH[self._engine][0]] = self._theme_search
+        if (form := self.shell.theme_search) and self.shell.theme_index:
+            files[form.path] = partial(self._theme_search, form, self.shell.theme_index)
         return files
 
     def take_over(self, today: str) -> None:
@@ -114,8 +117,8 @@ class Publisher:
         if (folder / "sitemap.xml").is_file():
             text = re.sub(rf"\s*<lastmod>{today}</lastmod>", "", (folder / "sitemap.xml").read_text("utf-8"))
             shell.sitemap = re.sub(rf"\s*<url>\s*<loc>[^<]*{FRAME_FOLDER}.*?</url>", "", text, flags=re.S)
-        if not shell.with_search_box and (index := folder / _THEME_SEARCH[self._engine][0]).is_file():
-            shell.theme_search = index.read_bytes()
+        if shell.theme_search and (index := folder / shell.theme_search.path).is_file():
+            shell.theme_index = index.read_bytes()
 
     def supersedes(self, path: str) -> bool:
         """Whether the folder's file is unfinished, or from an earlier state of the skills."""
@@ -166,16 +169,14 @@ class Publisher:
         entries = "".join(f"<url><loc>{url}</loc></url>\n" for url in listed)
         return (self.shell.sitemap or "").replace("</urlset>", f"{entries}</urlset>").encode()
 
-    def _theme_search(self) -> bytes:
-        index = json.loads(self.shell.theme_search or b"")
-        key = _THEME_SEARCH[self._engine][1]
+    def _theme_search(self, form: ThemeSearch, written: bytes) -> bytes:
+        index, key = json.loads(written), form.key
         index[key] = [doc for doc in index[key] if not doc["location"].startswith(FRAME_FOLDER)]
         for record in self.site.search_records():
             text = f"<p>{escape(visible(record.summary))}</p><p>{escape(' '.join(visible(record.words).split()))}</p>"
             tags = {"tags": [record.tier]} if record.tier else {}
             title = escape(visible(record.title))
-            required = {"level": 1, "path": [title], "tags": []} if self._engine == "zensical" else {}
-            index[key].append({"location": record.url, "title": title, "text": text} | required | tags)
+            index[key].append({"location": record.url, "title": title, "text": text} | form.required(title) | tags)
         return json.dumps(index, separators=(",", ":")).encode()
 
 

@@ -2,9 +2,7 @@
 
 import base64
 import math
-from functools import cache
 from importlib import import_module
-from importlib.metadata import version
 from importlib.util import find_spec
 from xml.etree import ElementTree
 
@@ -23,10 +21,9 @@ _FIT_LABELS = (
 _SIDE_MARGINS = {"radar": 80, "quadrantChart": 60}
 
 
-@cache
-def library_version() -> str:
-    """Empty without the `diagrams` extra."""
-    return version("merman") if find_spec("merman") else ""
+def can_draw() -> bool:
+    """Only with the `diagrams` extra."""
+    return find_spec("merman") is not None
 
 
 class Diagrams:
@@ -38,7 +35,7 @@ class Diagrams:
     def figure(self, source: str, code: str) -> str:
         """`code` is the source as HTML, which is all there is to show of a diagram that cannot be drawn."""
         self._left -= 1
-        if not library_version():
+        if not can_draw():
             return code
         if self._left < 0:
             return _as_code(code, f"only the first {limits.DIAGRAMS} of a page are drawn")

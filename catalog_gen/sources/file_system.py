@@ -147,7 +147,12 @@ def _listing(folder: str) -> Listing:
     links: list[str] = []
     with os.scandir(folder) as entries:
         for entry in entries:
-            (links if _is_link(entry) else folders if entry.is_dir() else files).append(entry.name)
+            if _is_link(entry):
+                links.append(entry.name)
+            elif entry.is_dir():
+                folders.append(entry.name)
+            else:
+                files.append(entry.name)
     return Listing(tuple(sorted(folders)), tuple(sorted(files)), tuple(sorted(links)))
 
 

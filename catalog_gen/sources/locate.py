@@ -115,8 +115,10 @@ class Locator:
         for folder in self.places.home:
             store = folder in self.places.plugin_stores
             moved = self.moved.get(folder.partition("/")[0])
-            # Other agents still read the skills in the usual folder.
-            for home in [self.home] if not moved else [moved] if store else [moved, self.home]:
+            homes = [moved] if moved else []
+            if not (moved and store):  # Other agents still read the skills in the usual folder.
+                homes.append(self.home)
+            for home in homes:
                 source = make_source("marketplace" if store else "root", home, folder)
                 sources.append(replace(source, plugins_only=store))
         if as_agent:

@@ -40,14 +40,19 @@ class SkillFile:
         location, own = self.locations[0], self.own
         alone = location.file_name in CAPABILITY_FILES
         document, facts = read_document(self.real_file, alone)
-        capability = document if alone else read_document(self.capability, True)[0] if self.capability else None
+        capability = document if alone else None
+        if self.capability and not alone:
+            capability = read_document(self.capability, True)[0]
         if capability or not facts.name:
             facts = read_facts(document, capability, location.folder_name)
         flaw = flaws.fatal_flaw(document)
         described_beside = capability is not None and not flaws.fatal_flaw(capability)
         is_malformed = flaw and not (described_beside and document.data)
-        target = link_target(document.data, ".md") if flaw else ""
-        problem = link_problem(target) if target else flaws.sentence(flaw) if flaw and is_malformed else ""
+        problem = ""
+        if flaw and (target := link_target(document.data, ".md")):
+            problem = link_problem(target)
+        elif flaw and is_malformed:
+            problem = flaws.sentence(flaw)
         return Skill(
             id=stable_id(posixpath.basename(own.folder) or facts.name, own.source.repository.key, own.path),
             facts=facts,

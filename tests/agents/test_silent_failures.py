@@ -6,7 +6,7 @@ import re
 import pytest
 from support import marketplace, rules_of, skill
 
-from catalog_gen.agents.claude_code import can_add
+from catalog_gen.agents.reserved_names import can_add
 from catalog_gen.parse.frontmatter.mend import MENDABLE, mend
 
 MARKET, MANIFEST = ".claude-plugin/marketplace.json", "kit/.claude-plugin/plugin.json"

@@ -5,7 +5,8 @@ import json
 import pytest
 from support import commit, marketplace, skill
 
-from catalog_gen.agents.claude_code import claude_only_needs, cost_in_listing
+from catalog_gen.agents.context_cost import cost_in_listing
+from catalog_gen.agents.profiles import PLUGIN_AGENT, PROFILES
 from catalog_gen.config.project import open_project
 from catalog_gen.pipeline import Pipeline, take_snapshot
 
@@ -190,8 +191,8 @@ def test_needs_and_listing_size(space):
     body = "Call TodoWrite, then the Task tool. Run ${CLAUDE_PLUGIN_ROOT}/go. Finish the task."
     space.write({"skills/a/SKILL.md": skill("a", "x" * 2000, body), "skills/b/SKILL.md": skill("b", "Short.")})
     first, second = catalog().active
-    assert (claude_only_needs(first), cost_in_listing([first]).size) == (
+    assert (PROFILES[PLUGIN_AGENT].own_features(first), cost_in_listing([first]).size) == (
         ["Task", "TodoWrite", "CLAUDE_PLUGIN_ROOT"],
         len("- a: \n") + 1536,
     )
-    assert (claude_only_needs(second), cost_in_listing([second]).size) == ([], len("- b: Short.\n"))
+    assert (PROFILES[PLUGIN_AGENT].own_features(second), cost_in_listing([second]).size) == ([], len("- b: Short.\n"))

@@ -4,8 +4,8 @@ import pytest
 from sites import skill_page, text
 from support import needs_posix, skill
 
-from catalog_gen.agents.claude_code import inline_commands
 from catalog_gen.parse.audit.network import hosts_in, piped_downloads
+from catalog_gen.parse.audit.shell import inline_commands
 
 BUSY = """---
 name: busy

@@ -26,7 +26,7 @@ CUT_OFF = """() => [...document.querySelectorAll("foreignObject p")].map((label)
 
 @pytest.mark.parametrize("kind", SOURCES)
 def test_labels_fit_their_boxes(browser, kind):
-    require(diagrams.library_version(), "merman")
+    require(diagrams.can_draw(), "merman")
     html = render(Text(f"```mermaid\n{SOURCES[kind]}\n```\n")).html
     with browser.new_page() as page:
         page.set_content(base64.b64decode(re.search('base64,([^"]*)', html)[1]).decode())

@@ -58,7 +58,7 @@ def test_a_formula_nested_to_the_limit_is_survived(opening):
 
 
 def test_a_diagram_is_the_same_image_each_time_with_its_source():
-    require(diagrams.library_version(), "merman")
+    require(diagrams.can_draw(), "merman")
     page = html_of(FLOW)
     assert b"Start" in base64.b64decode(re.search('base64,([^"]*)', page)[1])
     assert "<svg" not in page
@@ -68,7 +68,7 @@ def test_a_diagram_is_the_same_image_each_time_with_its_source():
 
 
 def test_a_diagram_that_is_not_drawn_says_so():
-    require(diagrams.library_version(), "merman")
+    require(diagrams.can_draw(), "merman")
     for fences, reason in [
         ("```mermaid\nno such kind\n```\n", "it could not be drawn"),
         (FLOW.replace("Start", "a" * limits.DIAGRAM_CHARS), "it is too long"),
@@ -78,7 +78,7 @@ def test_a_diagram_that_is_not_drawn_says_so():
 
 
 def test_a_diagram_is_code_without_the_library(monkeypatch):
-    monkeypatch.setattr(diagrams, "library_version", lambda: "")
+    monkeypatch.setattr(diagrams, "can_draw", lambda: False)
     assert text(html_of(FLOW)) == "flowchart LR a[Start] --> b[End]"
 
 

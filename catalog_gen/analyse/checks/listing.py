@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from catalog_gen.agents import codex
 from catalog_gen.agents.listing import listed_text
 from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.analyse.verdicts.budget import listed_with
@@ -20,7 +19,7 @@ from catalog_gen.text import count, series
 def listing_budget(snapshot: Snapshot) -> Iterator[Finding]:
     """A full list is one finding for the project or plugin, since no single skill is to blame."""
     for agent in snapshot.agents:
-        if agent.id == codex.PROFILE.id:
+        if agent.id in PROFILES and PROFILES[agent.id].shares_listing:
             yield from _shared_budget(snapshot, agent)
             continue
         verdicts, dropped = snapshot.verdicts[agent.id], defaultdict(list)

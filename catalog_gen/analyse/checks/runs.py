@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from catalog_gen.agents.claude_code import is_unrestricted_shell
 from catalog_gen.analyse.runs import declared_runs
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
@@ -11,6 +10,7 @@ from catalog_gen.model.runs import Hidden, Run, Runs
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.texts import Span
+from catalog_gen.parse.audit.shell import is_unrestricted_shell
 from catalog_gen.paths import join
 from catalog_gen.text import shorten
 

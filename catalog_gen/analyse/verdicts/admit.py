@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from catalog_gen.agents.dialects import UNREAD, YAML_FLAWS, read_as
 from catalog_gen.agents.plugin_scan import own_manifest
 from catalog_gen.agents.profile import Profile
-from catalog_gen.agents.state import AgentState
+from catalog_gen.agents.state import AgentState, Switch
 from catalog_gen.analyse.verdicts.scan import Route
 from catalog_gen.model import flaws
 from catalog_gen.model.skills import Facts, Skill, prefixed
@@ -146,50 +146,61 @@ class Admission:
     def finish(self, candidate: Candidate, verdict: Verdict, project: Repository | None) -> Verdict:
         """For a copy that no other beats: the settings and frontmatter that limit it, and how to invoke it."""
         profile, route, facts = self.profile, candidate.route, candidate.facts
-        names = [verdict.name, *([f"{route.plugin}:{candidate.bare_name}"] if route.plugin else [])]
-        folder = project.absolute(project.start) if project else None
-        switch = (
-            profile.switch(self.state, folder, names, route.skill.real_file)
-            if profile.switch and route.installed
-            else None
-        )
+        switch = self._switch(candidate, verdict.name, project)
         if switch and not switch.is_user_only:
             files = series(f"`{self.state.shown(profile.home_variable, file)}`" for file in switch.files)
-            reason = f"It is switched off in {profile.name}'s settings."
-            return replace(
-                verdict, status="not-scanned", reason=reason, fix=f"{switch.undo} in {files}.", cause="disabled"
-            )
-        conditions, notes, template = [], [], profile.invoke
-        if route.nested_in:
-            conditions.append(f"It loads once a file under {route.nested_in} is read.")
-        if facts.paths and "paths" in profile.honours:
-            patterns = series((f"`{path}`" for path in facts.paths), joint="or")
-            conditions.append(f"It loads once a file matching {patterns} is touched.")
-        user_only = switch or (facts.user_only and "user-only" in profile.honours)
-        if user_only or (profile.hides_from_model and profile.hides_from_model(self.state.files, route.skill)):
-            notes.append("Only a person can invoke it: the model is not offered it.")
-        elif not facts.description and (
-            profile.hides_undescribed == "all" or (route.plugin and profile.hides_undescribed == "in-plugins")
-        ):
-            notes.append("With no description, it is not offered to the model.")
-        offered = not notes
+            reason, fix = f"It is switched off in {profile.name}'s settings.", f"{switch.undo} in {files}."
+            return replace(verdict, status="not-scanned", reason=reason, fix=fix, cause="disabled")
+        withheld = self._why_not_offered(candidate, switch)
+        note, template = withheld, profile.invoke
         if facts.model_only and "model-only" in profile.honours:
-            template = "" if notes else profile.model_invoke
-            notes = ["Neither a person nor the model can invoke it." if notes else "Only the model can invoke it."]
-        conditional = conditions and verdict.status == "loaded"
-        reason = " ".join([*([] if conditional and route.installed else [verdict.reason]), *conditions, *notes])
-        name = route.inner if profile.identity == "path" else verdict.name
-        if profile.identity == "folder" and template == profile.invoke and not _TYPEABLE.fullmatch(name):
-            name = next(iter(verdict.aliases), name)
-        invoke = _invocation(template, name, facts)
-        typeable = not (verdict.status == "ambiguous" and profile.clash == "all")
-        return replace(
-            verdict,
-            status="conditional" if conditional else verdict.status,
-            reason=reason,
-            invoke=invoke if typeable else "",
-            offered=offered,
-        )
+            if withheld:
+                note, template = "Neither a person nor the model can invoke it.", ""
+            else:
+                note, template = "Only the model can invoke it.", profile.model_invoke
+        conditions, status, reason = self._conditions(candidate), verdict.status, verdict.reason
+        if conditions and status == "loaded":
+            status = "conditional"
+            if route.installed:
+                reason = ""  # The conditions say where it is.
+        invoke = _invocation(template, self._name_to_type(candidate, verdict, template), facts)
+        if status == "ambiguous" and profile.clash == "all":
+            invoke = ""
+        reason = " ".join(filter(None, [reason, *conditions, note]))
+        return replace(verdict, status=status, reason=reason, invoke=invoke, offered=not withheld)
+
+    def _switch(self, candidate: Candidate, name: str, project: Repository | None) -> Switch | None:
+        route = candidate.route
+        if not self.profile.switch or not route.installed:
+            return None
+        names = [name, f"{route.plugin}:{candidate.bare_name}"] if route.plugin else [name]
+        folder = project.absolute(project.start) if project else None
+        return self.profile.switch(self.state, folder, names, route.skill.real_file)
+
+    def _conditions(self, candidate: Candidate) -> list[str]:
+        conditions = []
+        if candidate.route.nested_in:
+            conditions.append(f"It loads once a file under {candidate.route.nested_in} is read.")
+        if candidate.facts.paths and "paths" in self.profile.honours:
+            patterns = series((f"`{path}`" for path in candidate.facts.paths), joint="or")
+            conditions.append(f"It loads once a file matching {patterns} is touched.")
+        return conditions
+
+    def _why_not_offered(self, candidate: Candidate, switch: Switch | None) -> str:
+        profile, route, facts = self.profile, candidate.route, candidate.facts
+        is_user_only = switch or (facts.user_only and "user-only" in profile.honours)
+        if is_user_only or (profile.hides_from_model and profile.hides_from_model(self.state.files, route.skill)):
+            return "Only a person can invoke it: the model is not offered it."
+        is_hidden = profile.hides_undescribed == "all" or (route.plugin and profile.hides_undescribed == "in-plugins")
+        return "With no description, it is not offered to the model." if is_hidden and not facts.description else ""
+
+    def _name_to_type(self, candidate: Candidate, verdict: Verdict, template: str) -> str:
+        profile = self.profile
+        if profile.identity == "path":
+            return candidate.route.inner
+        if profile.identity == "folder" and template == profile.invoke and not _TYPEABLE.fullmatch(verdict.name):
+            return next(iter(verdict.aliases), verdict.name)
+        return verdict.name
 
 
 def _invocation(template: str, name: str, facts: Facts) -> str:

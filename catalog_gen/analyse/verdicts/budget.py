@@ -32,7 +32,7 @@ def within_budget(
     limits_in = profile.listing_limits
     if not limits_in:
         return verdicts
-    is_shared = limits_in(state, None).shared
+    is_shared = profile.shares_listing
     groups: dict[Plugin | Repository | str | None, list[Skill]] = defaultdict(list)
     for id, verdict in verdicts.items():
         skill = catalog.skills[id]

@@ -130,11 +130,11 @@ class Scanner:
             if root.kind == "home":
                 top = root.path if personal and self._reads_home(repository, root) else None
             elif root.kind == "managed":
-                own = repository.kind != "managed" or location.source.path == profile.managed_folder
-                parent = self.places.split(folder)
-                top = (
-                    (join(*parent) if parent else location.source.path) if location.tier == "managed" and own else None
-                )
+                is_own = repository.kind != "managed" or location.source.path == profile.managed_folder
+                top = None
+                if location.tier == "managed" and is_own:
+                    parent = self.places.split(folder)
+                    top = join(*parent) if parent else location.source.path
             elif root.kind == "plugin":
                 top = next((join(p.path or "", "skills") for p in skill.plugins if p.name == root.path), None)
             else:
@@ -186,7 +186,9 @@ class Scanner:
             )
         if not names and root_file == "ignored":
             return miss(f"{agent} looks in the folders of {show(top)}, not at a SKILL.md beside them.")
-        for level in range(0 if root_file == "hides" else 1, 0 if profile.inside_skills else len(names)):
+        outermost = 0 if root_file == "hides" else 1  # Level 0 is the root itself.
+        levels_above = () if profile.inside_skills else range(outermost, len(names))
+        for level in levels_above:
             host = join(top, *names[:level])
             if location.source.repository.absolute(host) in self._skill_folders:
                 fix = "" if level else f"Move `{show(join(top, SKILL_FILE))}` into a folder of its own."
@@ -348,11 +350,12 @@ class Scanner:
         location, places = skill.location, self.places
         found = places.split(location.folder)
         folder = places.home_folder(location.folder) or (found[1] if found else posixpath.dirname(location.folder))
-        place = (
-            "these managed skills" if skill.tier == "managed" else f"~/{folder}" if skill.tier == "global" else folder
-        )
         if skill.repository.stands_for:
             place = skill.repository.show(folder)
+        elif skill.tier == "managed":
+            place = "these managed skills"
+        else:
+            place = f"~/{folder}" if skill.tier == "global" else folder
         root = self._usual_root(skill.tier not in ("project", "library"))  # A library's is misplaced in a project.
         target = f"{self.state.shown(self.profile.home_variable, root.label)}/{location.folder_name}"
         opening = "Add a SKILL.md, and link" if location.file_name in CAPABILITY_FILES else "Link"

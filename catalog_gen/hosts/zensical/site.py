@@ -20,10 +20,11 @@ from catalog_gen.paths import is_within, relative
 from catalog_gen.publish import frame
 from catalog_gen.publish.builder import Builder
 from catalog_gen.publish.inputs import config_paths
-from catalog_gen.publish.publisher import Shell
+from catalog_gen.publish.publisher import Shell, ThemeSearch
 from catalog_gen.render.site import Page
 
 log = get_plugin_logger("catalog-gen")
+_SEARCH_INDEX = ThemeSearch("search.json", "items", lambda title: {"level": 1, "path": [title], "tags": []})
 # To edit, view or copy a page's Markdown, which a placeholder has none of.
 _SOURCE_BUTTON = re.compile(r"<(a|button)\s[^<>]*\bmd-content__button\b.*?</\1>", re.S)
 _ARTICLE = re.compile(r"<article\b.*</article>", re.S)
@@ -73,7 +74,8 @@ class ZensicalSite:
         own = sorted(set(files) - builder.withheld(files))
         folders = config.get("use_directory_urls") is not False
         sources = {_output(path, folders): path for path in own}
-        shell = Shell(str(folder), frozenset(sources), not zensical_config.keeps_theme_search(config), replaces)
+        theme_search = _SEARCH_INDEX if zensical_config.keeps_theme_search(config) else None
+        shell = Shell(str(folder), frozenset(sources), theme_search, replaces)
         site = builder.lay_out(shell, own, str(config["site_name"]), config.get("site_url"), folders)
         urls = site.urls
         menu = {urls.markdown(page.route): page for page in site.menu_pages}

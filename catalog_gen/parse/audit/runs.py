@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import yaml
@@ -11,10 +11,9 @@ from catalog_gen.model.runs import Occurrence, Run, Runs
 from catalog_gen.model.texts import Document, Field, Value
 from catalog_gen.parse.audit.credentials import without_credentials
 from catalog_gen.parse.audit.network import Found, hosts_in, piped_downloads, with_lines
+from catalog_gen.parse.audit.shell import inline_commands
 from catalog_gen.parse.frontmatter.facts import flatten, tools_in
 from catalog_gen.parse.markdown.events import is_inside, parse
-
-CommandFinder = Callable[[str], list[Found]]
 
 _ACTIONS = ("command", "url", "prompt", "tool")
 
@@ -23,9 +22,9 @@ def script_runs(text: str) -> Runs:
     return Runs(hosts=_occurrences(text, hosts_in(text)), piped_downloads=_occurrences(text, piped_downloads(text)))
 
 
-def document_runs(document: Document, find_commands: CommandFinder) -> Runs:
+def document_runs(document: Document) -> Runs:
     body, first = document.body, document.body_line
-    found = find_commands(body)
+    found = inline_commands(body)
     commands, hooks = list(_commands(document, found)), list(_hooks(document))
     hosts = [
         Occurrence(host, "", run.line if run.event else line)

@@ -73,10 +73,10 @@ class Installs:
             outcome = self.outcomes.of(skill, profile.id)
             command, after = outcome.command, outcome.after
             if outcome.route == "copy":
-                own = self._copies.agents_own(profile, shipped)
-                command = (
-                    InstallCommand(profile.name, own) if own else _for_agent(profile, copies[0]) if copies else None
-                )
+                if own := self._copies.agents_own(profile, shipped):
+                    command = InstallCommand(profile.name, own)
+                else:
+                    command = _for_agent(profile, copies[0]) if copies else None
             if outcome.route == "export" and (upstream := self.outcomes.from_marketplace(shipped, profile.id)):
                 displaced.append(replace(upstream, label=f"{profile.name}, from its repository"))
             tabs.append(InstallTab(profile.id, profile.name, command, after.status, after.reason, after.invoke))

@@ -18,8 +18,10 @@ def collection_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Cha
         details = _members(comparison, pairing, old.skills if old else (), new.skills if new else ())
         if old and new:
             details += was_and_now("content", "Description", old.description, new.description)
-        if details or not (old and new):
-            yield _change("changed" if old and new else "added" if new else "removed", "collection", name, details)
+        if not (old and new):
+            yield _change("added" if new else "removed", "collection", name, details)
+        elif details:
+            yield _change("changed", "collection", name, details)
 
 
 def export_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]:

@@ -129,18 +129,14 @@ def _score(sequence: Sequence[Reading], index: Searchable, is_short: bool) -> tu
         weights, rarities[key] = _weigh(entry, index.size)
         if is_short and reading.is_known:
             places = [divmod(each // T.amounts, T.parts) for word in typed for each in entry.forms.get(word, ())]
-            holders = {at for at, _ in places}
-            weights = {at: w if at in holders or w < 0 else _share(w, T.other_form) for at, w in weights.items()}
-            # Bundled files count only if no skill has the word in its own text.
-            skills = {at for at, part in places if at < index.size and part != T.file}
-            skills = skills or {at for at in holders if at < index.size}
+            _discount_other_forms(weights, {position for position, _ in places})
+            skills = _skills_with_word(places, index.size)
             if len(sequence) == 1 and len(skills) <= T.few:
                 tallies.update({at: _Tally(level=T.rare_word) for at in skills if weights[at] > 0})
         for stem in reading.stems[1:]:
-            for position, weight in _weigh(entries[stem], index.size)[0].items():
-                if weight > 0:
-                    weights[position] = max(weights.get(position, 0), _share(weight, T.completion))
-        worths.append(worth := rarities[key] * (T.repeated if len(readings) > 1 else T.once))
+            _add_completion(weights, _weigh(entries[stem], index.size)[0])
+        worth = _worth(rarities[key], len(readings))
+        worths.append(worth)
         for position, weight in weights.items():
             tally = tallies[position]
             tally.points += worth * weight
@@ -149,10 +145,35 @@ def _score(sequence: Sequence[Reading], index: Searchable, is_short: bool) -> tu
             tally.is_firm |= weight >= T.firm_weight or 2 * tally.hits > len(alike)
             (tally.words if weight > 0 else tally.against).update(typed)
     for (first, second), count in Counter(pairwise(keys)).items():
-        worth = min(rarities[first], rarities[second]) * (T.repeated if count > 1 else T.once)
-        for position in entries[first].before.get(second, ()) if first in entries else ():
-            tallies[position].points += worth * T.pair_weight
-    return tallies, sum(sorted(worths, reverse=True)[: 2 * T.short_request]) * T.strong_weight or 1
+        if first in entries:
+            worth = _worth(min(rarities[first], rarities[second]), count)
+            for position in entries[first].before.get(second, ()):
+                tallies[position].points += worth * T.pair_weight
+    rarest = sorted(worths, reverse=True)[: 2 * T.short_request]
+    return tallies, max(sum(rarest) * T.strong_weight, 1)
+
+
+def _worth(rarity: int, times: int) -> int:
+    return rarity * (T.repeated if times > 1 else T.once)
+
+
+def _discount_other_forms(weights: dict[int, int], with_typed_form: set[int]) -> None:
+    for position, weight in weights.items():
+        if weight >= 0 and position not in with_typed_form:
+            weights[position] = _share(weight, T.other_form)
+
+
+def _skills_with_word(places: list[tuple[int, int]], size: int) -> set[int]:
+    """Bundled files count only if no skill has the word in its own text."""
+    in_skills = [(position, part) for position, part in places if position < size]
+    in_own_text = {position for position, part in in_skills if part != T.file}
+    return in_own_text or {position for position, _ in in_skills}
+
+
+def _add_completion(weights: dict[int, int], of_longer_word: dict[int, int]) -> None:
+    for position, weight in of_longer_word.items():
+        if weight > 0:
+            weights[position] = max(weights.get(position, 0), _share(weight, T.completion))
 
 
 def _weigh(entry: Occurrences, size: int) -> tuple[dict[int, int], int]:

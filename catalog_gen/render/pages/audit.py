@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from catalog_gen.agents.claude_code import is_unrestricted_shell
 from catalog_gen.model.components import Component
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin
+from catalog_gen.parse.audit.shell import is_unrestricted_shell
 from catalog_gen.render.pages.components import ComponentGroup, agent_names, counts, groups
 from catalog_gen.render.pages.filters import Whose, whose
 from catalog_gen.render.pages.runs import KINDS, RunRow, RunsView, plugin_runs_view, runs_view

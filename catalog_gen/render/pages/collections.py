@@ -5,7 +5,8 @@ from collections import defaultdict
 from msgspec import Struct
 from msgspec.structs import replace
 
-from catalog_gen.agents.claude_code import cost_in_listing, settings_to_offer
+from catalog_gen.agents.context_cost import cost_in_listing
+from catalog_gen.agents.profiles import PLUGIN_AGENT, PROFILES
 from catalog_gen.analyse.export_plan import can_stand_alone, why_not_alone
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Collection
@@ -34,6 +35,7 @@ def collection_page(views: Views, collection: Collection) -> Context:
     snapshot = views.snapshot
     skills = snapshot.each(collection.skills)
     # They are installed without the plugins that they came in, so without those prefixes.
+    offer = PROFILES[PLUGIN_AGENT].settings_to_offer
     cost = cost_in_listing(replace(skill, plugins=()) for skill in skills)
     runs = [(skill, runs_view(views, skill)) for skill in skills]
     served = {skill for skill in skills if is_served(snapshot, skill)}
@@ -52,7 +54,7 @@ def collection_page(views: Views, collection: Collection) -> Context:
             for skill in skills
             if (names := snapshot.lost_names.get(skill.id, {}).get(collection.name))
         ],
-        "offer": to_json(settings_to_offer(exported)).strip() if exported else "",
+        "offer": to_json(offer(exported)).strip() if exported and offer else "",
         # Installed from here, a shadowed copy does not meet the one that shadows it.
         "rows": [
             replace(views.row(skill), winner="", not_now=(), refused=tuple(a for a in after if not after[a][at].loads))

@@ -17,7 +17,11 @@ def copies_of(views: Views, skill: Skill) -> Context:
     # The lead's page has room for all, so that each can be reached.
     others = list(islice((form for form in forms if form is not skill), None if skill is lead else MOST_COPIES))
     is_shadowed = winner is not None and snapshot.lead(winner) is not lead
-    pair = (winner, skill) if winner and is_shadowed else (skill, overrides[0]) if overrides else None
+    pair = None
+    if winner and is_shadowed:
+        pair = winner, skill
+    elif overrides:
+        pair = skill, overrides[0]
     has_drifted = copies and not snapshot.are_identical(copies[0], skill)
     is_contested = bool(winner or precedence.overrides)
     is_hidden = hidden(views, skill)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from catalog_gen.agents.claude_code import is_unrestricted_shell
 from catalog_gen.analyse.runs import declared_runs, named_files, path_in
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.sources import Plugin
+from catalog_gen.parse.audit.shell import is_unrestricted_shell
 from catalog_gen.paths import join
 from catalog_gen.render.pages.views import Views
 from catalog_gen.text import count, one_line, shorten

@@ -3,7 +3,6 @@
 from itertools import islice
 from urllib.parse import quote
 
-from catalog_gen.agents.claude_code import claude_only_needs
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.urls import ROOT
 from catalog_gen.render.owners import shown_owner
@@ -47,7 +46,7 @@ def skill_page(views: Views, skill: Skill) -> Context:
         "verdicts": verdicts,
         "by_variant": [a.name for a in snapshot.agents if views.outcomes.loads_now(skill, a.id) not in (None, skill)],
         "is_in_place": any(verdict.after for verdict in verdicts),
-        "needs": claude_only_needs(skill),
+        "needs": _needs(views, skill),
         "triggers": [(trigger, _rivals(views, skill, trigger)) for trigger in facts.triggers],
         "cues": [cue for cue in cues if cue.kind != "exclusion"],
         "exclusions": [cue.text for cue in cues if cue.kind == "exclusion"],
@@ -56,6 +55,13 @@ def skill_page(views: Views, skill: Skill) -> Context:
         "history": skill_history(views, skill),
         "findings": views.findings(skill),
     }
+
+
+def _needs(views: Views, skill: Skill) -> list[tuple[str, list[str]]]:
+    """Each agent, with what the skill names that only that agent has."""
+    profiles = views.outcomes.profiles.values()
+    named = ((profile.name, profile.own_features(skill)) for profile in profiles if profile.own_features)
+    return [(agent, features) for agent, features in named if features]
 
 
 def _zip_tree(views: Views, skill: Skill) -> list[tuple[str, list[FileView]]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from catalog_gen.agents.claude_code import cost_in_listing
+from catalog_gen.agents.context_cost import cost_in_listing
 from catalog_gen.model.git_hosts import GitHosts
 from catalog_gen.model.git_urls import is_commit
 from catalog_gen.model.sources import TIERS, Marketplace, Plugin, Source

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from catalog_gen import limits
-from catalog_gen.agents.claude_code import inline_commands
 from catalog_gen.agents.context_cost import cost_of
 from catalog_gen.model import flaws, rules
 from catalog_gen.model.components import Component, ComponentKind, ContextCost
@@ -149,4 +148,4 @@ class ComponentFiles:
 
 
 def _runs_in(data: bytes) -> tuple[Run, ...]:
-    return document_runs(parse_document(data), inline_commands).items
+    return document_runs(parse_document(data)).items

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import structs
 
 from catalog_gen import limits
-from catalog_gen.agents.claude_code import OFFICIAL_MARKETPLACES
+from catalog_gen.agents.reserved_names import OFFICIAL_MARKETPLACES
 from catalog_gen.memo import Memo
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
@@ -125,7 +125,9 @@ class PluginReader:
             name, origin = text_of(data.get("name")), plugin_source_of(data.get("source"))
             line = manifest.line_of(name)
             if not name or not origin:
-                message = f"Plugin {f'`{name}`' if name else number} has no usable `{'source' if name else 'name'}`."
+                message = (
+                    f"Plugin `{name}` has no usable `source`." if name else f"Plugin {number} has no usable `name`."
+                )
                 remedy = "Give every entry of `plugins` a `name` and a `source`."
                 self.findings.append(rules.INVALID_MANIFEST.at(repository, file, message, Span(line), remedy))
                 continue
