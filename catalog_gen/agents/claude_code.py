@@ -48,8 +48,8 @@ from catalog_gen.agents.state import (
     versions_in,
 )
 from catalog_gen.agents.telemetry import UseEvent
+from catalog_gen.git_urls import repository_name, web_url, with_git_suffix
 from catalog_gen.model.files import Files
-from catalog_gen.model.git_urls import repository_name, web_url, with_git_suffix
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Declaration, Install, Marketplace
 from catalog_gen.parse.manifests.components import Hook

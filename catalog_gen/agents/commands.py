@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from catalog_gen.model.git_urls import is_commit, with_git_suffix
+from catalog_gen.git_urls import is_commit, with_git_suffix
 from catalog_gen.text import slug
 
 

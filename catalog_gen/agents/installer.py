@@ -5,7 +5,7 @@ import shlex
 from urllib.parse import quote
 
 from catalog_gen.agents import claude_code
-from catalog_gen.model.git_urls import is_azure, repository_name, web_url, with_git_suffix
+from catalog_gen.git_urls import is_azure, repository_name, web_url, with_git_suffix
 
 # For an agent that it does not know: the name under which it writes to that agent's folder.
 NAME_BY_ROOT = {".agents/skills": "universal", ".claude/skills": claude_code.PROFILE.id}

@@ -9,7 +9,7 @@ from collections import Counter
 import msgspec
 
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import is_commit, redact
+from catalog_gen.git_urls import is_commit, redact
 from catalog_gen.model.lock import LOCK_FILE, Lock, Locked
 from catalog_gen.parse.decode import decode
 from catalog_gen.text import printable

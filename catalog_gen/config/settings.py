@@ -13,7 +13,7 @@ from catalog_gen.agents.profiles import PROFILES, known_agents
 from catalog_gen.agents.reserved_names import can_add, is_reserved_plugin
 from catalog_gen.config.mistakes import mistakes_in
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import redact
+from catalog_gen.git_urls import redact
 from catalog_gen.model.rules import RULES
 from catalog_gen.model.settings import (
     Pick,

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_hosts import GitHosts
-from catalog_gen.model.git_urls import is_ssh, redact, url_parts
+from catalog_gen.git_urls import is_ssh, redact, url_parts
+from catalog_gen.sources.git.git_hosts import GitHosts
 
 _PLAIN = re.compile(r"[\w.:/%~+@-]+")  # means nothing to a shell or to GitHub's expressions
 

@@ -24,13 +24,13 @@ from catalog_gen.config.project import (
     usual_config,
 )
 from catalog_gen.errors import CatalogError
+from catalog_gen.git_urls import is_ssh, redact, shareable, url_parts
 from catalog_gen.hosts.runner_access import host_access
-from catalog_gen.model.git_hosts import GitHosts
-from catalog_gen.model.git_urls import is_ssh, redact, shareable, url_parts
 from catalog_gen.model.lock import LOCK_FILE
 from catalog_gen.model.settings import Settings
 from catalog_gen.paths import is_within, relative
 from catalog_gen.render.environment import TEMPLATES
+from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.git.program import ask_git, git_top
 
 _WORKFLOW = ".github/workflows/skill-catalog.yml"

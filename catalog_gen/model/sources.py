@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from catalog_gen.model.git_urls import repository_name, same_host, shareable
+from catalog_gen.git_urls import repository_name, same_host, shareable
 from catalog_gen.text import printable
 
 Tier = Literal["managed", "project", "global", "library", "plugin", "builtin"]

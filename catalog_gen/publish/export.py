@@ -11,9 +11,9 @@ from catalog_gen.analyse.export_plan import plan_export
 from catalog_gen.analyse.unlocked import unlocked_sources
 from catalog_gen.config.project import Project, read_config
 from catalog_gen.errors import CatalogError
+from catalog_gen.git_urls import redact
 from catalog_gen.model import rules
 from catalog_gen.model.export import Export, ExportedFiles
-from catalog_gen.model.git_urls import redact
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.pipeline import Pipeline

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from catalog_gen.agents.profiles import read_state
 from catalog_gen.agents.state import AgentState
 from catalog_gen.config.project import Project
+from catalog_gen.git_urls import secrets_of
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.git_urls import secrets_of
 from catalog_gen.model.sources import Marketplace, Plugin, Repository, Source
 from catalog_gen.paths import is_within
 from catalog_gen.sources.base.changes import Committable

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from catalog_gen.agents.profiles import HOME_VARIABLES, MANAGED_FOLDERS
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import is_local, repository_name
+from catalog_gen.git_urls import is_local, repository_name
 from catalog_gen.model.lock import Wanted
 from catalog_gen.model.settings import SourceSettings
 from catalog_gen.model.sources import THIS_REPOSITORY, Checkout, Remote, Repository, Source

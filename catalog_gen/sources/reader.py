@@ -6,7 +6,6 @@ from catalog_gen import limits
 from catalog_gen.agents.places import Places
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.config.project import Project
-from catalog_gen.model.git_hosts import GitHosts
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, Facts, Skill
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.texts import Document
@@ -18,6 +17,7 @@ from catalog_gen.sources.bundle import Folder, read_bundle, read_folder
 from catalog_gen.sources.discover import Discovery, discover
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.history.provenance import Histories
 from catalog_gen.sources.skills import SkillFile
 

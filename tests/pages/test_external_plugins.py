@@ -6,8 +6,8 @@ import pytest
 from sites import contents, dead_links, index_of, page, text
 from support import commit, marketplace
 
-from catalog_gen.model.git_hosts import GitHosts
 from catalog_gen.parse.manifests.plugins import plugin_source_of
+from catalog_gen.sources.git.git_hosts import GitHosts
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from support import REPOSITORY, commit, git, program, skill
 from catalog_gen.config.settings import parse_settings
 from catalog_gen.errors import CatalogError
 from catalog_gen.hosts import scaffold
-from catalog_gen.model.git_hosts import GitHosts
+from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.owners.gitea import GiteaOwners
 
 WORKFLOW = ".github/workflows/skill-catalog.yml"

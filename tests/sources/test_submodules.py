@@ -5,7 +5,7 @@ from git_server import askpass, git_server
 from sites import contents
 from support import commit, git, marketplace, names, needs_posix, rules_of, skill
 
-from catalog_gen.model.git_urls import resolve_url
+from catalog_gen.git_urls import resolve_url
 
 TOKEN = "t0ken-of-ours"
 

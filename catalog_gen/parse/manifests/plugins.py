@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from catalog_gen.model.git_urls import is_local, redact, repository_name, shareable
+from catalog_gen.git_urls import is_local, redact, repository_name, shareable
 from catalog_gen.model.sources import Declaration, Remote, Said
 from catalog_gen.parse.manifests.read import list_of, mapping_of, text_of
 from catalog_gen.text import printable

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from catalog_gen.agents.context_cost import cost_in_listing
-from catalog_gen.model.git_hosts import GitHosts
-from catalog_gen.model.git_urls import is_commit
+from catalog_gen.git_urls import is_commit
 from catalog_gen.model.sources import TIERS, Marketplace, Plugin, Source
 from catalog_gen.paths import join, relative
 from catalog_gen.render.graph import reference_graph
@@ -16,6 +15,7 @@ from catalog_gen.render.pages.components import counts, groups, plugin_cost
 from catalog_gen.render.pages.plugin_files import neighbours, plugin_tree
 from catalog_gen.render.pages.runs import plugin_runs_view, runs_view
 from catalog_gen.render.pages.views import Context, Link, Views
+from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.text import count, series, shorten
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import shareable
+from catalog_gen.git_urls import shareable
 from catalog_gen.model.settings import SourceSettings
 from catalog_gen.model.sources import Checkout, Source, Submodule
 from catalog_gen.paths import below, is_within, join, relative

@@ -21,7 +21,7 @@ from msgspec.structs import replace
 
 from catalog_gen.cache import UNUSED_SECONDS, cache_folder
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import is_local, redact, repository_name, shareable
+from catalog_gen.git_urls import is_local, redact, repository_name, shareable
 from catalog_gen.model.lock import LOCK_FILE
 from catalog_gen.model.sources import Checkout, Remote, Submodule
 from catalog_gen.progress import track

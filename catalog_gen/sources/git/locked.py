@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import is_local, repository_name, web_url
+from catalog_gen.git_urls import is_local, repository_name, web_url
 from catalog_gen.model.lock import Wanted
 from catalog_gen.model.sources import Checkout
 from catalog_gen.sources.git.cache import Fetcher

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 
-from catalog_gen.model.git_urls import redact, secrets_of
+from catalog_gen.git_urls import redact, secrets_of
 from catalog_gen.text import one_line, printable
 
 _ENVIRONMENT = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import repository_name
+from catalog_gen.git_urls import repository_name
 from catalog_gen.model.lock import OUTCOMES, Lock, Locked, LockKey, Move, Wanted
 from catalog_gen.model.sources import Remote
 from catalog_gen.paths import join

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from catalog_gen.model.git_urls import is_local, resolve_url
+from catalog_gen.git_urls import is_local, resolve_url
 from catalog_gen.model.sources import Checkout, Remote, Submodule
 from catalog_gen.paths import below, inner_path, join
 from catalog_gen.patterns import path_matcher

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 
 from catalog_gen import limits
+from catalog_gen.git_urls import fill
 from catalog_gen.model.flaws import fatal_flaw
-from catalog_gen.model.git_urls import fill
 from catalog_gen.model.history import Former, Past, PastChange, PastChangeKind, date_of
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, Skill
 from catalog_gen.model.sources import Source

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from glob import glob
 
-from catalog_gen.model.git_urls import redact
+from catalog_gen.git_urls import redact
 from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.model.sources import Location, Source
 from catalog_gen.paths import is_within, join, relative

@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from catalog_gen import limits
+from catalog_gen.git_urls import fill, shareable
 from catalog_gen.model.export import Origin
-from catalog_gen.model.git_hosts import GitHosts
-from catalog_gen.model.git_urls import fill, shareable
 from catalog_gen.model.history import Past, date_of
 from catalog_gen.model.skills import Bundle, Skill, is_sample
 from catalog_gen.model.sources import Checkout, Provenance, Repository, Source, WorkTree
@@ -20,6 +19,7 @@ from catalog_gen.paths import is_within, relative
 from catalog_gen.sources.discover import Discovery
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.git.program import GitError, ask_git, git, git_remote, git_top
 from catalog_gen.sources.history.follow import Replay
 from catalog_gen.sources.history.log import Commit, GitLog

@@ -13,10 +13,10 @@ from msgspec import structs
 
 from catalog_gen import limits
 from catalog_gen.agents.reserved_names import OFFICIAL_MARKETPLACES
+from catalog_gen.git_urls import web_url
 from catalog_gen.memo import Memo
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.git_urls import web_url
 from catalog_gen.model.sources import Declaration, Marketplace, Plugin, Repository, Source
 from catalog_gen.model.texts import Span
 from catalog_gen.parse.manifests.plugins import (

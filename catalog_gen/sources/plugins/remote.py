@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
+from catalog_gen.git_urls import is_local, repository_name
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.git_urls import is_local, repository_name
 from catalog_gen.model.lock import Wanted
 from catalog_gen.model.sources import Remote, Repository, Source
 from catalog_gen.model.texts import Span

@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 
 from catalog_gen import limits
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import redact
+from catalog_gen.git_urls import redact
 from catalog_gen.model.index import Index, SkillEntry
 from catalog_gen.parse.published import BadIndexError, is_web_page, parse_index
 from catalog_gen.sources.file_system import FileSystem

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-from catalog_gen.model.git_urls import repository_name, web_url
+from catalog_gen.git_urls import repository_name, web_url
 from catalog_gen.model.index import Index, SkillEntry
 from catalog_gen.model.sources import THIS_REPOSITORY, Repository, WorkTree
 from catalog_gen.sources.base.changes import commits_held

@@ -12,7 +12,7 @@ import urllib3
 
 from catalog_gen import __version__, limits
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.git_urls import redact
+from catalog_gen.git_urls import redact
 from catalog_gen.text import byte_size, printable
 
 TOKEN_VARIABLE = "CATALOG_GEN_TOKEN"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from catalog_gen.model.git_urls import fill, is_azure, is_commit, is_ssh, url_parts
+from catalog_gen.git_urls import fill, is_azure, is_commit, is_ssh, url_parts
 from catalog_gen.model.settings import HostSettings
 
 _PUBLIC = r"github\.com|gitlab\.com|bitbucket\.org|codeberg\.org"
