@@ -1,6 +1,5 @@
 # yaml-language-server: $schema=docs/schema.json
 site_name: catalog-gen
-site_url: !ENV [SITE_URL, null]
 theme:
   name: material
   features: [navigation.tabs, content.code.copy]

@@ -266,14 +266,17 @@ def init(
     sources: tuple[str, ...], review: bool, catalog: str | None, rules: str | None, runner: tuple[str, ...]
 ) -> None:
     """Write mkdocs.yml and a GitHub Pages workflow. Overwrites nothing."""
-    from catalog_gen.hosts.scaffold import scaffold, scaffold_review
+    from catalog_gen.scaffold.init import scaffold, scaffold_review
+
+    def say(message: str) -> None:
+        click.echo(message, err=True)
 
     if review:
-        scaffold_review(sources, catalog or "", rules or "", runner)
+        scaffold_review(sources, catalog or "", rules or "", runner, say)
     elif catalog or rules:
         raise CatalogError(f"`{'--catalog' if catalog else '--rules'}` is for the review workflow. Add `--review`.")
     else:
-        scaffold(sources, runner)
+        scaffold(sources, runner, say)
 
 
 def main() -> None:

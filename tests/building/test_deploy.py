@@ -39,7 +39,9 @@ def test_three_repositories_to_a_site_that_the_real_installer_installs_from(spac
     )
     with git_server(remotes) as address, served(space.site) as site_url:
         space.run("init", *(f"{address}/{name}.git" for name in ("api", "web", "market")))
-        space.mkdocs("build", "--strict", env={"SITE_URL": site_url})
+        config = space.project / "mkdocs.yml"
+        config.write_text(re.sub("# site_url: .*", f"site_url: {site_url}", config.read_text()))
+        space.mkdocs("build", "--strict")
         assert [entry.qualified_name for entry in space.index().skills] == ["deploy", "tool", "kit:x"]
         assert dead_links(space.site, "/team/skills/") == []
         from_repository, from_site = (install_as_the_page_says(space, "tool", way) for way in (0, 1))

@@ -8,7 +8,6 @@ import yaml
 from jsonschema import Draft7Validator
 from support import REPOSITORY
 
-from catalog_gen.config.project import read_config
 from catalog_gen.config.settings import parse_settings
 from catalog_gen.errors import CatalogError
 
@@ -25,8 +24,14 @@ def test_the_published_schema_is_current(example_site):
     assert published == settings_schema.text(), "run: python tests/settings_schema.py"
 
 
+def test_an_editor_marks_nothing_in_what_init_writes(space, validator):
+    space.run("init", "https://example.com/a.git")
+    # Like an editor, `safe_load` knows no tag of MkDocs' own, such as `!ENV`.
+    validator.validate(yaml.safe_load((space.project / "mkdocs.yml").read_text()))
+
+
 def test_the_examples_and_the_manuals_settings_are_valid(validator):
-    validator.validate(read_config(str(REPOSITORY / "mkdocs.yml")))
+    validator.validate(yaml.safe_load((REPOSITORY / "mkdocs.yml").read_text("utf-8")))
     pages = "".join(page.read_text("utf-8") for page in settings_schema.DOCS.glob("*.md"))
     shown = [block for block in re.findall(r"```yaml\n(.*?)```", pages, re.S) if "- catalog-gen:" in block]
     assert shown

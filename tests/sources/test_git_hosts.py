@@ -15,7 +15,8 @@ from support import REPOSITORY, commit, git, program, skill
 
 from catalog_gen.config.settings import parse_settings
 from catalog_gen.errors import CatalogError
-from catalog_gen.hosts import scaffold
+from catalog_gen.scaffold import runner
+from catalog_gen.scaffold.init import scaffold
 from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.owners.gitea import GiteaOwners
 
@@ -126,8 +127,8 @@ def test_init_stops_where_no_https_form_is_known(space, url):
 @pytest.mark.parametrize("host", ["github.com-work", "work"])
 def test_catalog_gen_itself_is_not_installed_over_ssh(space, monkeypatch, host):
     origin = json.dumps({"url": f"ssh://git@{host}/t/catalog-gen.git", "vcs_info": {"commit_id": "abc"}})
-    monkeypatch.setattr(scaffold, "distribution", lambda name: SimpleNamespace(read_text=lambda file: origin))
-    scaffold.scaffold([], [])
+    monkeypatch.setattr(runner, "distribution", lambda name: SimpleNamespace(read_text=lambda file: origin))
+    scaffold([], [], print)
     (script,) = (step["run"] for step in steps(space) if step.get("name") == "Install catalog-gen")
     values = os.environ | {"CATALOG_GEN_URL": "ssh://git@work/t/catalog-gen.git"}
     command = [program("bash"), "-ec", 'pip() { echo "$@"; }\n' + script]

@@ -48,6 +48,11 @@ def host_access(urls: Iterable[str], hosts: GitHosts) -> list[HostAccess]:
     return list(found.values())
 
 
+def reaches(workflow: str, url: str, hosts: GitHosts) -> bool:
+    starts = [start for access in host_access([url], hosts) for start in access.rewrites]
+    return all(f'"{start}"' in workflow for start in starts if redact(url).startswith(start))
+
+
 def _differing_starts(url: str, path: str) -> tuple[str, str]:
     """Without the folders that both end in, so that the rewrite holds for the repository's neighbours too."""
     url, names = url.rstrip("/"), path.split("/")

@@ -1,0 +1,125 @@
+"""`catalog-gen init`: a configuration and a GitHub Pages workflow, or a workflow that only reviews."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from catalog_gen.config.project import (
+    CONFIG_FILES,
+    is_toml,
+    plugin_options,
+    read_config,
+    settings_in,
+    source_options,
+    usual_config,
+)
+from catalog_gen.errors import CatalogError
+from catalog_gen.git_urls import redact, url_parts
+from catalog_gen.model.lock import LOCK_FILE
+from catalog_gen.paths import is_within, relative
+from catalog_gen.scaffold.files import Say, ignore_site, render_template, write_new
+from catalog_gen.scaffold.roots import lines_to_add, root_for
+from catalog_gen.scaffold.runner import installing, own_origin, runs_on
+from catalog_gen.scaffold.runner_access import host_access, reaches
+from catalog_gen.sources.git.git_hosts import GitHosts
+from catalog_gen.sources.git.program import git_top
+
+_WORKFLOW = ".github/workflows/skill-catalog.yml"
+_REVIEW_WORKFLOW = ".github/workflows/skill-review.yml"
+
+
+def scaffold(sources: Sequence[str], runner: Sequence[str], say: Say) -> None:
+    here = os.path.realpath(os.curdir)
+    top = git_top(here) or here
+    named = [root for text in sources if (root := root_for(text, here, top, say))]
+    roots = named or list(filter(None, [root_for(".", here, top, say)]))
+    if not roots:
+        raise CatalogError("This is your home folder. Run `init` in the repository that will publish the catalog.")
+    docs = "catalog-docs" if any(Path("docs").glob("[!.]*")) else "docs"
+    configured = usual_config() or next(filter(os.path.lexists, CONFIG_FILES), "")
+    config = read_config(configured) if configured else {}
+    options = plugin_options(config)
+    settings = settings_in(configured, options)
+    extras = "diagrams,zensical" if settings.engine == "zensical" else "diagrams"
+    hosts = GitHosts(settings.git_hosts)
+    urls = [source.git for source in settings.sources]
+    urls = list(filter(url_parts, [*urls, *(str(root.get("git", "")) for root in roots)]))
+    origin, commit = own_origin(hosts)
+    access = host_access([*(urls or ["https://github.com/team/repository"]), origin], hosts)
+    values: dict[str, object] = {
+        "roots": roots,
+        "docs": docs,
+        "folder": relative(here, top),
+        "lock": relative(os.path.join(here, LOCK_FILE), top),
+        "hosts": access,
+        "export": settings.export,
+        "runner": runs_on(runner),
+        **installing(f"catalog-gen[{extras}]", origin, commit, say),
+    }
+    if is_toml(configured) and options is None:
+        say(f"Kept {configured}. Add this at its end:\n\n{render_template('plugin.toml', values)}")
+    elif configured and options is None:
+        say(f"Kept {configured}. Add this under its `plugins`:\n\n{render_template('plugin.yml', values)}")
+    elif configured:
+        say(f"Kept {configured}.{lines_to_add(named, settings, hosts, configured)}")
+    else:
+        write_new(Path("mkdocs.yml"), render_template("mkdocs.yml", values), say)
+        write_new(Path(docs, ".gitkeep"), "", say)
+    ignore_site(str(config.get("site_dir") or "site"), here, say)
+    workflow = Path(os.path.relpath(top), _WORKFLOW)
+    if workflow.is_file():
+        kept = workflow.read_text("utf-8", "replace")
+        if lacking := [url for url in urls if not reaches(kept, url, hosts)]:
+            say(
+                f"{workflow.as_posix()} has no token or HTTPS form for {redact(lacking[0])}. "
+                "If it needs one, add the source, delete the workflow and run `init` again."
+            )
+        if "catalog-gen update" not in kept and os.path.exists(LOCK_FILE):
+            say(f"{workflow.as_posix()} does not update the lock. Delete it and run `init` again.")
+    if values.get("export"):
+        say("Whoever can read this repository can read every exported skill, on the export's branch.")
+        if workflow.is_file() and b"catalog-gen export" not in workflow.read_bytes():
+            say(f"{workflow.as_posix()} has no `export` job. Delete it and run `init` again.")
+    write_new(workflow, render_template("workflow.yml", values), say)
+    say("Next: set Settings > Pages > Source to GitHub Actions, then commit and push.")
+    say("With a lock, also let GitHub Actions create pull requests, under Settings > Actions > General.")
+    say("The Pages site of a private repository is PUBLIC unless your plan offers private Pages.")
+
+
+def scaffold_review(sources: Sequence[str], catalog: str, rules: str, runner: Sequence[str], say: Say) -> None:
+    """For a repository that holds skills and publishes no site."""
+    here = os.path.realpath(os.curdir)
+    if not (top := git_top(here)):
+        raise CatalogError("This is no git checkout. Run `init --review` in the repository that holds the skills.")
+    folders = [os.path.realpath(text) for text in sources]
+    for text, folder in zip(sources, folders, strict=True):
+        if not os.path.exists(folder) or not is_within(folder, top):
+            raise CatalogError(
+                f"`{redact(text)}` is no folder of this repository. For others' skills, use `--catalog`."
+            )
+    if redact(catalog) != catalog or redact(rules) != rules:
+        raise CatalogError(
+            "The catalog's URL holds credentials. Leave them out: the workflow shows where a token goes."
+        )
+    rules_source = source_options(rules) if rules else {}
+    if rules and "git" not in rules_source:
+        raise CatalogError(f"`{rules}` is no git URL. Give `--rules` the catalog's repository, as URL or URL#REF:PATH.")
+    if rules and not folders:  # or the catalog's own sources would be reviewed
+        folders = [here]
+    origin, commit = own_origin(GitHosts())
+    values = {
+        "hosts": host_access([origin, str(rules_source.get("git", ""))], GitHosts()),
+        "runner": runs_on(runner),
+        "folder": relative(here, top),
+        "sources": "".join(f" {shlex.quote(relative(folder, here) or '.')}" for folder in folders),
+        "catalog": catalog,
+        "rules": rules_source,
+        "config_files": CONFIG_FILES,
+        **installing("catalog-gen", origin, commit, say),
+    }
+    workflow = Path(os.path.relpath(top), _REVIEW_WORKFLOW)
+    if rules and workflow.is_file() and b"RULES_URL" not in workflow.read_bytes():
+        say(f"{workflow.as_posix()} does not apply the catalog's rules. Delete it and run `init` again.")
+    write_new(workflow, render_template("review.yml", values), say)
+    say("Next: commit and push. Each pull request's review is in the summary of its Skill review job.")
