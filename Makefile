@@ -12,7 +12,7 @@ build: $(INSTALLED)
 	$(BIN)/mkdocs build --strict
 
 test: $(INSTALLED) tests/node/node_modules
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 # The real agents, in a network namespace that has only loopback. Linux only.
 test-clients: $(INSTALLED) tests/clients/node_modules
@@ -33,11 +33,12 @@ test-lowest:
 	  tests/reading/test_saved_files.py tests/shipping/test_downloads.py tests/sources/test_path_patterns.py \
 	  tests/building/test_serve.py::test_edited_added_half_typed_and_deleted_skills_show
 
-lint: $(INSTALLED)
+lint: $(INSTALLED) tests/node/node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python tests/lint_scripts.py
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -47,7 +48,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-# Without npm, the tests that need these programs skip.
+# Without npm, the checks that need these programs skip.
 tests/node/node_modules: tests/node/package.json
 	if command -v npm >/dev/null; then npm install --prefix tests/node --no-package-lock --no-audit --no-fund && touch $@; fi
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import warm
 import yaml
 
 import catalog_gen
@@ -137,18 +138,29 @@ class Workspace:
         command = [sys.executable, "-m", module, *map(str, arguments)]
         return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, encoding="utf-8", **options)
 
-    def run(self, *arguments, status=0, **options):
-        with self.start(*arguments, **options) as process:
-            try:
-                stdout, stderr = process.communicate(timeout=300)
-            finally:
-                process.kill()
+    def run(self, *arguments, status=0, module="catalog_gen", cwd=None, fresh=False, **options):
+        """In a fork of a warm Python, unless it must be `fresh` or has `start`'s options. `status` may be a tuple."""
+        cwd = cwd or self.project
+        if fresh or options or sys.platform != "linux":
+            returned, stdout, stderr = _finish(self.start(*arguments, module=module, cwd=cwd, **options))
+        else:
+            environment = os.environ | isolated_environment(self.base)
+            returned, stdout, stderr = warm.run(module, list(map(str, arguments)), os.path.abspath(cwd), environment)
         assert "Traceback" not in stderr, stderr
-        assert process.returncode == status, stdout + stderr
-        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+        assert returned in (status if isinstance(status, tuple) else [status]), stdout + stderr
+        return subprocess.CompletedProcess(arguments, returned, stdout, stderr)
 
     def mkdocs(self, *arguments, **options):
         return self.run(*arguments, module="mkdocs", **options)
+
+
+def _finish(process):
+    with process:
+        try:
+            stdout, stderr = process.communicate(timeout=warm.PATIENCE)
+        finally:
+            process.kill()
+    return process.returncode, stdout, stderr
 
 
 def names(entries):

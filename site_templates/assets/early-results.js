@@ -25,7 +25,7 @@ export function earlyResults(input, status, rows) {
     return { items, said: `${withCorrections(tally(skills.length), corrections)} · Filters are still loading` };
   }
 
-  /** @param {Awaited<ReturnType<ask>> | null} answer */
+  /** @param {Awaited<ReturnType<typeof ask>> | null} answer */
   function show(answer) {
     if (ended.signal.aborted) return;
     list.replaceChildren(...(answer?.items ?? []));

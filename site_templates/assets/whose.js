@@ -4,12 +4,16 @@ import { element } from "./shared.js";
 const NAMES = ["source", "owner"];
 const read = new WeakMap();
 
-// Pairs of a source and its owners.
+/**
+ * Pairs of a source and its owners.
+ * @type {(node: Element) => [string, string[]][]}
+ */
 function pairsOf(node) {
-  if (!read.has(node)) read.set(node, JSON.parse(node.dataset.cgWhose));
+  if (!read.has(node)) read.set(node, JSON.parse(node.getAttribute("data-cg-whose") ?? "[]"));
   return read.get(node);
 }
 
+/** @param {Element} bar */
 function fill(bar) {
   const pairs = [...document.querySelectorAll("[data-cg-whose]")].flatMap(pairsOf);
   const asked = new URLSearchParams(location.search);
@@ -29,8 +33,10 @@ export function whoseControls() {
   return [...(bar?.children ?? [])];
 }
 
+/** @type {(node: HTMLElement, controls: HTMLSelectElement[]) => boolean} */
 export function belongs(node, [source, owner]) {
   if (!(source?.value || owner?.value) || !node.dataset.cgWhose) return true;
-  const fits = ([name, owners]) => (!source.value || name === source.value) && (!owner.value || owners.includes(owner.value));
-  return pairsOf(node).some(fits);
+  return pairsOf(node).some(
+    ([name, owners]) => (!source.value || name === source.value) && (!owner.value || owners.includes(owner.value)),
+  );
 }

@@ -99,10 +99,9 @@ def leaks(outputs):
 
 
 def printed(space, *arguments):
-    with space.start(*arguments) as process:
-        text = "".join(process.communicate(timeout=300))
-    assert process.returncode in (0, 1) and "Traceback" not in text, text
-    return {" ".join(map(str, arguments)): text.encode()}
+    done = space.run(*arguments, status=(0, 1))
+    assert "Traceback" not in done.stdout
+    return {" ".join(map(str, arguments)): (done.stdout + done.stderr).encode()}
 
 
 def configure(space, kind, **settings):

@@ -1,0 +1,98 @@
+"""Runs a command in a fork of a Python that has done the imports, which take longer than most commands do.
+
+Each command still has a process, an environment and streams of its own, and leaves nothing behind for the next.
+"""
+
+import atexit
+import gc
+import json
+import os
+import pkgutil
+import runpy
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import jinja2
+
+PATIENCE = 300  # seconds
+_READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
+_LIBRARIES = ("jinja2.ext", "markdown.extensions.toc", "mkdocs.commands.build", "pygments.lexers", "requests")
+
+
+def keep_compiled_templates(folder):
+    """Compiling is a third of a small build. Jinja compiles a template again if its text differs."""
+    set_up = jinja2.Environment.__init__
+
+    def with_cache(environment, *arguments, **options):
+        set_up(environment, *arguments, **options)
+        environment.bytecode_cache = jinja2.FileSystemBytecodeCache(str(folder))
+
+    jinja2.Environment.__init__ = with_cache
+
+
+def run(module, arguments, cwd, environment):
+    """Like `python -m`. Gives the status, the output and the errors."""
+    server = _server(frozenset(item for item in environment.items() if item[0].startswith(_READ_AT_START)))
+    with tempfile.TemporaryDirectory() as folder:
+        streams = [os.path.join(folder, name) for name in ("stdout", "stderr")]
+        request = {"module": module, "arguments": arguments, "cwd": str(cwd), "env": environment, "streams": streams}
+        print(json.dumps(request), file=server.stdin, flush=True)
+        status = int(server.stdout.readline())
+        return status, *(Path(stream).read_text("utf-8") for stream in streams)
+
+
+@cache
+def _server(start_variables):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(_READ_AT_START)}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    templates = tempfile.mkdtemp(prefix="templates-")
+    atexit.register(shutil.rmtree, templates)
+    command = [sys.executable, __file__, templates]
+    server = subprocess.Popen(command, env=environment | dict(start_variables), text=True, **pipes)
+    atexit.register(server.communicate)
+    return server
+
+
+def _import_everything():
+    was_off, sys.dont_write_bytecode = sys.dont_write_bytecode, False  # Fresh processes gain from the bytecode, too.
+    for module in pkgutil.walk_packages(import_module("catalog_gen").__path__, "catalog_gen."):
+        if not module.name.endswith("__main__"):
+            import_module(module.name)
+    for name in _LIBRARIES:
+        import_module(name)
+    import_module("catalog_gen.cache").code_version()
+    sys.dont_write_bytecode = was_off
+
+
+def _become(module, arguments, cwd, env, streams):
+    signal.alarm(PATIENCE)
+    for number, path in enumerate([os.devnull, *streams]):
+        with open(path, "wb" if number else "rb") as file:
+            os.dup2(file.fileno(), number)
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    tempfile.tempdir = None
+    sys.path[0], sys.argv[1:] = cwd, arguments
+    runpy.run_module(module, run_name="__main__", alter_sys=True)
+
+
+def _serve():
+    _import_everything()
+    keep_compiled_templates(sys.argv[1])
+    gc.freeze()
+    for line in sys.stdin:
+        if not (child := os.fork()):
+            _become(**json.loads(line))
+            sys.exit()
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+
+
+if __name__ == "__main__":
+    _serve()
