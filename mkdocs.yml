@@ -2,7 +2,7 @@
 site_name: catalog-gen
 theme:
   name: material
-  features: [navigation.tabs, content.code.copy]
+  features: [navigation.tabs, navigation.sections, content.code.copy]
   icon: {logo: material/bookshelf}
   palette:
     - scheme: default
@@ -26,28 +26,32 @@ validation:
 nav:
   - Manual:
       - getting-started.md
-      - sources.md
-      - configuration.md
-      - zensical.md
-      - team.md
-      - approve.md
-      - commands.md
-      - agents.md
-      - triggers.md
-      - audit.md
-      - history.md
-      - usage.md
-      - check.md
-      - review.md
-      - rules.md
-      - deploy.md
-      - links.md
-      - customising.md
-      - data.md
-      - limits.md
-      - performance.md
-      - upgrading.md
-      - development.md
+      - Build a catalog:
+          - sources.md
+          - deploy.md
+          - customising.md
+          - links.md
+          - zensical.md
+      - Write skills:
+          - check.md
+          - agents.md
+          - triggers.md
+          - review.md
+      - Look after a team:
+          - team.md
+          - audit.md
+          - approve.md
+          - history.md
+          - usage.md
+      - Reference:
+          - commands.md
+          - configuration.md
+          - rules.md
+          - data.md
+          - limits.md
+          - performance.md
+          - upgrading.md
+          - development.md
 
 plugins:
   - catalog-gen:

@@ -5,11 +5,11 @@ from pathlib import Path
 from catalog_gen.model.rules import RULES
 
 PAGE = Path(__file__).parents[1] / "docs" / "rules.md"
-HEAD = """<!-- Written by tests/rule_reference.py from catalog_gen/rules.py. -->
+HEAD = """<!-- Written by tests/rule_reference.py from catalog_gen/model/rules.py. -->
 
 # Rules
 
-[Checking in CI](check.md) says how to change a severity or ignore a rule.
+[Find and mend faults](check.md#severities) says how to change a severity or ignore a rule.
 
 | Rule | Severity | Found when | Remedy |
 |---|---|---|---|

@@ -15,7 +15,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 FILE = DOCS / "schema.json"
 # For each Struct, the page and the heading of its table.
 TABLES = {
-    "Settings": ("configuration.md", "Settings"),
+    "Settings": ("configuration.md", "The catalog"),
     "SourceSettings": ("configuration.md", "A source"),
     "ProfileSettings": ("agents.md", "Choosing agents and adding one"),
 }

@@ -155,13 +155,15 @@ def test_the_hook_runs_at_the_commit_stage_only():
 def test_the_manuals_gitlab_job_builds_the_site(space):
     commit(space.project, {"skills/a/SKILL.md": skill("a")})
     space.run("init")
-    job = yaml.safe_load(re.search(r"```yaml\n(pages:.*?)```", (REPOSITORY / "docs/deploy.md").read_text(), re.S)[1])
+    manual = (REPOSITORY / "docs/deploy.md").read_text("utf-8")
+    (job,) = yaml.safe_load(re.search(r"```yaml\n(.*?)```", manual, re.S)[1]).values()
+    assert job["pages"] is True  # GitLab has deprecated going by the job's name.
     values = {
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]),
         "CI_PROJECT_DIR": str(space.project),
         "CI_SERVER_HOST": "gitlab.example.com",
         "CI_PAGES_URL": "https://t.example.com/x",
     }
-    script = "\n".join(["pip() { :; }", *job["pages"]["script"]])
+    script = "\n".join(["pip() { :; }", *job["script"]])
     subprocess.run([program("bash"), "-ec", script], env=os.environ | values, check=True)
     assert "https://t.example.com/x/skills/a-" in skill_page(space.project / "public", "a")
