@@ -1,6 +1,8 @@
 """The manual keeps up with the code."""
 
 import re
+import shlex
+import shutil
 import tomllib
 
 import pytest
@@ -40,6 +42,17 @@ def test_the_settings_shown_are_valid(name):
     shown = [b["plugins"][0]["catalog-gen"] if "plugins" in b else b for b in blocks if not {"repos", "nav"} & {*b}]
     assert shown
     assert all(parse_settings(options) != Settings() for options in shown)
+
+
+@pytest.mark.parametrize("name", ["agents.md", "check.md", "team.md", "triggers.md"])
+def test_the_output_shown_is_what_the_examples_give(space, name):
+    for folder in ("docs", "examples"):
+        shutil.copytree(REPOSITORY / folder, space.project / folder)
+    shutil.copy(REPOSITORY / "mkdocs.yml", space.project)
+    command, shown = re.search(r"```console\n\$ catalog-gen (.*?)\n(.*?)```", page(name), re.S).groups()
+    done = space.run(*shlex.split(command))
+    printed = (done.stdout + done.stderr).splitlines()
+    assert [line for line in shown.splitlines() if line != "…" and line not in printed] == []
 
 
 def test_the_template_blocks_promised_exist():

@@ -39,6 +39,7 @@ SHORTEST_NUMBER = 3
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _BRITISH = re.compile(r"(?<=...[iy])s(?=(?:e[sdr]?|ing|ations?)$)|(?<=aly)sis$")  # Snowball knows only -ize.
 # Snowball parts "verification" from "verify" and "debugger" from "debug". Short roots mislead: "letter", "banner".
+# "failure" stays apart from "fail", since a rule for "-ure" would also join "feature" to "feat".
 _NOUN_ENDING = re.compile(r"(?<=..if)ications?$|(?<=....([bdgmnpt]))\1ers?$")
 # Lowercases ASCII and turns its punctuation into spaces, several times faster than a regex can split.
 _SPACED = bytes(
