@@ -9,6 +9,11 @@ import click
 T = TypeVar("T")
 
 
+def warn(sentence: str) -> None:
+    """Of this run on this machine, so it is no finding and no part of the output."""
+    print(f"Warning: {sentence}", file=sys.stderr, flush=True)
+
+
 def track(items: Iterable[T], total: int, label: str) -> Iterator[T]:
     if sys.stderr.isatty():
         with click.progressbar(items, total, label, file=sys.stderr) as bar:

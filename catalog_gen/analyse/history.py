@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from heapq import nlargest
+from itertools import accumulate
 
 from msgspec.structs import replace
 
@@ -21,12 +23,13 @@ def with_past(snapshot: Snapshot, pasts: Sequence[Past]) -> Snapshot:
     # A skill that a picked source has lost may never have been included.
     picked = {snapshot.sources[id].repository.key for id in snapshot.not_included}
     former = {id: f for id, f in former.items() if f.now or f.repository not in picked}
-    changes = [c for past in pasts for c in past.changes if c.skill in listed or c.skill in former]
+    changes_by_tree = [[c for c in past.changes if c.skill in listed or c.skill in former] for past in pasts]
+    changes = [change for own in changes_by_tree for change in own]
     by_skill: dict[str, list[PastChange]] = defaultdict(list)
     for change in changes:
         if change.skill in listed and len(by_skill[change.skill]) < limits.SKILL_CHANGES:
             by_skill[change.skill].append(change)
-    since = max((change.time for change in changes), default=0) - limits.NEWS_WEEKS * _WEEK
+    since = _latest_time(changes_by_tree) - limits.NEWS_WEEKS * _WEEK
     return replace(
         snapshot,
         former=tuple(former.values()),
@@ -34,6 +37,18 @@ def with_past(snapshot: Snapshot, pasts: Sequence[Past]) -> Snapshot:
         changes={id: tuple(own) for id, own in by_skill.items()},
         news=tuple(sorted((change for change in changes if change.time >= since), key=lambda change: -change.time)),
     )
+
+
+def _latest_time(changes_by_tree: Sequence[Sequence[PastChange]]) -> int:
+    """Where the news ends. A wrong clock must not push the rest out, and a build has no clock of its own to ask.
+
+    So no commit counts as later than one that followed it, and the very latest does not count alone.
+    """
+    times: list[int] = []
+    for changes in changes_by_tree:
+        by_commit = {change.commit: change.time for change in changes}
+        times += accumulate(by_commit.values(), min)
+    return min(nlargest(2, times), default=0)
 
 
 def former_names(snapshot: Snapshot) -> defaultdict[str, list[str]]:

@@ -84,6 +84,33 @@ def test_the_review_and_the_history_agree_on_a_rename(space, beside, body, is_re
     assert [bool(former.now) for former in take_snapshot(open_project(["."])).former] == [is_renamed]
 
 
+@pytest.mark.parametrize(("folders", "renames"), [(["api"], 1), (["api", "web"], 0)])
+def test_a_name_makes_a_rename_only_if_it_is_one_skills_alone(space, folders, renames):
+    commit(space.project, {f"old/{each}/deploy/SKILL.md": skill("deploy", f"Ships {each}.", each) for each in folders})
+    git(space.project, "checkout", "-qb", "mine")
+    shutil.rmtree(space.project / "old")
+    commit(space.project, {f"new/{n}/deploy/SKILL.md": skill("deploy", f"Lorry {n}.", n) for n in "xy"[: len(folders)]})
+    assert kinds(reviewed()).count(("renamed", "deploy")) == renames
+    assert sum(bool(former.now) for former in take_snapshot(open_project(["."])).former) == renames
+
+
+@pytest.mark.parametrize("options", [[], ["--filter=blob:none"]])
+def test_what_a_sparse_checkout_leaves_out_is_not_removed(space, options):
+    origin = space.base / "origin"
+    commit(origin, {A: skill("a"), B: skill("b"), "skills/c/SKILL.md": skill("c")})
+    git(origin, "checkout", "-qb", "mine")
+    commit(origin, {B: skill("b", body="Other.\n")})
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(space.project, "clone", "-q", "--no-checkout", *options, origin.as_uri(), ".", GIT_NO_LAZY_FETCH="0")
+    git(space.project, "sparse-checkout", "set", "skills/a", GIT_NO_LAZY_FETCH="0")
+    git(space.project, "checkout", "-q", "mine", GIT_NO_LAZY_FETCH="0")
+    git(space.project, "branch", "main", "origin/main")
+    space.write({"skills/a/notes.md": "x"})
+    result = reviewed()
+    assert kinds(result) == [("changed", "a")]
+    assert "Not reviewed: 1 changed file that the sparse checkout" in review_as_text(result)
+
+
 def test_the_review_says_when_the_settings_changed(space):
     space.configure(roots=["."])
     commit(space.project, {A: skill("a"), B: skill("b")})

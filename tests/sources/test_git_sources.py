@@ -2,7 +2,9 @@ import os
 import shutil
 import signal
 import socket
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -114,6 +116,26 @@ def test_a_signal_ends_a_stalled_fetch_and_its_git(space, module, number):
             assert "Traceback" not in process.communicate(timeout=30)[1]
             assert process.returncode
             assert connection.recv(9999) == b""
+
+
+@needs_posix("signals to a thread")
+def test_an_interrupt_that_does_not_wake_the_main_thread_ends_a_fetch(space):
+    def interrupt():
+        with silent.accept()[0] as connection:
+            connection.recv(9999)
+            signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+            connection.settimeout(20)
+            return connection.recv(9999)
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor() as pool:
+            last_heard = pool.submit(interrupt)
+            with pytest.raises(KeyboardInterrupt):
+                space.index(f"git://127.0.0.1:{silent.getsockname()[1]}/x.git")
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert last_heard.result() == b""
 
 
 def test_a_relative_cache_works_and_is_no_source(space, remote, monkeypatch):

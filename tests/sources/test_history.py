@@ -12,7 +12,7 @@ from catalog_gen.config.settings import parse_settings
 from catalog_gen.model.versions import version_of
 from catalog_gen.pipeline import Pipeline, take_snapshot
 from catalog_gen.sources.history.past_paths import Subjects
-from tests.support import commit, git, skill, write
+from tests.support import commit, git, needs_posix, skill, write
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 STEPS = "Build the image.\nPush it to the registry.\nWatch the rollout until it is healthy.\n"
@@ -231,3 +231,58 @@ def test_git_runs_a_fixed_number_of_times(space, monkeypatch):
 )
 def test_subjects(subject, shown):
     assert Subjects({"big-plan"}, ()).shown(subject) == shown
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ["2026-01-01", "2037-01-02", "2026-01-03"],
+        ["2026-01-01", "2037-01-02", "2037-01-03", "2026-01-04"],
+        ["2026-01-01", "2026-01-02", "2037-01-03"],
+        ["2026-01-01", "2026-01-02", "1999-01-03"],
+    ],
+)
+def test_a_wrong_clock_hides_no_news(space, dates):
+    for date in dates:
+        commit(space.project, {f"s{date}/SKILL.md": skill(f"s{date}")}, date)
+    assert {each.name for each in take_snapshot(project(space.project)).news} == {f"s{date}" for date in dates}
+
+
+def test_a_date_past_the_calendar_does_not_end_the_history(space):
+    commit(space.project, {"a/SKILL.md": skill("a")})
+    commit(space.project, {"a/notes.md": "x"})
+    git(space.project, "commit", "--amend", "-qm", "Late", GIT_COMMITTER_DATE="@999999999999 +0000")
+    commit(space.project, {"b/SKILL.md": skill("b")})
+    assert told(take_snapshot(project(space.project)), "a") == [("changed", "", "notes.md"), ("added", "")]
+
+
+def test_a_restored_skill_that_a_sparse_checkout_leaves_out_is_not_removed(space):
+    change(space.project, "Start", "2026-03-01", {"a/SKILL.md": skill("a"), "b/SKILL.md": skill("b")})
+    change(space.project, "Drop", "2026-03-02", remove="b")
+    change(space.project, "Restore", "2026-03-03", {"b/SKILL.md": skill("b")})
+    git(space.project, "sparse-checkout", "set", "a")
+    assert take_snapshot(project(space.project)).former == ()
+
+
+@pytest.mark.parametrize("lost", ["HEAD~1", "HEAD~1:a", "the branch"])
+def test_a_history_that_git_cannot_read_is_warned_of_once(space, capsys, lost):
+    commit(space.project, {"a/SKILL.md": skill("a")})
+    commit(space.project, {"a/notes.md": "x"})
+    if lost == "the branch":
+        write(space.project, {".git/refs/heads/main": ""})
+    else:
+        id = git(space.project, "rev-parse", lost)
+        (space.project / ".git/objects" / id[:2] / id[2:]).rename(space.base / "lost")
+    assert [each.name for each in take_snapshot(project(space.project)).listed] == ["a"]
+    assert capsys.readouterr().err.count("git cannot read the history of project") == 1
+
+
+@needs_posix("a script in place of git")
+def test_the_history_needs_no_option_that_git_2_30_lacks(space, monkeypatch):
+    story(space.project)
+    expected = take_snapshot(project(space.project)).changes
+    refuse = 'case "$*" in *--diff-merges=*|*--filter-provided-objects*) exit 129;; esac'
+    write(space.base, {"old/git": f'#!/bin/sh\n{refuse}\nexec "{shutil.which("git")}" "$@"\n'})
+    (space.base / "old/git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(space.base / "old"), prepend=":")
+    assert take_snapshot(project(space.project)).changes == expected

@@ -8,7 +8,7 @@ from catalog_gen.model.review import Comparison
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin
-from catalog_gen.parse.likeness import Likeness, lines_of, pair_alike
+from catalog_gen.parse.likeness import Likeness, find_renames, lines_of
 
 T = TypeVar("T")
 
@@ -36,39 +36,33 @@ class Pairing:
 
 
 def _skills(before: Snapshot, after: Snapshot) -> dict[str, Skill]:
-    keys: list[Callable[[Skill], Hashable]] = [
-        lambda s: s.id,
-        lambda s: (s.repository.key, s.document.text),
-        lambda s: (s.repository.key, s.qualified_name),
-        lambda s: (s.repository.key, s.name),
-        lambda s: (s.repository.key, s.facts.description, s.document.body) if s.document.body else None,
-    ]
-    pairs = {old.id: new for old, new in pair_off(before.skills.values(), after.skills.values(), keys)}
-    taken = {skill.id for skill in pairs.values()}
+    pairs = {id: after.skills[id] for id in before.skills if id in after.skills}
     gone = [skill for skill in before.skills.values() if skill.id not in pairs]
-    come = [skill for skill in after.skills.values() if skill.id not in taken]
+    come = [skill for skill in after.skills.values() if skill.id not in pairs]
     for key in sorted({skill.repository.key for skill in gone} & {skill.repository.key for skill in come}):
-        olds, news = ({s.path: s for s in skills if s.repository.key == key} for skills in (gone, come))
-        pairs |= _alike(before, olds, after, news, key)
+        olds = {skill.location.path: skill for skill in gone if skill.repository.key == key}
+        news = {skill.location.path: skill for skill in come if skill.repository.key == key}
+        pairs |= _renamed(before, olds, after, news, key)
     return pairs
 
 
-def _alike(
+def _renamed(
     before: Snapshot, gone: Mapping[str, Skill], after: Snapshot, come: Mapping[str, Skill], repository: str
 ) -> dict[str, Skill]:
     sayers = defaultdict(set)
     for skill in before.skills.values():
-        for line in _lines(skill) if skill.repository.key == repository else ():
-            sayers[line].add(skill.name)
+        if skill.repository.key == repository:
+            for line in _lines(skill):
+                sayers[line].add(skill.name)
+    olds = {path: _likeness(before, skill) for path, skill in gone.items()}
+    news = {path: _likeness(after, skill) for path, skill in come.items()}
+    renames = find_renames(olds, news, lambda _, line: len(sayers[line]) > 1)
+    return {gone[old].id: come[new] for old, new in renames.new_paths.items()}
 
-    def likenesses(snapshot: Snapshot, skills: Mapping[str, Skill]) -> dict[str, Likeness]:
-        return {
-            path: Likeness(skill.name, _lines(skill), [file.digest for file in snapshot.bundles[skill.id].files])
-            for path, skill in skills.items()
-        }
 
-    pairs = pair_alike(likenesses(before, gone), likenesses(after, come), lambda _, line: len(sayers[line]) > 1)
-    return {gone[old].id: come[new] for old, new in pairs.items()}
+def _likeness(snapshot: Snapshot, skill: Skill) -> Likeness:
+    digests = [file.digest for file in snapshot.bundles[skill.id].files]
+    return Likeness(skill.document.text, skill.name, _lines(skill), digests)
 
 
 def _lines(skill: Skill) -> list[str]:

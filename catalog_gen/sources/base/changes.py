@@ -13,6 +13,7 @@ from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Repository
 from catalog_gen.paths import is_within, relative
 from catalog_gen.sources.base.shipped import Lister, on_disk
+from catalog_gen.sources.base.sparse import left_out_of
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.program import GitError, ask_git, git, git_top
 from catalog_gen.sources.privacy.ignores import Ignores
@@ -51,7 +52,10 @@ class _Edits:
         self.rewritten: dict[str, bool] = {}  # for those that are text: whether a line differs
         options = "-z", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--relative"
         try:
-            records = iter(git("diff", "--raw", "--numstat", *options, commit, "--", cwd=own.root).split("\0")[:-1])
+            # A partial clone could not count the lines of what it leaves out.
+            unseen = (f":(exclude,literal){path}" for path in sorted(left_out_of(own.root, commit).changed))
+            arguments = "diff", "--raw", "--numstat", *options, commit, "--", *unseen
+            records = iter(git(*arguments, cwd=own.root, GIT_LITERAL_PATHSPECS="0").split("\0")[:-1])
             self.tracked = set(git("ls-files", "-z", cwd=own.root).split("\0"))
         except GitError as error:
             raise CatalogError(f"git cannot say what changed in {own.name}: {error}. Try `git status` there.") from None

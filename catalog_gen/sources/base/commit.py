@@ -13,12 +13,13 @@ from catalog_gen.git_urls import shareable
 from catalog_gen.model.settings import SourceSettings
 from catalog_gen.model.sources import Checkout, Source, Submodule
 from catalog_gen.paths import below, is_within, join, relative
+from catalog_gen.sources.base.sparse import LeftOut, left_out_of
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.program import GitError, ask_git, git_top
 from catalog_gen.sources.git.submodules import pinned_commits
 from catalog_gen.sources.locate import Kind, Locator
-from catalog_gen.text import printable
+from catalog_gen.text import count, printable
 
 
 class AtCommit(NamedTuple):
@@ -37,7 +38,7 @@ def unpacked_base(project: Project, ref: str, fetcher: Fetcher) -> tuple[Checkou
     base = os.path.realpath(project.base)
     if not (top := git_top(base)) or not _checkout(top, ref):
         return None
-    checkout = _unpack(top, ref, fetcher, merge_base=True)
+    checkout, _ = _unpack(top, ref, fetcher, under_review=True)
     return checkout, _moved(base, top, checkout)
 
 
@@ -87,7 +88,14 @@ def at_commit(sources: Sequence[Source], project: Project, ref: str, fetcher: Fe
         return AtCommit(list(sources), base)
     if not tops:
         raise CatalogError(f"No source is in a git checkout, so `{ref}` cannot be read. Run this in one.")
-    checkouts = {top: _unpack(top, ref, fetcher, project.under_review) for top in dict.fromkeys(tops.values())}
+    checkouts, unread = {}, []
+    for top in dict.fromkeys(tops.values()):
+        checkouts[top], left_out = _unpack(top, ref, fetcher, project.under_review)
+        if left_out.changed:
+            unread.append(
+                f"Not reviewed: {count(len(left_out.changed), 'changed file')} that the sparse checkout of"
+                f" {printable(os.path.basename(top))} leaves out. Run `git sparse-checkout disable`."
+            )
     repositories, absent = {}, []
     for repository, top in tops.items():
         outer = checkouts[top]
@@ -98,12 +106,12 @@ def at_commit(sources: Sequence[Source], project: Project, ref: str, fetcher: Fe
             absent.append(repository)
     kept = (source for source in sources if source.repository not in absent)
     found = [replace(source, repository=repositories.get(source.repository, source.repository)) for source in kept]
-    unread = tuple(
+    unread += (
         f"The submodule `{each.name}` cannot be read as it was, so what it holds now shows as new, and what it lost"
         " does not show. Fetch the commit that the base pins."
         for each in absent
     )
-    return AtCommit(found, _moved(base, own, checkouts[own]) if own and own in checkouts else base, unread)
+    return AtCommit(found, _moved(base, own, checkouts[own]) if own and own in checkouts else base, tuple(unread))
 
 
 def _moved(path: str, top: str, checkout: Checkout) -> str:
@@ -137,17 +145,19 @@ def _existing(top: str, ref: str) -> Checkout:
     return checkout
 
 
-def _unpack(top: str, ref: str, fetcher: Fetcher, merge_base: bool) -> Checkout:
+def _unpack(top: str, ref: str, fetcher: Fetcher, under_review: bool) -> tuple[Checkout, LeftOut]:
+    """A review's base lacks what a sparse checkout lacks, which would otherwise seem removed."""
     checkout = _existing(top, ref)
-    if merge_base and (shared := ask_git("merge-base", checkout.commit, "HEAD", cwd=top)):
+    if under_review and (shared := ask_git("merge-base", checkout.commit, "HEAD", cwd=top)):
         checkout = replace(checkout, ref=shared, commit=shared)
     submodules = tuple(_submodules(checkout, ""))
     inner = [(each.path, each.checkout.git_dir, each.checkout.commit) for each in submodules if each.checkout]
     try:
-        folder = fetcher.unpack(top, [("", checkout.git_dir, checkout.commit), *inner])
+        left_out = left_out_of(top, checkout.commit) if under_review else LeftOut()
+        folder = fetcher.unpack(top, [("", checkout.git_dir, checkout.commit), *inner], left_out.paths)
     except GitError as error:
         raise CatalogError(f"`{printable(ref)}` cannot be unpacked: {error}. Fetch that commit whole.") from None
-    return replace(checkout, folder=folder, submodules=submodules)
+    return replace(checkout, folder=folder, submodules=submodules), left_out
 
 
 def _checkout(top: str, ref: str) -> Checkout | None:

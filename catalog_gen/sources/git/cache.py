@@ -11,8 +11,8 @@ import re
 import shutil
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,7 +25,15 @@ from catalog_gen.git_urls import is_local, redact, repository_name, shareable
 from catalog_gen.model.lock import LOCK_FILE
 from catalog_gen.model.sources import Checkout, Remote, Submodule
 from catalog_gen.progress import track
-from catalog_gen.sources.git.program import GitError, GitTimeoutError, ask_git, exiting_in_order, git, git_remote
+from catalog_gen.sources.git.program import (
+    GitError,
+    GitTimeoutError,
+    ask_git,
+    exiting_in_order,
+    git,
+    git_bytes,
+    git_remote,
+)
 
 _PARALLEL_FETCHES = 8
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
@@ -68,7 +76,7 @@ class Fetcher:
             pool = ThreadPoolExecutor(_PARALLEL_FETCHES)
             with exiting_in_order():
                 try:
-                    fetched = pool.map(attempt, wanted)
+                    fetched = map(_wait_for, [pool.submit(attempt, remote) for remote in wanted])
                     list(fetched if is_quiet else track(fetched, len(wanted), "Fetching git sources"))
                 finally:
                     self._stop.set()
@@ -87,12 +95,12 @@ class Fetcher:
                 raise CatalogError(f"The submodules of {remote.label} cannot be unpacked: {error}.") from None
         return replace(checkout, folder=self._assembled.get(checkout, checkout.folder))
 
-    def unpack(self, top: str, parts: Sequence[tuple[str, str, str]]) -> str:
+    def unpack(self, top: str, parts: Sequence[tuple[str, str, str]], left_out: Collection[str]) -> str:
         """The folder that holds commits of the work tree at `top`, given as for `_snapshot`. Raises GitError."""
         remote = Remote(top)
         with self._locked(remote, threading.Event()):
             _tidy(_home(remote))
-            return _snapshot(remote, parts)
+            return _snapshot(remote, parts, left_out)
 
     def prune(self) -> None:
         """Removes the repositories that no run has used for a while."""
@@ -148,7 +156,11 @@ class Fetcher:
                 failure = re.sub(r"'?(file://)?/[^\s']+'?", "it", str(error)) if is_local(remote.url) else str(error)
         try:
             return _unpack(bare, remote, failure)
-        except GitError:
+        except GitError as error:
+            if self.offline and ask_git("--git-dir", str(bare), "rev-parse", "--verify", _pin(remote)):
+                raise CatalogError(
+                    f"The cached copy of {remote.label} cannot be read: {error}. Run once without `offline`."
+                ) from None
             if self.offline:
                 raise CatalogError(f"{remote.label} is not in the cache. Run once without `offline`.") from None
             raise CatalogError(
@@ -214,6 +226,13 @@ class Fetcher:
                 git(*inside, "config", "catalog-gen.branch", branch[1])
 
 
+def _wait_for(fetch: Future[None]) -> None:
+    """In short spells. A signal that comes just before a wait, or to another thread, does not end that wait."""
+    while not fetch.done():
+        wait([fetch], timeout=0.1)
+    fetch.result()
+
+
 def _has_locked_commit(remote: Remote) -> bool:
     bare = str(_home(remote) / "repository.git")
     return bool(remote.commit and ask_git("--git-dir", bare, "rev-parse", "--verify", f"{remote.commit}^{{commit}}"))
@@ -236,35 +255,47 @@ def _unpack(bare: Path, remote: Remote, stale: str = "") -> Checkout:
     return Checkout(url, ref, commit, str(bare), folder, bool(remote.ref), stale, locked=is_locked)
 
 
-def _snapshot(remote: Remote, parts: Sequence[tuple[str, str, str]]) -> str:
-    """The folder that holds each part: a path in it, and the repository and commit whose files go there."""
-    digest = hashlib.sha256(repr([(path, commit) for path, _, commit in parts]).encode()).hexdigest()[:40]
+def _snapshot(remote: Remote, parts: Sequence[tuple[str, str, str]], left_out: Collection[str] = ()) -> str:
+    """The folder that holds each part: a path in it, and the repository and commit whose files go there.
+
+    `left_out` are files of the first part.
+    """
+    contents = [*((path, commit) for path, _, commit in parts), *sorted(left_out)]
+    digest = hashlib.sha256(repr(contents).encode()).hexdigest()[:40]
     snapshot, draft = _home(remote) / f"commit-{digest}", _home(remote) / "commit.tmp"
     # Named after the repository, because a skill at its top takes the folder's name.
     name = re.sub(r"[^\w.-]|^\.+", "-", repository_name(remote.url).rpartition("/")[2])[:100] or "repository"
 
-    def on_files(place: Path, part: int, *arguments: str) -> str:
+    def on_files(place: Path, part: int, *arguments: str, stdin: str = "") -> str:
         path, git_dir, _ = parts[part]
         files, index = place.resolve() / "files" / name / path, place / f"index-{part}"
         if os.path.realpath(files) != str(files):
             raise GitError(f"`{path}` is behind a link")
         plain = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "submodule.recurse=false")
         inside = ("--git-dir", git_dir, "--work-tree", str(files))
-        return git(*inside, *plain, *arguments, cwd=str(files), GIT_INDEX_FILE=str(index))
+        command = [*inside, *plain, *arguments]
+        return os.fsdecode(git_bytes(command, str(files), os.fsencode(stdin), GIT_INDEX_FILE=str(index)))
 
-    try:
-        intact = not any(
-            on_files(snapshot, part, "diff", "--name-only", "--ignore-submodules", commit)
-            or on_files(snapshot, part, "ls-files", "-o")
-            for part, (_, _, commit) in enumerate(parts)
-        )
-    except GitError:
-        intact = False
-    if not intact:
+    def is_intact(part: int, commit: str) -> bool:
+        try:
+            changed = on_files(
+                snapshot, part, "diff", "-z", "--name-only", "--no-renames", "--ignore-submodules", commit
+            )
+            strays = on_files(snapshot, part, "ls-files", "-o")
+        except GitError:
+            return False
+        return not strays and set(changed.split("\0")) <= {"", *left_out}
+
+    if not all(is_intact(part, commit) for part, (_, _, commit) in enumerate(parts)):
         _discard(draft)
         (draft / "files" / name).mkdir(parents=True)
         for part, (_, _, commit) in enumerate(parts):
-            on_files(draft, part, "read-tree", "--reset", "-u", commit)
+            if part == 0 and left_out:  # A partial clone does not even have them.
+                on_files(draft, part, "read-tree", commit)
+                on_files(draft, part, "update-index", "--force-remove", "-z", "--stdin", stdin="\0".join(left_out))
+                on_files(draft, part, "checkout-index", "--all", "--force", "--index")
+            else:
+                on_files(draft, part, "read-tree", "--reset", "-u", commit)
         _discard(snapshot)
         draft.rename(snapshot)
     os.utime(snapshot)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -56,6 +57,8 @@ def git_bytes(arguments: Sequence[str], cwd: str | None, stdin: bytes, **environ
         )
     except OSError as error:
         raise GitError(f"git cannot be run: {error.strerror}") from None
+    if done.returncode and re.search(rb"transport '\w+' not allowed|lazy fetching disabled", done.stderr):
+        raise GitError("the clone is partial, and lacks what is needed")
     if done.returncode:
         raise GitError(_complaint(done.stderr))
     return done.stdout

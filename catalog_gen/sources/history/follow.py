@@ -2,9 +2,11 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
+
+from msgspec.structs import replace
 
 from catalog_gen import limits
 from catalog_gen.git_urls import fill
@@ -15,12 +17,11 @@ from catalog_gen.model.sources import Source
 from catalog_gen.model.versions import version_of
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.frontmatter.facts import read_facts
-from catalog_gen.parse.likeness import lines_of
+from catalog_gen.parse.likeness import Likeness, Renames, find_renames, lines_of
 from catalog_gen.parse.revisions import parts_of
 from catalog_gen.paths import join
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.history.log import Commit, Edit, GitLog
-from catalog_gen.sources.history.moves import find_moves
 from catalog_gen.sources.history.past_paths import PastPaths, Subjects, folders_above
 from catalog_gen.text import printable, stable_id
 
@@ -54,7 +55,8 @@ class Replay:
         commit_template: str,
     ) -> None:
         """`skills` are today's, by the path of their file in the work tree. Raises GitError."""
-        self._commits, tree = commits, log.tree()
+        tree = log.tree()
+        self._commits = commits
         self._commit_template = commit_template
         self._skill_files = _skill_files({*tree, *(edit.path for each in commits for edit in each.edits)}, skills)
         self._folders: dict[str, dict[str, str]] = {posixpath.dirname(path): {} for path in self._skill_files}
@@ -66,11 +68,13 @@ class Replay:
         anywhere = {*tree, *(path for each in commits for path in each.paths)}
         if commits and log.folders:
             anywhere |= log.paths_anywhere()
-        private = (path for path in _skill_files(anywhere, {}) if path not in skills and self._paths.is_private(path))
-        self._private = set(map(posixpath.dirname, private)) - set(map(posixpath.dirname, skills))
-        public = {skill.name for skill, _ in skills.values()}
-        names = {*map(posixpath.basename, self._private), *self._paths.uncommitted_names()}
-        self._subjects = Subjects(names - public, secrets)
+        unlisted = _skill_files(anywhere, {}) - skills.keys()
+        self._private = {posixpath.dirname(path) for path in unlisted if self._paths.is_private(path)}
+        self._private -= {posixpath.dirname(path) for path in skills}
+        self._absent = unlisted & tree.keys()  # committed but not on disk, as in a sparse checkout
+        private_names = {*map(posixpath.basename, self._private), *self._paths.uncommitted_names()}
+        public_names = {skill.name for skill, _ in skills.values()}
+        self._subjects = Subjects(private_names - public_names, secrets)
         self._trails = {
             posixpath.dirname(path): _Trail(skill.id, skill.name, path, skill.id, bundle)
             for path, (skill, bundle) in sorted(skills.items(), key=lambda item: not item[1][0].skipped)
@@ -94,15 +98,17 @@ class Replay:
         return Past(tuple(self._former), versions, tuple(self._changes))
 
     def _wanted_blobs(self) -> set[str]:
-        wanted, room = set(), limits.HISTORY_COMPARED
+        """Of skills' own files: the latest edits, to say what changed, and all that could be part of a rename."""
+        edited: list[Edit] = []
+        maybe_moved: list[Edit] = []
         for commit in self._commits:
             edits = [edit for edit in commit.edits if edit.path in self._skill_files]
-            deletes = any(not edit.new for edit in edits)
-            for path, old, new in edits:
-                is_wanted = (room := room - 1) >= 0 if old and new else deletes
-                if is_wanted and posixpath.dirname(path) not in self._private:
-                    wanted |= {old, new}
-        return wanted - {""}
+            edited += [edit for edit in edits if edit.old and edit.new]
+            if any(edit.deletes for edit in edits):
+                maybe_moved += [edit for edit in edits if edit.adds or edit.deletes]
+        wanted = [*edited[: limits.HISTORY_COMPARED], *maybe_moved]
+        public = [edit for edit in wanted if posixpath.dirname(edit.path) not in self._private]
+        return {blob for edit in public for blob in (edit.old, edit.new) if blob}
 
     def _put(self, path: str, blob: str) -> None:
         for folder in self._holders(path):
@@ -113,45 +119,69 @@ class Replay:
                 self._folders[folder].pop(inner, None)
 
     def _undo(self, commit: Commit) -> None:
-        touched = dict.fromkeys(folder for edit in commit.edits for folder in self._holders(edit.path))
-        trails = [self._trails[folder] for folder in touched if folder in self._trails]
-        after = {trail: self._files(trail) for trail in trails if trail.bundle}
+        """Takes the folders and the trails back to where they were before the commit, and notes what it did."""
+        commit = commit._replace(subject=self._subject(commit))
         own = [edit for edit in commit.edits if edit.path in self._skill_files]
-        files = {edit.path: self._blobs_beside(edit.path) for edit in own if not edit.old}
+        added = {edit.path: edit for edit in own if edit.adds}
+        deleted = {edit.path: edit for edit in own if edit.deletes and self._paths.location(edit.path)}
+        touched = self._touched_by(commit)
+        after = {trail: self._files(trail) for trail in touched if trail.bundle}
+
+        come = self._likenesses(edit for edit in added.values() if self._is_public(edit.path)) if deleted else {}
         for edit in commit.edits:
             self._put(edit.path, edit.old)
-        files |= {edit.path: self._blobs_beside(edit.path) for edit in own if not edit.new}
-        deleted = [edit for edit in own if not edit.new and self._paths.location(edit.path)]
-        added = {edit.path: edit for edit in own if not edit.old}
-        public = [edit for path, edit in added.items() if deleted and self._is_public(path)]
-        others_say = partial(self._others_say, added)
-        moves, is_known = find_moves(deleted, public, self._parts, files, others_say) if public else ({}, True)
-        commit = commit._replace(subject=self._subject(commit))
-        arrived = [trail for trail in trails if trail.path in added]
-        for trail in trails:
+        gone = self._likenesses(deleted.values()) if come else {}
+        renames = find_renames(gone, come, partial(self._others_say, added), limits.HISTORY_PAIRS)
+
+        for trail in touched:
             if trail.bundle and trail.path not in added:
                 self._note_edit(commit, trail, after[trail], trail.path)
-        for trail in arrived:
+        arrived = [trail for trail in touched if trail.path in added]
+        self._undo_arrivals(commit, arrived, deleted, renames, after)
+        if renames.is_complete:
+            for path, edit in deleted.items():
+                if path not in renames.new_paths:
+                    self._bring_back(commit, edit)
+
+    def _touched_by(self, commit: Commit) -> list[_Trail]:
+        folders = dict.fromkeys(folder for edit in commit.edits for folder in self._holders(edit.path))
+        return [self._trails[folder] for folder in folders if folder in self._trails]
+
+    def _undo_arrivals(
+        self,
+        commit: Commit,
+        arrived: Sequence[_Trail],
+        deleted: Mapping[str, Edit],
+        renames: Renames,
+        after: Mapping[_Trail, dict[str, str]],
+    ) -> None:
+        old_paths = {new: old for old, new in renames.new_paths.items()}
+        for trail in arrived:  # All leave first, since one may go back to the folder of another.
             del self._trails[posixpath.dirname(trail.path)]
         for trail in arrived:
-            if trail.path in moves:
-                self._move_back(commit, trail, moves[trail.path], after.get(trail, {}))
-            else:
-                self._added[trail.path] = trail
-                if is_known and trail.bundle:
-                    self._note(commit, trail, "added", trail.id_then)
-        moved = set(moves.values())
-        for edit in deleted:
-            if is_known and edit not in moved and posixpath.dirname(edit.path) not in self._trails:
-                self._bring_back(commit, edit)
+            if trail.path in old_paths:
+                self._move_back(commit, trail, deleted[old_paths[trail.path]], after.get(trail, {}))
+                continue
+            self._added[trail.path] = trail
+            if renames.is_complete and trail.bundle:
+                self._note(commit, trail, "added", trail.id_then)
 
     def _subject(self, commit: Commit) -> str:
         if self._private and any(not self._private.isdisjoint(folders_above(path)) for path in commit.paths):
             return ""
         return self._subjects.shown(commit.subject)
 
-    def _blobs_beside(self, path: str) -> list[str]:
-        return list(self._folders[posixpath.dirname(path)].values())
+    def _likenesses(self, edits: Iterable[Edit]) -> dict[str, Likeness]:
+        """Of added or deleted skills, with the files that their folders hold at this point."""
+        found = {}
+        for path, old, new in edits:
+            blob, name, lines = old or new, _folder_name(path), []
+            if parts := self._parts(path, blob):
+                name = parts["name"] or name
+                lines = lines_of(parts["description"], parts["instructions"])
+            files = list(self._folders[posixpath.dirname(path)].values())
+            found[path] = Likeness(blob, name, lines, files)
+        return found
 
     @cached_property
     def _sayers(self) -> dict[str, list[_Trail]]:
@@ -176,7 +206,8 @@ class Replay:
         return posixpath.dirname(path) in self._trails or bool(self._paths.location(path))
 
     def _move_back(self, commit: Commit, trail: _Trail, edit: Edit, after: dict[str, str]) -> None:
-        former = self._former_at(commit, edit, self._name(edit.path, edit.old) or _folder_name(edit.path) or trail.name)
+        name = self._name(edit.path, edit.old) or _folder_name(edit.path) or trail.name
+        former = self._former_at(commit, edit, name)
         self._leave(former, trail)
         later_path, later_id = trail.path, trail.id_then
         trail.path, trail.id_then = edit.path, former.id
@@ -185,6 +216,8 @@ class Replay:
             self._note_edit(commit, trail, after, later_path, later_id, posixpath.dirname(former.path) or ".")
 
     def _bring_back(self, commit: Commit, edit: Edit) -> None:
+        if posixpath.dirname(edit.path) in self._trails or edit.path in self._absent:
+            return
         if not (name := self._name(edit.path, edit.old)):
             return
         former = self._former_at(commit, edit, name)
@@ -203,8 +236,10 @@ class Replay:
         return Former(id, name, location.path, key, date_of(commit.time))
 
     def _leave(self, former: Former, trail: _Trail) -> None:
-        now, date = (trail.id, former.date) if trail.bundle else ("", trail.removed_on)
-        self._former.append(Former(former.id, former.name, former.path, former.repository, date, now))
+        if trail.bundle:
+            self._former.append(replace(former, now=trail.id))
+        else:
+            self._former.append(replace(former, date=trail.removed_on))
 
     def _note_edit(
         self, commit: Commit, trail: _Trail, after: dict[str, str], path: str, id: str = "", moved_from: str = ""
@@ -216,17 +251,15 @@ class Replay:
             return
         old, new = before.pop(posixpath.basename(trail.path)), after.pop(posixpath.basename(path))
         files = sorted({name for name, _ in before.items() ^ after.items()})
-        parts: list[str] = []
-        if old != new:
-            first, second = self._parts(trail.path, old), self._parts(path, new)
-            parts = [part for part in first if first[part] != second[part]] if first and second else []
-            files = files if parts else [posixpath.basename(path), *files]
+        parts = self._changed_parts(Edit(trail.path, old, new), path)
+        if old != new and not parts:
+            files.insert(0, posixpath.basename(path))
         kind: PastChangeKind = "moved" if moved_from else "changed"
         was = printable(moved_from)
         if moved_from or "name" in parts:
-            name = self._name(trail.path, old)
-            if name and (later := self._name(path, new)) and later != name:
-                kind, was = "renamed", name
+            old_name, new_name = self._name(trail.path, old), self._name(path, new)
+            if old_name and new_name and old_name != new_name:
+                kind, was = "renamed", old_name
         if "frontmatter" in parts and self._is_deprecated(path, new) and not self._is_deprecated(trail.path, old):
             if kind == "changed":
                 kind = "deprecated"
@@ -234,6 +267,15 @@ class Replay:
                 parts.append("deprecation")
         parts = [part for part in parts if part != "name"]
         self._note(commit, trail, kind, id or trail.id_then, was, tuple(parts), tuple(files))
+
+    def _changed_parts(self, edit: Edit, new_path: str) -> list[str]:
+        """None where either file cannot be read."""
+        if edit.old == edit.new:
+            return []
+        first, second = self._parts(edit.path, edit.old), self._parts(new_path, edit.new)
+        if not first or not second:
+            return []
+        return [part for part in first if first[part] != second[part]]
 
     def _note(
         self,

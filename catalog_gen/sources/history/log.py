@@ -1,12 +1,16 @@
 """A work tree's commits and old files, each in a fixed number of git processes."""
 
-import os
+import io
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from catalog_gen import limits
-from catalog_gen.sources.git.program import GitError, git, git_bytes
+from catalog_gen.sources.git.program import GitError, git, git_bytes, git_remote
+
+_FORM = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--encoding=UTF-8", "--format=%H,%P,%ct,%s")
+_SETTINGS = ("-c", "log.follow=false", "-c", "log.diffMerges=first-parent")
+_TIME_DIGITS = 11  # Any more are past the last year that a date can have.
 
 
 class Edit(NamedTuple):
@@ -15,6 +19,14 @@ class Edit(NamedTuple):
     path: str
     old: str
     new: str
+
+    @property
+    def adds(self) -> bool:
+        return not self.old
+
+    @property
+    def deletes(self) -> bool:
+        return not self.new
 
 
 class Commit(NamedTuple):
@@ -27,60 +39,85 @@ class Commit(NamedTuple):
 
 
 class GitLog(NamedTuple):
+    """Each method raises GitError. All work under git 2.30."""
+
     top: str
     inside: tuple[str, ...]
     commit: str
     folders: Sequence[str]  # none for the whole tree
+    url: str = ""
+    patience: float = 0  # for a partial clone to fetch the trees that it lacks; 0 if it may not
 
     def tree(self) -> dict[str, str]:
-        """Each plain file's blob id. Raises GitError."""
+        """Each plain file's blob id."""
         listed = git(*self.inside, "ls-tree", "-rz", self.commit, "--", *self.folders, cwd=self.top)
         entries = (item.partition("\t") for item in listed.split("\0"))
         return {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
 
-    def commits(self, cut_off: Collection[str]) -> Iterator[Commit]:
+    def commits(self, cut_off: Collection[str]) -> list[Commit]:
         """Newest first, along first parents: only there does undoing each one give a state that once was.
 
-        It ends before a shallow clone's oldest commit, which seems to add every file. Raises GitError.
+        It ends before a shallow clone's oldest commit, which seems to add every file.
         """
-        walk = ("--first-parent", "--diff-merges=first-parent", "--root", f"--max-count={limits.HISTORY_COMMITS}")
-        form = ("-z", "--raw", "--no-abbrev", "--no-renames", "--encoding=UTF-8", "--format=%H,%P,%ct,%s")
-        log = ("-c", "log.follow=false", *self.inside, "log", "--full-diff")
-        arguments = (*log, *walk, *form, self.commit, "--", *self.folders)
-        starts = tuple(f"{folder}/" for folder in self.folders) or ""
-        items = iter(git(*arguments, cwd=self.top).split("\0"))
-        item = next(items)
-        while item:
-            id, parents, time, subject = item.split(",", 3)
-            if id in cut_off or not time.isdigit() or len(time) > 11:
-                return
-            edits, paths = [], []
-            while (item := next(items, "").lstrip("\n")).startswith(":"):
-                old_mode, new_mode, old, new, _ = item[1:].split(" ")
-                old, new = old if old_mode.startswith("100") else "", new if new_mode.startswith("100") else ""
-                paths.append(path := next(items))
-                if old != new and path.startswith(starts):
-                    edits.append(Edit(path, old, new))
-            yield Commit(id, int(time), subject, edits, paths, " " in parents)
+        commits = self._log("--first-parent", "-m", "--full-diff", f"--max-count={limits.HISTORY_COMMITS}")
+        return list(takewhile(lambda commit: commit.id not in cut_off, commits))
+
+    def all_commits(self) -> Iterator[Commit]:
+        """Newest first, with those of merged branches. A merge itself has no paths."""
+        return self._log()
 
     def paths_anywhere(self) -> set[str]:
-        """Those in the whole tree, today and in its recent commits. Raises GitError."""
+        """Those in the whole tree, today and in its recent commits."""
         whole = self._replace(folders=())
         return {*whole.tree(), *(path for commit in whole.commits(()) for path in commit.paths)}
 
     def blobs(self, ids: Collection[str]) -> dict[str, bytes]:
         """Without those that are too large, or that a partial clone lacks: git would try to fetch each."""
-        found: dict[str, bytes] = {}
-        present = ("rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing")
-        small = (f"--filter=blob:limit={limits.HISTORY_FILE_BYTES + 1}", "--filter-provided-objects")
-        with suppress(GitError):
-            asked = "".join(f"{id}\n" for id in ids).encode()
-            asked = git_bytes([*self.inside, *present, *small, "--stdin"], self.top, asked) if ids else b""
-            output = git_bytes([*self.inside, "cat-file", "--batch", "--buffer"], self.top, asked) if asked else b""
-            start = 0
-            while start < len(output):
-                end = output.index(b"\n", start)
-                id, _, size = output[start:end].split()
-                start = end + int(size) + 2
-                found[os.fsdecode(id)] = output[end + 1 : start - 1]
+        only_present = ("rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing")
+        present = self._about(ids, *only_present, "--stdin").decode().split()
+        sizes = self._about(present, "cat-file", "--batch-check=%(objectsize)", "--buffer").split()
+        small = [id for id, size in zip(present, sizes, strict=True) if int(size) <= limits.HISTORY_FILE_BYTES]
+        output = io.BytesIO(self._about(small, "cat-file", "--batch=%(objectsize)", "--buffer"))
+        found = {}
+        for id in small:
+            found[id] = output.read(int(output.readline()))
+            output.readline()
         return found
+
+    def _about(self, ids: Collection[str], *arguments: str) -> bytes:
+        if not ids:
+            return b""
+        return git_bytes([*self.inside, *arguments], self.top, "".join(f"{id}\n" for id in ids).encode())
+
+    def _log(self, *walk: str) -> Iterator[Commit]:
+        arguments = ("-C", self.top, *_SETTINGS, *self.inside, "log", *walk, *_FORM, self.commit, "--", *self.folders)
+        try:
+            output = git(*arguments)
+        except GitError:
+            if not self.patience:
+                raise
+            output = git_remote(arguments, self.url, self.patience)
+        return _parse(output, self.folders)
+
+
+def _parse(output: str, folders: Sequence[str]) -> Iterator[Commit]:
+    """Each commit is a header, then two items for each file: `:modes ids status`, and its path."""
+    starts = tuple(f"{folder}/" for folder in folders) or ""
+    items = iter(output.split("\0"))
+    item, time = next(items), 0
+    while item:
+        id, parents, typed_time, subject = item.split(",", 3)
+        if typed_time.isdigit() and len(typed_time) <= _TIME_DIGITS:  # Else it has that of the commit after it.
+            time = int(typed_time)
+        edits, paths = [], []
+        while (item := next(items, "").lstrip("\n")).startswith(":"):
+            old_mode, new_mode, old, new, _ = item[1:].split(" ")
+            edit = Edit(next(items), _if_plain(old_mode, old), _if_plain(new_mode, new))
+            paths.append(edit.path)
+            if edit.old != edit.new and edit.path.startswith(starts):
+                edits.append(edit)
+        yield Commit(id, time, subject, edits, paths, " " in parents)
+
+
+def _if_plain(mode: str, blob: str) -> str:
+    return blob if mode.startswith("100") else ""

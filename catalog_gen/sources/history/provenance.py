@@ -4,7 +4,7 @@ import contextlib
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -16,11 +16,12 @@ from catalog_gen.model.skills import Bundle, Skill, is_sample
 from catalog_gen.model.sources import Checkout, Provenance, Repository, Source, WorkTree
 from catalog_gen.parse.decode import decode
 from catalog_gen.paths import is_within, relative
+from catalog_gen.progress import warn
 from catalog_gen.sources.discover import Discovery
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.git_hosts import GitHosts
-from catalog_gen.sources.git.program import GitError, ask_git, git, git_remote, git_top
+from catalog_gen.sources.git.program import GitError, ask_git, git, git_top
 from catalog_gen.sources.history.follow import Replay
 from catalog_gen.sources.history.log import Commit, GitLog
 from catalog_gen.sources.history.past_paths import folders_above
@@ -41,17 +42,30 @@ class History:
     ref: str = ""
     commit: str = ""
     is_submodule: bool = False
-    patience: float = 0  # for a partial clone to fetch the history that it lacks; 0 if it may not
+    patience: float = 0  # as for a GitLog
     pin: str = ""
     folders: set[str] = field(default_factory=set)
     commits: Sequence[Commit] = ()  # along first parents, if they have been read
+    has_warned: bool = False
 
     def ask(self, *arguments: str) -> str:
-        return ask_git(*self.inside, *arguments, cwd=self.top) if self.commit else ""
+        with self.warning_on_failure():
+            if self.commit:
+                return git(*self.inside, *arguments, cwd=self.top).rstrip("\n")
+        return ""
 
-    @cached_property
-    def _pathspecs(self) -> list[str]:
-        return _pathspecs(self.folders)
+    @contextlib.contextmanager
+    def warning_on_failure(self) -> Iterator[None]:
+        """The catalog is still of use without its history."""
+        try:
+            yield
+        except GitError as error:
+            if not self.has_warned:
+                _warn_unread(self.top, str(error))
+            self.has_warned = True
+
+    def log(self, folders: set[str]) -> GitLog:
+        return GitLog(self.top, self.inside, self.commit, _pathspecs(folders), self.url, self.patience)
 
     @cached_property
     def cut_off(self) -> list[str]:
@@ -65,42 +79,32 @@ class History:
 
     @cached_property
     def tracked(self) -> frozenset[str]:
-        return frozenset(self.ask("ls-tree", "-rz", "--name-only", self.commit, "--", *self._pathspecs).split("\0"))
+        listed = self.ask("ls-tree", "-rz", "--name-only", self.commit, "--", *_pathspecs(self.folders))
+        return frozenset(listed.split("\0"))
 
     @cached_property
     def changes(self) -> dict[str, str]:
         """The date of the last commit in each folder. A second log is read only for those that `commits` leave open."""
-        last: dict[str, Commit] = {}
-        for commit in self.commits:
-            for folder in commit.paths:
-                while folder and (folder := folder.rpartition("/")[0]) not in last:
-                    last[folder] = commit
-        dates = {folder: date_of(commit.time) for folder, commit in last.items() if not commit.is_merge}
-        unknown = self.folders - dates.keys()
-        return self._last_changes(_pathspecs(unknown)) | dates if unknown else dates
+        last = {folder: commit for folder, commit in _last_commits(self.commits).items() if not commit.is_merge}
+        if unknown := self.folders - last.keys():
+            with self.warning_on_failure():
+                last = _last_commits(self.log(unknown).all_commits()) | last
+        # A shallow clone's oldest commit seems to add every file.
+        return {
+            folder: date_of(each.time) for folder, each in last.items() if each.time and each.id not in self.cut_off
+        }
 
-    def _last_changes(self, pathspecs: list[str]) -> dict[str, str]:
-        """A shallow clone's oldest commit seems to add every file."""
-        dates: dict[str, str] = {}
-        date = ""
-        for item in self.log(pathspecs).split("\0"):
-            if header := re.fullmatch(r"\n?\x01(\w+) (\d{1,11})", item):
-                date = "" if header[1] in self.cut_off else date_of(int(header[2]))
-                continue
-            folder = item.lstrip("\n")
-            while folder and (folder := posixpath.dirname(folder)) not in dates:
-                dates[folder] = date
-        return dates
 
-    def log(self, pathspecs: list[str]) -> str:
-        options = ("-z", "--name-only", "--no-renames", "--format=%x01%H %ct")
-        arguments = ("-C", self.top, *self.inside, "log", *options, self.commit, "--", *pathspecs)
-        with contextlib.suppress(GitError):
-            return git(*arguments)
-        with contextlib.suppress(GitError):
-            if self.patience:
-                return git_remote(arguments, self.url, self.patience)
-        return ""
+def _last_commits(commits: Iterable[Commit]) -> dict[str, Commit]:
+    """By folder, from commits that come newest first."""
+    last: dict[str, Commit] = {}
+    for commit in commits:
+        for path in commit.paths:
+            for folder in folders_above(path):
+                if folder in last:
+                    break
+                last[folder] = commit
+    return last
 
 
 class Histories:
@@ -141,15 +145,9 @@ class Histories:
         folders |= {folder for folder in history.folders if folders.isdisjoint(folders_above(folder))}
         if not folders:
             return Past()
-        log = GitLog(top, history.inside, history.commit, _pathspecs(folders))
-        try:
-            history.commits = list(log.commits(history.cut_off))
-        except GitError:  # A partial clone lacks old trees, which the other log may fetch.
-            with contextlib.suppress(GitError):
-                if history.patience and history.log(_pathspecs(folders)):
-                    history.commits = list(log.commits(history.cut_off))
-        page = self.hosts.commit_template(history.url)
-        with contextlib.suppress(GitError):
+        log, page = history.log(folders), self.hosts.commit_template(history.url)
+        with history.warning_on_failure():
+            history.commits = log.commits(history.cut_off)
             return Replay(log, history.commits, skills, self._disk, sources, discovery.secrets, page).run()
         return Past()
 
@@ -245,6 +243,11 @@ class Histories:
         )
 
 
+def _warn_unread(top: str, reason: str) -> None:
+    name = printable(os.path.basename(top))
+    warn(f"git cannot read the history of {name}, so news and dates may be missing: {reason}. Try `git log -p` there.")
+
+
 def _pathspecs(folders: set[str]) -> list[str]:
     while len(folders) > _MOST_PATHSPECS:
         folders = {posixpath.dirname(folder) for folder in folders}
@@ -274,6 +277,8 @@ def _local_history(top: str, patience: float) -> History:
     default_branch = ask("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD").removeprefix("origin/")
     branch = ask("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
     url, commit = shareable(ask("config", "remote.origin.url")), ask("rev-parse", "--verify", "HEAD")
+    if not branch and not commit:  # Even a new repository has a branch.
+        _warn_unread(top, "HEAD is unreadable")
     if branch:
         # A checkout in CI does not record the default branch.
         pin = "" if branch in ([default_branch] if default_branch else ["main", "master"]) else branch
