@@ -6,16 +6,15 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from catalog_gen.analyse.checks.run import graded
-from catalog_gen.analyse.export_plan import plan_export
 from catalog_gen.analyse.third_party import for_the_team
 from catalog_gen.config.lines import SettingsFile
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.review import Comparison, Licences
+from catalog_gen.model.review import Comparison, Planned
 from catalog_gen.model.settings import SettingKey, SourceSettings
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Catalog, Checked, fields_of
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.review.export_changes import not_retired
 from catalog_gen.query.review.plugin_changes import stale_versions
@@ -23,7 +22,6 @@ from catalog_gen.query.review.taken_requests import taken_requests, unread_reque
 from catalog_gen.sources.base.changes import comparison_of
 from catalog_gen.sources.base.licences import licences_of
 from catalog_gen.sources.base.settings import base_of
-from catalog_gen.sources.export import ExportReader
 from catalog_gen.sources.git.cache import Fetcher
 
 # What these say is missing may be in a source that was not read.
@@ -56,10 +54,10 @@ def compare_projects(before: Project | None, after: Project, fetcher: Fetcher | 
 def _compare(old: Project, new: Project, fetcher: Fetcher | None, ref: str) -> Comparison:
     old, new = (dataclasses.replace(each, under_review=True) for each in (old, new))
     with Pipeline(new, fetcher=fetcher) as own:
-        after = _snapshot(own)
+        after = _planned(own)
         failed = {remote.url for remote in own.fetcher.failures} if new.skips_unreachable else set()
         base, unread = _readable(_without(old, _skipped_too(old, after)), ref, own)
-        before = _snapshot(base)
+        before = _planned(base)
     # A plugin that was fetched for the base alone has not been removed.
     lost = {checkout.git_dir for remote, checkout in own.fetcher.checkouts.items() if remote.url in failed}
     comparison = comparison_of(before, after, base.reader.disk, own.reader.disk, ref, lost)
@@ -73,13 +71,12 @@ def _compare(old: Project, new: Project, fetcher: Fetcher | None, ref: str) -> C
     findings = graded(found, new.settings, own.reader.disk.privacy.matcher)
     return replace(
         comparison,
-        after=replace(after, findings=findings),
-        licences=(_licences(base, before), _licences(own, after)),
+        after=dataclasses.replace(after, findings=findings),
         unread=(*base.reader.discovery.unread, *unread, *_unlocked(before, after)),
     )
 
 
-def _unlocked(before: Snapshot, after: Snapshot) -> Iterator[str]:
+def _unlocked(before: Catalog, after: Catalog) -> Iterator[str]:
     """No skill changes today, but every later change will come without a review."""
     locked = {id for id, source in before.sources.items() if (was := source.repository.checkout) and was.locked}
     for id in sorted(locked & after.sources.keys()):
@@ -88,17 +85,11 @@ def _unlocked(before: Snapshot, after: Snapshot) -> Iterator[str]:
             yield f"Source {source.name} is no longer locked: from now on its changes ship without a review here."
 
 
-def _snapshot(pipeline: Pipeline) -> Snapshot:
-    snapshot = pipeline.snapshot(pipeline.catalog(), history=False)
-    return replace(snapshot, export=plan_export(snapshot)) if snapshot.settings.export else snapshot
-
-
-def _licences(pipeline: Pipeline, snapshot: Snapshot) -> Licences:
-    if not snapshot.export:
-        return {}
-    reader = pipeline.reader
-    export_reader = ExportReader(snapshot, reader.disk, reader.histories(), reader.discovery.secrets)
-    return licences_of(snapshot, snapshot.export, export_reader)
+def _planned(pipeline: Pipeline) -> Planned:
+    checked = pipeline.checked(pipeline.catalog())
+    export = pipeline.export_plan(checked) if checked.settings.export else None
+    licence_files = licences_of(checked, export, pipeline.export_reader(checked)) if export else {}
+    return Planned(**fields_of(Checked, checked), export=export, licence_files=licence_files)
 
 
 def _not_retired(comparison: Comparison, project: Project) -> Iterator[Finding]:
@@ -121,7 +112,7 @@ def _without(project: Project, keys: Collection[SettingKey]) -> Project:
     return dataclasses.replace(project, settings=replace(project.settings, **lists))
 
 
-def _skipped_too(old: Project, after: Snapshot) -> list[SettingKey]:
+def _skipped_too(old: Project, after: Catalog) -> list[SettingKey]:
     """The base's sources that today's side went on without. Reading them would show their skills as removed."""
     keys = {source.key for source in after.sources.values()}
     listed = _listed(dataclasses.replace(old, settings=after.settings))

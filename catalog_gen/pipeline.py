@@ -1,59 +1,51 @@
 """The stages, in order. A quick command calls only the first few; the preview calls them all again after each edit."""
 
-import os
-from collections.abc import Collection, Container, Mapping
-from functools import partial
+from collections.abc import Collection, Container, Iterable, Mapping
 
-from msgspec.structs import asdict, replace
-
-from catalog_gen.agents.profiles import profiles_for, shown_agents
+from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.analyse.boilerplate import without_boilerplate
-from catalog_gen.analyse.catalog import make_catalog
-from catalog_gen.analyse.checks.run import run_checks
-from catalog_gen.analyse.clashes import trigger_claims
-from catalog_gen.analyse.components import inventory
-from catalog_gen.analyse.curation import curated
 from catalog_gen.analyse.export_plan import plan_export
 from catalog_gen.analyse.fixes import plan_fixes
-from catalog_gen.analyse.hidden import invisible_in, unrendered_in
 from catalog_gen.analyse.history import with_past
-from catalog_gen.analyse.including import Including
-from catalog_gen.analyse.links import Links
-from catalog_gen.analyse.lost_names import lost_names
-from catalog_gen.analyse.overlap import overlaps_among, overlaps_in_collections
-from catalog_gen.analyse.plugin_files import borrowed_folders, plugin_files_used
-from catalog_gen.analyse.references import Names, references_among
-from catalog_gen.analyse.runs import runs_of, runs_of_plugin
-from catalog_gen.analyse.usage import usage_of
+from catalog_gen.analyse.runs import runs_of
 from catalog_gen.analyse.variants import identical_copies
-from catalog_gen.analyse.verdicts.budget import within_budget
-from catalog_gen.analyse.verdicts.judge import Judge
-from catalog_gen.config.lines import SettingsFile
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.memo import Memo
-from catalog_gen.model.components import PluginFolder
+from catalog_gen.model.export import Export
 from catalog_gen.model.fixes import Fix
 from catalog_gen.model.skills import Bundle, Skill
-from catalog_gen.model.snapshot import Catalog, Snapshot
-from catalog_gen.model.sources import Provenance, Repository
+from catalog_gen.model.snapshot import (
+    Bundled,
+    Catalog,
+    Checked,
+    Dated,
+    Inspected,
+    Judged,
+    Routed,
+    Snapshot,
+    Traced,
+    fields_of,
+)
 from catalog_gen.model.texts import Cue
-from catalog_gen.model.verdict import Agent, Verdict
+from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.language.terms import Terms
 from catalog_gen.parse.records import Records
 from catalog_gen.sources.discover import Discovery
 from catalog_gen.sources.editable import Editable
 from catalog_gen.sources.export import ExportReader
 from catalog_gen.sources.git.cache import Fetcher
-from catalog_gen.sources.history.provenance import Histories
 from catalog_gen.sources.locate import Locator
-from catalog_gen.sources.plugins.components import ComponentReader
-from catalog_gen.sources.plugins.folders import is_private_plugin, manifests_of, plugin_folders
-from catalog_gen.sources.plugins.hooks import injected_skills
 from catalog_gen.sources.published.own_copies import skills_elsewhere
 from catalog_gen.sources.reader import Reader
 from catalog_gen.sources.skill_licences import Licences
 from catalog_gen.sources.usage.counts import read_usage
+from catalog_gen.stages.catalog import catalog_of
+from catalog_gen.stages.checking import check
+from catalog_gen.stages.judges import Judges, bearing_on
+from catalog_gen.stages.plugins import emptied_plugins, read_folders, read_manifests
+from catalog_gen.stages.routing import offered_export, route
+from catalog_gen.stages.tracing import trace
 from catalog_gen.text import suggest
 
 
@@ -77,7 +69,7 @@ class Pipeline:
         self._discovery: Discovery | None = None
         self._elsewhere = skills_elsewhere(project.published, self.reader) if project.published else ()
         self._memo = Memo()
-        self._judges: dict[str, Judge] = {}
+        self._judges = Judges(self.profiles, self.reader)
 
     def __enter__(self) -> "Pipeline":
         return self
@@ -91,218 +83,101 @@ class Pipeline:
 
     def catalog(self) -> Catalog:
         """Finds and reads the skills as they are now, and decides which copies win."""
-        discovery, settings = self.reader.discover(), self.project.settings
-        if discovery is not self._discovery:
-            self._discovery, self._judges = discovery, {}
+        discovery = self.reader.discover()
         self._memo.next_round()
-        shown = (self.profiles[agent] for agent in shown_agents(settings))
-        agents = [Agent(p.id, p.name, p.basis, tuple(root.label for root in p.roots if root.own)) for p in shown]
-        make = partial(make_catalog, settings, agents, places=self.reader.disk.privacy.places)
-        including = Including(settings, discovery, make, self.reader.bundle, self._memo)
-        catalog = including.catalog(self.reader.skills(), partial(is_private_plugin, self.reader.disk))
-        if catalog.not_included:  # An edit can change which plugins there are.
-            self._judges = {}
-        problems = including.problems
-        if settings.collections or settings.annotations:
-            catalog, more = curated(catalog, self.reader.bundle, self._memo)
-            problems += more
-        if not problems or self.project.is_partial:
-            return catalog
-        file = SettingsFile(self.project)
-        found = (p.rule.at(file.repository, file.name, p.message, file.span(p.key), p.remedy) for p in problems)
-        return replace(catalog, source_findings=(*catalog.source_findings, *found))
+        catalog = catalog_of(self.project, self.profiles, self.reader, self._memo)
+        if discovery is not self._discovery or catalog.not_included:  # With `include`, an edit can add a plugin.
+            self._judges.forget()
+        self._discovery = discovery
+        return catalog
 
-    def unjudged(self, catalog: Catalog) -> Snapshot:
-        """Enough to tell which skills have a row, and to rank them."""
-        bundles = self.bundles(catalog)
-        same_as = identical_copies(catalog, bundles)
-        cues = self.cues(catalog.skills.values())
-        return Snapshot(
-            **asdict(catalog), verdicts={}, bundles=bundles, same_as=same_as, cues=cues, elsewhere=self._elsewhere
+    def bundled(self, catalog: Catalog) -> Bundled:
+        skills = catalog.skills.values()
+        bundles = {skill.id: self.reader.bundle(skill) for skill in skills}
+        cues = {skill.id: self._memo(self.records.cues, skill) for skill in skills}
+        return Bundled(
+            **fields_of(Catalog, catalog),
+            bundles=bundles,
+            same_as=identical_copies(catalog, bundles),
+            cues=without_boilerplate(skills, cues),
+            elsewhere=self._elsewhere,
         )
 
-    def bundles(self, catalog: Catalog) -> dict[str, Bundle]:
-        return {skill.id: self.reader.bundle(skill) for skill in catalog.skills.values()}
+    def dated(self, bundled: Bundled) -> Dated:
+        if not bundled.settings.history:
+            return with_past(bundled, ())
+        pasts = self.reader.histories().pasts(bundled.skills.values(), bundled.bundles, self.reader.discovery)
+        return with_past(bundled, pasts)
 
-    def shipped(self, catalog: Catalog) -> list[Bundle]:
-        """All whose files get pages."""
-        bundles = list(map(self.reader.bundle, catalog.listed))
-        return [
-            *bundles,
-            *(each.bundle for each in self._folders(catalog).values()),
-            *self._manifests(catalog).values(),
-        ]
+    def _judged(self, bundled: Bundled, agents: Iterable[str], among: Container[str]) -> Judged:
+        verdicts = {agent: self._judges.verdicts(bundled, agent, among) for agent in agents}
+        return Judged(**fields_of(Bundled, bundled), verdicts=verdicts)
 
-    def _folders(self, catalog: Catalog) -> dict[str, PluginFolder]:
-        disk, borrowed = self.reader.disk, {}
-        for id in catalog.partial & catalog.plugins.keys():
-            plugin, skills = catalog.plugins[id], catalog.each(catalog.members[id])
-            used = [path for s in skills for path in self._memo(plugin_files_used, s, self.reader.bundle(s), disk)]
-            borrowed[id] = borrowed_folders(used, plugin, disk)
-        return plugin_folders(catalog, borrowed, disk, self.reader.folder)
+    def _routed(self, judged: Judged, reader: ExportReader, among: Container[str]) -> Routed:
+        export = offered_export(self.export_plan(judged), self.project.base, reader) if judged.settings.export else None
+        return route(judged, export, reader.histories, self._judges, among)
 
-    def _manifests(self, catalog: Catalog) -> dict[str, Bundle]:
-        """One that lists what the catalog leaves out is not published."""
-        return {
-            id: Bundle((), "", ())
-            if id in catalog.partial
-            else manifests_of(each, self.reader.disk, self.reader.folder)
-            for id, each in catalog.marketplaces.items()
-        }
+    def routed(self, bundled: Bundled, skills: Collection[Skill]) -> Routed:
+        """For these skills, and for `agent` alone if there is one. Judging only what bears on them is far quicker."""
+        among = bearing_on(bundled, skills)
+        judged = self._judged(bundled, [self._agent] if self._agent else self._agents(bundled), among)
+        return self._routed(judged, self.export_reader(bundled), among)
 
-    def cues(self, skills: Collection[Skill]) -> dict[str, tuple[Cue, ...]]:
-        return without_boilerplate(skills, {skill.id: self._memo(self.records.cues, skill) for skill in skills})
-
-    def snapshot(self, catalog: Catalog, *, checks: bool = True, history: bool = True) -> Snapshot:
-        snapshot = replace(
-            self.unjudged(catalog),
-            verdicts={agent: self.verdicts(catalog, agent) for agent in self._agents(catalog)},
-        )
-        runs = {id: self._memo(runs_of, self.records, s, snapshot.bundles[id]) for id, s in catalog.skills.items()}
+    def _inspected(self, bundled: Bundled) -> Inspected:
+        judged = self._judged(bundled, self._agents(bundled), bundled.skills)
+        runs = {id: self._memo(runs_of, self.records, s, bundled.bundles[id]) for id, s in bundled.skills.items()}
         counts, unread = read_usage(self.project, self.reader.disk, self._memo)
-        snapshot = replace(snapshot, runs=runs, source_findings=(*snapshot.source_findings, *unread))
-        if checks:
-            snapshot = self._checked(self._with_components(snapshot))
-        if not history:
-            return snapshot
-        snapshot = self._with_history(snapshot)
-        return replace(snapshot, usage=usage_of(snapshot, counts))  # last, since it needs exported and former names
+        return Inspected(**fields_of(Judged, judged), runs=runs, counts=tuple(counts), count_findings=tuple(unread))
 
-    def verdicts(self, catalog: Catalog, agent: str) -> Mapping[str, Verdict]:
-        verdicts = self._judge(catalog, agent).verdicts(catalog)
-        return within_budget(self.profiles[agent], catalog, self.reader.discovery.state, verdicts)
+    def checked(self, catalog: Catalog) -> Checked:
+        return check(self._inspected(self.bundled(catalog)), self.reader, self.records, self._memo)
 
-    def _judge(self, catalog: Catalog, agent: str) -> Judge:
-        if agent not in self._judges:
-            state, places = self.reader.discovery.state, self.reader.disk.privacy.places
-            self._judges[agent] = Judge(self.profiles[agent], catalog, state, places)
-        return self._judges[agent]
+    def _traced(self, inspected: Inspected, reader: ExportReader) -> Traced:
+        routed = self._routed(inspected, reader, inspected.skills)
+        dated = self.dated(inspected)  # before the provenance, since its log also tells most dates of last change
+        return trace(inspected, routed, dated, self.reader, self._memo)
+
+    def traced(self, bundled: Bundled) -> Traced:
+        return self._traced(self._inspected(bundled), self.export_reader(bundled))
+
+    def snapshot(self, catalog: Catalog) -> Snapshot:
+        inspected, reader = self._inspected(self.bundled(catalog)), self.export_reader(catalog)
+        checked = check(inspected, self.reader, self.records, self._memo)
+        traced = self._traced(inspected, reader)
+        licences = Licences(reader)
+        return Snapshot(
+            **fields_of(Checked, checked) | fields_of(Traced, traced),
+            export_digests=self._export_digests(checked, reader) if catalog.settings.export else {},
+            licences={s.id: licences.of(s, checked.bundles[s.id]) for s in catalog.listed if not s.facts.license},
+        )
+
+    def _export_digests(self, checked: Checked, reader: ExportReader) -> Mapping[str, str]:
+        from catalog_gen.render.export import Exporter  # noqa: PLC0415 - quick commands start without templates
+
+        return Exporter(checked, self.export_plan(checked), reader, "", is_rehearsal=True).digests()
 
     def _agents(self, catalog: Catalog) -> list[str]:
         return list(dict.fromkeys(filter(None, (*(agent.id for agent in catalog.agents), self._agent))))
 
-    def _with_components(self, snapshot: Snapshot) -> Snapshot:
-        reader = ComponentReader(self.reader.disk, self._memo)
-        components = {
-            id: inventory(snapshot, plugin, [] if id in snapshot.partial else reader.read(plugin))
-            for id, plugin in snapshot.plugins.items()
-        }
-        folders = {
-            id: replace(
-                each, runs=self._memo(runs_of_plugin, self.records, snapshot.plugins[id], each.bundle, components[id])
-            )
-            for id, each in self._folders(snapshot).items()
-        }
-        return replace(
-            snapshot,
-            components=components,
-            folders=folders,
-            manifests=self._manifests(snapshot),
-            source_findings=(*snapshot.source_findings, *reader.findings),
-        )
-
-    def _checked(self, snapshot: Snapshot) -> Snapshot:
-        memo, disk, bundles = self._memo, self.reader.disk, snapshot.bundles
-        outlines = {skill.id: memo(self.records.outlines, skill, bundles[skill.id]) for skill in snapshot.listed}
-        hidden = {
-            s.id: memo(invisible_in, bundles[s.id], s) + unrendered_in(outlines[s.id], s.location.file_name)
-            for s in snapshot.listed
-        }
-        for id, folder in snapshot.folders.items():
-            outlines[id] = memo(self.records.bundled_outlines, folder.bundle)
-            hidden[id] = memo(invisible_in, folder.bundle) + unrendered_in(outlines[id])
-        snapshot = replace(snapshot, outlines=outlines, hidden=hidden)
-        names, links = Names(snapshot, self._elsewhere), Links(snapshot)
-        snapshot = replace(
-            snapshot,
-            references=references_among(snapshot, names, links),
-            claims=trigger_claims(snapshot),
-            overlaps=overlaps_among(snapshot, snapshot.cues, memo),
-            collection_overlaps=overlaps_in_collections(snapshot, memo),
-            plugin_files={s.id: memo(plugin_files_used, s, bundles[s.id], disk) for s in snapshot.listed},
-            lost_names=lost_names(snapshot, ComponentReader(disk, memo).read, memo),
-            injected={
-                plugin.id: injected_skills(disk, plugin, snapshot.each(snapshot.members[plugin.id]))
-                for plugin in snapshot.plugins.values()
-            },
-        )
-        findings = run_checks(snapshot, names, links, disk, memo, disk.privacy.matcher, self._declared_owner)
-        return replace(snapshot, findings=findings)
-
-    def _declared_owner(self, skill: Skill) -> str:
-        return self.reader.histories().declared_owner(skill)
-
-    def with_past(self, snapshot: Snapshot) -> Snapshot:
-        if not snapshot.settings.history:
-            return snapshot
-        pasts = self.reader.histories().pasts(snapshot.skills.values(), snapshot.bundles, self.reader.discovery)
-        return with_past(snapshot, pasts)
-
-    def _with_history(self, snapshot: Snapshot) -> Snapshot:
-        histories, sources = self.reader.histories(), snapshot.sources.values()
-        reader = ExportReader(snapshot, self.reader.disk, histories, self.reader.discovery.secrets)
-        snapshot = self._with_routes(snapshot, reader, snapshot.skills)
-        if snapshot.settings.export:
-            snapshot = replace(snapshot, export_digests=_export_digests(snapshot, reader))
-        licences = Licences(reader)
-        snapshot = self.with_past(snapshot)  # first, since its log also tells most dates of last change
-        return replace(
-            snapshot,
-            provenance={skill.id: self._provenance(snapshot, histories, skill) for skill in snapshot.skills.values()},
-            licences={s.id: licences.of(s, snapshot.bundles[s.id]) for s in snapshot.listed if not s.facts.license},
-            locked={source.repository.key: self.reader.locked_names(source.repository) for source in sources},
-        )
-
-    def _provenance(self, catalog: Catalog, histories: Histories, skill: Skill) -> Provenance:
-        """An edit link leads to a branch, which has moved on from what was approved."""
-        provenance = self._memo(histories.provenance, skill)
-        return replace(provenance, edit_url="") if skill.repository.checkout and catalog.is_held(skill) else provenance
-
-    def _with_routes(self, snapshot: Snapshot, reader: ExportReader, wanted: Container[str]) -> Snapshot:
-        """Where things can be installed from, and what agents make of the `wanted` skills in the export."""
-        places = [(source.id, source.repository, source.path) for source in snapshot.sources.values()]
-        places += [(each.id, each.source.repository, each.path) for each in snapshot.marketplaces.values()]
-        places += [(id, p.source.repository, p.path) for id, p in snapshot.plugins.items() if p.path is not None]
-        trees = {id: reader.histories.work_tree(repository, path) for id, repository, path in places}
-        if not snapshot.settings.export:
-            return replace(snapshot, work_trees=trees)
-        own = Repository(".", "", os.path.realpath(self.project.base))
-        plan = plan_export(snapshot, reader.histories.work_tree(own, "").url)
-        kept = tuple(p for p in plan.plugins if p.kind != "plugin" or not reader.refusal(snapshot.plugins[p.subject]))
-        state, exported = self.reader.discovery.state, {}
-        for agent in (agent for agent in snapshot.verdicts if self.profiles[agent].plugin_commands):
-            for plugin in (each for each in kept if not each.skills or any(id in wanted for id in each.skills)):
-                verdicts = self._judge(snapshot, agent).in_export(snapshot, plugin)
-                exported[agent, plugin.name] = within_budget(
-                    self.profiles[agent], snapshot, state, verdicts, plugin.name
-                )
-        return replace(snapshot, work_trees=trees, export=replace(plan, plugins=kept), exported=exported)
-
     # What single commands ask besides.
+
+    def verdicts(self, catalog: Catalog, agent: str) -> Mapping[str, Verdict]:
+        return self._judges.verdicts(catalog, agent, catalog.skills)
+
+    def export_plan(self, bundled: Bundled) -> Export:
+        return plan_export(bundled, emptied_plugins(bundled, self.reader, self._memo))
+
+    def export_reader(self, catalog: Catalog) -> ExportReader:
+        return ExportReader(catalog, self.reader.disk, self.reader.histories(), self.reader.discovery.secrets)
+
+    def shipped(self, catalog: Catalog) -> list[Bundle]:
+        """All whose files get pages."""
+        bundles = [self.reader.bundle(skill) for skill in catalog.listed]
+        bundles += (folder.bundle for folder in read_folders(catalog, self.reader, self._memo).values())
+        return [*bundles, *read_manifests(catalog, self.reader).values()]
 
     def terms(self, skill: Skill, cues: tuple[Cue, ...], bundle: Bundle) -> Terms:
         return self.records.terms(skill, cues, bundle)
-
-    def answering(self, catalog: Catalog, skills: Collection[Skill]) -> Snapshot:
-        """Enough for the outcomes of a few skills. Judging only those that bear on them is far quicker."""
-        names = {name for skill in skills for name in (skill.name, skill.location.folder_name)}
-        namesakes = [s for s in catalog.skills.values() if s.name in names or s.location.folder_name in names]
-        plugins = {plugin for skill in namesakes for plugin in skill.plugins}
-        ids = {
-            s.id for s in catalog.skills.values() if s.tier != "library" and (s.tier != "plugin" or s.source.install)
-        }
-        ids |= {skill.id for skill in namesakes} | {id for plugin in plugins for id in catalog.members[plugin.id]}
-        few, state = (
-            replace(catalog, skills={id: s for id, s in catalog.skills.items() if id in ids}),
-            self.reader.discovery.state,
-        )
-        verdicts = {
-            agent: within_budget(self.profiles[agent], few, state, self._judge(catalog, agent).verdicts(few))
-            for agent in ([self._agent] if self._agent else self._agents(catalog))
-        }
-        snapshot = replace(catalog if isinstance(catalog, Snapshot) else self.unjudged(catalog), verdicts=verdicts)
-        reader = ExportReader(snapshot, self.reader.disk, self.reader.histories(), self.reader.discovery.secrets)
-        return self._with_routes(snapshot, reader, ids)
 
     def fixes(self, catalog: Catalog) -> list[Fix]:
         disk = self.reader.disk
@@ -311,12 +186,6 @@ class Pipeline:
         return list(plan_fixes(catalog, rejected, editable, disk.privacy.matcher))
 
 
-def _export_digests(snapshot: Snapshot, reader: ExportReader) -> Mapping[str, str]:
-    from catalog_gen.render.export import Exporter  # noqa: PLC0415 - quick commands start without templates
-
-    return Exporter(snapshot, plan_export(snapshot), reader, "", is_rehearsal=True).digests()
-
-
-def take_snapshot(project: Project, agent: str | None = None, ref: str = "", *, history: bool = True) -> Snapshot:
+def take_snapshot(project: Project, agent: str | None = None, ref: str = "") -> Snapshot:
     with Pipeline(project, agent, ref) as pipeline:
-        return pipeline.snapshot(pipeline.catalog(), history=history)
+        return pipeline.snapshot(pipeline.catalog())

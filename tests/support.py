@@ -14,12 +14,19 @@ import warm
 import yaml
 
 import catalog_gen
+from catalog_gen.pipeline import Pipeline
 
 REPOSITORY = Path(__file__).parents[1]
 ENGINES = ("mkdocs", "zensical")
 DATA = Path(__file__).parent / "data"
 # Names that a system's usual file system refuses.
 _IMPOSSIBLE = {"win32": r'[<>:"|?*\\\0-\x1f\udc80-\udcff]|[^./][. ](/|$)', "darwin": r"[\udc80-\udcff]"}
+
+
+def checked(project, ref=""):
+    """The stage that `check` goes to."""
+    with Pipeline(project, ref=ref) as pipeline:
+        return pipeline.checked(pipeline.catalog())
 
 
 def needs_posix(what):

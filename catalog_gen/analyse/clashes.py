@@ -5,7 +5,7 @@ from collections import defaultdict
 from catalog_gen.analyse.contenders import Contender
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Claim, Snapshot
+from catalog_gen.model.snapshot import Claim, Judged
 
 
 def can_meet(first: Skill | Contender, second: Skill | Contender) -> bool:
@@ -15,7 +15,7 @@ def can_meet(first: Skill | Contender, second: Skill | Contender) -> bool:
     return tiers != ("project", "project") or first.repository == second.repository
 
 
-def competing(snapshot: Snapshot) -> list[Skill]:
+def competing(snapshot: Judged) -> list[Skill]:
     """By priority: the active skills, and the shadowed ones that an agent still loads. A repeat adds nothing."""
 
     def still_loads(skill: Skill) -> bool:
@@ -29,7 +29,7 @@ def competing(snapshot: Snapshot) -> list[Skill]:
     return sorted((s for s in skills if not is_repeat(s)), key=_by_priority)
 
 
-def trigger_claims(snapshot: Snapshot) -> dict[str, Claim]:
+def trigger_claims(snapshot: Judged) -> dict[str, Claim]:
     """By the trigger in lowercase."""
     claimed: dict[str, dict[Skill, str]] = defaultdict(dict)
     for skill in competing(snapshot):
@@ -39,7 +39,7 @@ def trigger_claims(snapshot: Snapshot) -> dict[str, Claim]:
     return {key: _claim(snapshot, next(iter(by.values())), list(by), projects) for key, by in sorted(claimed.items())}
 
 
-def _claim(snapshot: Snapshot, trigger: str, skills: list[Skill], projects: int) -> Claim:
+def _claim(snapshot: Judged, trigger: str, skills: list[Skill], projects: int) -> Claim:
     ids = tuple(skill.id for skill in skills)
     forms: dict[Skill, Skill] = {}  # A skill does not clash with its own variants.
     for skill in skills:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.sources import Repository, Tier, from_elsewhere
 from catalog_gen.model.texts import Cue
 from catalog_gen.parse.language.prose import plain
@@ -29,7 +29,7 @@ class Contender:
         return f"`{self.subject.qualified_name}` in {from_elsewhere(self.subject.repository) or 'the catalog'}"
 
 
-def contender_here(snapshot: Snapshot, skill: Skill) -> Contender:
+def contender_here(snapshot: Bundled, skill: Skill) -> Contender:
     facts = skill.facts
     cues = tuple(cue for cue in snapshot.cues[skill.id] if cue.origin != "body")
     wording = Wording(facts.name, facts.description, facts.when_to_use, facts.triggers, cues, (), "", facts.priority)
@@ -47,7 +47,7 @@ def contender_elsewhere(entry: SkillEntry) -> Contender:
     return Contender(entry, entry.source, entry.repository, wording)
 
 
-def active_elsewhere(snapshot: Snapshot) -> list[SkillEntry]:
+def active_elsewhere(snapshot: Bundled) -> list[SkillEntry]:
     """Without variants and identical copies."""
     distinct: dict[tuple[str, str], SkillEntry] = {}
     for entry in snapshot.elsewhere:

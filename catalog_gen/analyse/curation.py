@@ -1,5 +1,6 @@
 """What the catalog's owner says of the skills: `annotations` and `collections`."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator
 
@@ -32,11 +33,11 @@ def curated(catalog: Catalog, bundle_of: BundleOf, memo: Memo) -> tuple[Catalog,
     listed, active, shadowed = (
         tuple(skills[skill.id] for skill in group) for group in (catalog.listed, catalog.active, catalog.shadowed)
     )
-    catalog = replace(catalog, skills=skills, listed=listed, active=active, shadowed=shadowed)
+    catalog = dataclasses.replace(catalog, skills=skills, listed=listed, active=active, shadowed=shadowed)
     collected: dict[str, tuple[str, ...]] = {}
     for name, collection in collections.items():
         collected |= {id: (*collected.get(id, ()), name) for id in collection.skills}
-    return replace(catalog, collections=collections, collected=collected), picker.problems
+    return dataclasses.replace(catalog, collections=collections, collected=collected), picker.problems
 
 
 def _annotated(picker: Picker, annotation: Annotation, key: SettingKey) -> Iterator[tuple[Skill, Skill | None]]:

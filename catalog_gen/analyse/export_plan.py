@@ -1,7 +1,7 @@
 """Which plugins the export has, and what they are called."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Literal
 
 from msgspec.structs import replace
@@ -11,28 +11,31 @@ from catalog_gen.model import rules
 from catalog_gen.model.export import LOOKUP, Export, ExportedPlugin
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.skills import SKILL_FILE, Skill
-from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.model.sources import THIS_REPOSITORY, Plugin, Repository, from_elsewhere
+from catalog_gen.model.snapshot import Bundled
+from catalog_gen.model.sources import THIS_REPOSITORY, Repository, from_elsewhere
 from catalog_gen.text import slug, stable_id
 
 
-def can_stand_alone(snapshot: Snapshot, skill: Skill) -> bool:
+def can_stand_alone(snapshot: Bundled, skill: Skill) -> bool:
     return skill.location.file_name.lower() == SKILL_FILE.lower() and not snapshot.bundles[skill.id].refused
 
 
-def why_not_alone(snapshot: Snapshot, skill: Skill) -> str:
+def why_not_alone(snapshot: Bundled, skill: Skill) -> str:
     return "its files are over a limit" if snapshot.bundles[skill.id].refused else f"it has no {SKILL_FILE}"
 
 
-def plan_export(snapshot: Snapshot, url: str = "") -> Export:
-    """The first to want a name has it. The others' names depend on nothing but themselves."""
+def plan_export(snapshot: Bundled, emptied: Container[str]) -> Export:
+    """The first to want a name has it. The others' names depend on nothing but themselves.
+
+    `emptied` has the ids of the plugins of which `exclude` has left nothing.
+    """
     settings = snapshot.settings.export or ExportSettings()
     plugins = {
         name: ExportedPlugin(name, "collection", name, each.description or f"The {name} collection.", each.skills)
         for name, each in snapshot.collections.items()
     }
     findings = []
-    others = [] if settings.only else [*_whole_plugins(snapshot), *_libraries(snapshot, settings.name)]
+    others = [] if settings.only else [*_whole_plugins(snapshot, emptied), *_libraries(snapshot, settings.name)]
     for plugin, repository, file in others:
         if is_reserved_plugin(plugin.name):
             name = slug(f"team-{plugin.name}")
@@ -51,15 +54,16 @@ def plan_export(snapshot: Snapshot, url: str = "") -> Export:
             remedy = "Name it in `fetch_plugins` of its marketplace's source."
             findings.append(rules.EXPORT_INCOMPLETE.at(*absent.declared_at[:2], message, remedy=remedy))
     shipped = (plugin for name, plugin in plugins.items() if name not in settings.retired)
-    return Export(settings.name, tuple(shipped), tuple(findings), url, settings.branch)
+    return Export(settings.name, tuple(shipped), tuple(findings), "", settings.branch)
 
 
-def _whole_plugins(snapshot: Snapshot) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
+def _whole_plugins(snapshot: Bundled, emptied: Container[str]) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
     for plugin in snapshot.plugins.values():
         is_personal = snapshot.settings.uses_defaults and (
             plugin.source.repository.kind == "home" or plugin.source.install
         )
-        if plugin.path is not None and not is_personal and not _has_nothing_left(snapshot, plugin):
+        brings_others = any(said.dependencies for said in (*plugin.entries, *plugin.manifests))
+        if plugin.path is not None and not is_personal and (brings_others or plugin.id not in emptied):
             description = plugin.description or f"The {plugin.name} plugin."
             name = slug(plugin.name) or plugin.id
             kind: Literal["picked", "plugin"] = "picked" if plugin.id in snapshot.partial else "plugin"
@@ -67,15 +71,7 @@ def _whole_plugins(snapshot: Snapshot) -> Iterator[tuple[ExportedPlugin, Reposit
             yield exported, *plugin.declared_at[:2]
 
 
-def _has_nothing_left(snapshot: Snapshot, plugin: Plugin) -> bool:
-    """After `exclude`. One that only ever brought others, as its dependencies, stays."""
-    folder = snapshot.folders.get(plugin.id)
-    if not folder or not folder.bundle.excluded or snapshot.components[plugin.id]:
-        return False
-    return not any(said.dependencies for said in (*plugin.entries, *plugin.manifests))
-
-
-def _libraries(snapshot: Snapshot, marketplace: str) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
+def _libraries(snapshot: Bundled, marketplace: str) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
     skills = defaultdict(list)
     for skill in snapshot.active:
         if skill.tier == "library":

@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from heapq import nlargest
 from itertools import accumulate
 
-from msgspec.structs import replace
-
 from catalog_gen import limits
 from catalog_gen.model.history import Former, Past, PastChange
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Bundled, Dated, fields_of
 
 _WEEK = 7 * 24 * 60 * 60
 
 
-def with_past(snapshot: Snapshot, pasts: Sequence[Past]) -> Snapshot:
+def with_past(snapshot: Bundled, pasts: Sequence[Past]) -> Dated:
     listed = snapshot.precedence
     former: dict[str, Former] = {}
     for each in sorted((each for past in pasts for each in past.former), key=lambda each: each.date, reverse=True):
@@ -30,8 +28,8 @@ def with_past(snapshot: Snapshot, pasts: Sequence[Past]) -> Snapshot:
         if change.skill in listed and len(by_skill[change.skill]) < limits.SKILL_CHANGES:
             by_skill[change.skill].append(change)
     since = _latest_time(changes_by_tree) - limits.NEWS_WEEKS * _WEEK
-    return replace(
-        snapshot,
+    return Dated(
+        **fields_of(Bundled, snapshot),
         former=tuple(former.values()),
         versions={id: versions for past in pasts for id, versions in past.versions.items()},
         changes={id: tuple(own) for id, own in by_skill.items()},
@@ -51,7 +49,7 @@ def _latest_time(changes_by_tree: Sequence[Sequence[PastChange]]) -> int:
     return min(nlargest(2, times), default=0)
 
 
-def former_names(snapshot: Snapshot) -> defaultdict[str, list[str]]:
+def former_names(snapshot: Dated) -> defaultdict[str, list[str]]:
     """By the id of a row. A skill that was renamed within its folder left no former path."""
     were = [(former.now, former.name) for former in snapshot.former]
     were += [(id, each.was) for id, own in snapshot.changes.items() for each in own if each.kind == "renamed"]

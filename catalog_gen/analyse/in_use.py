@@ -9,7 +9,7 @@ from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Judged
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.text import series
@@ -41,7 +41,7 @@ class Use(Struct, frozen=True):
 
 
 class Uses:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Judged) -> None:
         self._snapshot, self._profiles = snapshot, profiles_for(snapshot.settings)
         self._projects = projects_of(snapshot.skills.values())
         self._known: dict[tuple[str, Repository | None], list[Use]] = {}
@@ -105,7 +105,7 @@ def reached_by(profile: Profile, verdicts: Mapping[Skill, Verdict], name: str) -
     return next(filter(None, (*installed, *ranks)), [])
 
 
-def hidden_from(snapshot: Snapshot, skill: Skill) -> list[tuple[Agent, Verdict]]:
+def hidden_from(snapshot: Judged, skill: Skill) -> list[tuple[Agent, Verdict]]:
     """The agents in which it loses in a way that the catalog's order does not show: to a folder's name or a command."""
 
     def is_in_order(winner: Skill | None) -> bool:

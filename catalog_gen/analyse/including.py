@@ -64,7 +64,9 @@ class Including:
         }
         trimmed = {plugin.marketplace.id for plugin in (*left, *partial) if plugin.marketplace}
         catalog = self.make(self._narrowed(taken, kept, picking), taken)
-        return replace(catalog, not_included=not_included, partial=frozenset(trimmed | {each.id for each in partial}))
+        return dataclasses.replace(
+            catalog, not_included=not_included, partial=frozenset(trimmed | {each.id for each in partial})
+        )
 
     def _items(self, source: Source) -> tuple[str | Pick, ...] | None:
         return self.settings.source_at(source.key).include if source.key else None

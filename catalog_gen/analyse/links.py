@@ -7,8 +7,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from catalog_gen.model.skills import BundledFile, Skill
-from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.model.sources import Provenance
+from catalog_gen.model.snapshot import Bundled, Outlines
 from catalog_gen.parse.markdown.anchors import anchor_for
 from catalog_gen.paths import is_within
 
@@ -26,8 +25,8 @@ class Target:
 
 
 class Links:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, snapshot: Bundled, outlines: Outlines) -> None:
+        self._snapshot, self._outlines = snapshot, outlines
         self._files: dict[Skill, dict[str, BundledFile]] = {}
         self._inner_folders: dict[Skill, set[str]] = {}
         self._targets: dict[tuple[Skill, str, str], Target] = {}
@@ -44,9 +43,6 @@ class Links:
     def original(self, skill: Skill) -> Skill:
         return self._snapshot.original(skill)
 
-    def provenance(self, skill: Skill) -> Provenance:
-        return self._snapshot.provenance[skill.id]
-
     def follow(self, skill: Skill, file: BundledFile | None, url: str) -> Target:
         """From the skill's own file, or from a bundled one. References, checks and pages all ask."""
         key = skill, file.path if file else "", url
@@ -60,7 +56,7 @@ class Links:
         target = self._find(skill, file, path) if path else Target(skill, file)
         if not fragment or not target.skill or target.is_folder or (target.file and not target.file.is_markdown):
             return target
-        known = self._snapshot.outlines[target.skill.id][target.file.path if target.file else ""].anchors
+        known = self._outlines[target.skill.id][target.file.path if target.file else ""].anchors
         wanted = unquote(fragment).removeprefix("user-content-")
         anchor = next((name for name in (wanted, wanted.lower(), anchor_for(wanted)) if name in known), "")
         return Target(target.skill, target.file, anchor, lacks_anchor=not anchor and wanted != "top")

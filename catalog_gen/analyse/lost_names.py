@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from catalog_gen.memo import Memo
 from catalog_gen.model.components import Component
 from catalog_gen.model.skills import Bundle, Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.decode import decode
 from catalog_gen.text import slug
@@ -19,7 +19,7 @@ _Parts = Mapping[str, Mapping[str, str]]  # by name, then by kind: the name that
 
 
 def lost_names(
-    snapshot: Snapshot, components_of: Callable[[Plugin], Iterable[Component]], memo: Memo
+    snapshot: Bundled, components_of: Callable[[Plugin], Iterable[Component]], memo: Memo
 ) -> dict[str, dict[str, tuple[str, ...]]]:
     """By a skill's id, then by a collection's name or PICKED. Each is a phrase, such as "the subagent `kit:scan`"."""
     groups = [(name, name, each.skills) for name, each in snapshot.collections.items()]
@@ -42,7 +42,7 @@ def lost_names(
     return found
 
 
-def _parts(snapshot: Snapshot, plugin: Plugin, components: Iterable[Component]) -> _Parts:
+def _parts(snapshot: Bundled, plugin: Plugin, components: Iterable[Component]) -> _Parts:
     parts: dict[str, dict[str, str]] = {}
     left = (skill for each in snapshot.not_included.values() for skill in each.skills)
     for skill in (*snapshot.each(snapshot.members[plugin.id]), *(s for s in left if plugin in s.plugins)):

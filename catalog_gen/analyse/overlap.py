@@ -14,7 +14,7 @@ from catalog_gen.analyse.contenders import Contender, active_elsewhere, contende
 from catalog_gen.memo import Memo
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Overlap, Snapshot
+from catalog_gen.model.snapshot import Judged, Overlap
 from catalog_gen.model.texts import Cue
 from catalog_gen.parse.language.prose import plain
 from catalog_gen.parse.language.wording import Wording, summary, wording_of
@@ -52,7 +52,7 @@ class Pair:
     shared: tuple[str, ...]
 
 
-def overlaps_among(snapshot: Snapshot, cues: Mapping[str, tuple[Cue, ...]], memo: Memo) -> tuple[Overlap, ...]:
+def overlaps_among(snapshot: Judged, cues: Mapping[str, tuple[Cue, ...]], memo: Memo) -> tuple[Overlap, ...]:
     found: dict[frozenset[Skill], Overlap] = {}  # once for a skill and all its variants
     for first, second, shared in _similar(snapshot, cues, memo):
         if can_meet(first, second):
@@ -60,7 +60,7 @@ def overlaps_among(snapshot: Snapshot, cues: Mapping[str, tuple[Cue, ...]], memo
     return tuple(found.values())
 
 
-def overlaps_in_collections(snapshot: Snapshot, memo: Memo) -> dict[str, tuple[Overlap, ...]]:
+def overlaps_in_collections(snapshot: Judged, memo: Memo) -> dict[str, tuple[Overlap, ...]]:
     """A collection's skills all meet, whatever projects they are from. Each stands for the copies worded as it is."""
     similar = list(_similar(snapshot, snapshot.cues, memo)) if snapshot.collections else []
     overlaps = {}
@@ -75,7 +75,7 @@ def overlaps_in_collections(snapshot: Snapshot, memo: Memo) -> dict[str, tuple[O
     return overlaps
 
 
-def overlaps_elsewhere(snapshot: Snapshot) -> Iterator[tuple[Skill, Contender, tuple[str, ...]]]:
+def overlaps_elsewhere(snapshot: Judged) -> Iterator[tuple[Skill, Contender, tuple[str, ...]]]:
     """Each skill at hand with a rival in another repository, and the phrases that they share."""
     if not snapshot.elsewhere:
         return
@@ -97,7 +97,7 @@ def name_pairs(first: Skill, second: Skill | SkillEntry) -> set[frozenset[str]]:
 
 
 def _similar(
-    snapshot: Snapshot, cues: Mapping[str, tuple[Cue, ...]], memo: Memo
+    snapshot: Judged, cues: Mapping[str, tuple[Cue, ...]], memo: Memo
 ) -> Iterator[tuple[Skill, Skill, tuple[str, ...]]]:
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
     skills = competing(snapshot)

@@ -10,7 +10,7 @@ from catalog_gen.analyse.links import Links
 from catalog_gen.model.files import Files
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill, prefixed
-from catalog_gen.model.snapshot import Catalog, References, Snapshot
+from catalog_gen.model.snapshot import Catalog, Outlines, References
 from catalog_gen.model.sources import Plugin, Repository
 from catalog_gen.model.texts import Outline
 from catalog_gen.paths import join
@@ -89,10 +89,10 @@ def _are_neighbours(first: Skill, second: Skill) -> bool:
     return first.repository == second.repository and not apart
 
 
-def references_among(snapshot: Snapshot, names: Names, links: Links) -> dict[str, References]:
+def references_among(catalog: Catalog, outlines: Outlines, names: Names, links: Links) -> dict[str, References]:
     uses, used_by = {}, defaultdict(list)
-    for skill in snapshot.listed:
-        outline = snapshot.outlines[skill.id][""]
+    for skill in catalog.listed:
+        outline = outlines[skill.id][""]
         related = [names.find(name, skill, anywhere=True) for name in skill.facts.related]
         linked = [links.follow(skill, None, link.text).skill for link in outline.links if not link.text.startswith("#")]
         used = dict.fromkeys([*related, *names.mentioned(outline, skill).values(), *linked])

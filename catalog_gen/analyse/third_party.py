@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Consequence, Finding
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Catalog, Snapshot
+from catalog_gen.model.snapshot import Catalog, Related
 from catalog_gen.model.sources import Repository, Source
 from catalog_gen.sources.history.past_paths import folders_above
 
@@ -49,7 +49,7 @@ def team_remedy(remedy: str, consequence: Consequence, vendor: Source) -> str:
     return f"Ask the vendor of `{vendor.name}`: “{remedy}” Until then you can {_LEAVE_OUT}."
 
 
-def for_the_team(snapshot: Snapshot, findings: Iterable[Finding]) -> Iterator[Finding]:
+def for_the_team(snapshot: Related, findings: Iterable[Finding]) -> Iterator[Finding]:
     """The findings, without advice on a third party's style, and with remedies that need no edit of its files."""
     finder = SourceFinder(snapshot)
     rivals_of_ours = {pair.first for pair in snapshot.overlaps if not finder.vendor_of(snapshot.skills[pair.second])}

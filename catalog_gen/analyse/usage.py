@@ -1,14 +1,13 @@
 """Gives each count to the skills that its agent knows by that name. A skill's variants and identical copies are one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
 from catalog_gen.agents.profiles import PROFILES
-from catalog_gen.analyse.history import former_names
 from catalog_gen.model.skills import Skill, prefixed
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Routed
 from catalog_gen.model.usage import RECENT_DAYS, WEEKS, Count, SkillUse, Usage
 from catalog_gen.model.verdict import Verdict
 
@@ -23,12 +22,13 @@ class _Tally:
     is_shared: bool = False
 
 
-def usage_of(snapshot: Snapshot, counts: Sequence[Count]) -> Usage | None:
+def usage_of(snapshot: Routed, counts: Sequence[Count], were: Mapping[str, list[str]]) -> Usage | None:
+    """`were` has each row's former names."""
     if not counts:
         return None
     start, end = min(each.day for each in counts), max(each.day for each in counts)
     weeks = min((end - start) // 7 + 1, WEEKS)
-    known = {agent: _known_names(snapshot, agent) for agent in {each.agent for each in counts}}
+    known = {agent: _known_names(snapshot, agent, were) for agent in {each.agent for each in counts}}
     tallies: dict[str, _Tally] = defaultdict(lambda: _Tally([0] * weeks))
     agents, others, hidden = set(), 0, 0
     for day, agent, name, amount in counts:
@@ -73,17 +73,16 @@ def _is_found(verdict: Verdict) -> bool:
     return verdict.loads or verdict.status == "shadowed"
 
 
-def _can_reach(snapshot: Snapshot, agent: str, skill: str) -> bool:
+def _can_reach(snapshot: Routed, agent: str, skill: str) -> bool:
     return agent in snapshot.verdicts and _is_found(snapshot.verdicts[agent][skill])
 
 
-def _known_names(snapshot: Snapshot, agent: str) -> dict[str, set[str]]:
+def _known_names(snapshot: Routed, agent: str, were: Mapping[str, list[str]]) -> dict[str, set[str]]:
     """The ids of the rows that each name means: by the names it loads, else by those of copies, else by former ones."""
     exported = defaultdict(list)
     for in_plugin in (each for (by, _), each in snapshot.exported.items() if by == agent):
         for id, verdict in in_plugin.items():
             exported[id].append(verdict)
-    were = former_names(snapshot)
     ranks: list[dict[str, set[str]]] = [defaultdict(set) for _ in range(3)]
     for skill in snapshot.listed:
         row, own = snapshot.lead(skill).id, snapshot.verdicts.get(agent, {}).get(skill.id)
@@ -91,14 +90,14 @@ def _known_names(snapshot: Snapshot, agent: str) -> dict[str, set[str]]:
         loaded = [verdict.name for verdict in verdicts if _is_found(verdict)]
         possible = _possible_names(snapshot, skill, verdicts)
         prefixes = {"".join(name.rpartition(":")[:2]) for name in (*loaded, *possible)}
-        former = [prefix + name for prefix in prefixes for name in were[row]]
+        former = [prefix + name for prefix in prefixes for name in were.get(row, ())]
         for rank, names in zip(ranks, (loaded, possible, former), strict=True):
             for name in names:
                 rank[name.casefold()].add(row)
     return ranks[2] | ranks[1] | ranks[0]
 
 
-def _possible_names(snapshot: Snapshot, skill: Skill, verdicts: Iterable[Verdict]) -> list[str]:
+def _possible_names(snapshot: Routed, skill: Skill, verdicts: Iterable[Verdict]) -> list[str]:
     names = [skill.name, skill.qualified_name]
     names += (prefixed(collection, skill.name) for collection in snapshot.collected.get(skill.id, ()))
     for verdict in verdicts:

@@ -9,7 +9,7 @@ from pathlib import Path
 from catalog_gen.config.project import PLUGIN_NAME, Project, read_config
 from catalog_gen.errors import CatalogError
 from catalog_gen.hosts.report import headline, tally
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Checked
 from catalog_gen.publish.output import refuse_to_hold
 from catalog_gen.text import count
 
@@ -62,7 +62,7 @@ def starting_server() -> Iterator[None]:
 
 
 def summarise(
-    log: "logging.LoggerAdapter[logging.Logger]", snapshot: Snapshot, broken_links: Sequence[str], is_serving: bool
+    log: "logging.LoggerAdapter[logging.Logger]", snapshot: Checked, broken_links: Sequence[str], is_serving: bool
 ) -> str:
     """Returns why strict mode fails, if it does."""
     failing, skipped = snapshot.failing, f", {len(snapshot.skipped):,} skipped" if snapshot.skipped else ""

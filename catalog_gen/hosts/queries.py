@@ -94,10 +94,10 @@ def print_findings(
     since = ""
     if base is None:
         with Pipeline(project, fetcher=fetcher) as pipeline:
-            snapshot = pipeline.snapshot(read_catalog(pipeline), history=False)
+            snapshot = pipeline.checked(read_catalog(pipeline))
     else:
         comparison = _compare(project, base, fetcher)
-        snapshot = msgspec.structs.replace(comparison.after, findings=new_findings(comparison, Pairing(comparison)))
+        snapshot = replace(comparison.after, findings=new_findings(comparison, Pairing(comparison)))
         for sentence in comparison.unread:
             click.echo(inert(f"Warning: {visible(one_line(sentence))}"), err=True)
         old = len(comparison.after.findings) - len(snapshot.findings)
@@ -121,21 +121,21 @@ def print_findings(
 
 def print_matches(project: Project, request: str, form: str, limit: int, agent: str | None) -> None:
     with Pipeline(project, agent) as pipeline:
-        catalog = read_catalog(pipeline)
-        snapshot = pipeline.unjudged(catalog)
-        catalog = read_catalog(pipeline)
-        snapshot = pipeline.answering(catalog, catalog.listed) if agent else pipeline.unjudged(catalog)
-        rows = Rows(pipeline.with_past(snapshot))
-        index = WordIndex(rows.documents(pipeline.terms))
-    outcomes = Outcomes(snapshot)
-    shown = rows.offered(outcomes, agent) if agent else rows.active()
-    if agent and (note := name_only_note(outcomes, agent, shown.values())):
-        click.echo(note, err=True)
+        bundled = pipeline.bundled(read_catalog(pipeline))
+        rows = Rows(bundled)
+        index = WordIndex(rows.documents(pipeline.terms, pipeline.dated(bundled)))
+    if agent:
+        outcomes = Outcomes(pipeline.routed(bundled, bundled.listed))
+        shown = rows.offered(outcomes, agent)
+        if note := name_only_note(outcomes, agent, shown.values()):
+            click.echo(note, err=True)
+    else:
+        shown = rows.active()
     matches, corrections = rank(printable(request), index, limit, among=shown)
     ranked = [(shown[match.position], match) for match in matches]
     print_corrections(corrections)
     if form == "json":
-        snapshot, urls = pipeline.snapshot(catalog, checks=False), urls_of(project)
+        snapshot, urls = pipeline.traced(bundled), urls_of(project)
         installs = index_installs(snapshot)
         entries = (
             msgspec.structs.replace(
@@ -146,7 +146,7 @@ def print_matches(project: Project, request: str, form: str, limit: int, agent: 
         click.echo(to_json(list(entries)), nl=False)
         return
     if not agent:
-        outcomes = Outcomes(pipeline.answering(snapshot, [skill for skill, _ in ranked]))
+        outcomes = Outcomes(pipeline.routed(bundled, [skill for skill, _ in ranked]))
     print_ranked(
         [Ranked(s.qualified_name, s.tier, s.facts.description, flags(outcomes, s, agent), m) for s, m in ranked]
     )

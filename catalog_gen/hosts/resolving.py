@@ -7,7 +7,7 @@ from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.config.project import Project
 from catalog_gen.hosts.queries import read_catalog
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Judged
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.audit.invisible import visible
@@ -27,7 +27,7 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
     with Pipeline(project, agent) as pipeline:
         catalog = read_catalog(pipeline)
         skills = namesakes(catalog, name)
-        snapshot = pipeline.answering(catalog, skills)
+        snapshot = pipeline.routed(pipeline.bundled(catalog), skills)
     if profile := pipeline.profiles[agent] if agent else None:
         outcomes = Outcomes(snapshot)
         verdicts = {**snapshot.verdicts[profile.id], **{s.id: _answer(outcomes, s, profile.id) for s in skills}}
@@ -70,7 +70,7 @@ def _headline(copies: list[Copy]) -> str:
     return f"is known only as {others}" if others else "reaches nothing"
 
 
-def _print_uses(snapshot: Snapshot, name: str, skills: list[Skill]) -> None:
+def _print_uses(snapshot: Judged, name: str, skills: list[Skill]) -> None:
     uses = Uses(snapshot)
     if not uses.knows(name):  # The prefix is the catalog's own, or that of a plugin that is not installed.
         name = skills[0].name

@@ -1,12 +1,14 @@
 """What a change does to a catalog."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from msgspec import Struct
 
+from catalog_gen.model.export import Export
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Checked
 
 ChangeKind = Literal["removed", "renamed", "added", "changed"]
 Subject = Literal["skill", "plugin", "marketplace", "collection", "exported plugin"]
@@ -46,11 +48,19 @@ class Side(Struct, frozen=True):
     by_path: Mapping[tuple[str, str], str]  # the id of each of the skills, by its repository's key and its file
 
 
+@dataclass(frozen=True, kw_only=True)
+class Planned(Checked):
+    """With what the export would ship: one side of a comparison."""
+
+    export: Export | None  # where the settings ask for one
+    licence_files: Licences
+
+
 class Comparison(Struct, frozen=True):
     """The base and the working tree."""
 
-    before: Snapshot
-    after: Snapshot
+    before: Planned
+    after: Planned
     then: Side
     now: Side
     reviewed: frozenset[str]  # the keys of the repositories under review
@@ -58,7 +68,6 @@ class Comparison(Struct, frozen=True):
     unrelated: tuple[str, ...] = ()  # the names of the repositories in which no merge base was found
     changed_settings: str = ""  # the name of the settings file, if it differs from the base's
     absent: frozenset[str] = frozenset()  # the keys of the base's repositories that today's side could not fetch
-    licences: tuple[Licences, Licences] = ({}, {})  # then and now
     unread: tuple[str, ...] = ()  # a sentence on each thing that could not be read
 
 

@@ -1,6 +1,12 @@
-"""What the pipeline yields: plain values that can be compared and pickled. Skills refer to each other by id."""
+"""The result of each stage: a plain value that can be compared and pickled, and extends those that it is made from.
+
+No field has a default, so what was not computed cannot be read. A function takes the earliest stage that will do.
+Skills refer to each other by id, and a mapping is by a skill's id unless it says otherwise.
+"""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
 
 from msgspec import Struct
 
@@ -14,8 +20,11 @@ from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Bundle, Licence, Skill
 from catalog_gen.model.sources import Marketplace, Plugin, Provenance, Source, WorkTree
 from catalog_gen.model.texts import Cue, Outline
-from catalog_gen.model.usage import Usage
+from catalog_gen.model.usage import Count, Usage
 from catalog_gen.model.verdict import Agent, Verdict
+
+# By a skill's or a plugin's id, then by a bundled file's path; "" is the skill's own.
+Outlines = Mapping[str, Mapping[str, Outline]]
 
 
 class Precedence(Struct, frozen=True):
@@ -67,8 +76,9 @@ class NotIncluded(Struct, frozen=True):
     plugins: tuple[Plugin, ...]
 
 
-class Catalog(Struct, frozen=True):
-    """What was found, and which copies win: all that a quick command needs."""
+@dataclass(frozen=True, kw_only=True)
+class Catalog:
+    """What was found, and which copies win."""
 
     settings: Settings
     agents: tuple[Agent, ...]  # those that the site shows
@@ -99,56 +109,14 @@ class Catalog(Struct, frozen=True):
         return [self.skills[skill] for skill in ids]
 
 
-class Snapshot(Catalog, frozen=True):
-    """All that is known of a catalog at one moment. The mappings are by a skill's id, unless they say otherwise."""
+@dataclass(frozen=True, kw_only=True)
+class Bundled(Catalog):
+    """With each skill's files and cues: enough to tell which skills have a row."""
 
-    verdicts: Mapping[str, Mapping[str, Verdict]]  # by the agent's id first
     bundles: Mapping[str, Bundle]
+    same_as: Mapping[str, str]  # for an identical copy: the skill whose file pages it shares
     cues: Mapping[str, tuple[Cue, ...]]
-    same_as: Mapping[str, str] = {}  # for an identical copy: the skill whose file pages it shares
-    runs: Mapping[str, Runs] = {}  # in every snapshot that has verdicts
-    # From the stage that relates skills, and checks them:
-    outlines: Mapping[str, Mapping[str, Outline]] = {}  # then by a bundled file's path; "" is the skill's own
-    references: Mapping[str, References] = {}
-    claims: Mapping[str, Claim] = {}  # by the trigger in lowercase
-    overlaps: tuple[Overlap, ...] = ()
-    collection_overlaps: Mapping[str, tuple[Overlap, ...]] = {}  # by a collection's name
-    plugin_files: Mapping[str, tuple[str, ...]] = {}  # those outside its own folder that a skill uses
-    lost_names: Mapping[str, Mapping[str, tuple[str, ...]]] = {}  # then by where it is installed apart
-    injected: Mapping[str, tuple[str, ...]] = {}  # by a plugin's id: the skills that its start-up hook names
-    components: Mapping[str, tuple[Component, ...]] = {}  # by a plugin's id: all that it brings, skills first
-    folders: Mapping[str, PluginFolder] = {}  # by the id of a plugin that is not external
-    manifests: Mapping[str, Bundle] = {}  # by a marketplace's id
-    hidden: Mapping[str, tuple[Hidden, ...]] = {}  # by a plugin's id too, as `outlines` is
-    elsewhere: tuple[SkillEntry, ...] = ()  # with `--catalog`: the skills of other repositories
-    findings: tuple[Finding, ...] = ()
-    # From the stage that asks git:
-    provenance: Mapping[str, Provenance] = {}
-    work_trees: Mapping[str, WorkTree] = {}  # by the id of a source or a marketplace
-    locked: Mapping[str, frozenset[str]] = {}  # by a repository's key: the names in its skills-lock.json
-    export: Export | None = None  # where the settings ask for one
-    export_digests: Mapping[str, str] = {}  # by the name of each plugin in it, retired ones too
-    licences: Mapping[str, Licence | None] = {}  # for a skill with no `license`
-    exported: Mapping[tuple[str, str], Mapping[str, Verdict]] = {}  # by an agent's id and an exported plugin's name
-    former: tuple[Former, ...] = ()  # newest first
-    versions: Mapping[str, tuple[str, ...]] = {}  # newest first
-    changes: Mapping[str, tuple[PastChange, ...]] = {}  # newest first
-    news: tuple[PastChange, ...] = ()  # of all skills, removed ones too; newest first
-    usage: Usage | None = None  # where the settings name counts, and there are some
-
-    def verdicts_on(self, skill: Skill) -> tuple[tuple[Agent, Verdict], ...]:
-        return tuple((agent, self.verdicts[agent.id][skill.id]) for agent in self.agents)
-
-    def bundle_of(self, holder: Skill | Plugin | Marketplace) -> Bundle:
-        if isinstance(holder, Plugin):
-            return self.folders[holder.id].bundle
-        return (self.bundles if isinstance(holder, Skill) else self.manifests)[holder.id]
-
-    @property
-    def other_holders(self) -> list[tuple[Plugin | Marketplace, Bundle]]:
-        """The files that belong to no skill, each once."""
-        plugins = [(self.plugins[id], each.bundle) for id, each in self.folders.items() if each.shown_with == id]
-        return [*plugins, *((self.marketplaces[id], bundle) for id, bundle in self.manifests.items())]
+    elsewhere: tuple[SkillEntry, ...]  # with `--catalog`: the skills of other repositories
 
     def original(self, skill: Skill) -> Skill:
         """The skill under whose address this one's bundled files are shown."""
@@ -169,6 +137,103 @@ class Snapshot(Catalog, frozen=True):
     def are_identical(self, first: Skill, second: Skill) -> bool:
         return self.bundles[first.id].digest == self.bundles[second.id].digest
 
+
+@dataclass(frozen=True, kw_only=True)
+class Dated(Bundled):
+    """With what git's log tells: enough to rank skills, by their former names too."""
+
+    former: tuple[Former, ...]  # newest first
+    versions: Mapping[str, tuple[str, ...]]  # newest first
+    changes: Mapping[str, tuple[PastChange, ...]]  # newest first
+    news: tuple[PastChange, ...]  # of all skills, removed ones too; newest first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judged(Bundled):
+    """With what each agent does with each skill."""
+
+    verdicts: Mapping[str, Mapping[str, Verdict]]  # by the agent's id first
+
+    def verdicts_on(self, skill: Skill) -> tuple[tuple[Agent, Verdict], ...]:
+        return tuple((agent, self.verdicts[agent.id][skill.id]) for agent in self.agents)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Routed(Judged):
+    """With where things can be installed from: enough for a skill's outcomes."""
+
+    work_trees: Mapping[str, WorkTree]  # by the id of a source or a marketplace
+    export: Export | None  # where the settings ask for one
+    exported: Mapping[tuple[str, str], Mapping[str, Verdict]]  # by an agent's id and an exported plugin's name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inspected(Judged):
+    """With what each skill runs, and the counts that `usage` names. The checks and the index both need these."""
+
+    runs: Mapping[str, Runs]
+    counts: tuple[Count, ...]
+    count_findings: tuple[Finding, ...]  # before the settings have had their say
+
+
+@dataclass(frozen=True, kw_only=True)
+class Related(Inspected):
+    """With what plugins bring, and how skills bear on each other: all that the checks look at."""
+
+    components: Mapping[str, tuple[Component, ...]]  # by a plugin's id: all that it brings, skills first
+    component_findings: tuple[Finding, ...]  # before the settings have had their say
+    folders: Mapping[str, PluginFolder]  # by the id of a plugin that is not external
+    manifests: Mapping[str, Bundle]  # by a marketplace's id
+    outlines: Outlines
+    hidden: Mapping[str, tuple[Hidden, ...]]  # by a plugin's id too
+    references: Mapping[str, References]
+    claims: Mapping[str, Claim]  # by the trigger in lowercase
+    overlaps: tuple[Overlap, ...]
+    collection_overlaps: Mapping[str, tuple[Overlap, ...]]  # by a collection's name
+    plugin_files: Mapping[str, tuple[str, ...]]  # those outside its own folder that a skill uses
+    lost_names: Mapping[str, Mapping[str, tuple[str, ...]]]  # then by where it is installed apart
+    injected: Mapping[str, tuple[str, ...]]  # by a plugin's id: the skills that its start-up hook names
+
+    def bundle_of(self, holder: Skill | Plugin | Marketplace) -> Bundle:
+        if isinstance(holder, Plugin):
+            return self.folders[holder.id].bundle
+        return (self.bundles if isinstance(holder, Skill) else self.manifests)[holder.id]
+
+    @property
+    def other_holders(self) -> list[tuple[Plugin | Marketplace, Bundle]]:
+        """The files that belong to no skill, each once."""
+        plugins = [(self.plugins[id], each.bundle) for id, each in self.folders.items() if each.shown_with == id]
+        return [*plugins, *((self.marketplaces[id], bundle) for id, bundle in self.manifests.items())]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checked(Related):
+    """With the findings: enough for `check` and `export`, which read no log."""
+
+    findings: tuple[Finding, ...]
+
     @property
     def failing(self) -> list[Finding]:
         return [finding for finding in self.findings if self.settings.fails(finding.severity)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Traced(Inspected, Routed, Dated):
+    """With where each skill comes from, and its use: enough for its entry in the index, with no check run."""
+
+    provenance: Mapping[str, Provenance]
+    locked: Mapping[str, frozenset[str]]  # by a repository's key: the names in its skills-lock.json
+    usage: Usage | None  # where the settings name counts, and there are some
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot(Checked, Traced):
+    """All that is known of a catalog at one moment: enough for the site and the index."""
+
+    export_digests: Mapping[str, str]  # by the name of each exported plugin, retired ones too
+    licences: Mapping[str, Licence | None]  # for a skill with no `license`
+
+
+def fields_of(stage: type[Catalog], result: Catalog) -> dict[str, Any]:
+    """To make a later stage from. `result` may have more than these."""
+    return {field.name: getattr(result, field.name) for field in fields(stage)}

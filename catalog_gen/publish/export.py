@@ -7,7 +7,6 @@ from pathlib import Path
 from catalog_gen.agents.reserved_names import is_reserved_plugin
 from catalog_gen.analyse.catalog import personal_skills
 from catalog_gen.analyse.checks.run import graded
-from catalog_gen.analyse.export_plan import plan_export
 from catalog_gen.analyse.unlocked import unlocked_sources
 from catalog_gen.config.project import Project, read_config
 from catalog_gen.errors import CatalogError
@@ -20,7 +19,6 @@ from catalog_gen.pipeline import Pipeline
 from catalog_gen.publish.output import Writer, refuse_to_hold, replacing
 from catalog_gen.render.export import Exporter
 from catalog_gen.sources.bundle import content_of
-from catalog_gen.sources.export import ExportReader
 from catalog_gen.text import count, series
 
 # With these, the export holds other skills than the settings ask for.
@@ -43,15 +41,14 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
         held += [skill.real_folder for skill in catalog.skills.values()]
         refuse_to_hold(str(folder), map(os.path.realpath, held), shown)
         _refuse_personal(catalog)
-        snapshot = pipeline.snapshot(catalog, history=False)
-        plan = plan_export(snapshot)
-        sources = ExportReader(catalog, reader.disk, reader.histories(), reader.discovery.secrets)
-        exporter = Exporter(snapshot, plan, sources, site_url and f"{site_url}/")
+        checked = pipeline.checked(catalog)
+        plan = pipeline.export_plan(checked)
+        exporter = Exporter(checked, plan, pipeline.export_reader(catalog), site_url and f"{site_url}/")
         files = exporter.files()
     gaps = (finding for finding in catalog.source_findings if finding.rule in _GAPS)
     findings = graded([*gaps, *plan.findings, *exporter.findings], settings, reader.disk.privacy.matcher)
     told = set(findings)
-    findings += tuple(each for each in filter(settings.forbids, snapshot.findings) if each not in told)
+    findings += tuple(each for each in filter(settings.forbids, checked.findings) if each not in told)
     passed = not any(settings.fails(finding.severity) or settings.forbids(finding) for finding in findings)
     if passed:
         _write(files, folder, shown)

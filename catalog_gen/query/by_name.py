@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from catalog_gen.model.skills import Skill, prefixed
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Bundled
 
 
-def distinct(snapshot: Snapshot, skills: Iterable[Skill]) -> list[Skill]:
+def distinct(snapshot: Bundled, skills: Iterable[Skill]) -> list[Skill]:
     """One for all the variants and identical copies of a skill. Those that are shadowed come last."""
     found: dict[object, Skill] = {}
     for lead in sorted(map(snapshot.lead, skills), key=lambda lead: bool(snapshot.precedence[lead.id].shadowed_by)):
@@ -18,7 +18,7 @@ def distinct(snapshot: Snapshot, skills: Iterable[Skill]) -> list[Skill]:
 
 
 class ByName:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Bundled) -> None:
         self._snapshot = snapshot
         self._named: dict[str, list[Skill]] = defaultdict(list)
         for skill in snapshot.listed:

@@ -10,6 +10,7 @@ from catalog_gen.agents.context_cost import cost_of_skill
 from catalog_gen.agents.listing import listed_text
 from catalog_gen.model.history import date_of
 from catalog_gen.model.skills import Skill
+from catalog_gen.model.snapshot import Traced
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.usage import RECENT_DAYS
 from catalog_gen.query.outcomes import Outcomes
@@ -30,8 +31,8 @@ def _days_before(day: str, days: int) -> str:
 
 
 class Health:
-    def __init__(self, outcomes: Outcomes) -> None:
-        self._outcomes, self._snapshot = outcomes, outcomes.snapshot
+    def __init__(self, snapshot: Traced, outcomes: Outcomes) -> None:
+        self._snapshot, self._outcomes = snapshot, outcomes
         dates = [each.last_change[:10] for each in self._snapshot.provenance.values()]
         if usage := self._snapshot.usage:
             dates.append(usage.end)

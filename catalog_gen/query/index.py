@@ -26,7 +26,7 @@ from catalog_gen.model.index import (
 )
 from catalog_gen.model.skills import Parameter as DeclaredParameter
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Catalog, Precedence, Snapshot
+from catalog_gen.model.snapshot import Catalog, Dated, Precedence, Related, Snapshot, Traced
 from catalog_gen.model.urls import Urls
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.language.requests import examples_in
@@ -52,7 +52,7 @@ def build_index(snapshot: Snapshot, urls: Urls, agent: str | None = None) -> Ind
     )
 
 
-def _collections(snapshot: Snapshot, urls: Urls) -> tuple[CollectionEntry, ...]:
+def _collections(snapshot: Catalog, urls: Urls) -> tuple[CollectionEntry, ...]:
     return tuple(
         CollectionEntry(
             name=name, description=each.description, url=urls.url(urls.collection(name)), skills=each.skills
@@ -61,7 +61,7 @@ def _collections(snapshot: Snapshot, urls: Urls) -> tuple[CollectionEntry, ...]:
     )
 
 
-def _removed(snapshot: Snapshot) -> tuple[RemovedEntry, ...]:
+def _removed(snapshot: Dated) -> tuple[RemovedEntry, ...]:
     in_use = {skill.name for skill in snapshot.skills.values()}
     dates: dict[str, str] = {}
     for former in snapshot.former:
@@ -87,7 +87,7 @@ def _exported(snapshot: Snapshot) -> tuple[ExportedEntry, ...]:
     )
 
 
-def _plugins(snapshot: Snapshot, urls: Urls) -> tuple[PluginEntry, ...]:
+def _plugins(snapshot: Related, urls: Urls) -> tuple[PluginEntry, ...]:
     return tuple(
         PluginEntry(
             name=plugin.name,
@@ -102,12 +102,12 @@ def _plugins(snapshot: Snapshot, urls: Urls) -> tuple[PluginEntry, ...]:
     )
 
 
-def index_installs(snapshot: Snapshot) -> Installs:
+def index_installs(snapshot: Traced) -> Installs:
     """Without the site's address, so that the index is the same wherever it is made."""
-    return Installs(Outcomes(snapshot), Urls())
+    return Installs(snapshot, Outcomes(snapshot), Urls())
 
 
-def skill_entry(snapshot: Snapshot, urls: Urls, installs: Installs, skill: Skill) -> SkillEntry:
+def skill_entry(snapshot: Traced, urls: Urls, installs: Installs, skill: Skill) -> SkillEntry:
     facts, plugin, provenance = skill.facts, skill.plugin, snapshot.provenance[skill.id]
     precedence, cues = snapshot.precedence.get(skill.id) or Precedence(), snapshot.cues[skill.id]
     runs, bundle = snapshot.runs[skill.id], snapshot.bundles[skill.id]

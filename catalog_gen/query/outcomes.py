@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.analyse.export_plan import can_stand_alone, why_not_alone
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Collection, Snapshot
+from catalog_gen.model.snapshot import Collection, Routed
 from catalog_gen.model.sources import Plugin
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.query.install.export_routes import ExportRoutes
@@ -33,7 +33,7 @@ class Outcome(Struct, frozen=True):
 
 
 class Outcomes:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Routed) -> None:
         self.snapshot, self.profiles = snapshot, profiles_for(snapshot.settings)
         self.export = ExportRoutes(snapshot)
         self.of = cache(self._of)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.urls import WELL_KNOWN
 from catalog_gen.query.install.copy_commands import installer_names, is_served
 from catalog_gen.render.formats import to_json
@@ -20,7 +20,7 @@ _SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
 
 @dataclass(frozen=True)
 class Archives:
-    snapshot: Snapshot
+    snapshot: Bundled
     _digests: dict[Skill, str] = field(default_factory=dict)
 
     def has_zip(self, skill: Skill) -> bool:

@@ -47,8 +47,8 @@ class Row(msgspec.Struct, omit_defaults=True):
     uses_shared: bool = False
 
 
-def row_of(outcomes: Outcomes, urls: Urls, skill: Skill) -> Row:
-    snapshot, (refused, not_now) = outcomes.snapshot, outcomes.missing(skill)
+def row_of(snapshot: Snapshot, outcomes: Outcomes, urls: Urls, skill: Skill) -> Row:
+    refused, not_now = outcomes.missing(skill)
     facts, provenance = skill.facts, snapshot.provenance[skill.id]
     owner = shown_owner(skill, provenance)
     return Row(

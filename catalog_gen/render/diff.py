@@ -9,7 +9,7 @@ from typing import Literal
 
 from catalog_gen import limits
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Bundled
 
 _WORD = re.compile(r"[A-Za-z0-9_]+|\s+|.")
 _MOST_WORDS = 1500
@@ -29,7 +29,7 @@ class Diff:
     note: str = ""
 
 
-def compare(snapshot: Snapshot, old: Skill, new: Skill) -> Diff:
+def compare(snapshot: Bundled, old: Skill, new: Skill) -> Diff:
     if snapshot.are_identical(old, new):
         return Diff(identical=True)
     before, after = ({file.path: file.digest for file in snapshot.bundles[skill.id].files} for skill in (old, new))

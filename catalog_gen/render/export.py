@@ -18,7 +18,7 @@ from catalog_gen.model.export import LOOKUP, Export, ExportedFiles, ExportedPlug
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, BundledFile, Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import Plugin, Source
 from catalog_gen.model.urls import SITE_MARKER
 from catalog_gen.parse.frontmatter.deprecate import with_deprecation
@@ -38,7 +38,7 @@ _RETIRED = "Retired. It holds nothing any longer, and can be uninstalled."
 
 @dataclass
 class Exporter:
-    snapshot: Snapshot
+    snapshot: Related
     export: Export
     reader: ExportReader
     site_url: str

@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 from catalog_gen.analyse.links import Links, Target
 from catalog_gen.model.skills import BundledFile, Skill
+from catalog_gen.model.sources import Provenance
 from catalog_gen.model.urls import PICTURES, ROOT, Holder, Urls
 from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, plain_text
 from catalog_gen.parse.markdown.events import is_external
@@ -112,6 +113,7 @@ class SkillLinker(Linker):
     links: Links
     urls: Urls
     skill: Skill
+    provenance: Provenance
     file: BundledFile | None
     mentions: Mapping[str, Skill]
 
@@ -148,7 +150,7 @@ class SkillLinker(Linker):
 
     def _on_host(self, url: str, target: Target) -> str:
         """Made from the author's text alone, so it does not tell whether a private or excluded file exists."""
-        provenance, (address, mark, fragment) = self.links.provenance(self.skill), url.partition("#")
+        provenance, (address, mark, fragment) = self.provenance, url.partition("#")
         is_web_address = address.startswith("/") and not posixpath.splitext(address)[1]
         if not target.places or not provenance.path or is_web_address:
             return ""

@@ -59,7 +59,7 @@ class Search:
         marks = {f"@{agent}": "".join(str(int(at in offered)) for at in positions) for agent, offered in offers.items()}
         return partial(
             index_files,
-            WordIndex(rows.documents(self._terms_of), others),
+            WordIndex(rows.documents(self._terms_of, self._views.snapshot), others),
             {**marks, **self._records()},
             {
                 "scripts": assets.VERSION,

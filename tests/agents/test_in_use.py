@@ -7,11 +7,10 @@ import shutil
 import pytest
 from click.testing import CliRunner
 from sites import page, text
-from support import git, marketplace, skill
+from support import checked, git, marketplace, skill
 
 from catalog_gen.config.project import open_project
 from catalog_gen.hosts.cli import commands
-from catalog_gen.pipeline import take_snapshot
 
 STORE = "~/.claude/plugins"
 
@@ -70,7 +69,7 @@ def test_an_installed_plugin_takes_the_place_of_its_external_entry(three):
     three.run("build", "-d", three.site)
     shown = text(page(three.site, "catalog/sources/"))
     assert "Marketplace market" in shown and "no marketplace" not in shown
-    assert len(take_snapshot(open_project(()), history=False).plugins) == 1
+    assert len(checked(open_project(())).plugins) == 1
     assert "as `ops:deploy`" in run("resolve", "deploy")
 
 
@@ -133,7 +132,7 @@ def test_codex_lists_what_the_real_client_did(space, amount, describes, listing,
     space.write({f".agents/skills/{name}/SKILL.md": skill(name, "word " * 66 + "x") for name in names})
     if describes:
         space.write({"~/.codex/config.toml": "[features]\nomit_skill_descriptions = false\n"})
-    snapshot = take_snapshot(open_project(()), history=False)
+    snapshot = checked(open_project(()))
     verdicts = snapshot.verdicts["codex"].values()
     assert {verdict.listing for verdict in verdicts} == {listing}
     assert sorted(verdict.name for verdict in verdicts if verdict.offered) == names[:offered]

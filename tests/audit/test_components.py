@@ -5,14 +5,13 @@ import json
 import pytest
 from msgspec.structs import replace
 from sites import index_of, page, skill_page, text
-from support import commit, marketplace, skill
+from support import checked, commit, marketplace, skill
 
 from catalog_gen.agents.plugin_places import LOADED_PATHS
 from catalog_gen.config.project import open_project
 from catalog_gen.parse.audit.credentials import command_line
 from catalog_gen.parse.manifests.read import parse_manifest
 from catalog_gen.paths import below
-from catalog_gen.pipeline import take_snapshot
 
 
 def hooks(event):
@@ -45,7 +44,7 @@ def names_of(index):
 
 
 def snapshot():
-    return take_snapshot(open_project(["."], None, False), history=False)
+    return checked(open_project(["."], None, False))
 
 
 def components():
@@ -88,7 +87,7 @@ def test_broken_and_private_files_lose_nothing_else(space):
 def test_a_commit_can_be_read(space):
     commit(space.project, plugin({}))
     space.write({"p/commands/new.md": "New."})
-    (found,) = take_snapshot(open_project(["."], None, False), ref="HEAD", history=False).components.values()
+    (found,) = checked(open_project(["."], None, False), ref="HEAD").components.values()
     assert [each.name for each in found if each.kind == "command"] == ["go", "sub:deep"]
 
 

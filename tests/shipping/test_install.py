@@ -150,7 +150,7 @@ def test_the_export_comes_first_where_the_agent_takes_plugins(space):
     space.configure(export={"name": "team"})
     snapshot = take_snapshot(open_project())
     tool = next(each for each in snapshot.listed if each.name == "tool")
-    panel = Installs(Outcomes(snapshot), Urls()).of_skill(tool)
+    panel = Installs(snapshot, Outcomes(snapshot), Urls()).of_skill(tool)
     assert [each.agent_id for each in panel.tabs if "kit@team" in each.command.text] == [
         "claude-code",
         "codex",

@@ -216,7 +216,7 @@ def test_git_runs_a_fixed_number_of_times(space, monkeypatch):
     assert len(asked(lambda: pipeline.snapshot(pipeline.catalog()))) == len(few)
     write(folder, {"skills/s1/SKILL.md": skill("s1", body="Saved again.")})
     assert asked(lambda: pipeline.snapshot(pipeline.catalog())) == []
-    assert not any("log" in command for command in asked(lambda: take_snapshot(project(folder), history=False)))
+    assert not any("log" in command for command in asked(lambda: checked(project(folder))))
 
 
 @pytest.mark.parametrize(

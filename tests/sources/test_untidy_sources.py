@@ -4,7 +4,7 @@ import os
 from xml.etree import ElementTree
 
 import pytest
-from support import commit, git, marketplace, names, rules_of, skill, write
+from support import checked, commit, git, marketplace, names, rules_of, skill, write
 
 from catalog_gen.config.project import open_project
 from catalog_gen.hosts.queries import print_index
@@ -76,7 +76,7 @@ def test_printed_paths_work_in_settings(space, monkeypatch, folder):
     def printed(**settings):
         space.configure(roots=roots, **settings)
         monkeypatch.chdir(space.base / folder)
-        findings = take_snapshot(open_project(config_file=str(space.project / "mkdocs.yml")), history=False).findings
+        findings = checked(open_project(config_file=str(space.project / "mkdocs.yml"))).findings
         return {place_from(os.getcwd(), finding) for finding in findings if finding.rule == "broken-link"}
 
     paths = printed()

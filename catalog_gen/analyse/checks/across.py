@@ -11,7 +11,7 @@ from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Related
 from catalog_gen.model.verdict import Agent
 from catalog_gen.text import series
 
@@ -29,7 +29,7 @@ def _where(skill: Skill, seen_from: Skill) -> str:
     return skill.path if near else f"{skill.path} in {skill.repository.name}"
 
 
-def shadowing(snapshot: Snapshot) -> Iterator[Finding]:
+def shadowing(snapshot: Related) -> Iterator[Finding]:
     losers, uses = defaultdict(list), Uses(snapshot)
     for skill in snapshot.listed:
         if winner := snapshot.precedence[skill.id].shadowed_by:
@@ -38,7 +38,7 @@ def shadowing(snapshot: Snapshot) -> Iterator[Finding]:
         yield from _shadowed_by(snapshot, uses, snapshot.skills[winner], skills)
 
 
-def hidden_skills(snapshot: Snapshot) -> Iterator[Finding]:
+def hidden_skills(snapshot: Related) -> Iterator[Finding]:
     for skill in snapshot.listed:
         if hidden := hidden_from(snapshot, skill):
             verdict = hidden[0][1]
@@ -47,7 +47,7 @@ def hidden_skills(snapshot: Snapshot) -> Iterator[Finding]:
             yield rules.SHADOWED.on(skill, message, skill.document.span_of("name"), verdict.fix)
 
 
-def _shadowed_by(snapshot: Snapshot, uses: Uses, winner: Skill, losers: list[Skill]) -> Iterator[Finding]:
+def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skill]) -> Iterator[Finding]:
     meetings, is_noted = _meetings(snapshot, [winner, *losers]), False
     for skill in losers:
         span = skill.document.span_of("name")
@@ -74,7 +74,7 @@ def _shadowed_by(snapshot: Snapshot, uses: Uses, winner: Skill, losers: list[Ski
             yield replace(note, severity="info")
 
 
-def _meeting(snapshot: Snapshot, uses: Uses, skill: Skill, other: Skill, agents: list[Agent]) -> Finding:
+def _meeting(snapshot: Related, uses: Uses, skill: Skill, other: Skill, agents: list[Agent]) -> Finding:
     span, names = skill.document.span_of("name"), series(agent.name for agent in agents)
     if snapshot.are_identical(skill, other):
         return rules.DUPLICATE.on(skill, f"{_where(other, skill)} is identical. Both are read by {names}.", span)
@@ -89,7 +89,7 @@ def _meeting(snapshot: Snapshot, uses: Uses, skill: Skill, other: Skill, agents:
     return rules.SHADOWED.on(skill, f"{_where(other, skill)} has the same name, and differs. {outcomes}", span, remedy)
 
 
-def _meetings(snapshot: Snapshot, copies: list[Skill]) -> dict[Skill, tuple[Skill, list[Agent]]]:
+def _meetings(snapshot: Related, copies: list[Skill]) -> dict[Skill, tuple[Skill, list[Agent]]]:
     """For each copy, an earlier one that some agents read too, and those agents. One that differs is preferred."""
     met: dict[Skill, dict[Skill, list[Agent]]] = defaultdict(dict)
     for agent in snapshot.agents:
@@ -106,7 +106,7 @@ def _share_a_project(first: Skill, second: Skill) -> bool:
     return (first.tier, second.tier) != ("project", "project") or first.repository == second.repository
 
 
-def drifted_copies(snapshot: Snapshot) -> Iterator[Finding]:
+def drifted_copies(snapshot: Related) -> Iterator[Finding]:
     """Between projects only: skills that strangers publish under one name were never in step."""
     for skill in snapshot.active:
         copies = snapshot.each(snapshot.precedence[skill.id].copies) if skill.tier == "project" else []
@@ -115,7 +115,7 @@ def drifted_copies(snapshot: Snapshot) -> Iterator[Finding]:
             yield rules.DRIFTED_COPY.on(skill, message, skill.document.span_of("name"))
 
 
-def trigger_clashes(snapshot: Snapshot) -> Iterator[Finding]:
+def trigger_clashes(snapshot: Related) -> Iterator[Finding]:
     for claim in snapshot.claims.values():
         for tie in claim.ties:
             first, skill, *others = snapshot.each(tie)
@@ -124,7 +124,7 @@ def trigger_clashes(snapshot: Snapshot) -> Iterator[Finding]:
             yield rule.on(skill, f"`{claim.trigger}` is also a trigger of {names}.", skill.document.span_of("triggers"))
 
 
-def overlaps(snapshot: Snapshot) -> Iterator[Finding]:
+def overlaps(snapshot: Related) -> Iterator[Finding]:
     for pair in snapshot.overlaps:
         first, second = snapshot.each((pair.first, pair.second))
         message = f"It competes with {second.qualified_name} for {series((f'“{p}”' for p in pair.shared), 3)}."

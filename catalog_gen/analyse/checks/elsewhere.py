@@ -12,7 +12,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Judged
 from catalog_gen.model.sources import TIERS, from_elsewhere
 from catalog_gen.text import one_line, series
 
@@ -29,7 +29,7 @@ class Meeting(NamedTuple):
         return f"{self.other.path} in {from_elsewhere(self.other.repository) or 'the catalog'}"
 
 
-def meetings(snapshot: Snapshot) -> Iterator[Meeting]:
+def meetings(snapshot: Judged) -> Iterator[Meeting]:
     """By the catalog's order, in which copies that are installed nowhere never meet."""
     named = defaultdict(list)
     for entry in snapshot.elsewhere:
@@ -44,7 +44,7 @@ def meetings(snapshot: Snapshot) -> Iterator[Meeting]:
                 yield Meeting(skill, other, "loses" if stronger == other.source else "wins")
 
 
-def rivals_elsewhere(snapshot: Snapshot) -> Iterator[Finding]:
+def rivals_elsewhere(snapshot: Judged) -> Iterator[Finding]:
     copied = set()
     for skill, other in _copied_descriptions(snapshot):
         copied.add(skill)
@@ -56,7 +56,7 @@ def rivals_elsewhere(snapshot: Snapshot) -> Iterator[Finding]:
             yield rules.OVERLAP.on(skill, message, skill.document.span_of("description"))
 
 
-def _copied_descriptions(snapshot: Snapshot) -> Iterator[tuple[Skill, SkillEntry]]:
+def _copied_descriptions(snapshot: Judged) -> Iterator[tuple[Skill, SkillEntry]]:
     """Even from another project: a collection can install the two together, and no model could tell them apart."""
     described = {one_line(entry.description).casefold(): entry for entry in active_elsewhere(snapshot)}
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
@@ -66,7 +66,7 @@ def _copied_descriptions(snapshot: Snapshot) -> Iterator[tuple[Skill, SkillEntry
             yield skill, other
 
 
-def namesakes_elsewhere(snapshot: Snapshot) -> Iterator[Finding]:
+def namesakes_elsewhere(snapshot: Judged) -> Iterator[Finding]:
     for meeting in meetings(snapshot):
         skill, other, outcome = meeting
         span, is_same = skill.document.span_of("name"), other.digest == snapshot.bundles[skill.id].digest

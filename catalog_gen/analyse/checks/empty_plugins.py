@@ -9,7 +9,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.files import Files
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import SKILL_FILE, is_sample
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import Plugin
 from catalog_gen.model.texts import Span
 from catalog_gen.paths import join, relative
@@ -19,7 +19,7 @@ _MISTAKEN_FOLDERS = ("skill/", "skills/", ".apm/skills/", ".claude-plugin/skills
 _MOST_NAMED = 5
 
 
-def empty_plugins(snapshot: Snapshot, files: Files) -> Iterator[Finding]:
+def empty_plugins(snapshot: Related, files: Files) -> Iterator[Finding]:
     tops = {
         plugin.id: files.real(plugin.source.repository.absolute(plugin.path))
         for plugin in snapshot.plugins.values()
@@ -35,7 +35,7 @@ def empty_plugins(snapshot: Snapshot, files: Files) -> Iterator[Finding]:
             yield _finding(snapshot.plugins[plugin_id], folders)
 
 
-def _strays(snapshot: Snapshot, tops: set[str]) -> dict[str, list[str]]:
+def _strays(snapshot: Related, tops: set[str]) -> dict[str, list[str]]:
     """For each of these folders, the folders below it of skills that belong to no plugin."""
     found = defaultdict(list)
     for skill in snapshot.listed:

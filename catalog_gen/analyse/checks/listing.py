@@ -9,14 +9,14 @@ from catalog_gen.analyse.verdicts.budget import listed_with
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Judged
 from catalog_gen.model.sources import Plugin, Repository
 from catalog_gen.model.texts import Span
 from catalog_gen.model.verdict import Agent
 from catalog_gen.text import count, series
 
 
-def listing_budget(snapshot: Snapshot) -> Iterator[Finding]:
+def listing_budget(snapshot: Judged) -> Iterator[Finding]:
     """A full list is one finding for the project or plugin, since no single skill is to blame."""
     for agent in snapshot.agents:
         if agent.id in PROFILES and PROFILES[agent.id].shares_listing:
@@ -42,7 +42,7 @@ def listing_budget(snapshot: Snapshot) -> Iterator[Finding]:
             yield _on_group(group, skills[0], message, remedy)
 
 
-def _shared_budget(snapshot: Snapshot, agent: Agent) -> Iterator[Finding]:
+def _shared_budget(snapshot: Judged, agent: Agent) -> Iterator[Finding]:
     """Names alone are what this agent gives by default, so they are no fault of a skill's."""
     verdicts, groups = snapshot.verdicts[agent.id], defaultdict(list)
     for skill in snapshot.listed:
@@ -71,7 +71,7 @@ def _on_group(group: Plugin | Repository | None, first: Skill, message: str, rem
     return rules.LISTING_BUDGET.on(first, message, first.document.span_of("description"), remedy)
 
 
-def replaced_built_ins(snapshot: Snapshot) -> Iterator[Finding]:
+def replaced_built_ins(snapshot: Judged) -> Iterator[Finding]:
     for profile in (PROFILES[agent.id] for agent in snapshot.agents if agent.id in PROFILES):
         for skill in snapshot.listed:
             verdict = snapshot.verdicts[profile.id][skill.id]

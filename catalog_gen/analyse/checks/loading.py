@@ -10,7 +10,7 @@ from catalog_gen.analyse.checks.manifests import marketplace_refusals
 from catalog_gen.model import flaws, rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Skill, is_sample
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Judged
 from catalog_gen.model.texts import Flaw, Span
 from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.parse.text_links import link_problem, link_target
@@ -82,7 +82,7 @@ def reachability(skill: Skill, verdicts: Sequence[tuple[Agent, Verdict]]) -> Ite
             return
 
 
-def refused_plugins(snapshot: Snapshot) -> Iterator[Finding]:
+def refused_plugins(snapshot: Judged) -> Iterator[Finding]:
     """Once for the plugin, not once for each of its skills."""
     for plugin in snapshot.plugins.values():
         for skill in snapshot.each(snapshot.members[plugin.id][:1]):

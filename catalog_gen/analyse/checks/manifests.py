@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Marketplace
 from catalog_gen.model.texts import Span
 from catalog_gen.paths import join
@@ -25,13 +25,13 @@ def marketplace_refusals(agent: str, marketplace: Marketplace) -> Iterator[Findi
             yield rules.RESERVED_MARKETPLACE.at(repository, file, message, remedy=remedy)
 
 
-def refused_marketplaces(snapshot: Snapshot) -> Iterator[Finding]:
+def refused_marketplaces(snapshot: Catalog) -> Iterator[Finding]:
     for marketplace in snapshot.marketplaces.values():
         for agent in snapshot.agents:
             yield from marketplace_refusals(agent.id, marketplace)
 
 
-def entries_against_manifests(snapshot: Snapshot) -> Iterator[Finding]:
+def entries_against_manifests(snapshot: Catalog) -> Iterator[Finding]:
     sharing = Counter((plugin.source, plugin.path) for plugin in snapshot.plugins.values())
     for plugin in snapshot.plugins.values():
         if not plugin.entries:

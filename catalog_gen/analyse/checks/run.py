@@ -22,7 +22,7 @@ from catalog_gen.model.findings import SEVERITIES, Finding
 from catalog_gen.model.rules import RULES
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Bundle, Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.texts import Cue
 from catalog_gen.model.verdict import Agent, Verdict
@@ -32,9 +32,9 @@ MatcherFor = Callable[[Sequence[str], Repository], Callable[[str], bool]]
 
 
 def run_checks(
-    snapshot: Snapshot, names: Names, links: Links, files: Files, memo: Memo, matcher_for: MatcherFor, owner_of: OwnerOf
+    snapshot: Related, names: Names, links: Links, files: Files, memo: Memo, matcher_for: MatcherFor, owner_of: OwnerOf
 ) -> tuple[Finding, ...]:
-    found = list(snapshot.source_findings)
+    found = [*snapshot.source_findings, *snapshot.count_findings, *snapshot.component_findings]
     found += [finding for skill in snapshot.skipped for finding in loading.skipped_skill(skill)]
     for skill in snapshot.listed:
         outlines = snapshot.outlines[skill.id]

@@ -8,7 +8,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.rules import Rule
 from catalog_gen.model.runs import Hidden, Run, Runs
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Related
 from catalog_gen.model.texts import Span
 from catalog_gen.parse.audit.shell import is_unrestricted_shell
 from catalog_gen.paths import join
@@ -25,7 +25,7 @@ def what_it_runs(skill: Skill, runs: Runs, hidden: Iterable[Hidden]) -> Iterator
         yield rule.on(skill, message, span, file=join(skill.location.folder, path))
 
 
-def what_plugins_run(snapshot: Snapshot) -> Iterator[Finding]:
+def what_plugins_run(snapshot: Related) -> Iterator[Finding]:
     """The same rules for a plugin's files, and for what its marketplace entry declares."""
     for id, components in snapshot.components.items():
         plugin = snapshot.plugins[id]

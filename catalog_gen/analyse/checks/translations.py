@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Catalog
 from catalog_gen.parse.language.recognise import differ_in_language
 
 _LANGUAGE_TAG = r"[a-z]{2,3}(?:[-_][a-z]{2,4})?"
 _IF_MEANT = "Nothing, if it is meant to be installed on its own."
 
 
-def excuse_translations(snapshot: Snapshot, findings: list[Finding]) -> Iterator[Finding]:
+def excuse_translations(snapshot: Catalog, findings: list[Finding]) -> Iterator[Finding]:
     """The findings, with `never-loaded` as a note where the skill translates one that its plugin does bring."""
     unread = {finding.skill for finding in findings if finding.rule == rules.NEVER_LOADED.name}
     shipped = {(s.plugin, s.name): s for s in snapshot.listed if s.plugin and s.id not in unread} if unread else {}

@@ -10,7 +10,7 @@ from catalog_gen.agents.installer import add_command, by_folder, by_search
 from catalog_gen.agents.profile import Profile
 from catalog_gen.analyse.installer import installer_refusal
 from catalog_gen.model.skills import SKILL_FILE, Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Bundled, Traced
 from catalog_gen.model.urls import Urls
 from catalog_gen.text import slug
 
@@ -21,7 +21,7 @@ SITE_PLACEHOLDER = "SITE_URL"
 class CopyCommands:
     """Each method gives an empty text where no command would work."""
 
-    snapshot: Snapshot
+    snapshot: Traced
     urls: Urls
 
     @cached_property
@@ -76,7 +76,7 @@ class CopyCommands:
         return add_command(f"{self.urls.site_url.rstrip('/') or SITE_PLACEHOLDER}/{folder}", "--skill", name)
 
 
-def is_served(snapshot: Snapshot, skill: Skill) -> bool:
+def is_served(snapshot: Bundled, skill: Skill) -> bool:
     """Whether the installer would take its zip."""
     return not skill.skipped and not installer_refusal(skill, snapshot.bundles[skill.id])
 

@@ -8,7 +8,7 @@ from catalog_gen.agents.commands import PluginAddress
 from catalog_gen.analyse.export_plan import can_stand_alone
 from catalog_gen.model.export import ExportedPlugin
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Collection, Snapshot
+from catalog_gen.model.snapshot import Collection, Routed
 from catalog_gen.model.sources import Plugin
 
 
@@ -16,7 +16,7 @@ from catalog_gen.model.sources import Plugin
 class ExportRoutes:
     """There is none unless `export` is set, and the catalog's repository has a URL."""
 
-    snapshot: Snapshot
+    snapshot: Routed
 
     @cached_property
     def _plugins(self) -> dict[str, ExportedPlugin]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from catalog_gen.agents.installer import NAME_BY_ROOT
 from catalog_gen.agents.profile import Profile
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Collection
+from catalog_gen.model.snapshot import Collection, Traced
 from catalog_gen.model.sources import Plugin
 from catalog_gen.model.urls import Urls
 from catalog_gen.model.verdict import Verdict
@@ -53,16 +53,17 @@ class InstallPanel:
 
 @dataclass(frozen=True)
 class Installs:
+    snapshot: Traced
     outcomes: Outcomes
     urls: Urls
 
     @cached_property
     def _copies(self) -> CopyCommands:
-        return CopyCommands(self.outcomes.snapshot, self.urls)
+        return CopyCommands(self.snapshot, self.urls)
 
     @cached_property
     def _profiles(self) -> list[Profile]:
-        return [self.outcomes.profiles[agent.id] for agent in self.outcomes.snapshot.agents]
+        return [self.outcomes.profiles[agent.id] for agent in self.snapshot.agents]
 
     def of_skill(self, skill: Skill) -> InstallPanel:
         shipped = self.outcomes.shipped_copy(skill)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from catalog_gen.agents.commands import PluginAddress, is_argument
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.profiles import PLUGIN_AGENT
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Routed
 from catalog_gen.model.sources import Plugin
 from catalog_gen.paths import relative
 
@@ -27,7 +27,7 @@ def plugin_command(profile: Profile, address: PluginAddress) -> InstallCommand |
     return InstallCommand(profile.name, "\n".join(lines), note)
 
 
-def marketplace_command(snapshot: Snapshot, profile: Profile, plugin: Plugin) -> InstallCommand | None:
+def marketplace_command(snapshot: Routed, profile: Profile, plugin: Plugin) -> InstallCommand | None:
     """From the marketplace that lists it, unless that would go round the team's approval."""
     marketplace, folders = plugin.marketplace, profile.plugins.marketplaces if profile.plugins else ()
     entry = next((entry for folder in folders for entry in plugin.entries if entry.folder == folder), None)

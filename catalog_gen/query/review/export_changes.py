@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from catalog_gen.model.export import ExportedPlugin
-from catalog_gen.model.review import Change, ChangeKind, Comparison, Detail, Subject
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.review import Change, ChangeKind, Comparison, Detail, Planned, Subject
 from catalog_gen.model.sources import THIS_REPOSITORY
 from catalog_gen.query.review.details import listing, was_and_now
 from catalog_gen.query.review.pairing import Pairing
@@ -55,11 +54,11 @@ def not_retired(comparison: Comparison) -> list[str]:
     return [name for name in _leaving(comparison) if name not in _retired(after)] if after.export else []
 
 
-def _retired(snapshot: Snapshot) -> set[str]:
+def _retired(snapshot: Planned) -> set[str]:
     return set(snapshot.settings.export.retired if snapshot.settings.export else ())
 
 
-def _exported(snapshot: Snapshot) -> dict[str, ExportedPlugin]:
+def _exported(snapshot: Planned) -> dict[str, ExportedPlugin]:
     return {plugin.name: plugin for plugin in snapshot.export.plugins} if snapshot.export else {}
 
 
@@ -88,9 +87,8 @@ def _members(comparison: Comparison, pairing: Pairing, then: Sequence[str], now:
 
 
 def _licences(comparison: Comparison, old: ExportedPlugin | None, new: ExportedPlugin) -> list[Detail]:
-    then, now = (
-        side.get(new.name, {}) if plugin else {} for side, plugin in zip(comparison.licences, (old, new), strict=True)
-    )
+    then = comparison.before.licence_files.get(new.name, {}) if old else {}
+    now = comparison.after.licence_files.get(new.name, {})
     were = {skill.facts.license for skill in comparison.before.each(old.skills if old else ())}
     are = {skill.facts.license for skill in comparison.after.each(new.skills)}
     return [

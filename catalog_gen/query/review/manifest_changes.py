@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from catalog_gen.model.review import Change, ChangeKind, Comparison, Detail, Topic
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import Marketplace, Plugin, Said
 from catalog_gen.parse.manifests.plugins import fields_of
 from catalog_gen.parse.manifests.read import ManifestError, mapping_of, parse_manifest, text_of
@@ -82,7 +82,7 @@ def _own_changes(comparison: Comparison, old: Marketplace, new: Marketplace) -> 
     return list(dict.fromkeys(details + file_changes(*files, (), told)))
 
 
-def _manifests(snapshot: Snapshot, marketplace: Marketplace) -> dict[str, tuple[dict[str, Any], dict[str, Any]]]:
+def _manifests(snapshot: Related, marketplace: Marketplace) -> dict[str, tuple[dict[str, Any], dict[str, Any]]]:
     """By its path, each file's own fields and its plugins' entries. An entry that makes no plugin counts as a field."""
     plugins = (plugin for plugin in snapshot.plugins.values() if plugin.marketplace == marketplace)
     declared = {entry.fields for plugin in plugins for entry in plugin.entries}

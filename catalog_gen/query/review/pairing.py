@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from catalog_gen.model.review import Comparison
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.likeness import Likeness, find_renames, lines_of
 
@@ -35,7 +35,7 @@ class Pairing:
         self.plugins = _plugins(before, after)  # by the old id
 
 
-def _skills(before: Snapshot, after: Snapshot) -> dict[str, Skill]:
+def _skills(before: Bundled, after: Bundled) -> dict[str, Skill]:
     pairs = {id: after.skills[id] for id in before.skills if id in after.skills}
     gone = [skill for skill in before.skills.values() if skill.id not in pairs]
     come = [skill for skill in after.skills.values() if skill.id not in pairs]
@@ -47,7 +47,7 @@ def _skills(before: Snapshot, after: Snapshot) -> dict[str, Skill]:
 
 
 def _renamed(
-    before: Snapshot, gone: Mapping[str, Skill], after: Snapshot, come: Mapping[str, Skill], repository: str
+    before: Bundled, gone: Mapping[str, Skill], after: Bundled, come: Mapping[str, Skill], repository: str
 ) -> dict[str, Skill]:
     sayers = defaultdict(set)
     for skill in before.skills.values():
@@ -60,7 +60,7 @@ def _renamed(
     return {gone[old].id: come[new] for old, new in renames.new_paths.items()}
 
 
-def _likeness(snapshot: Snapshot, skill: Skill) -> Likeness:
+def _likeness(snapshot: Bundled, skill: Skill) -> Likeness:
     digests = [file.digest for file in snapshot.bundles[skill.id].files]
     return Likeness(skill.document.text, skill.name, _lines(skill), digests)
 
@@ -69,7 +69,7 @@ def _lines(skill: Skill) -> list[str]:
     return lines_of(skill.facts.description, skill.document.body)
 
 
-def _plugins(before: Snapshot, after: Snapshot) -> Mapping[str, Plugin]:
+def _plugins(before: Bundled, after: Bundled) -> Mapping[str, Plugin]:
     keys: list[Callable[[Plugin], Hashable]] = [
         lambda p: p.id,
         lambda p: (p.source.repository.key, p.name, p.path),

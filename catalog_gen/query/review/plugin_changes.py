@@ -10,7 +10,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.review import Change, ChangeKind, Comparison, Contents, Detail, Fingerprint, Side
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import Plugin
 from catalog_gen.model.texts import Span
 from catalog_gen.parse.manifests.read import parse_manifest
@@ -75,7 +75,7 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
             yield _change("changed", new, details)
 
 
-def brought_by(snapshot: Snapshot, plugin: Plugin) -> list[Detail]:
+def brought_by(snapshot: Related, plugin: Plugin) -> list[Detail]:
     """Its hooks, servers and all else but skills."""
     return list(_components([], _others(snapshot, plugin)))
 
@@ -111,14 +111,14 @@ def _is_stale(comparison: Comparison, pairing: Pairing, old: Plugin, new: Plugin
     return then != now or bool(_changed_skills(comparison, pairing, old, new))
 
 
-def _every_file(snapshot: Snapshot, side: Side, plugin: Plugin) -> dict[str, Fingerprint]:
+def _every_file(snapshot: Related, side: Side, plugin: Plugin) -> dict[str, Fingerprint]:
     files = fingerprints(_contents(snapshot, side, plugin))
     for folder, id in snapshot.folders[plugin.id].skills:
         files |= {join(folder, path): each for path, each in fingerprints(side.skills.get(id, {})).items()}
     return files
 
 
-def _installed(snapshot: Snapshot, side: Side, plugin: Plugin) -> object:
+def _installed(snapshot: Related, side: Side, plugin: Plugin) -> object:
     """Its files, and the components that its entry adds to them."""
     # At the top of a repository, or in a folder that plugins share, other skills are someone else's.
     folder = snapshot.folders[plugin.id]
@@ -170,7 +170,7 @@ def _path(plugin: Plugin) -> str:
     return plugin.source.repository.show(plugin.declared_at[1] if plugin.path is None else plugin.path)
 
 
-def _others(snapshot: Snapshot, plugin: Plugin) -> list[Component]:
+def _others(snapshot: Related, plugin: Plugin) -> list[Component]:
     return [component for component in snapshot.components[plugin.id] if component.kind != "skill"]
 
 
@@ -203,7 +203,7 @@ def _components(then: list[Component], now: list[Component]) -> Iterator[Detail]
             yield Detail("content", f"Removed {_NOUNS.get(old.kind, old.kind)}", (_text(old),))
 
 
-def _contents(snapshot: Snapshot, side: Side, plugin: Plugin) -> Contents:
+def _contents(snapshot: Related, side: Side, plugin: Plugin) -> Contents:
     """Without the manifests of a marketplace that shares its folder, which are told with that."""
     marketplace, contents = plugin.marketplace, side.plugins.get(plugin.id, {})
     is_shared = marketplace and (marketplace.source.repository, marketplace.path) == (

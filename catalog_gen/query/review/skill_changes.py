@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from catalog_gen.model.review import Comparison, Contents, Detail, Side, Topic
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import SKILL_FILE, Facts, Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Related
 from catalog_gen.paths import join
 from catalog_gen.query.review.details import listing, was_and_now
 from catalog_gen.query.review.file_changes import code_in, file_changes
@@ -91,7 +91,7 @@ def _told_apart(skill: Skill) -> tuple[object, ...]:
     return facts.name, one_line(facts.description), one_line(facts.when_to_use), frozenset(facts.triggers)
 
 
-def _triggers(snapshot: Snapshot, skill: Skill) -> list[str]:
+def _triggers(snapshot: Related, skill: Skill) -> list[str]:
     """Those that come from the description are shown with it."""
     cues = (cue for cue in snapshot.cues[skill.id] if cue.origin == "body")
     return [*skill.facts.triggers, *(f"not: {cue.text}" if cue.kind == "exclusion" else cue.text for cue in cues)]

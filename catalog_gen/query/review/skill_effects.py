@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from catalog_gen.analyse.checks.elsewhere import meetings
 from catalog_gen.model.review import Comparison, Detail, Topic
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Related
 from catalog_gen.query.review.details import listing
 from catalog_gen.query.review.pairing import Pairing
 from catalog_gen.text import series
@@ -15,7 +15,7 @@ from catalog_gen.text import series
 _NAME = re.compile(r"(?<![\w./-])([\w-]++)(?![./]\w)([`*]* skill\b)?")
 
 
-def loading(before: Snapshot, old: Skill, after: Snapshot, new: Skill) -> Iterator[Detail]:
+def loading(before: Related, old: Skill, after: Related, new: Skill) -> Iterator[Detail]:
     if old.skipped != new.skipped:
         yield Detail("stops-loading", "Skipped", (new.skipped,)) if new.skipped else Detail("content", "Now listed")
     agents: dict[tuple[Topic, str, tuple[str, ...]], list[str]] = defaultdict(list)
@@ -62,7 +62,7 @@ class Winners:
             yield from listing("winner", label, sorted(other for result, other in met if result == outcome))
 
 
-def _with_shared(snapshot: Snapshot) -> dict[str, set[tuple[str, str]]]:
+def _with_shared(snapshot: Related) -> dict[str, set[tuple[str, str]]]:
     """For each skill, how it fares against those of its name in a published catalog."""
     found: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for meeting in meetings(snapshot):
@@ -70,7 +70,7 @@ def _with_shared(snapshot: Snapshot) -> dict[str, set[tuple[str, str]]]:
     return found
 
 
-def _contests(snapshot: Snapshot) -> dict[str, set[tuple[bool, str]]]:
+def _contests(snapshot: Related) -> dict[str, set[tuple[bool, str]]]:
     """For each skill, those of its name that it beats or loses to, in the catalog's order or in an agent's."""
     pairs = [(own.shadowed_by, id) for id, own in snapshot.precedence.items() if not own.variant_of]
     pairs += [(winner, id) for id, own in snapshot.precedence.items() for winner in own.overridden_in]

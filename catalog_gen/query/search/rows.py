@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from catalog_gen.analyse.history import former_names
 from catalog_gen.model.skills import Bundle, Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Bundled, Dated
 from catalog_gen.model.texts import Cue
 from catalog_gen.parse.language.terms import Terms
 from catalog_gen.query.outcomes import Outcomes
@@ -15,13 +15,13 @@ TermsOf = Callable[[Skill, tuple[Cue, ...], Bundle], Terms]
 
 
 class Rows:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Bundled) -> None:
         self._snapshot = snapshot
         self.skills = sorted(snapshot.rows, key=lambda skill: skill.name.casefold())
         self._positions = {skill.id: position for position, skill in enumerate(self.skills)}
 
-    def documents(self, terms_of: TermsOf) -> list[Indexed]:
-        bundles, active, former = self._snapshot.bundles, self.active(), former_names(self._snapshot)
+    def documents(self, terms_of: TermsOf, dated: Dated) -> list[Indexed]:
+        bundles, active, former = self._snapshot.bundles, self.active(), former_names(dated)
         return [
             Indexed(
                 terms_of(skill, self._snapshot.cues[skill.id], bundles[skill.id]),

@@ -51,7 +51,8 @@ def body_of(views: Views, skill: Skill, file: BundledFile | None) -> Context:
     rendered = views.bodies[shown_text(skill, file)]
     outline = views.snapshot.outlines[skill.id].get(file.path if file else "")
     mentions = views.names.mentioned(outline, skill) if outline else {}
-    linker = SkillLinker(views.snapshot.settings.remote_images, views.links, views.urls, skill, file, mentions)
+    remote_images, provenance = views.snapshot.settings.remote_images, views.snapshot.provenance[skill.id]
+    linker = SkillLinker(remote_images, views.links, views.urls, skill, provenance, file, mentions)
     body = linker.link(rendered.html, in_prose=any(":" in name for name in mentions))
     return {"body": Markup(body), "contents": contents_of(rendered.headings)}
 

@@ -54,7 +54,7 @@ def _period(views: Views) -> str:
 
 
 def health_report(views: Views) -> Context:
-    snapshot, health = views.snapshot, Health(views.outcomes)
+    snapshot, health = views.snapshot, Health(views.snapshot, views.outcomes)
     rows, by_owner, weights = [], defaultdict[str, Counter[str]](Counter), Counter[str]()
     for each in _checkups(views, health):
         owners = whose(snapshot, each.skill).owners
@@ -94,7 +94,7 @@ def _totals(views: Views, health: Health) -> Iterator[tuple[str, list[tuple[int,
 
 def unused_link(views: Views) -> list[Link]:
     """For the first screen."""
-    checkups = _checkups(views, Health(views.outcomes)) if views.snapshot.usage else ()
+    checkups = _checkups(views, Health(views.snapshot, views.outcomes)) if views.snapshot.usage else ()
     unused = sum("unused" in each.concerns for each in checkups)
     return [Link(count(unused, "unused skill"), _address(views, "unused"))] if unused else []
 
@@ -115,7 +115,7 @@ def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
     }
     if snapshot.usage and snapshot.usage.days < RECENT_DAYS:
         said["unused"] = said["unused"][0], f"Wait for {RECENT_DAYS} days of data before you retire any."
-    checkups = _checkups(views, Health(views.outcomes))
+    checkups = _checkups(views, Health(views.snapshot, views.outcomes))
     for concern, (problem, remedy) in said.items():
         if found := sorted((each for each in checkups if concern in each.concerns), key=lambda each: -each.cost):
             cost = count(tokens(sum(each.cost for each in found)), "token")

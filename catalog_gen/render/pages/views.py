@@ -81,9 +81,9 @@ class Views:
         self.snapshot, self.urls, self.bodies = snapshot, urls, bodies
         self.archives = Archives(snapshot)
         self.outcomes = Outcomes(snapshot)
-        self.installs = Installs(self.outcomes, urls)
+        self.installs = Installs(snapshot, self.outcomes, urls)
         self.compare = cache(partial(compare, snapshot))
-        self.row = cache(partial(row_of, self.outcomes, urls))
+        self.row = cache(partial(row_of, snapshot, self.outcomes, urls))
         self._has_several_repositories = len({source.repository for source in snapshot.sources.values()}) > 1
 
     def skill(self, skill: Skill) -> SkillView:
@@ -221,7 +221,7 @@ class Views:
 
     @cached_property
     def links(self) -> Links:
-        return Links(self.snapshot)
+        return Links(self.snapshot, self.snapshot.outlines)
 
     @cached_property
     def names(self) -> Names:

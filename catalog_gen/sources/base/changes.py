@@ -1,5 +1,6 @@
 """Asks git which files of a work tree a commit could hold, and which differ from one."""
 
+import dataclasses
 import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -8,8 +9,8 @@ from functools import cache
 from msgspec import structs
 
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.review import Comparison, Fingerprint
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.review import Comparison, Fingerprint, Planned
+from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Repository
 from catalog_gen.paths import is_within, relative
 from catalog_gen.sources.base.shipped import Lister, on_disk
@@ -118,7 +119,7 @@ def commits_held(repository: Repository, commits: Collection[str]) -> set[str]:
     return set(ask_git("rev-list", *options, *sorted(commits), "--", cwd=repository.root).split()) if commits else set()
 
 
-def _holdings(snapshot: Snapshot) -> dict[str, list[object]]:
+def _holdings(snapshot: Catalog) -> dict[str, list[object]]:
     """By a repository's key: its commit, and what the settings take from it and say of that."""
     held: dict[str, list[object]] = defaultdict(list)
     for source in snapshot.sources.values():
@@ -131,7 +132,7 @@ def _holdings(snapshot: Snapshot) -> dict[str, list[object]]:
 
 
 def comparison_of(
-    before: Snapshot, after: Snapshot, base: Disk, own: Disk, ref: str, lost: Collection[str]
+    before: Planned, after: Planned, base: Disk, own: Disk, ref: str, lost: Collection[str]
 ) -> Comparison:
     """Adds what git knows to the two snapshots. `base` and `own` are the disks that they were read from.
 
@@ -158,6 +159,6 @@ def comparison_of(
     # A submodule's base is the commit that was pinned, whatever `ref` means inside it.
     outer = [each for each in commits if (checkout := bases[each.key].checkout) and not checkout.pinned]
     unrelated = tuple(repository.name for repository in outer if lacks_history(repository, ref))
-    after = structs.replace(after, findings=findings)
+    after = dataclasses.replace(after, findings=findings)
     read_at = tuple(dict.fromkeys(commits[each] for each in outer))
     return Comparison(before, after, then, now, reviewed, read_at, unrelated, absent=absent)

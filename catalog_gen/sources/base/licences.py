@@ -4,13 +4,13 @@ import hashlib
 
 from catalog_gen.model.export import Export
 from catalog_gen.model.review import Licences
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Catalog
 from catalog_gen.paths import join
 from catalog_gen.sources.export import ExportReader
 from catalog_gen.text import printable
 
 
-def licences_of(snapshot: Snapshot, export: Export, reader: ExportReader) -> Licences:
+def licences_of(snapshot: Catalog, export: Export, reader: ExportReader) -> Licences:
     """The licence files above each exported plugin's parts. They ship with it, and lie in no folder under review."""
     found: dict[str, dict[str, str]] = {}
     for exported in export.plugins:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from catalog_gen.model.components import PluginFolder
 from catalog_gen.model.review import Contents, Fingerprint, Shipped, Side
 from catalog_gen.model.skills import Bundle, Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import Plugin, Repository, Source
 from catalog_gen.paths import below, is_within, join, relative
 from catalog_gen.sources.disk import Disk
@@ -46,7 +46,7 @@ class Lister:
     committed: Committed
     repinned: Mapping[str, Sequence[str]]  # by a repository's key: the submodules whose commit differs
 
-    def side(self, snapshot: Snapshot, reviewed: frozenset[str]) -> Side:
+    def side(self, snapshot: Related, reviewed: frozenset[str]) -> Side:
         skills = {
             id: self._skill(s, snapshot.bundles[id])
             for id, s in snapshot.skills.items()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from catalog_gen import limits
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.sources import Source
 from catalog_gen.parse.audit.credentials import masked_file
 from catalog_gen.parse.frontmatter.document import parse_document
@@ -22,7 +22,7 @@ from catalog_gen.sources.privacy.secrets import has_secret_name, holds_secret
 class PrivateDocs:
     """The site's other pages are not judged: `exclude: [docs/]` only says to look for no skills there."""
 
-    def __init__(self, snapshot: Snapshot, disk: Disk, secrets: Sequence[str], docs_dir: str) -> None:
+    def __init__(self, snapshot: Bundled, disk: Disk, secrets: Sequence[str], docs_dir: str) -> None:
         self._privacy, self._secrets, self._docs = disk.privacy, secrets, os.path.realpath(docs_dir)
         self._files = FileSystem()  # A preview would take each new page that `disk` saw for a change of the sources.
         self._top = git_top(self._privacy.base) or self._privacy.base

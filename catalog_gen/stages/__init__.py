@@ -1,0 +1,1 @@
+"""The work of the longer stages. `pipeline.py` calls them."""
