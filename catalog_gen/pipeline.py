@@ -165,7 +165,8 @@ class Pipeline:
         return self._judges.verdicts(catalog, agent, catalog.skills)
 
     def export_plan(self, bundled: Bundled) -> Export:
-        return plan_export(bundled, emptied_plugins(bundled, self.reader, self._memo))
+        only_collections = bundled.settings.export and bundled.settings.export.only
+        return plan_export(bundled, () if only_collections else emptied_plugins(bundled, self.reader, self._memo))
 
     def export_reader(self, catalog: Catalog) -> ExportReader:
         return ExportReader(catalog, self.reader.disk, self.reader.histories(), self.reader.discovery.secrets)

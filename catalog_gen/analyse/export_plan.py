@@ -27,7 +27,7 @@ def why_not_alone(snapshot: Bundled, skill: Skill) -> str:
 def plan_export(snapshot: Bundled, emptied: Container[str]) -> Export:
     """The first to want a name has it. The others' names depend on nothing but themselves.
 
-    `emptied` has the ids of the plugins of which `exclude` has left nothing.
+    The plugins whose ids are in `emptied` are left out, unless they bring others as their dependencies.
     """
     settings = snapshot.settings.export or ExportSettings()
     plugins = {

@@ -34,9 +34,7 @@ def read_manifests(catalog: Catalog, reader: Reader) -> dict[str, Bundle]:
 
 
 def emptied_plugins(catalog: Catalog, reader: Reader, memo: Memo) -> set[str]:
-    """The ids of those of which `exclude` has left nothing."""
-    if not catalog.settings.exclude:
-        return set()
+    """The ids of those that bring nothing, since their files are excluded or private."""
     components = ComponentReader(reader.disk, memo)
     skill_less = (plugin for id, plugin in catalog.plugins.items() if not catalog.members[id])
     empty = [plugin.id for plugin in skill_less if not components_of(catalog, plugin, components)]

@@ -12,7 +12,7 @@ from catalog_gen.config.settings import parse_settings
 from catalog_gen.model.versions import version_of
 from catalog_gen.pipeline import Pipeline, take_snapshot
 from catalog_gen.sources.history.past_paths import Subjects
-from tests.support import commit, git, needs_posix, skill, write
+from tests.support import checked, commit, git, needs_posix, skill, write
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 STEPS = "Build the image.\nPush it to the registry.\nWatch the rollout until it is healthy.\n"
