@@ -290,7 +290,7 @@ def test_the_listing_searches_beside_materials_search_plugin(visit, space):
 
 
 def test_the_sites_own_pages_are_found(visit, each_example_site):
-    results = search(visit(each_example_site), "lexical").filter(has_text="Triggers")
+    results = search(visit(each_example_site), "lexical").filter(has_text="Make the right skill fire")
     expect(results.first.locator(".cg-flag")).to_have_text("page")
 
 
