@@ -17,10 +17,11 @@ BUNDLED_FILE_BYTES = 25 * MB
 SHOWN_FILE_BYTES = 1 * MB
 MARKDOWN_CHARS = 1 * MB
 HTML_DEPTH = 200
-HIGHLIGHT_CHARS = 256 * KB
-HIGHLIGHT_DATA_CHARS = 16 * KB
+HIGHLIGHT_PAGE_CHARS = 256 * KB
+# Pygments seeks the end of each unclosed comment or string up to the end of the code, so these two bound its time.
+HIGHLIGHT_CHARS = 16 * KB  # of a code block or a data file
+HIGHLIGHT_SCRIPT_CHARS = 32 * KB
 HIGHLIGHT_LINE_CHARS = 2000
-HIGHLIGHT_TOKEN_CHARS = 4 * KB
 FORMULA_CHARS = 2000
 DIAGRAM_CHARS = 16 * KB
 DIAGRAM_SECONDS = 5

@@ -1,4 +1,4 @@
-"""Every use of what MkDocs keeps private. tests/building/test_serve.py fails when one of them changes."""
+"""Every use of what MkDocs keeps private. tests/building/test_mkdocs_private.py fails when one of them changes."""
 
 from mkdocs.livereload import LiveReloadServer
 

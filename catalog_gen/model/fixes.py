@@ -7,6 +7,8 @@ from msgspec import Struct
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.texts import Flaw
 
+DRAFT_FILE = ".catalog-gen-draft"  # beside a skill's file, until it takes that one's place
+
 
 class Fix(Struct, frozen=True):
     """A change to one name in a folder: to its content, to the name, or to both."""

@@ -70,7 +70,7 @@ def _refuse_personal(catalog: Catalog) -> None:
 
 
 def _write(files: ExportedFiles, folder: Path, shown: str) -> None:
-    with replacing(folder, shown, new_checkout=True) as scratch:
+    with replacing(folder, shown, "export") as scratch:
         writer = Writer(str(scratch))
         for path, file in files.items():
             writer.write(path, file if isinstance(file, bytes) else content_of(file))

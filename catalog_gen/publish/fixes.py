@@ -7,12 +7,10 @@ import os
 import re
 import shutil
 import sys
-import tempfile
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from catalog_gen.model.fixes import Fix
+from catalog_gen.model.fixes import DRAFT_FILE, Fix
 from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.paths import is_within, relative
 from catalog_gen.sources.git.program import git_top
@@ -27,37 +25,31 @@ def write_fix(fix: Fix) -> None:
 
 
 def _replace(file: Path, before: bytes, after: bytes) -> None:
-    descriptor, draft = tempfile.mkstemp(prefix=".catalog-gen-", dir=file.parent)
+    draft = file.with_name(DRAFT_FILE)
+    draft.unlink(missing_ok=True)  # A killed run leaves it.
     try:
-        with open(descriptor, "wb") as stream:
+        with draft.open("xb") as stream:
+            shutil.copymode(file, draft)
             stream.write(after)
             stream.flush()
-            os.fsync(descriptor)
+            os.fsync(stream.fileno())
         if sys.platform != "win32":
             with suppress(OSError):  # Few may give a file away.
                 os.chown(draft, file.stat().st_uid, file.stat().st_gid)
-        shutil.copymode(file, draft)
         if file.read_bytes() != before:
             raise OSError(errno.EBUSY, "it was edited meanwhile")
         os.replace(draft, file)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 def _rename(file: Path) -> None:
-    target = file.with_name(SKILL_FILE)
-    if not os.path.lexists(target):
-        file.rename(target)
-        return
-    # Where case is ignored, the target is this very file, and is gone once the file steps aside.
-    aside = file.rename(file.with_name(f"{file.name}.{uuid.uuid4().hex}"))
-    try:
-        if os.path.lexists(target):
-            raise FileExistsError(errno.EEXIST, f"there is another {SKILL_FILE} beside it")
-        aside.rename(target)
-    except BaseException:
-        aside.rename(file)
-        raise
+    """In one step, so that a kill loses nothing. Only the listing tells names apart where case is ignored."""
+    if SKILL_FILE in os.listdir(file.parent):
+        raise FileExistsError(errno.EEXIST, f"there is another {SKILL_FILE} beside it")
+    file.rename(file.with_name(SKILL_FILE))
+    if SKILL_FILE not in os.listdir(file.parent):
+        raise OSError(errno.ENOTSUP, "the file system kept its old name")
 
 
 def patch_folder(fix: Fix, here: str) -> str:

@@ -16,15 +16,16 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE
+from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.model.urls import SITE_MARKER
 from catalog_gen.parse.decode import decode
 from catalog_gen.paths import is_within
+from catalog_gen.publish.marker import OutputKind, added_skill, kind_of, record_skills, skill_files
+from catalog_gen.text import printable
 
 _SCRATCH = ".catalog-gen-"
 # Some keep the site as a checkout of the branch that they publish, and a volume has its own folder for repairs.
 _NOT_OF_THE_SITE = (".git", "lost+found")
-_SKILL_FILES = {name.lower() for name in (SKILL_FILE, *CAPABILITY_FILES)}
 _INDEX_KEYS = {"schema_version", "skills", "shadowed", "skipped", "findings"}
 # What stands at the margin of a YAML file, apart from list items, comments and the marks of a merge conflict.
 _TOP_LEVEL = re.compile(r"^(?![\s#]|-\s|---|<{7}|={7}|>{7}|\|{7})[^:\n]+", re.M)
@@ -145,19 +146,27 @@ def refuse_to_empty(site_dir: str | Path, shown: str) -> None:
     site = Path(os.path.realpath(site_dir))
     if ".git" in site.parts:
         raise CatalogError(f"`{shown}` is git's own folder, and MkDocs would empty it. Set `site_dir` to another.")
+    if (site / SITE_MARKER).is_file():
+        _refuse_to_replace(site, shown, "site")
+        return
     names = {name for name in os.listdir(site) if not name.startswith(".")} if site.is_dir() else set()
     if not names or "sitemap.xml.gz" in names:  # MkDocs writes one into every site; skills there are copies.
         return
     remedy = "and MkDocs would delete it. Set `site_dir` to another folder."
-    for folder, folders, files in os.walk(site):
-        if folder == str(site):
-            folders[:] = names.intersection(folders)
-        folders.sort()
-        if found := sorted(name for name in files if name.lower() in _SKILL_FILES):
-            inner = Path(folder, found[0]).relative_to(site).as_posix()
-            raise CatalogError(f"`{shown}` holds a skill (`{inner}`), {remedy}")
-    if not (site / SITE_MARKER).exists() and any(os.path.isfile(parent / SKILL_FILE) for parent in site.parents):
+    if inner := next((path for path in skill_files(site) if not path.startswith(".")), ""):
+        raise CatalogError(f"`{shown}` holds a skill (`{printable(inner)}`), {remedy}")
+    if any(os.path.isfile(parent / SKILL_FILE) for parent in site.parents):
         raise CatalogError(f"`{shown}` is part of a skill, {remedy}")
+
+
+def _refuse_to_replace(marked: Path, shown: str, kind: OutputKind) -> None:
+    if (found := kind_of(marked)) and found != kind:
+        raise CatalogError(f"`{shown}` holds the {found}, which the {kind} would replace. Choose another folder.")
+    if added := added_skill(marked):
+        raise CatalogError(
+            f"`{shown}` holds a skill that catalog-gen did not put there (`{printable(added)}`), "
+            f"and the new {kind} would delete it. Move the skill to a source, or delete it."
+        )
 
 
 def refuse_to_hold(site: str, real_folders: Iterable[str], shown: str) -> None:
@@ -167,13 +176,12 @@ def refuse_to_hold(site: str, real_folders: Iterable[str], shown: str) -> None:
 
 
 @contextmanager
-def replacing(site: Path, shown: str, new_checkout: bool = False) -> Iterator[Path]:
-    """Yields a folder to build in, which takes the place of `site` if the block succeeds.
-
-    With `new_checkout`, a folder that holds only `.git` counts as empty.
-    """
-    spare = _NOT_OF_THE_SITE if new_checkout else ("lost+found",)
-    if site.exists() and not (site.is_dir() and ((site / SITE_MARKER).is_file() or _is_unused(site, spare))):
+def replacing(site: Path, shown: str, kind: OutputKind = "site") -> Iterator[Path]:
+    """Yields a folder to build in, which takes the place of `site` if the block succeeds."""
+    spare = _NOT_OF_THE_SITE if kind == "export" else ("lost+found",)  # An export may go into a new checkout.
+    if (site / SITE_MARKER).is_file():
+        _refuse_to_replace(site, shown, kind)
+    elif site.exists() and not (site.is_dir() and _is_unused(site, spare)):
         raise CatalogError(
             f"`{shown}` was not made by catalog-gen, so it is left alone. Remove it, or choose another folder."
         )
@@ -182,6 +190,7 @@ def replacing(site: Path, shown: str, new_checkout: bool = False) -> Iterator[Pa
     with _saying_if_full(), _scratch(*place) as new:
         _keep_access(site, new)
         yield new
+        record_skills(new)
         try:
             if is_mount:
                 _swap_contents(new, site)

@@ -1,74 +1,34 @@
 """Colours code with Pygments, in the classes that Material styles."""
 
-import re
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from html import escape
 from itertools import groupby
+from typing import Any
 
-from pygments.lexer import DelegatingLexer, Lexer, RegexLexer
+from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
-from pygments.token import STANDARD_TYPES, Token, _TokenType
+from pygments.token import STANDARD_TYPES, Token
 from pygments.util import ClassNotFound
 
 from catalog_gen import limits
 
 _ALIASES = {"jsonc": "json", "jsonl": "json", "yml": "yaml", "env": "bash", "dot": "graphviz", "mdx": "markdown"}
 # These take the colour of plain text, and would be most of the markup.
-_PLAIN: tuple[_TokenType, ...] = (Token.Text, Token.Punctuation, Token.Error, Token.Other)
+_PLAIN = (Token.Text, Token.Punctuation, Token.Error, Token.Other)
 _PLAIN_NAMES = (Token.Name, Token.Name.Other, Token.Literal.Scalar.Plain)
 
 
-_REPEAT = re.compile(r"[*+]|,}")
-_PIECE = re.compile(rf".{{1,{limits.HIGHLIGHT_TOKEN_CHARS}}}(?:\n|\Z)", re.S)
-_Matcher = Callable[[str, int, int], re.Match[str] | None]
-
-
 @cache  # finding a lexer for each block adds a fifth to the time of rendering
-def _lexer(language: str, for_long_code: bool) -> Lexer | None:
+def _lexer(language: str) -> Lexer | None:
     try:
-        lexer = get_lexer_by_name(_ALIASES.get(language, language), stripnl=False, ensurenl=False)
+        return get_lexer_by_name(_ALIASES.get(language, language), stripnl=False, ensurenl=False)
     except ClassNotFound:
         return None
-    if for_long_code:
-        _limit_tokens(lexer)
-    return lexer
-
-
-def _limit_tokens(lexer: Lexer) -> None:
-    """Otherwise each comment or string that is never closed is searched to the end of the code.
-
-    Colouring the code in pieces would lose the lexer's state at every cut. Pygments has no setting for this.
-    """
-    if isinstance(lexer, DelegatingLexer):
-        _limit_tokens(lexer.root_lexer)
-        _limit_tokens(lexer.language_lexer)
-    elif isinstance(lexer, RegexLexer):
-        states = lexer._tokens.items()  # type: ignore[attr-defined]
-        vars(lexer)["_tokens"] = {name: [(_limited(match), *rest) for match, *rest in rules] for name, rules in states}
-
-
-def _limited(match: _Matcher) -> _Matcher:
-    reach = limits.HIGHLIGHT_TOKEN_CHARS
-    pattern = getattr(getattr(match, "__self__", None), "pattern", "*")
-    if not _REPEAT.search(pattern):  # Most rules are keywords and operators, which cannot run on.
-        return match
-
-    def limited(code: str, start: int, end: int = sys.maxsize) -> re.Match[str] | None:
-        return match(code, start, start + reach if start + reach < end else end)
-
-    return limited
-
-
-def _tokens(lexer: Lexer, code: str) -> Iterator[tuple[_TokenType, str]]:
-    """Other lexers, mostly of console sessions, have no rules to limit. They go by lines, so cuts do little harm."""
-    for piece in [code] if isinstance(lexer, RegexLexer | DelegatingLexer) else _PIECE.findall(code):
-        yield from lexer.get_tokens(piece)
 
 
 @cache  # asked for every token, of a few dozen kinds
-def _css_class(token: _TokenType) -> str:
+def _css_class(token: Any) -> str:
     if token in _PLAIN_NAMES or any(parent in _PLAIN for parent in token.split()):
         return ""
     while token not in STANDARD_TYPES and token.parent is not None:
@@ -83,12 +43,11 @@ def language_of(file_name: str) -> str:
 
 def _runs(code: str, language: str, coloured: bool) -> Iterable[tuple[str, str]]:
     """Each stretch of one colour: its class, and its escaped text."""
-    is_long = len(code) > limits.HIGHLIGHT_TOKEN_CHARS
-    lexer = _lexer(language.lower(), is_long) if coloured and language.lower() not in ("", "raw") else None
+    lexer = _lexer(language.lower()) if coloured and language.lower() not in ("", "raw") else None
     # Some lexers take time in the square of a line's length.
     if not lexer or max(map(len, code.split("\n"))) > limits.HIGHLIGHT_LINE_CHARS:
         return [("", escape(code, False))]
-    runs = groupby(_tokens(lexer, code), key=lambda token: _css_class(token[0]))
+    runs = groupby(lexer.get_tokens(code), key=lambda token: _css_class(token[0]))
     return ((name, escape("".join(text for _, text in run), False)) for name, run in runs)
 
 

@@ -82,13 +82,14 @@ def render(text: Text) -> Rendered:
     page = page.replace(f'<span class="{HIDDEN_CLASS}">', f'<span class="{HIDDEN_CLASS}">{_HIDDEN_LABEL}')
     page = re.sub(r"<input\b", '<input type="checkbox" disabled aria-label="Task"', page)
     page = re.sub(r"<table\b", '<div class="cg-scroll" tabindex="0"><table', page).replace("</table>", "</table></div>")
-    budget, diagrams = limits.HIGHLIGHT_CHARS, Diagrams()
+    budget, diagrams = limits.HIGHLIGHT_PAGE_CHARS, Diagrams()
 
     def colour(block: re.Match[str]) -> str:
         nonlocal budget
-        budget -= len(block[2])
         source, language = html.unescape(block[2]), html.unescape(block[1] or "")
-        code = code_block(source, language, budget >= 0)
+        is_coloured = len(source) <= min(budget, limits.HIGHLIGHT_CHARS)
+        budget -= len(source) if is_coloured else 0
+        code = code_block(source, language, is_coloured)
         if language.lower() == "math":
             return formula(source, is_block=True) or code
         return diagrams.figure(source, code) if language.lower() == "mermaid" else code
@@ -100,7 +101,7 @@ def render(text: Text) -> Rendered:
 def _coloured_file(text: Text) -> str:
     """Empty for a file that gets no colour: its page draws it from the raw file."""
     language = language_of(text.file_name)
-    most = limits.HIGHLIGHT_DATA_CHARS if language in _DATA_LANGUAGES else limits.HIGHLIGHT_CHARS
+    most = limits.HIGHLIGHT_CHARS if language in _DATA_LANGUAGES else limits.HIGHLIGHT_SCRIPT_CHARS
     is_coloured = language not in ("", "text") and len(text.content) <= most
     return source_block(text.content, language) if is_coloured else ""
 

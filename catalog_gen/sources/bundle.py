@@ -14,6 +14,7 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.model import rules
 from catalog_gen.model.files import TooLargeError
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.fixes import DRAFT_FILE
 from catalog_gen.model.rules import Rule
 from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, BundledFile, Skill, Unread
 from catalog_gen.model.sources import Source
@@ -30,7 +31,7 @@ from catalog_gen.sources.privacy.secrets import holds_secret
 from catalog_gen.sources.samples import holds_samples, main_git_folder
 from catalog_gen.text import byte_size, printable
 
-LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", DRAFT_FILE)
 _HEAD_BYTES = 40
 
 

@@ -1,11 +1,14 @@
 """Which files `check --fix` may change. It goes by where a path really leads."""
 
 import os
+from functools import cache
 
 from catalog_gen.cache import cache_folder
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Skill
 from catalog_gen.model.sources import Location
 from catalog_gen.paths import is_within
+from catalog_gen.sources.git.program import git_top
+from catalog_gen.sources.linked import linked_skill_files
 from catalog_gen.sources.locate import Locator
 
 
@@ -18,6 +21,7 @@ class Editable:
 
         self._installed = {os.path.realpath(cache_folder("git")), *real((*places.plugin_homes, *places.built_in))}
         self._personal = real(places.home)
+        self._linked = cache(linked_skill_files)
 
     def content(self, skill: Skill) -> bool:
         is_sample = any(each.sample and _place(each) == skill.real_file for each in skill.locations)
@@ -35,6 +39,7 @@ class Editable:
             and not links - {place}
             and self._allows(skill, place)
             and SKILL_FILE not in os.listdir(os.path.dirname(place))
+            and not any(place in self._linked(top) for top in _surroundings(each))
         ]
 
     def _allows(self, skill: Skill, file: str) -> bool:
@@ -52,6 +57,14 @@ class Editable:
 def _place(location: Location) -> str:
     folder = location.source.repository.absolute(location.folder)
     return os.path.join(os.path.realpath(folder), location.file_name)
+
+
+def _surroundings(location: Location) -> list[str]:
+    """Where links to its file are sought: in its whole checkout, but not all over a home folder."""
+    source = location.source
+    root, place = source.repository.root, _place(location)
+    top = os.path.realpath(source.folder if source.repository.kind == "home" else git_top(root) or root)
+    return [top] if is_within(place, top) else [top, os.path.dirname(place)]
 
 
 def _is_page(skill: Skill) -> bool:

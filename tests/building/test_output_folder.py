@@ -118,6 +118,31 @@ def test_both_commands_leave_a_skill_alone(space):
     assert contents(space.project / "other") == before
 
 
+def test_an_earlier_output_gives_way_only_to_its_own_kind_and_keeps_a_skill_put_there(space):
+    space.write({"skills/a/SKILL.md": skill("a"), "docs/capability.yaml": "name: copied"})
+    space.configure(roots=["skills"])
+    space.mkdocs("build")
+    space.run("build")
+    space.run("export", "-d", "out")
+    assert "holds the site" in space.run("export", "-d", "site", status=2).stderr
+    assert "holds the export" in space.run("build", "-d", "out", status=2).stderr
+    beside_ours = next((space.project / "out").glob("plugins/*/skills")) / "mine"
+    for folder in (space.site / "mine", beside_ours):
+        write(folder, {"SKILL.md": skill("mine")})
+    before = contents(space.project)
+    assert "mine/SKILL.md" in space.run("build", status=2).stderr
+    assert "mine/SKILL.md" in space.run("build", module="mkdocs", status=1).stderr
+    assert "mine/SKILL.md" in space.run("export", "-d", "out", status=2).stderr
+    assert contents(space.project) == before
+
+
+def test_a_marker_that_lists_no_skills_vouches_for_all(tmp_path):
+    write(tmp_path / "site", OLD_SITE | {"a/SKILL.md": b"Copy"})
+    with replacing(tmp_path / "site", "site") as new:
+        write(new, {"index.html": "New"})
+    assert not (tmp_path / "site/a").exists()
+
+
 def test_a_file_that_has_not_changed_is_linked_and_the_last_site_is_never_written_to(tmp_path):
     last = Writer(str(tmp_path / "last"))
     for name in ("same", "changed", "twice"):

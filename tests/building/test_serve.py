@@ -11,14 +11,12 @@ from types import SimpleNamespace
 from urllib.parse import urljoin
 
 import pytest
-from mkdocs.livereload import LiveReloadServer
 from sites import answer, eventually, fetch, previewing, text
 from support import commit, skill
 
 from catalog_gen.config.project import Project
 from catalog_gen.config.settings import parse_settings
 from catalog_gen.errors import CatalogError
-from catalog_gen.hosts import mkdocs_private
 from catalog_gen.publish import watch
 from catalog_gen.publish.builder import Builder
 from catalog_gen.publish.frame import CONTENT
@@ -323,25 +321,6 @@ def test_rendered_bodies_are_kept_between_builds_but_not_for_ever(monkeypatch):
         bodies[Text(f"Edit {number}")]
     bodies.carried_over()[Text("First")]
     assert rendered.count(Text("First")) == 2
-
-
-def test_the_private_parts_of_mkdocs_are_as_we_use_them(tmp_path):
-    built = threading.Event()
-    server = LiveReloadServer(built.set, "127.0.0.1", 0, str(tmp_path))
-    first = mkdocs_private.site_version(server)
-    page = mkdocs_private.with_live_reload(server, b"<body>Text</body>", first).decode()
-    assert page.startswith("<body>Text<script>") and f"livereload({first}," in page
-    assert mkdocs_private.content_type("a.js") == "application/javascript"
-    assert not mkdocs_private.is_watching(server)
-    server.watch(str(tmp_path))
-    assert mkdocs_private.is_watching(server)
-    threading.Thread(target=server.serve, daemon=True).start()
-    try:
-        mkdocs_private.ask_for_rebuild(server)
-        assert built.wait(60)
-        eventually(lambda: mkdocs_private.site_version(server) > first)
-    finally:
-        server.shutdown()
 
 
 def test_a_looping_link_as_the_site_folder_and_a_failing_template_get_a_plain_message(space):

@@ -2,6 +2,9 @@
 
 import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given, settings
@@ -42,6 +45,8 @@ def contents(folder):
         ("allowed-tools: Read #Bash", None),
         ("deprecated: false #soon", None),
         ("tags: [a, b", None),
+        ("description: x\n\t", None),
+        ("description: Use: x\n\t\t\nother: y", 'description: "Use: x"\n\t\t\nother: y'),
         ("description: |\n  Use: a #4", None),
     ],
 )
@@ -63,7 +68,7 @@ def test_the_frontmatter_comes_first_and_a_comment_is_kept():
 
 
 PIECES = ["a", "b c", ": ", ":", "[", "]", "{", "}", ", ", '"', "'", "\\", "é", "@", "*a", "&a ", " ", "\n  ", "\n  - "]
-VALUES = st.lists(st.sampled_from([*PIECES, " #4", " # x"]), min_size=1, max_size=5).map("".join)
+VALUES = st.lists(st.sampled_from([*PIECES, " #4", " # x", "\n\t", "\t"]), min_size=1, max_size=5).map("".join)
 KEYS = st.sampled_from(["name", "description", "when_to_use", "argument-hint", "tags", "metadata", "other"])
 
 
@@ -148,9 +153,36 @@ def test_a_write_never_loses_another_file_or_a_later_edit(tmp_path):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {n: n for n in ("skill.md", "SKILL.md")}
 
 
-def test_a_rename_works_where_case_is_ignored(tmp_path, monkeypatch):
+def test_a_rename_that_the_file_system_ignores_is_not_claimed(tmp_path, monkeypatch):
     (tmp_path / "skill.md").write_text(MENDED)
-    with monkeypatch.context() as patch:
-        patch.setattr(os.path, "lexists", lambda path: path.name.lower() in map(str.lower, os.listdir(path.parent)))
+    monkeypatch.setattr(Path, "rename", lambda file, target: target)
+    with pytest.raises(OSError, match="kept its old name"):
         write_fix(Fix(str(tmp_path / "skill.md"), "", renamed=True))
-    assert os.listdir(tmp_path) == ["SKILL.md"]
+
+
+def test_a_file_that_something_links_to_keeps_its_name(space):
+    links = {
+        "skills/beside/ref.md": "[Back](skill.md#use)",
+        "skills/below/docs/ref.md": "[Back](skill.md)",
+        "skills/variable/ref.md": "[Back](${CLAUDE_SKILL_DIR}/skill.md)",
+        "skills/free/ref.md": "[Other](../other/skill.md), [mine](SKILL.md) and `skill.md`",
+        "README.md": '<a href="/skills/readme/skill.md">Read</a>',
+    }
+    names = ["beside", "below", "variable", "other", "readme", "symlink", "free"]
+    commit(space.project, links | {f"skills/{name}/skill.md": MENDED for name in names})
+    space.link("skills/symlink/README.md", "skill.md")
+    assert "Fixed 1 file." in space.run("check", "skills", "--fix").stderr
+    assert [name for name in names if "SKILL.md" in os.listdir(space.project / "skills" / name)] == ["free"]
+
+
+def test_what_a_killed_fix_leaves_is_never_shipped_and_the_next_run_removes_it(space):
+    space.write({"skills/a/SKILL.md": BROKEN})
+    space.configure(roots=["skills"])
+    dying = "import os; os.fsync = os._exit; from catalog_gen.hosts.cli import main; main()"
+    subprocess.run([sys.executable, "-c", dying, "check", "--fix"], cwd=space.project)
+    assert len(os.listdir(space.project / "skills/a")) == 2
+    space.run("export", "-d", "out")
+    shipped = [path for path in contents(space.project / "out") if path.parent.name == "a"]
+    assert [path.name for path in shipped] == ["SKILL.md"]
+    space.run("check", "--fix")
+    assert contents(space.project / "skills/a") == {Path("SKILL.md"): MENDED.encode()}

@@ -76,6 +76,10 @@ def test_what_could_run_is_removed_from_safe_tags(markdown):
     assert "go()" in text(html_of(markdown))
 
 
+def test_an_anchor_keeps_only_the_numbers_and_signs_that_github_keeps():
+    assert render(Text("# R² of x₁ ½ ① Ⅳ ٣ Ⓐ‿é")).headings[0].anchor == "r-of-x---ⅳ-٣-ⓐ‿é"
+
+
 def test_headings_get_githubs_anchors():
     rendered = render(Text("# Set *up*, `now`!\n## Use\n## Use\n## 中文 标题\n<!--\n# Hidden\n-->"))
     assert [heading.anchor for heading in rendered.headings] == ["set-up-now", "use", "use-1", "中文-标题"]

@@ -1,7 +1,6 @@
 """Work is done once for a text, not once for each thing in it, and the answers stay right."""
 
 import json
-from html import unescape
 
 import pytest
 from support import skill
@@ -11,6 +10,7 @@ from catalog_gen.parse.manifests.read import parse_manifest
 from catalog_gen.parse.markdown.anchors import plain_text
 from catalog_gen.parse.markdown.outline import outline_of
 from catalog_gen.render.highlight import code_block
+from catalog_gen.render.markup import Text, render
 
 
 def test_each_link_is_placed_on_its_own_line():
@@ -42,21 +42,17 @@ def test_a_manifest_line_is_that_of_the_entry_not_of_the_same_word(comment):
     assert [manifest.line_of(value) for value in ("a", "b", "é", "./x", "absent")] == [2, 3, 4, 6, 1]
 
 
-@pytest.mark.parametrize(("language", "start", "end"), [("js", "/*", "*/"), ("html+jinja", "<!--", "-->")])
-def test_the_end_of_a_comment_is_sought_only_up_to_the_limit(language, start, end):
-    for lines, is_comment in ((limits.HIGHLIGHT_TOKEN_CHARS // 4, True), (limits.HIGHLIGHT_TOKEN_CHARS, False)):
-        comment = start + "a\n" * lines + end
-        code = comment + "\nb" * limits.HIGHLIGHT_TOKEN_CHARS
-        block = code_block(code, language)
-        assert (f">{comment}</span>" in unescape(block)) == is_comment
-        assert plain_text(block) == code
+@pytest.mark.parametrize(
+    ("file", "limit"),
+    [("", limits.HIGHLIGHT_CHARS), ("a.js", limits.HIGHLIGHT_SCRIPT_CHARS)],
+)
+def test_code_is_coloured_up_to_its_limit(file, limit):
+    comment = "/*" + "a\n" * (limit // 2 - 3) + "a*/"
+    for code, is_coloured in ((f"{comment}\n", True), (f"{comment};\n", False)):
+        shown = render(Text(code, file) if file else Text(f"```js\n{code}```")).html
+        assert ('class="cm"' in shown) == is_coloured
+        assert plain_text(shown) == ("" if file and not is_coloured else code) + ("" if file else "\n")
 
 
 def test_a_kind_of_token_that_has_no_colour_is_plain():
     assert plain_text(code_block("a b c", "lilypond")) == "a b c"
-
-
-@pytest.mark.parametrize("language", ["json", "console", "make"])
-def test_code_that_is_coloured_in_pieces_loses_nothing(language):
-    code = '$ {"a": [1, "b"]}\n\n' * limits.HIGHLIGHT_TOKEN_CHARS
-    assert plain_text(code_block(code, language)) == code

@@ -11,13 +11,14 @@ import pytest
 import yaml
 from git_server import git_server
 from sites import skill_page
-from support import REPOSITORY, commit, git, program, skill
+from support import REPOSITORY, commit, git, program, skill, write
 
 from catalog_gen.config.settings import parse_settings
 from catalog_gen.errors import CatalogError
 from catalog_gen.scaffold import runner
 from catalog_gen.scaffold.init import scaffold
 from catalog_gen.sources.git.git_hosts import GitHosts
+from catalog_gen.sources.owners.codeowners import read_codeowners
 from catalog_gen.sources.owners.gitea import GiteaOwners
 
 WORKFLOW = ".github/workflows/skill-catalog.yml"
@@ -87,6 +88,21 @@ def test_the_setting_changes_links_owners_and_commands_but_no_address(space):
     shown = skill_page(space.site, "a")
     assert "npx skills add https://git.corp.de/t/r.git" in shown
     assert "@mine" not in shown
+
+
+@pytest.mark.parametrize(
+    ("host", "place", "line"),
+    [
+        ("bitbucket", ".bitbucket/CODEOWNERS", "skills/ @t/a:random(2) @t/b:all"),
+        ("bitbucket", ".bitbucket/CODEOWNERS", "skills/ @t/a:least_busy(10) @t/b:random"),
+        ("gitea", ".forgejo/CODEOWNERS", "skills/.* @t/a @t/b"),
+    ],
+)
+def test_a_hosts_own_codeowners_is_read_even_where_the_host_is_not_known(tmp_path, host, place, line):
+    write(tmp_path, {place: line})
+    for kind in (host, ""):
+        owners = read_codeowners(lambda path: (tmp_path / path).read_text(), kind)
+        assert owners.owner("skills/a/SKILL.md") == "@t/a, @t/b"
 
 
 def test_giteas_codeowners():

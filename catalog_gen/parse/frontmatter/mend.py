@@ -102,8 +102,11 @@ def _quote(document: Document, kinds: Collection[str]) -> tuple[str, list[Flaw]]
         flaws = [flaw for flaw in flaws if flaw.kind != "comment" or not is_setting]
         if not flaws or anchors.intersection(re.findall(r"\*([\w-]+)", field.raw)):
             continue
-        cut = {flaw.line - field.line for flaw in flaws if flaw.kind == "comment"}
         before = _alone("".join(lines[first:last]))
+        # A flaw of the whole frontmatter, such as a line of tabs, is placed on its first entry, which may be sound.
+        if not any(flaw.kind in _QUOTABLE for flaw in before.flaws):
+            continue
+        cut = {flaw.line - field.line for flaw in flaws if flaw.kind == "comment"}
         for entry in quotings(key, lines[first:last], cut):
             if _is_mended(key, before, after := _alone(entry), bool(cut)):
                 lines[first:last] = _LINE.findall(entry)

@@ -11,6 +11,7 @@ from catalog_gen.parse.markdown.unrendered import HIDDEN
 ANCHOR_PREFIX = "s-"  # keeps a skill's ids apart from the page's own
 _HEADING = re.compile(r"<h([1-6])((?:\s[^<>]*)?)>((?:[^<]++|<(?!/?h[1-6][\s>]))*+)</h\1>", re.I)
 _NOT_IN_ANCHOR = re.compile(r"[^\w -]+")
+_BOXED_LETTER = re.compile("[\u24b6-\u24e9\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189]")
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,14 @@ def anchor_for(text: str) -> str:
     """GitHub's rule for a heading's id."""
     if text.isascii():
         return _NOT_IN_ANCHOR.sub("", text.strip().lower()).replace(" ", "-")
-    kept = (c for c in text.strip().lower() if c in " -_" or unicodedata.category(c)[0] in "LNM")
-    return "".join(kept).replace(" ", "-")
+    return "".join(filter(_is_kept, text.strip().lower())).replace(" ", "-")
+
+
+def _is_kept(character: str) -> bool:
+    category = unicodedata.category(character)
+    if category == "So":  # Unicode counts `ⓐ` and its like as letters.
+        return _BOXED_LETTER.match(character) is not None
+    return character in " -" or category[0] in "LM" or category in ("Nd", "Nl", "Pc")
 
 
 def new_anchor(text: str, repeats: Counter[str]) -> str:

@@ -58,7 +58,7 @@ class BaseLocator(Locator):
         checkout, folder = found
         then = _UnpackedLocator(dataclasses.replace(self.project, base=folder), self.disk, self.fetcher)
         then.top = checkout.folder
-        source = then._local(kind, item)
+        source = then._local(kind, item)  # noqa: SLF001 - another of our own locators
         root = os.path.join(git_top(self.base) or self.base, relative(source.repository.root, checkout.folder))
         return replace(source, repository=self._repository(os.path.normpath(root)))
 

@@ -12,13 +12,14 @@ from catalog_gen.sources.owners.gitea import GiteaOwners
 _PLACES = {
     "github": (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"),
     "gitlab": ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"),
-    "gitea": ("CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS"),
+    "gitea": ("CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS", ".forgejo/CODEOWNERS"),
     "bitbucket": (".bitbucket/CODEOWNERS", "CODEOWNERS", ".github/CODEOWNERS", "docs/CODEOWNERS"),
 }
-_ANY_PLACE = (*_PLACES["github"], ".gitlab/CODEOWNERS")
+_ANY_PLACE = tuple(dict.fromkeys(place for places in _PLACES.values() for place in places))
 _SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[[^\]]*\])?(.*)")
 _ENTRY = re.compile(r"((?:\\.|\S)+)(.*)")
 _OWNER = re.compile(r"[\w.+'-]*@@?\w[\w./:-]*")
+_SELECTION = re.compile(r":(?:all|random|least_busy)(?:\(\d+\))?$")  # how Bitbucket picks a group's reviewers
 _TOKEN = re.compile(r"\\(.)|(\*|\?|\[[!^]?[^\]]{1,256}\])|(.)")
 
 
@@ -119,7 +120,7 @@ def read_codeowners(read: Callable[[str], str], host: str) -> Owners:
 
 def _parse(text: str, place: str, host: str) -> Owners:
     lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
-    if host == "gitea":
+    if host == "gitea" or place.startswith((".gitea/", ".forgejo/")):
         return GiteaOwners(lines)
     is_gitlab = host == "gitlab" if host in _PLACES else _looks_like_gitlab(lines, place)
     return CodeOwners(_gitlab_entries(lines) if is_gitlab else _github_entries(lines))
@@ -145,7 +146,7 @@ def _github_entries(lines: list[str]) -> Iterator[tuple[list[str], _Rule]]:
     """As .gitignore, without `!`, `\\#` and sets, and `docs/*` does not reach into subfolders."""
     for number, line in enumerate(lines):
         pattern, rest = _split(line)
-        owners = tuple(rest.partition("#")[0].split())
+        owners = tuple(_SELECTION.sub("", word) for word in rest.partition("#")[0].split())
         if pattern.startswith(("!", "\\#")) or not all(map(_OWNER.fullmatch, owners)):
             continue
         segments = _segments(re.sub(r"\\.|(\[)", lambda found: r"\[" if found[1] else found[0], pattern))
