@@ -1,4 +1,4 @@
-"""The stages, in order. A quick command calls only the first few; the preview calls them all again after each edit."""
+"""The stages, in order. A command goes only as far as it needs; the preview calls them all again after each edit."""
 
 from collections.abc import Collection, Container, Iterable, Mapping
 
