@@ -7,15 +7,15 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from support import ENGINES, REPOSITORY, Workspace, isolated_environment
-from warm import keep_compiled_templates
+from warm import hasten_templates
 
 settings.register_profile("quick", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def compiled_templates(tmp_path_factory):
-    keep_compiled_templates(tmp_path_factory.mktemp("templates"))
+def quick_templates(tmp_path_factory):
+    hasten_templates(tmp_path_factory.mktemp("templates"))
 
 
 @pytest.fixture

@@ -145,10 +145,10 @@ class Workspace:
         command = [sys.executable, "-m", module, *map(str, arguments)]
         return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, encoding="utf-8", **options)
 
-    def run(self, *arguments, status=0, module="catalog_gen", cwd=None, fresh=False, **options):
-        """In a fork of a warm Python, unless it must be `fresh` or has `start`'s options. `status` may be a tuple."""
+    def run(self, *arguments, status=0, module="catalog_gen", cwd=None, **options):
+        """In a fork of a warm Python, unless given `env` or another option of `start`. `status` may be a tuple."""
         cwd = cwd or self.project
-        if fresh or options or sys.platform != "linux":
+        if options or sys.platform != "linux":
             returned, stdout, stderr = _finish(self.start(*arguments, module=module, cwd=cwd, **options))
         else:
             environment = os.environ | isolated_environment(self.base)

@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from functools import cache
+from glob import glob
 from importlib import import_module
 from pathlib import Path
 
@@ -25,15 +26,20 @@ _READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
 _LIBRARIES = ("jinja2.ext", "markdown.extensions.toc", "mkdocs.commands.build", "pygments.lexers", "requests")
 
 
-def keep_compiled_templates(folder):
-    """Compiling is a third of a small build. Jinja compiles a template again if its text differs."""
+def hasten_templates(folder):
+    """Half of a small build is compiling them, and listing Material's 14,000 icons, which MkDocs then passes over."""
     set_up = jinja2.Environment.__init__
 
     def with_cache(environment, *arguments, **options):
         set_up(environment, *arguments, **options)
         environment.bytecode_cache = jinja2.FileSystemBytecodeCache(str(folder))
 
+    def without_dot_folders(loader):
+        found = ((top, name) for top in loader.searchpath for name in glob("**", root_dir=top, recursive=True))
+        return sorted({Path(name).as_posix() for top, name in found if Path(top, name).is_file()})
+
     jinja2.Environment.__init__ = with_cache
+    jinja2.FileSystemLoader.list_templates = without_dot_folders
 
 
 def run(module, arguments, cwd, environment):
@@ -85,7 +91,7 @@ def _become(module, arguments, cwd, env, streams):
 
 def _serve():
     _import_everything()
-    keep_compiled_templates(sys.argv[1])
+    hasten_templates(sys.argv[1])
     gc.freeze()
     for line in sys.stdin:
         if not (child := os.fork()):

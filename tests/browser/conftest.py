@@ -40,7 +40,9 @@ https://example.com/anunbrokenaddressthatisfartoolongtofitonthescreenofaphonewit
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    # The shell opens a page for less than half the cost, since it has no window to set up.
+    found = filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser")))
+    chromium = require(next(found, None), "Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
