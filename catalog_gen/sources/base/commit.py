@@ -77,13 +77,15 @@ def at_commit(sources: Sequence[Source], project: Project, ref: str, fetcher: Fe
     Under review, the commit is the last that it shares with the checkout, where there is one.
     """
     base = os.path.realpath(project.base)
-    own, follows_pins = git_top(base), project.under_review and has_own_base(project)
+    own = git_top(base)
+    follows_pins = project.under_review and has_own_base(project)
     local = dict.fromkeys(source.repository for source in sources if source.repository.kind == "local")
-    tops = {each: top for each in local if (top := git_top(each.root) if os.path.isdir(each.root) else own)}
+    tops = {each: top for each in local if (top := _top_of(each.root, own))}
     pinned = {each: top for each, top in tops.items() if follows_pins and own and _is_submodule(top, own)}
     if own and (pinned or own in tops.values()):
         tops = {repository: own for repository, top in tops.items() if top == own or repository in pinned}
-    if own and not tops and (follows_pins or (sources and all(each.repository.kind == "git" for each in sources))):
+    are_all_fetched = bool(sources) and all(each.repository.kind == "git" for each in sources)
+    if own and not tops and (follows_pins or are_all_fetched):
         _existing(own, ref)
         return AtCommit(list(sources), base)
     if not tops:
@@ -111,7 +113,14 @@ def at_commit(sources: Sequence[Source], project: Project, ref: str, fetcher: Fe
         " does not show. Fetch the commit that the base pins."
         for each in absent
     )
-    return AtCommit(found, _moved(base, own, checkouts[own]) if own and own in checkouts else base, tuple(unread))
+    if own and own in checkouts:
+        base = _moved(base, own, checkouts[own])
+    return AtCommit(found, base, tuple(unread))
+
+
+def _top_of(root: str, own: str | None) -> str | None:
+    """A folder that only the base has lies in the settings' own work tree."""
+    return git_top(root) if os.path.isdir(root) else own
 
 
 def _moved(path: str, top: str, checkout: Checkout) -> str:

@@ -69,7 +69,9 @@ class Fetcher:
                     raise
                 self.failures[remote] = str(error)
 
-        known = self.checkouts.keys() | (() if required else self.failures)
+        known = set(self.checkouts)
+        if not required:
+            known.update(self.failures)
         if wanted := [remote for remote in dict.fromkeys(remotes) if remote not in known]:
             self._stop.clear()
             is_quiet = self.offline or all(map(_has_locked_commit, wanted))
@@ -250,7 +252,12 @@ def _unpack(bare: Path, remote: Remote, stale: str = "") -> Checkout:
     inside = ("--git-dir", str(bare))
     commit = git(*inside, "rev-parse", "--verify", f"{_pin(remote)}^{{commit}}").strip()
     folder = _snapshot(remote, [("", str(bare), commit)])
-    ref = remote.ref or (remote.default_branch if remote.commit else ask_git(*inside, "config", "catalog-gen.branch"))
+    if remote.ref:
+        ref = remote.ref
+    elif remote.commit:
+        ref = remote.default_branch
+    else:
+        ref = ask_git(*inside, "config", "catalog-gen.branch")
     url, is_locked = shareable(remote.url), bool(remote.commit)
     return Checkout(url, ref, commit, str(bare), folder, bool(remote.ref), stale, locked=is_locked)
 

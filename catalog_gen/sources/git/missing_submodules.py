@@ -36,8 +36,10 @@ def missing_submodules(sources: Sequence[Source], disk: Disk) -> list[Finding]:
 
 def _not_fetched(checkout: Checkout, source: Source) -> Iterator[tuple[str, str, str]]:
     tried = {submodule.path: submodule for submodule in checkout.submodules}
-    for prefix, outer in [("", checkout), *((each.path, each.checkout) for each in tried.values() if each.checkout)]:
-        for path in (join(prefix, own_path) for own_path in pinned_commits(outer.git_dir, outer.commit)):
+    fetched = {"": checkout} | {path: each.checkout for path, each in tried.items() if each.checkout}
+    for prefix, outer in fetched.items():
+        for own_path in pinned_commits(outer.git_dir, outer.commit):
+            path = join(prefix, own_path)
             message = f"The submodule `{path}` was not fetched, so its files are missing."
             if path not in tried:
                 whose = "its marketplace" if source.plugins_only else "the source"

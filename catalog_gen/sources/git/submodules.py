@@ -31,10 +31,11 @@ def fetch_with_submodules(
 
 
 def _is_wanted(folders: Sequence[str], is_excluded: Callable[[str], bool], path: str) -> bool:
-    return any(
-        overlap(path, folder) and not any(is_excluded(f"{form}/") for form in (path, below(path, folder)) if form)
-        for folder in folders
-    )
+    for folder in folders:
+        spellings = filter(None, (path, below(path, folder)))  # from the top, and from the source's folder
+        if overlap(path, folder) and not any(is_excluded(f"{each}/") for each in spellings):
+            return True
+    return False
 
 
 def overlap(first: str, second: str) -> bool:
@@ -52,7 +53,8 @@ def _fetch_all(fetcher: Fetcher, top: Remote, is_wanted: Callable[[str], bool]) 
             for own_path, commit in pinned_commits(checkout.git_dir, checkout.commit).items():
                 if not is_wanted(path := join(prefix, own_path)):
                     continue
-                url, room = resolve_url(parent.url, urls.get(own_path, "")), room - 1
+                url = resolve_url(parent.url, urls.get(own_path, ""))
+                room -= 1
                 if room < 0:
                     found.append(Submodule(path, problem=f"A source may have {_MOST_SUBMODULES} at most."))
                 elif not url:

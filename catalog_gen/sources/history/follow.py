@@ -75,6 +75,7 @@ class Replay:
         private_names = {*map(posixpath.basename, self._private), *self._paths.uncommitted_names()}
         public_names = {skill.name for skill, _ in skills.values()}
         self._subjects = Subjects(private_names - public_names, secrets)
+        # Where a folder has two skill files, the one that is not skipped comes last, and wins.
         self._trails = {
             posixpath.dirname(path): _Trail(skill.id, skill.name, path, skill.id, bundle)
             for path, (skill, bundle) in sorted(skills.items(), key=lambda item: not item[1][0].skipped)
@@ -269,7 +270,7 @@ class Replay:
         self._note(commit, trail, kind, id or trail.id_then, was, tuple(parts), tuple(files))
 
     def _changed_parts(self, edit: Edit, new_path: str) -> list[str]:
-        """None where either file cannot be read."""
+        """Empty where either file cannot be read."""
         if edit.old == edit.new:
             return []
         first, second = self._parts(edit.path, edit.old), self._parts(new_path, edit.new)

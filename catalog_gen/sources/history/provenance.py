@@ -141,6 +141,7 @@ class Histories:
     def _past(self, history: History, skills: Mapping[str, tuple[Skill, Bundle]], discovery: Discovery) -> Past:
         top, places = history.top, {source: self._disk.real(source.folder) for source in discovery.sources}
         sources = [source for source, place in places.items() if is_within(place, top) or is_within(top, place)]
+        # A source that holds the whole work tree, as it does a submodule, is at its top.
         folders = {relative(places[source], top) if is_within(places[source], top) else "" for source in sources}
         folders |= {folder for folder in history.folders if folders.isdisjoint(folders_above(folder))}
         if not folders:
@@ -281,7 +282,8 @@ def _local_history(top: str, patience: float) -> History:
         _warn_unread(top, "HEAD is unreadable")
     if branch:
         # A checkout in CI does not record the default branch.
-        pin = "" if branch in ([default_branch] if default_branch else ["main", "master"]) else branch
+        defaults = [default_branch] if default_branch else ["main", "master"]
+        pin = "" if branch in defaults else branch
     elif commit == ask("rev-parse", "--verify", "refs/remotes/origin/HEAD"):
         pin = ""
     else:
