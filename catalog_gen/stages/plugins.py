@@ -36,7 +36,9 @@ def read_manifests(catalog: Catalog, reader: Reader) -> dict[str, Bundle]:
 def emptied_plugins(catalog: Catalog, reader: Reader, memo: Memo) -> set[str]:
     """The ids of those that bring nothing, since their files are excluded or private."""
     components = ComponentReader(reader.disk, memo)
-    skill_less = (plugin for id, plugin in catalog.plugins.items() if not catalog.members[id])
+    skill_less = (
+        plugin for id, plugin in catalog.plugins.items() if plugin.path is not None and not catalog.members[id]
+    )
     empty = [plugin.id for plugin in skill_less if not components_of(catalog, plugin, components)]
     folders = read_folders(catalog, reader, memo) if empty else {}
-    return {id for id in empty if id in folders and folders[id].bundle.excluded}
+    return {id for id in empty if folders[id].bundle.excluded}
