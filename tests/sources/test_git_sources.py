@@ -125,17 +125,18 @@ def test_an_interrupt_that_does_not_wake_the_main_thread_ends_a_fetch(space):
             connection.recv(9999)
             signal.pthread_kill(threading.get_ident(), signal.SIGINT)
             connection.settimeout(20)
-            return connection.recv(9999)
+            while connection.recv(9999):  # Git sends its request in pieces. This times out unless git is ended.
+                pass
 
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor() as pool:
-            last_heard = pool.submit(interrupt)
+            listening = pool.submit(interrupt)
             with pytest.raises(KeyboardInterrupt):
                 space.index(f"git://127.0.0.1:{silent.getsockname()[1]}/x.git")
     finally:
         signal.signal(signal.SIGINT, previous)
-    assert last_heard.result() == b""
+    assert listening.exception() is None
 
 
 def test_a_relative_cache_works_and_is_no_source(space, remote, monkeypatch):
