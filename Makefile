@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: serve build test test-clients test-hosts test-lowest lint benchmark
+.PHONY: serve build test test-clients test-hosts test-lowest test-windows lint benchmark
 
 serve: $(INSTALLED)
 	$(BIN)/mkdocs serve
@@ -32,6 +32,10 @@ test-lowest:
 	.venv/lowest/bin/pytest tests/pages/test_markup.py tests/pages/test_external_plugins.py \
 	  tests/reading/test_saved_files.py tests/shipping/test_downloads.py tests/sources/test_path_patterns.py \
 	  tests/building/test_serve.py::test_edited_added_half_typed_and_deleted_skills_show
+
+# Windows' Python under Wine. Linux on x86-64 only.
+test-windows: $(INSTALLED)
+	tests/windows.sh $(ARGS)
 
 lint: $(INSTALLED) tests/node/node_modules
 	$(BIN)/ruff check
