@@ -35,6 +35,8 @@ def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool)
     if unread := sum(move.outcome in ("unreachable", "lost") for move in update.moves):
         caveat = f"{count(unread, 'source')} could not be fetched. What is new there was not reviewed."
         changes = structs.replace(changes, unread=(caveat, *changes.unread))
+    if not before:
+        click.echo("There is no lock yet, so all of the catalog is reviewed as new, your own skills too.", err=True)
     write = {"text": update_as_text, "markdown": update_as_markdown, "json": update_as_json}[form]
     # First, so that no lock is written whose review was not delivered.
     click.echo(write(update.moves, changes), nl=False)

@@ -45,7 +45,7 @@ def rows(site):
 
 def test_rows_go_by_consequence_with_the_teams_own_first(site):
     titles = re.findall(r"<h2>(.*?)</h2>", page(site, "catalog/reports"))
-    assert titles == ["It does not load", "It runs something forbidden or unchecked", "Tidiness"]
+    assert titles == ["It does not load", "It runs something forbidden or unchecked, or hides text", "Tidiness"]
     assert "ours" in rows(site)[0] and "@team" in rows(site)[0]
     assert any(row.startswith("12 skills") and "third party" in row for row in rows(site)[1:3])
 

@@ -44,4 +44,4 @@ def marketplace_command(snapshot: Routed, profile: Profile, plugin: Plugin) -> I
         is_its_store = profile.id == PLUGIN_AGENT
         return InstallCommand(profile.name, profile.plugin_commands.install(address)) if is_its_store else None
     command = plugin_command(profile, replace(address, url="", folder=marketplace.path if tree.is_submodule else inner))
-    return command and replace(command, note=f"Run it in a clone of {repository.name}.")
+    return command and replace(command, note=f"Run the install command in a clone of {repository.name}.")

@@ -19,7 +19,7 @@ from catalog_gen.text import count, series
 TITLES: dict[Consequence, str] = {
     "load": "It does not load",
     "copy": "The wrong copy runs",
-    "runs": "It runs something forbidden or unchecked",
+    "runs": "It runs something forbidden or unchecked, or hides text",
     "misleads": "It misleads the model",
     "tidy": "Tidiness",
 }
