@@ -103,7 +103,8 @@ def test_a_script_with_no_main_guard_runs_once(space):
     imports = "from mkdocs.config import load_config\nfrom mkdocs.commands.build import build\n"
     space.write({"make.py": f"{imports}print('Started', flush=True)\nbuild(load_config())\n"})
     environment = os.environ | isolated_environment(space.base)
-    done = subprocess.run([sys.executable, "make.py"], cwd=space.project, env=environment, capture_output=True)
+    command = [sys.executable, "make.py"]
+    done = subprocess.run(command, cwd=space.project, env=environment, capture_output=True, timeout=300)
     assert (done.returncode, done.stdout.split()) == (0, [b"Started"])
     assert (space.site / "index.html").is_file()
 
