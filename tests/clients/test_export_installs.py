@@ -90,7 +90,7 @@ def test_the_settings_shown_name_the_marketplace_as_claude_code_does(space, remo
 def test_status_follows_a_plugin_until_it_is_retired(space, remotes, agent):
     user, settings = agent(space.base / "user"), yaml.safe_load((space.project / "mkdocs.yml").read_text())
     settings = next(each["catalog-gen"] for each in settings["plugins"] if "catalog-gen" in each)
-    for line in printed(space, "catalog/plugins/kit-*", user):
+    for line in printed(space.site, "catalog/plugins/kit-*", user):
         user.run(line)
 
     def status():

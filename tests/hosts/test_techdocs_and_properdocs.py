@@ -34,7 +34,7 @@ def test_properdocs_builds_and_serves_from_its_own_file(space):
     space.write(FILES | {"drafts/b/SKILL.md": skill("b")})
     space.configure({"theme": "material"}, roots=["skills"])
     (space.project / "mkdocs.yml").rename(space.project / "properdocs.yml")
-    space.run("build", "--strict", module="properdocs")
+    space.run("build", "--strict", module="properdocs", env={})  # It must be imported before MkDocs.
     assert dead_links(space.site) == []
     assert [each.name for each in space.index().skills] == ["a"]
     with previewing(space, "properdocs") as address:
