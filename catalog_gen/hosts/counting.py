@@ -7,10 +7,10 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 
-import click
-
 from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.errors import CatalogError
+from catalog_gen.model.usage import COLUMNS
+from catalog_gen.progress import warn
 from catalog_gen.sources.usage.logs import Log, Use, read_log
 from catalog_gen.text import count, printable, series
 
@@ -32,7 +32,7 @@ def print_usage(paths: Sequence[str]) -> None:
             "as the Collector's `file` exporter writes it without `format` and `compression`."
         )
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow((*Use._fields, "count"))
+    writer.writerow(COLUMNS)
     for use, times in sorted(uses.items()):
         writer.writerow((use.date, use.agent, f"'{use.skill}" if _NOT_TEXT.match(use.skill) else use.skill, times))
     _report_gaps(uses)
@@ -61,4 +61,4 @@ def _report_gaps(uses: Counter[Use]) -> None:
 
 
 def _warn(message: str) -> None:
-    click.echo(f"Warning: {printable(message)}", err=True)
+    warn(printable(message))

@@ -1,8 +1,8 @@
 """Evidence for keeping, mending or retiring a skill, and what the skills cost in context."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -40,7 +40,13 @@ class Health:
         self.newest = max(dates, default="")
         self.long_ago = _days_before(self.newest, LONG_DAYS) if self.newest else ""
 
-    def of(self, forms: list[Skill]) -> Checkup:
+    def concerning(self, rows: Iterable[list[Skill]]) -> list[Checkup]:
+        """Those with a concern: the most pressing first, and within it the heaviest."""
+        order = get_args(Concern)
+        found = (each for each in map(self._of, rows) if each.concerns)
+        return sorted(found, key=lambda each: (order.index(each.concerns[0]), -each.cost, each.skill.name))
+
+    def _of(self, forms: list[Skill]) -> Checkup:
         """For a skill with a row, given first, and the variants that the row stands for."""
         snapshot, skill = self._snapshot, forms[0]
         uses = snapshot.usage.uses(skill.id) if snapshot.usage else None

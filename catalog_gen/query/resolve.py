@@ -42,9 +42,8 @@ def in_catalog(catalog: Catalog, name: str) -> list[Copy]:
     skills = skills or [skill for skill in catalog.skills.values() if (skill.tier, skill.name) == (tier, bare)]
     installed = _installed(skills)
     listed = [skill for skill in skills if not skill.skipped]
-    if any(_is_clone_of(skill, installed) for skill in listed):
-        winners = {catalog.precedence[skill.id].shadowed_by for skill in listed}
-        listed = [skill for skill in listed if skill.id in winners or not _is_clone_of(skill, installed)]
+    winners = {catalog.precedence[skill.id].shadowed_by for skill in listed}
+    listed = [skill for skill in listed if skill.id in winners or not _is_clone_of(skill, installed)]
     named, copies = set(listed), []
     for skill in listed:
         precedence = catalog.precedence[skill.id]

@@ -7,7 +7,6 @@ from functools import cached_property
 from msgspec import Struct
 
 from catalog_gen.analyse.causes import Cause, causes_of
-from catalog_gen.analyse.third_party import SourceFinder
 from catalog_gen.model import rules
 from catalog_gen.model.findings import CONSEQUENCES, SEVERITIES, Consequence, Finding, Severity
 from catalog_gen.model.skills import Skill
@@ -80,7 +79,6 @@ def nearest_first(subjects: Iterable[Subject]) -> list[Subject]:
 class Causes:
     def __init__(self, views: Views) -> None:
         self._views, self._snapshot = views, views.snapshot
-        self.finder = SourceFinder(views.snapshot)
 
     def shown(self, findings: Iterable[Finding]) -> list[CauseView]:
         return sorted(map(self._view, causes_of(findings)), key=lambda cause: cause.row.rank)
@@ -93,13 +91,13 @@ class Causes:
         grouped = defaultdict(list)
         for finding in self._snapshot.findings:
             skill = self._snapshot.skills.get(finding.skill)
-            for source in {each.source for each in skill.locations} if skill else {self.finder.of(finding)}:
+            for source in {each.source for each in skill.locations} if skill else {self._views.finder.of(finding)}:
                 grouped[source].append(finding)
         return grouped
 
     def subject(self, skill: Skill) -> Subject:
         distance = _HERE if skill.repository.key == "." else _ELSEWHERE
-        if self.finder.vendor_of(skill):
+        if self._views.finder.vendor_of(skill):
             distance = _THIRD_PARTY
         elif skill.tier in ("managed", "project", "global"):
             distance = _IN_USE
@@ -114,13 +112,15 @@ class Causes:
         holder = self._snapshot.skills.get(finding.skill) or declared or self._views.places.holder(*place)
         if isinstance(holder, Skill):
             return self.subject(holder)
-        distance = _THIRD_PARTY if self.finder.vendor_of(finding) else _HERE if place[0].key == "." else _ELSEWHERE
+        distance = (
+            _THIRD_PARTY if self._views.finder.vendor_of(finding) else _HERE if place[0].key == "." else _ELSEWHERE
+        )
         if isinstance(holder, Plugin):
             members = self._snapshot.members[holder.id]
             name = f"{holder.name} ({count(len(members), 'skill')})" if members else holder.name
             url = self._views.link(holder).url
             return Subject(name, url, "plugin", whose(self._snapshot, holder), distance, holder.id)
-        source = self.finder.of(finding)
+        source = self._views.finder.of(finding)
         held_by = whose(self._snapshot, source) if source else Whose(finding.repository.name)
         return Subject(finding.path, "", "file", held_by, distance, finding.repository.key)
 

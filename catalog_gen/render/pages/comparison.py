@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec import Struct
 
 from catalog_gen.analyse.in_use import Use, hidden_from
-from catalog_gen.analyse.third_party import SourceFinder, team_remedy
+from catalog_gen.analyse.third_party import team_remedy
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import TIERS
 from catalog_gen.render.diff import Diff
@@ -72,7 +72,7 @@ def hidden(views: Views, skill: Skill) -> Hidden | None:
         return None
     verdict = found[0][1]
     uses = views.uses.of(verdict.name if verdict.winner else skill.name, views.uses.project_of(skill))
-    vendor = SourceFinder(views.snapshot).vendor_of(skill)
+    vendor = views.finder.vendor_of(skill)
     verdicts = [
         (agent.name, each.reason, team_remedy(each.fix, "copy", vendor) if vendor else each.fix)
         for agent, each in found

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import get_args
 
 from msgspec import Struct
 
@@ -10,13 +9,12 @@ from catalog_gen.agents.context_cost import tokens
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.usage import RECENT_DAYS
-from catalog_gen.query.health import LONG_DAYS, Checkup, Concern, Health
+from catalog_gen.query.health import LONG_DAYS, Concern, Health
 from catalog_gen.render.pages.causes import Causes, Row
 from catalog_gen.render.pages.filters import Filter, whose
 from catalog_gen.render.pages.views import Context, Link, SkillView, Views
 from catalog_gen.text import count, series
 
-_CONCERNS: tuple[Concern, ...] = get_args(Concern)
 _LABELS: dict[Concern, str] = {
     "deprecated": "deprecated, still used",
     "unused": "unused",
@@ -37,12 +35,6 @@ class HealthRow(Struct, frozen=True):
     collections: tuple[str, ...]
 
 
-def _checkups(views: Views, health: Health) -> list[Checkup]:
-    """The most pressing concern first, and within it the heaviest."""
-    found = (each for each in map(health.of, views.forms.values()) if each.concerns)
-    return sorted(found, key=lambda each: (_CONCERNS.index(each.concerns[0]), -each.cost, each.skill.name))
-
-
 def _period(views: Views) -> str:
     usage = views.snapshot.usage
     if not usage:
@@ -54,9 +46,11 @@ def _period(views: Views) -> str:
 
 
 def health_report(views: Views) -> Context:
-    snapshot, health = views.snapshot, Health(views.snapshot, views.outcomes)
+    snapshot, health = views.snapshot, views.health
+    if not snapshot.listed:
+        return {}
     rows, by_owner, weights = [], defaultdict[str, Counter[str]](Counter), Counter[str]()
-    for each in _checkups(views, health):
+    for each in views.checkups:
         owners = whose(snapshot, each.skill).owners
         changed, collections = snapshot.provenance[each.skill.id].last_change[:10], views.collections_of(each.skill)
         about = each.concerns, tokens(each.cost), each.uses, changed, collections
@@ -66,8 +60,6 @@ def health_report(views: Views) -> Context:
             weights[owner] += each.cost
     tally = Counter(concern for row in rows for concern in row.concerns)
     labels = {concern: label for concern, label in _LABELS.items() if tally[concern]}
-    if not snapshot.listed:
-        return {}
     return {
         "rows": rows,
         "labels": labels,
@@ -94,7 +86,7 @@ def _totals(views: Views, health: Health) -> Iterator[tuple[str, list[tuple[int,
 
 def unused_link(views: Views) -> list[Link]:
     """For the first screen."""
-    checkups = _checkups(views, Health(views.snapshot, views.outcomes)) if views.snapshot.usage else ()
+    checkups = views.checkups if views.snapshot.usage else ()
     unused = sum("unused" in each.concerns for each in checkups)
     return [Link(count(unused, "unused skill"), _address(views, "unused"))] if unused else []
 
@@ -115,9 +107,8 @@ def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
     }
     if snapshot.usage and snapshot.usage.days < RECENT_DAYS:
         said["unused"] = said["unused"][0], f"Wait for {RECENT_DAYS} days of data before you retire any."
-    checkups = _checkups(views, Health(views.snapshot, views.outcomes))
     for concern, (problem, remedy) in said.items():
-        if found := sorted((each for each in checkups if concern in each.concerns), key=lambda each: -each.cost):
+        if found := sorted((each for each in views.checkups if concern in each.concerns), key=lambda each: -each.cost):
             cost = count(tokens(sum(each.cost for each in found)), "token")
             subjects = sorted((causes.subject(each.skill) for each in found), key=lambda subject: subject.distance)
             problem += f" Where installed, that is about {cost} in every session."

@@ -58,7 +58,7 @@ def _misses(views: Views, skill: Skill, served: set[tuple[Skill, Agent]]) -> Ite
                 yield miss
 
 
-def _steps(views: Views, causes: Causes) -> Iterator[Step]:
+def _steps(views: Views) -> Iterator[Step]:
     snapshot = views.snapshot
     served = {
         (snapshot.lead(skill), agent)
@@ -68,7 +68,7 @@ def _steps(views: Views, causes: Causes) -> Iterator[Step]:
     }
     for skill in snapshot.skills.values():
         misses = [] if is_sample(skill) else list(_misses(views, skill, served))
-        plan, vendor = in_one_plan(miss.verdict.fix for miss in misses), causes.finder.vendor_of(skill)
+        plan, vendor = in_one_plan(miss.verdict.fix for miss in misses), views.finder.vendor_of(skill)
         mended = defaultdict(list)
         for miss in misses:
             mended[miss.verdict.fix if miss.verdict.fix in plan else plan[0]].append(miss)
@@ -80,7 +80,7 @@ def _steps(views: Views, causes: Causes) -> Iterator[Step]:
 
 def cards(views: Views, causes: Causes) -> list[Card]:
     groups = defaultdict(list)
-    for step in _steps(views, causes):
+    for step in _steps(views):
         # A remedy such as "Correct the file" is one cause only where the fault is the same.
         faults = [
             f"{miss.agent.id} {miss.is_cured} {miss.verdict.reason if miss.verdict.status == 'rejected' else ''}"

@@ -67,7 +67,6 @@ def _findings(views: Views) -> Context:
     ]
     return {
         "skipped": [(views.skill(skill), skill.skipped) for skill in snapshot.skipped],
-        "findings": list(map(views.finding, snapshot.findings)),
         "causes": Causes(views).shown(snapshot.findings),
         "tally": tally,
         "filters": filters if tally else [],

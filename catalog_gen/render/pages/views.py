@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from catalog_gen.analyse.in_use import Uses
 from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.references import Names
+from catalog_gen.analyse.third_party import SourceFinder
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import BundledFile, Facts, Skill
@@ -19,6 +20,7 @@ from catalog_gen.model.sources import Marketplace, Plugin, Repository, Source
 from catalog_gen.model.urls import ROOT, Holder, Urls
 from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.paths import below
+from catalog_gen.query.health import Checkup, Health
 from catalog_gen.query.install.panels import Installs
 from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.search.requests import Contest, offered_here
@@ -97,6 +99,18 @@ class Views:
     @cached_property
     def _name_counts(self) -> Counter[str]:
         return Counter(skill.qualified_name for skill in self.snapshot.listed)
+
+    @cached_property
+    def finder(self) -> SourceFinder:
+        return SourceFinder(self.snapshot)
+
+    @cached_property
+    def health(self) -> Health:
+        return Health(self.snapshot, self.outcomes)
+
+    @cached_property
+    def checkups(self) -> list[Checkup]:
+        return self.health.concerning(self.forms.values())
 
     @cached_property
     def contest(self) -> Contest:
