@@ -4,7 +4,7 @@ from collections.abc import Collection, Container, Iterable, Mapping
 
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.analyse.boilerplate import without_boilerplate
-from catalog_gen.analyse.export_plan import plan_export
+from catalog_gen.analyse.export_plan import plan_export, retired_ids
 from catalog_gen.analyse.fixes import plan_fixes
 from catalog_gen.analyse.history import with_past
 from catalog_gen.analyse.runs import runs_of
@@ -101,6 +101,7 @@ class Pipeline:
             same_as=identical_copies(catalog, bundles),
             cues=without_boilerplate(skills, cues),
             elsewhere=self._elsewhere,
+            retired=retired_ids(catalog),
         )
 
     def dated(self, bundled: Bundled) -> Dated:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.roots import SHARED_FOLDER
+from catalog_gen.model.skills import Skill, is_sample
 from catalog_gen.model.sources import Source, Tier
 from catalog_gen.paths import below
 
@@ -74,6 +75,14 @@ class Places:
             if folder in self.project and (len(inner) <= 2 or inner[0].lower() in ("skill", "skills")):
                 return "/".join(names[:at]), folder
         return None
+
+    def missed_by(self, skill: Skill) -> tuple[str, str] | None:
+        """Nobody publishes a library from inside an agent's own folder: such a skill was meant to load there."""
+        location, source = skill.location, skill.source
+        is_loose = skill.tier == "library" and not (source.tier or source.plugins_only or is_sample(skill))
+        if not is_loose or self.is_agent_folder(source, location.path):
+            return None
+        return self.missed_folder(location.folder)
 
     def tier(self, source: Source, path: str) -> Tier:
         """Before plugins are known: a `library` skill that a plugin lists becomes `plugin`."""

@@ -1,17 +1,20 @@
 """Which plugins the export has, and what they are called."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Literal
 
 from msgspec.structs import replace
 
+from catalog_gen.agents.places import Places
+from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.agents.reserved_names import is_reserved_plugin
 from catalog_gen.model import rules
 from catalog_gen.model.export import LOOKUP, Export, ExportedPlugin
+from catalog_gen.model.findings import Finding
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.skills import SKILL_FILE, Skill
-from catalog_gen.model.snapshot import Bundled
+from catalog_gen.model.snapshot import Bundled, Catalog
 from catalog_gen.model.sources import THIS_REPOSITORY, Repository, from_elsewhere
 from catalog_gen.text import slug, stable_id
 
@@ -25,17 +28,40 @@ def why_not_alone(snapshot: Bundled, skill: Skill) -> str:
 
 
 def plan_export(snapshot: Bundled, emptied: Container[str]) -> Export:
-    """The first to want a name has it. The others' names depend on nothing but themselves.
-
-    The plugins whose ids are in `emptied` are left out, unless they bring others as their dependencies.
-    """
+    """The plugins whose ids are in `emptied` are left out, unless they bring others as their dependencies."""
     settings = snapshot.settings.export or ExportSettings()
+    others = [] if settings.only else [*_whole_plugins(snapshot, emptied), *_libraries(snapshot, settings.name)]
+    plugins, findings = _named(snapshot, others)
+    for absent in snapshot.plugins.values():
+        if absent.path is None and not settings.only:
+            message = f"Plugin `{absent.name}` is not exported, since it was not fetched."
+            remedy = "Name it in `fetch_plugins` of its marketplace's source."
+            findings.append(rules.EXPORT_INCOMPLETE.at(*absent.declared_at[:2], message, remedy=remedy))
+    shipped = (plugin for name, plugin in plugins.items() if name not in settings.retired)
+    return Export(settings.name, tuple(shipped), tuple(findings), "", settings.branch)
+
+
+def retired_ids(catalog: Catalog) -> frozenset[str]:
+    """Those of the retired plugins, and of the skills that no other plugin or collection has."""
+    settings = catalog.settings.export
+    if not settings or not settings.retired:
+        return frozenset()
+    plugins = _named(catalog, [*_whole_plugins(catalog, ()), *_libraries(catalog, settings.name)])[0]
+    retired = [plugin for name, plugin in plugins.items() if name in settings.retired]
+    kept = {id for name, plugin in plugins.items() if name not in settings.retired for id in plugin.skills}
+    skills = {id for plugin in retired for id in plugin.skills} - kept
+    return frozenset(skills | {plugin.subject for plugin in retired if plugin.kind != "library"})
+
+
+def _named(
+    snapshot: Catalog, others: Iterable[tuple[ExportedPlugin, Repository, str]]
+) -> tuple[dict[str, ExportedPlugin], list[Finding]]:
+    """The collections, then these. The first to want a name has it, and the rest get names of their own."""
     plugins = {
         name: ExportedPlugin(name, "collection", name, each.description or f"The {name} collection.", each.skills)
         for name, each in snapshot.collections.items()
     }
     findings = []
-    others = [] if settings.only else [*_whole_plugins(snapshot, emptied), *_libraries(snapshot, settings.name)]
     for plugin, repository, file in others:
         if is_reserved_plugin(plugin.name):
             name = slug(f"team-{plugin.name}")
@@ -48,16 +74,10 @@ def plan_export(snapshot: Bundled, emptied: Container[str]) -> Export:
             findings.append(rules.EXPORT_RENAMED.at(repository, file, message))
             plugin = replace(plugin, name=name)
         plugins[plugin.name] = plugin
-    for absent in snapshot.plugins.values():
-        if absent.path is None and not settings.only:
-            message = f"Plugin `{absent.name}` is not exported, since it was not fetched."
-            remedy = "Name it in `fetch_plugins` of its marketplace's source."
-            findings.append(rules.EXPORT_INCOMPLETE.at(*absent.declared_at[:2], message, remedy=remedy))
-    shipped = (plugin for name, plugin in plugins.items() if name not in settings.retired)
-    return Export(settings.name, tuple(shipped), tuple(findings), "", settings.branch)
+    return plugins, findings
 
 
-def _whole_plugins(snapshot: Bundled, emptied: Container[str]) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
+def _whole_plugins(snapshot: Catalog, emptied: Container[str]) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
     for plugin in snapshot.plugins.values():
         is_personal = snapshot.settings.uses_defaults and (
             plugin.source.repository.kind == "home" or plugin.source.install
@@ -71,10 +91,10 @@ def _whole_plugins(snapshot: Bundled, emptied: Container[str]) -> Iterator[tuple
             yield exported, *plugin.declared_at[:2]
 
 
-def _libraries(snapshot: Bundled, marketplace: str) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
-    skills = defaultdict(list)
+def _libraries(snapshot: Catalog, marketplace: str) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
+    skills, places = defaultdict(list), Places.of(profiles_for(snapshot.settings).values())
     for skill in snapshot.active:
-        if skill.tier == "library":
+        if skill.tier == "library" and not places.missed_by(skill):
             skills[skill.source.id].append(skill.id)
     for source in snapshot.sources.values():
         if source.id in skills:

@@ -35,6 +35,12 @@ def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool)
     if unread := sum(move.outcome in ("unreachable", "lost") for move in update.moves):
         caveat = f"{count(unread, 'source')} could not be fetched. What is new there was not reviewed."
         changes = structs.replace(changes, unread=(caveat, *changes.unread))
+    if rewritten := sum(move.outcome == "moved" and move.commits is None for move in update.moves):
+        caveat = (
+            f"The old commit of {count(rewritten, 'source')} cannot be had, as after a force-push, so this review cannot"
+            " see removals there. Compare with the published catalog, and retire each plugin that is gone."
+        )
+        changes = structs.replace(changes, unread=(caveat, *changes.unread))
     if not before:
         click.echo("There is no lock yet, so all of the catalog is reviewed as new, your own skills too.", err=True)
     write = {"text": update_as_text, "markdown": update_as_markdown, "json": update_as_json}[form]

@@ -117,6 +117,7 @@ class Bundled(Catalog):
     same_as: Mapping[str, str]  # for an identical copy: the skill whose file pages it shares
     cues: Mapping[str, tuple[Cue, ...]]
     elsewhere: tuple[SkillEntry, ...]  # with `--catalog`: the skills of other repositories
+    retired: frozenset[str]  # the ids of the plugins and skills that `export.retired` withdraws from every installer
 
     def original(self, skill: Skill) -> Skill:
         """The skill under whose address this one's bundled files are shown."""

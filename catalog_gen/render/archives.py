@@ -24,7 +24,7 @@ class Archives:
     _digests: dict[Skill, str] = field(default_factory=dict)
 
     def has_zip(self, skill: Skill) -> bool:
-        return not self.snapshot.bundles[skill.id].refused
+        return not self.snapshot.bundles[skill.id].refused and skill.id not in self.snapshot.retired
 
     def zip(self, skill: Skill) -> bytes:
         members = [(skill.location.file_name, skill.document.data, False)]

@@ -117,6 +117,8 @@ def llms_txt(snapshot: Snapshot, urls: Urls, title: str) -> bytes:
         lines.append("")
     lines += ["## Skills", ""]
     for skill in snapshot.active:
+        if skill.id in snapshot.retired:
+            continue
         page, name = site + urls.url(urls.skill(skill)), skill.location.file_name
         raw = f"[{text(name)}]({site}{urls.raw(skill, name, is_text=True)})"
         lines.append(f"- [{text(skill.qualified_name)}]({page}): {text(_summary(skill))} ({raw})")

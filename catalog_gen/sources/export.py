@@ -16,11 +16,12 @@ from catalog_gen import limits
 from catalog_gen.agents.plugin_places import LOADED_PATHS
 from catalog_gen.model import rules
 from catalog_gen.model.export import Origin
-from catalog_gen.model.skills import Bundle, BundledFile
+from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, BundledFile
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Plugin, Repository, Source
 from catalog_gen.parse.audit.paths_used import paths_from_plugin, paths_upward
 from catalog_gen.parse.decode import decode
+from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 from catalog_gen.parse.manifests.read import ManifestError, list_of, mapping_of, parse_manifest, text_of
 from catalog_gen.paths import below, inner_path, is_within, join, relative
@@ -56,8 +57,29 @@ class ExportReader:
             is_at_top = not plugin.path or bool(plugin.marketplace and plugin.marketplace.path == plugin.path)
             others = self._others(plugin, is_at_top)
             read = self._from_top(plugin, others) if is_at_top else self._read(plugin, lambda path: path not in others)
-            self._plugins[plugin.id] = read
+            self._plugins[plugin.id] = self._with_scripts(plugin, read, others - set(_MARKETPLACES))
         return self._plugins[plugin.id]
+
+    def _with_scripts(self, plugin: Plugin, bundle: Bundle, others: set[str]) -> Bundle:
+        """Adds what its hooks and servers name in the folders that are not its own, and what that names in turn."""
+        if not others or bundle.refused:
+            return bundle
+        top, files, findings = self.folder(plugin), {file.path: file for file in bundle.files}, list(bundle.findings)
+        named = {*_paths_in(self.entry(plugin)), *(path for file in bundle.files for path in _declared_by(file))}
+        seen: set[str] = set()
+        while paths := {path for path in map(inner_path, named) if path} - seen:
+            seen |= paths
+            # A manifest may list another's whole folder, and that is no script.
+            foreign = {path for path in paths - others if not others.isdisjoint(_way_to(path))}
+            if foreign:
+                more = self._read(plugin, _beside(foreign, self._with_neighbours(top, foreign)))
+                if more.refused:
+                    return more
+                files |= {file.path: file for file in more.files}
+                findings += more.findings
+            scripts = (files[path] for path in paths if path in files and not files[path].is_markdown)
+            named = {path for script in scripts for path in _named_by(script)}
+        return replace(bundle, files=tuple(files[path] for path in sorted(files)), findings=tuple(findings))
 
     def _read(self, plugin: Plugin, wanted: Callable[[str], bool]) -> Bundle:
         folder = Folder(plugin.source, plugin.path or "", self.folder(plugin), wanted=wanted)
@@ -182,14 +204,36 @@ def _way_to(path: str) -> set[str]:
     return {"/".join(parts[:length]) for length in range(len(parts) + 1)}
 
 
+def _beside(named: set[str], folders: set[str]) -> Callable[[str], bool]:
+    """Accepts what these scripts may import. Instructions stay behind, so that no other skill comes with them."""
+    ways = {step for folder in folders for step in _way_to(folder)}
+
+    def wanted(path: str) -> bool:
+        name = posixpath.basename(path).lower()
+        if name.endswith(".md") or name in CAPABILITY_FILES:
+            is_loaded = name == SKILL_FILE.lower() and path.startswith("skills/")
+            return path in named and not is_loaded
+        return path in ways or not folders.isdisjoint(_way_to(path))
+
+    return wanted
+
+
+def _declared_by(file: BundledFile) -> Iterator[str]:
+    """The paths in a file that can declare a hook or a server."""
+    if file.name.endswith(".json"):
+        with suppress(ManifestError):
+            yield from _paths_in(parse_manifest(file.data).data)
+    elif file.is_markdown and b"PLUGIN_ROOT" in file.data and (hooks := parse_document(file.data).fields.get("hooks")):
+        yield from _paths_in(hooks.value)
+
+
 def _named_by(file: BundledFile) -> Iterator[str]:
     text = decode(file.data)[0]
     if file.path != "README.md":  # It tells of the whole repository.
         yield from paths_from_plugin(text)
         yield from (posixpath.join(file.folder, path) for path in paths_upward(text))
-    if file.name == "plugin.json":
-        with suppress(ManifestError):
-            yield from _paths_in(parse_manifest(file.data).data)
+    if file.name == "plugin.json" or "PLUGIN_ROOT" in text:  # Escapes may hide a path from a search of the text.
+        yield from _declared_by(file)
 
 
 def _paths_in(said: object) -> Iterator[str]:

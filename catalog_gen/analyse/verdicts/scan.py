@@ -16,7 +16,7 @@ from catalog_gen.agents.roots import ANY_PLUGIN, SHARED_FOLDER, Root
 from catalog_gen.agents.state import AgentState
 from catalog_gen.analyse.verdicts.remedies import Moves
 from catalog_gen.model.files import Files
-from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Skill, is_sample
+from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Skill
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Declaration, Install, Location, Plugin, Repository
 from catalog_gen.model.verdict import Verdict
@@ -96,12 +96,8 @@ class Scanner:
         return result if isinstance(result, Verdict) else [result]
 
     def _misplaced(self, skill: Skill) -> Verdict | None:
-        """Nobody publishes a library from inside an agent's own folder: the skill was meant to load there."""
-        location, source = skill.location, skill.source
-        is_loose = skill.tier == "library" and not (source.tier or source.plugins_only or is_sample(skill))
-        if not is_loose or location.file_name != SKILL_FILE or self.places.is_agent_folder(source, location.path):
-            return None
-        if not (missed := self.places.missed_folder(location.folder)):
+        location, missed = skill.location, self.places.missed_by(skill)
+        if not missed or location.file_name != SKILL_FILE:
             return None
         root = next((root for root in self.profile.roots if root.kind == "project" and root.path == missed[1]), None)
         if not root:

@@ -77,7 +77,9 @@ class CopyCommands:
 
 
 def is_served(snapshot: Bundled, skill: Skill) -> bool:
-    """Whether the installer would take its zip."""
+    """Whether the installer would take its zip, and is offered it."""
+    if skill.id in snapshot.retired:
+        return False
     return not skill.skipped and not installer_refusal(skill, snapshot.bundles[skill.id])
 
 
