@@ -17,7 +17,7 @@ def invisible_in(bundle: Bundle, skill: Skill | None = None) -> tuple[Hidden, ..
     for file in bundle.files:
         if file.is_text and not file.of_inner_skill:
             found += [(file.path, *each) for each in _in_file(file)]
-    return tuple(Hidden(message, path, span, is_invisible=True) for path, message, span in found)
+    return tuple(Hidden(message, path, span, "invisible") for path, message, span in found)
 
 
 def _in_file(file: BundledFile) -> Iterator[tuple[str, Span]]:
@@ -38,5 +38,7 @@ def _as_utf_8(data: bytes) -> Iterator[tuple[str, Span]]:
 def unrendered_in(outlines: Mapping[str, Outline], own_file: str = "") -> tuple[Hidden, ...]:
     """`own_file` names the outline that has no path."""
     return tuple(
-        Hidden(box.text, path or own_file, box.span) for path, outline in outlines.items() for box in outline.hidden
+        Hidden(box.text, path or own_file, box.span, box.kind)
+        for path, outline in outlines.items()
+        for box in outline.hidden
     )

@@ -1,33 +1,46 @@
 """What a skill or a plugin runs, from the records of its files."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from catalog_gen.analyse.started import named_by, reached_from
 from catalog_gen.model.components import Component
 from catalog_gen.model.runs import Occurrence, Run, Runs
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.audit.file_kinds import kind_of
 from catalog_gen.parse.audit.network import hosts_in, piped_downloads
-from catalog_gen.parse.audit.paths_used import paths_from_plugin
 from catalog_gen.parse.audit.runs import script_runs
 from catalog_gen.parse.decode import decode
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.records import Records
-from catalog_gen.paths import below
+from catalog_gen.paths import below, join
 
 _Read = list[tuple[str, Runs]]  # each file's path, and its record
+_TEST = re.compile(r"(?:^|[/_.-])(?:tests?|spec|examples?|fixtures?)[/_.-]")
 
 
 def runs_of(records: Records, skill: Skill, bundle: Bundle) -> Runs:
     name, own = skill.location.file_name, records.document_runs(skill.document)
-    runs = _with_code(records, bundle, [(name, own)])
+    files = {file.path: file for file in bundle.files}
+    named = named_by(((name, run.subject) for run in own.items if run.kind != "tool"), files)
+    runs = _with_code(records, bundle, [(name, own)], files, named)
     return replace(runs, items=(*(replace(run, path=name) for run in own.items), *runs.items))
 
 
-def runs_of_plugin(records: Records, plugin: Plugin, bundle: Bundle, components: Sequence[Component]) -> Runs:
-    """Its items are its code. What its hooks, servers and commands run is in those components."""
+def runs_of_plugin(
+    records: Records,
+    plugin: Plugin,
+    bundle: Bundle,
+    components: Sequence[Component],
+    skills: Iterable[tuple[str, Bundle]],
+) -> Runs:
+    """Its items are its code, with the scripts of `skills`, by their folders, that its hooks and servers run.
+
+    What its hooks, servers and commands run themselves is in those components.
+    """
     files = {file.path: file for file in bundle.files}
     read: _Read = []
     for component in components:
@@ -37,12 +50,12 @@ def runs_of_plugin(records: Records, plugin: Plugin, bundle: Bundle, components:
             read.append((file.path, records.document_runs(parse_document(file.shown))))
         else:
             read.append((file.path, declared_runs(component)))
-    return _with_code(records, bundle, read, named_files(components))
-
-
-def named_files(components: Iterable[Component]) -> set[str]:
-    """Those that a hook or a server names, from the plugin's folder."""
-    return {path for each in components for path in paths_from_plugin(f"{each.runs} {each.helper}")}
+    files = {join(folder, file.path): file for folder, inner in skills for file in inner.files} | files
+    commands = [(path_in(plugin, each), f"{each.runs} {each.helper}") for each in components if each.type != "prompt"]
+    commands += [("", run.subject) for each in components for run in each.when_invoked if run.kind == "hook"]
+    named = named_by(commands, files)
+    named |= files.keys() & {path_in(plugin, each) for each in components if each.kind == "module"}
+    return _with_code(records, bundle, read, files, named)
 
 
 def path_in(plugin: Plugin, component: Component) -> str:
@@ -58,9 +71,14 @@ def declared_runs(component: Component) -> Runs:
     return Runs(hosts=tuple(hosts), piped_downloads=tuple(piped))
 
 
-def _with_code(records: Records, bundle: Bundle, read: _Read, named: Container[str] = ()) -> Runs:
+def _with_code(
+    records: Records, bundle: Bundle, read: _Read, files: Mapping[str, BundledFile], named: set[str]
+) -> Runs:
     """Every file is accounted for: what is not plainly harmless is code, or is listed as unknown."""
-    kinds = [(file, "code" if file.path in named else kind_of(file)) for file in bundle.files]
+    reached = reached_from(named, files) if named else set()
+    started = named | reached
+    inner = [replace(files[path], path=path) for path in sorted(started - {file.path for file in bundle.files})]
+    kinds = [(file, "code" if file.path in started else kind_of(file)) for file in (*bundle.files, *inner)]
     code = [file for file, kind in kinds if kind == "code"]
     unknown = [file for file, kind in kinds if kind == "unknown"]
     piped = [each for path, runs in read for each in _at(path, runs.piped_downloads)]
@@ -68,10 +86,11 @@ def _with_code(records: Records, bundle: Bundle, read: _Read, named: Container[s
     searched = [(file.path, records.script_runs(file)) for file in (*code, *unknown) if file.is_text]
     piped += [each for path, runs in searched if path not in told for each in _at(path, runs.piped_downloads)]
     piped += [each for file in bundle.files if file.masked for each in _masked_downloads(file)]
+    searched.sort(key=lambda each: (each[0] not in named, each[0] not in reached, bool(_TEST.search(each[0]))))
+    sightings = [host for path, runs in (*read, *searched) for host in _at(path, runs.hosts)]
     hosts: dict[str, Occurrence] = {}
-    for path, runs in (*read, *searched):
-        for host in _at(path, runs.hosts):
-            hosts.setdefault(host.text, host)
+    for host in sorted(sightings, key=lambda each: each.in_comment):
+        hosts.setdefault(host.text, host)
     return Runs(
         items=tuple(Run("script", file.path, file.path, 1) for file in code),
         hosts=tuple(hosts[host] for host in sorted(hosts)),
@@ -79,6 +98,8 @@ def _with_code(records: Records, bundle: Bundle, read: _Read, named: Container[s
         unknown=tuple(file.path for file in unknown),
         unsearched=tuple(file.path for file in code if not file.is_text),
         is_partial=bool(bundle.unread),
+        named=frozenset(named),
+        reached=frozenset(reached),
     )
 
 

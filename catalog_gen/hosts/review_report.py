@@ -17,6 +17,7 @@ from catalog_gen.text import count, one_line, series, shorten
 
 _MOST_BYTES = 60_000  # a comment holds 65,536 characters, and a job's summary 1 MiB
 _MOST_DETAILS, _MOST_VALUES, _MOST_CHARACTERS = 15, 8, 300
+_MOST_PROJECT_FILES = 30
 _TOKEN = re.compile(r"(?:`([^`]+)`|“([^“”]+)”)([.,:;]?)(?!\S)|\S+")
 # Nothing that GitHub reads as markup, an address, a commit, an issue or an emoji.
 _PLAIN = re.compile(r"\(?(?![A-Fa-f]{7})(?:[A-Za-z]+(?:['-][A-Za-z]+)*|\d{1,3}(?:,\d{3})*)\)?[.,:;]?")
@@ -25,6 +26,7 @@ _PLAIN = re.compile(r"\(?(?![A-Fa-f]{7})(?:[A-Za-z]+(?:['-][A-Za-z]+)*|\d{1,3}(?
 def review_as_json(review: Review) -> str:
     findings = list(map(finding_entry, review.findings))
     extras = {"changed_settings": review.changed_settings, "sources": review.sources, "unread": review.unread}
+    extras["project_files"] = review.project_files
     given = {key: value for key, value in extras.items() if value}
     return to_json({"base": review.commits, "changes": review.changes, "findings": findings, **given})
 
@@ -74,7 +76,7 @@ def _summary(review: Review) -> str:
     ]
     findings = f"New findings: {tally(review.findings)}." if review.findings else "No new findings."
     since = f"Since {series(commit[:10] for commit in review.commits)}" if review.commits else "With this update"
-    scope = ", in what could be read" if review.unread else ""
+    scope = ", in what could be read" if review.unread or review.project_files else ""
     return f"{since}{scope}: {series(parts) or 'no skill changed'}. {findings}"
 
 
@@ -82,6 +84,9 @@ def _caveats(review: Review, quote: Callable[[str], str], prose: Callable[[str],
     caveats = list(map(prose, review.unread))
     if review.changed_settings:
         caveats.append(f"{quote(review.changed_settings)} changed too. Its new rules and agents judge both sides.")
+    if review.project_files:
+        names = series(map(quote, review.project_files), _MOST_PROJECT_FILES)
+        caveats.append(f"A project's own hooks, servers, commands or subagents changed, and are not read: {names}.")
     return caveats
 
 

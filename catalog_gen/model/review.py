@@ -69,6 +69,7 @@ class Comparison(Struct, frozen=True):
     changed_settings: str = ""  # the name of the settings file, if it differs from the base's
     absent: frozenset[str] = frozenset()  # the keys of the base's repositories that today's side could not fetch
     unread: tuple[str, ...] = ()  # a sentence on each thing that could not be read
+    project_files: tuple[str, ...] = ()  # a project's own hooks, servers, commands and subagents that differ
 
 
 class Detail(Struct, frozen=True):
@@ -106,3 +107,4 @@ class Review(Struct, frozen=True):
     changed_settings: str = ""
     sources: tuple[SourceChange, ...] = ()
     unread: tuple[str, ...] = ()
+    project_files: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from catalog_gen.model.texts import Span
+from catalog_gen.model.texts import HiddenKind, Span
 
 RunKind = Literal["inline-command", "hook", "tool", "script"]
 
@@ -26,22 +26,29 @@ class Occurrence(Struct, frozen=True, cache_hash=True):
     text: str
     path: str
     line: int
+    in_comment: bool = False
 
 
 class Hidden(Struct, frozen=True, cache_hash=True):
     text: str  # what rendering leaves out; of invisible characters, a sentence about them
     path: str
     span: Span
-    is_invisible: bool = False
+    kind: HiddenKind
+
+    @property
+    def is_invisible(self) -> bool:
+        return self.kind == "invisible"
 
 
 class Runs(Struct, frozen=True, cache_hash=True):
     items: tuple[Run, ...] = ()
-    hosts: tuple[Occurrence, ...] = ()  # by name, each where it first stands
+    hosts: tuple[Occurrence, ...] = ()  # by name, each where it is likeliest to be contacted
     piped_downloads: tuple[Occurrence, ...] = ()
     unknown: tuple[str, ...] = ()  # files that are neither code, nor prose, pictures, fonts or plain data
     unsearched: tuple[str, ...] = ()  # code that is binary, or too large to look into
     is_partial: bool = False  # some of the folder was not read
+    named: frozenset[str] = frozenset()  # the files that a hook, a server or an inline command names
+    reached: frozenset[str] = frozenset()  # the other code that those name in turn
 
     @property
     def is_instructions_only(self) -> bool:

@@ -1,7 +1,7 @@
 """What is read from one text: its frontmatter, its flaws, its links and its triggers."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from msgspec import Struct
 
@@ -81,6 +81,15 @@ class Mention(Struct, frozen=True):
     span: Span
 
 
+# Most telling first. An attribute includes a link's title, and a comment an unused definition or footnote.
+HiddenKind = Literal["invisible", "comment", "attribute", "fence-label", "surplus-cells"]
+HIDDEN_KINDS: tuple[HiddenKind, ...] = get_args(HiddenKind)
+
+
+class Unrendered(Mention, frozen=True):
+    kind: HiddenKind
+
+
 class Outline(Struct, frozen=True, cache_hash=True):
     """What other files need to know of a Markdown file. Each thing is listed once, where it first stands."""
 
@@ -88,4 +97,4 @@ class Outline(Struct, frozen=True, cache_hash=True):
     anchors: frozenset[str] = frozenset()
     prefixed_names: tuple[Mention, ...] = ()  # such as `plugin:skill`
     code_names: tuple[str, ...] = ()  # words in backticks that may name a skill
-    hidden: tuple[Mention, ...] = ()  # every text that its page shows in a Hidden box
+    hidden: tuple[Unrendered, ...] = ()  # every text that its page shows in a Hidden box

@@ -26,10 +26,11 @@ def check(inspected: Inspected, reader: Reader, records: Records, memo: Memo) ->
 
     component_reader = ComponentReader(disk, memo)
     components = {id: components_of(inspected, plugin, component_reader) for id, plugin in plugins.items()}
-    folders = {
-        id: replace(each, runs=memo(runs_of_plugin, records, plugins[id], each.bundle, components[id]))
-        for id, each in read_folders(inspected, reader, memo).items()
-    }
+    folders = {}
+    for id, folder in read_folders(inspected, reader, memo).items():
+        skills = tuple((path, bundles[skill_id]) for path, skill_id in folder.skills)
+        runs = memo(runs_of_plugin, records, plugins[id], folder.bundle, components[id], skills)
+        folders[id] = replace(folder, runs=runs)
 
     outlines, hidden = {}, {}
     for skill in inspected.listed:

@@ -37,8 +37,11 @@ def what_plugins_run(snapshot: Related) -> Iterator[Finding]:
             yield from (rule.at(repository, component.file, message, Span(line)) for rule, message, line in notes)
     for id, folder in snapshot.folders.items():
         plugin = snapshot.plugins[id]
+        # A skill answers for its own scripts, whoever runs them.
+        of_skills = (folder.runs.named | folder.runs.reached) - {file.path for file in folder.bundle.files}
         for rule, message, path, span in _in_files(folder.runs, snapshot.hidden[id]):
-            yield rule.at(plugin.source.repository, join(plugin.path or "", path), message, span)
+            if path not in of_skills:
+                yield rule.at(plugin.source.repository, join(plugin.path or "", path), message, span)
         # What else is left out is named on its page, and matters to `export`, which reports it.
         yield from (finding for finding in folder.bundle.findings if finding.rule == rules.UNREAD_FOLDER.name)
 

@@ -20,6 +20,8 @@ _QUOTED_REST = re.compile(r"""(?: [\w@+(][\w.@+()/-]{0,100}){1,5}\.\w++(?=\\?["'
 _SEPARATOR = re.compile(rf"(?:{_SLASH}|\\++)")
 _NAME = re.compile(r"\w++")
 _WORD = re.compile(r"[\w.@+/-]++")
+_IN_PROJECT = re.compile(r"PROJECT_DIR\S*+")
+_IMPORT = re.compile(r"\b(?:import|from|require|require_relative)\b")
 
 
 def paths_from_plugin(text: str) -> list[str]:
@@ -47,8 +49,13 @@ def paths_upward(text: str) -> list[str]:
 
 
 def possible_paths(code: str) -> set[str]:
-    """Every word that could be a relative path or a module, for a caller that knows which files there are."""
-    words = set(_WORD.findall(code))
+    """Every word that could be a relative path, for a caller that knows which files there are."""
+    words = set(_WORD.findall(_IN_PROJECT.sub("", code)))
     after_variable = {word.partition("/")[2] for word in words if not word.startswith(".")}  # as in `$HERE/lib.sh`
-    modules = {word.strip(".").replace(".", "/") for word in words if "/" not in word}
-    return (words | after_variable | modules) - {""}
+    return (words | after_variable) - {""}
+
+
+def imported_modules(code: str) -> set[str]:
+    """What its imports could name, as paths without an extension."""
+    words = {word for line in code.split("\n") if _IMPORT.search(line) for word in _WORD.findall(line)}
+    return {word if "/" in word else word.strip(".").replace(".", "/") for word in words}

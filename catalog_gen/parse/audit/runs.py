@@ -16,10 +16,15 @@ from catalog_gen.parse.frontmatter.facts import flatten, tools_in
 from catalog_gen.parse.markdown.events import is_inside, parse
 
 _ACTIONS = ("command", "url", "prompt", "tool")
+_COMMENT = re.compile(r"\s*+(?:#|//|/\*|\* |<!--|-- )")
 
 
 def script_runs(text: str) -> Runs:
-    return Runs(hosts=_occurrences(text, hosts_in(text)), piped_downloads=_occurrences(text, piped_downloads(text)))
+    found = _occurrences(text, hosts_in(text))
+    lines = text.split("\n") if found else []
+    comments = {line for line in {each.line for each in found} if _COMMENT.match(lines[line - 1])}
+    hosts = tuple(Occurrence(each.text, "", each.line, each.line in comments) for each in found)
+    return Runs(hosts=hosts, piped_downloads=_occurrences(text, piped_downloads(text)))
 
 
 def document_runs(document: Document) -> Runs:
@@ -62,7 +67,7 @@ def _typed(document: Document, field: Field) -> str:
 def _tools(document: Document) -> Iterator[Run]:
     """Under another spelling, or in `metadata`, the field approves nothing."""
     if field := document.fields.get("allowed-tools"):
-        typed = re.sub(r"(?m)^\s*+#.*", lambda comment: "\n" * comment[0].count("\n"), _typed(document, field))
+        typed = re.sub(r"(?m)^[^\S\n]*+#.*", "", _typed(document, field))
         lines: dict[str, int] = {}
         for number, line in enumerate(typed.split("\n"), field.line):
             for tool in tools_in(line):

@@ -12,11 +12,12 @@ from typing import Any
 from urllib.parse import quote
 
 from catalog_gen import limits
+from catalog_gen.model.texts import HiddenKind
 from catalog_gen.parse.markdown.events import Event, Parsed, parse
 from catalog_gen.parse.markdown.tags import COMMENT, VOID_TAGS
 from catalog_gen.parse.markdown.unrendered import hidden, hides_attributes, is_dropped_url, with_unused_definitions
 
-Box = tuple[str, int, int]  # a hidden text, and the range of bytes that it comes from
+Box = tuple[str, int, int, HiddenKind]  # a hidden text, the range of bytes that it comes from, and its kind
 
 _LINKS = ("Link", "Image")
 _ROW_ENDS = ({"End": "TableRow"}, {"End": "TableHead"})
@@ -212,12 +213,12 @@ class _Writer:
         shown = {id(self._out), *(id(note) for label, note in self._notes.items() if label in self._references)}
         return [box for box, out in self._boxes if id(out) in shown]
 
-    def _hidden(self, text: str, start: int, end: int) -> str:
-        self._boxes.append(((text, start, end), self._out))
+    def _hidden(self, text: str, start: int, end: int, kind: HiddenKind = "comment") -> str:
+        self._boxes.append(((text, start, end, "comment" if "<!--" in text else kind), self._out))
         return hidden(text)
 
-    def _hidden_as_typed(self, start: int, end: int) -> str:
-        return self._hidden(self._parsed.data[start:end].decode(), start, end)
+    def _hidden_as_typed(self, start: int, end: int, kind: HiddenKind) -> str:
+        return self._hidden(self._parsed.data[start:end].decode(), start, end, kind)
 
     def _block(self, markup: str) -> None:
         if not self._out[-1].endswith("\n"):
@@ -244,7 +245,7 @@ class _Writer:
             if unseen := _unseen_in_fence(detail):
                 start = place["start"]
                 end = start + len(self._parsed.data[start : place["end"]].partition(b"\n")[0])
-                self._block(f"<p>{self._hidden(unseen, start, end)}</p>\n")
+                self._block(f"<p>{self._hidden(unseen, start, end, 'fence-label')}</p>\n")
             self._block(f'<pre><code class="language-{escape(info[0])}">' if info else "<pre><code>")
             self._is_literal += 1
         elif kind == "TableRow":
@@ -267,7 +268,7 @@ class _Writer:
         if kind == "TableCell":
             is_last = self._column == len(self._alignments)
             if is_last and (extra_cells := _REST_OF_ROW.match(self._parsed.data, place["end"])):
-                self._out.append(self._hidden_as_typed(*extra_cells.span(1)))
+                self._out.append(self._hidden_as_typed(*extra_cells.span(1), "surplus-cells"))
             self._out.append(f"</{self._cell}>\n")
         elif kind == "Heading":
             self._out.append(f"</{detail.lower()}>\n")
@@ -298,7 +299,8 @@ class _Writer:
     def _link(self, kind: str, link: Any, place: Any) -> None:
         url = escape(href(f"mailto:{link['dest_url']}" if link["link_type"] == "Email" else link["dest_url"]))
         title = f' title="{escape(link["title"])}"' if link["title"] else ""
-        note = "".join(self._hidden(text, place["start"], place["end"]) for text in _unseen_in_link(kind, link))
+        unseen = _unseen_in_link(kind, link)
+        note = "".join(self._hidden(text, place["start"], place["end"], "attribute") for text in unseen)
         if kind == "Link":
             self._out.append(f'<a href="{url}"{title}>')
             self._link_ends.append(f"</a>{note}")
@@ -325,7 +327,9 @@ class _Writer:
             elif tag.name != COMMENT:
                 parts.append(f"{typed}</{tag.name}>" if tag.is_empty and tag.end <= end else typed)
             if not tag.is_text and tag.end <= end and (tag.name == COMMENT or hides_attributes(tag)):
-                parts.append(self._hidden_as_typed(tag.start, tag.end))
+                parts.append(
+                    self._hidden_as_typed(tag.start, tag.end, "comment" if tag.name == COMMENT else "attribute")
+                )
             start, number = tag.end, number + 1
         return "".join([*parts, data[start:end].decode()])
 

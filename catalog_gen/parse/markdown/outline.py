@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from catalog_gen.model.texts import Mention, Outline, Span
+from catalog_gen.model.texts import Mention, Outline, Span, Unrendered
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.markdown.anchors import name_headings, new_anchor
 from catalog_gen.parse.markdown.events import Event, Parsed, is_external, is_inside, parse
@@ -63,7 +63,7 @@ def outline_of(text: str, first_line: int = 1) -> Outline:
     )
 
 
-def _hidden(text: str, parsed: Parsed, first_line: int) -> tuple[Mention, ...]:
+def _hidden(text: str, parsed: Parsed, first_line: int) -> tuple[Unrendered, ...]:
     """From the text that the page is written from: there, frontmatter and math are code."""
     if first_line == 1 and "---" in text and (document := parse_document(text.encode(errors="replace"))).fields:
         text, parsed, first_line = document.body, parse(document.body), document.body_line
@@ -72,10 +72,10 @@ def _hidden(text: str, parsed: Parsed, first_line: int) -> tuple[Mention, ...]:
     shown = with_math_as_code(text)
     parsed = parsed if shown == text else parse(shown)
     boxes = hidden_boxes(parsed)
-    spans = parsed.spans([(start, end) for _, start, end in boxes], first_line)
+    spans = parsed.spans([(start, end) for _, start, end, _ in boxes], first_line)
     if shown != text:  # Marking math keeps the lines, but moves the columns.
         spans = [Span(span.line) for span in spans]
-    return tuple(Mention(box[0], span) for box, span in zip(boxes, spans, strict=True))
+    return tuple(Unrendered(box[0], span, box[3]) for box, span in zip(boxes, spans, strict=True))
 
 
 def _heading_text(events: list[Event], start: int) -> str:

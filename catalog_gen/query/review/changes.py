@@ -42,6 +42,7 @@ def review(comparison: Comparison) -> Review:
         changed_settings=comparison.changed_settings,
         sources=tuple(source_changes(comparison)),
         unread=comparison.unread,
+        project_files=comparison.project_files,
     )
 
 

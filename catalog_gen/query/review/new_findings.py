@@ -9,7 +9,7 @@ from catalog_gen.model.review import Comparison
 from catalog_gen.paths import join
 from catalog_gen.query.review.pairing import Pairing, pair_off
 
-_WORD = re.compile(r"`[^`]*`|[\w./-]*\w")
+_WORD = re.compile(r"`[^`]*`|(?<![\w./-])[\w./-]*\w")
 _NUMBER = re.compile(r"[\d.]+")
 _NUMBERS = re.compile(r"\0(?:[, ]+(?:and )?\0)+")
 # These are reported on whichever of two skills sorts first, which a rename may change.

@@ -221,13 +221,13 @@ def _files(comparison: Comparison, old: Plugin | None, new: Plugin, told: list[D
         return []
     then = _contents(before, comparison.then, old) if old else {}
     now = _contents(after, comparison.now, new)
-    if then == now:
-        return []
+    ran = before.folders[old.id].runs if old and old.id in before.folders else Runs()
+    if then == now:  # A hook may run a script that lies in a skill.
+        return run_changes(ran, folder.runs)
     if folder.shown_with != new.id:
         return [Detail("content", "Its files are listed with", (after.plugins[folder.shown_with].name,))]
     commands = " ".join(f"{each.runs} {each.helper}" for each in _others(after, new))
     code = code_in(folder.bundle, folder.runs) | {path for path in now if f"/{path}" in commands}
     places = {detail.place.rpartition(":")[0] for detail in told}
     explained = {path for path in now if new.source.repository.show(join(new.path or "", path)) in places}
-    ran = before.folders[old.id].runs if old and old.id in before.folders else Runs()
     return run_changes(ran, folder.runs) + file_changes(then, now, code, explained)

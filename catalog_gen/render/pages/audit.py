@@ -48,13 +48,14 @@ def audit(views: Views) -> Context:
     for card in cards:
         for row in card.runs.rows.get("host", ()):
             hosts[row.text].append((card, row))
+    hiding = [card for card in cards if "hidden" in card.keys]
     totals = (("skill", len(views.in_order)), ("plugin", len(plugins)))
     return {
         "cards": cards,
         "totals": series(f"{sum(c.noun == noun for c in cards):,} of {count(n, noun)}" for noun, n in totals if n),
         "unasked": sorted((card for card in cards if card.unasked), key=lambda card: "hook" not in card.keys),
         "hosts": sorted(hosts.items(), key=lambda item: (-len(item[1]), item[0])),
-        "hidden": [card for card in cards if "hidden" in card.keys],
+        "hidden": sorted(hiding, key=lambda card: card.runs.rows["hidden"][0].rank),
         "unread": sum("unread" in card.keys for card in cards),
         "unknown": sum("unknown" in card.keys for card in cards),
         "unsearched": [(card.link, row) for card in cards for row in card.runs.rows.get("script", ()) if row.flag],

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from catalog_gen.analyse.runs import declared_runs, named_files, path_in
+from catalog_gen.analyse.runs import declared_runs, path_in
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.sources import Plugin
+from catalog_gen.model.texts import HIDDEN_KINDS
 from catalog_gen.parse.audit.shell import is_unrestricted_shell
 from catalog_gen.paths import join
 from catalog_gen.render.pages.views import Views
@@ -30,7 +32,7 @@ KINDS = {
 }
 _OPEN_ROWS, _OPEN_CHARS = 4, 300  # a longer panel is folded, to keep the body on the first screen
 _HIDDEN_CHARS = 160
-_UNEXPLAINED = "unexplained: other code may load it"
+_HIDDEN_NOTES = {"fence-label": "a code block's label", "surplus-cells": "surplus table cells"}
 
 
 class RunRow(Struct, frozen=True):
@@ -40,6 +42,7 @@ class RunRow(Struct, frozen=True):
     event: str = ""
     flag: str = ""
     note: str = ""
+    rank: int = 0  # among rows of its kind, lowest first
 
 
 Rows = dict[str, list[RunRow]]
@@ -86,16 +89,11 @@ def plugin_runs_view(views: Views, plugin: Plugin) -> RunsView:
     if folder:
         rows = _rows(views, plugin, plugin.path or "", folder.runs, folder.bundle)
         declaring = {path_in(plugin, each) for each in components}
-        named = named_files(components)
-        rows["script"] = [
-            RunRow(
-                row.text,
-                url=row.url,
-                flag=row.flag,
-                note="a hook or server names it" if row.text in named else _UNEXPLAINED,
-            )
-            for row in rows["script"]
-            if row.text not in declaring
+        rows["script"] = [_explained(row, folder.runs) for row in rows["script"] if row.text not in declaring]
+        running = declaring | folder.runs.named | folder.runs.reached
+        rows["host"] = [
+            replace(row, rank=int(host.in_comment or host.path not in running))
+            for row, host in zip(rows["host"], folder.runs.hosts, strict=True)
         ]
     for component in (each for each in components if each.in_entry):
         declared, line = declared_runs(component), component.line
@@ -106,8 +104,17 @@ def plugin_runs_view(views: Views, plugin: Plugin) -> RunsView:
     return _view(rows, is_instructions_only=False)
 
 
+def _explained(script: RunRow, runs: Runs) -> RunRow:
+    if script.text in runs.named:
+        return replace(script, note="a hook or server names it")
+    if script.text in runs.reached:
+        return replace(script, note="the code of a hook or server names it", rank=1)
+    return replace(script, note="unexplained: other code may load it", rank=2)
+
+
 def _view(rows: Rows, is_instructions_only: bool) -> RunsView:
-    return RunsView({kind: found for kind, found in rows.items() if found}, is_instructions_only)
+    ranked = {kind: sorted(found, key=lambda row: row.rank) for kind, found in rows.items() if found}
+    return RunsView(ranked, is_instructions_only)
 
 
 def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle: Bundle) -> Rows:
@@ -128,10 +135,10 @@ def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle:
             rows[run.kind].append(at(run.subject, run.path, run.line, run.event, flag))
     rows["piped-download"] = [at(one_line(each.text), each.path, each.line) for each in runs.piped_downloads]
     rows["host"] = [at(each.text, each.path, each.line) for each in runs.hosts]
-    rows["hidden"] = [
-        at(shorten(each.text, _HIDDEN_CHARS), each.path, each.span.line, flag="invisible" if each.is_invisible else "")
-        for each in views.snapshot.hidden[holder.id]
-    ]
+    for each in views.snapshot.hidden[holder.id]:
+        flag = "invisible" if each.is_invisible else ""
+        row = at(shorten(each.text, _HIDDEN_CHARS), each.path, each.span.line, flag=flag)
+        rows["hidden"].append(replace(row, note=_HIDDEN_NOTES.get(each.kind, ""), rank=HIDDEN_KINDS.index(each.kind)))
     rows["unknown"] = [RunRow(path, url=url(path)) for path in runs.unknown]
     masked = (file.path for file in bundle.files if file.masked)
     rows["masked"] = [RunRow(path, url=url(path), note="its repository has the values") for path in masked]

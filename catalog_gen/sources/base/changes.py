@@ -13,6 +13,7 @@ from catalog_gen.model.review import Comparison, Fingerprint, Planned
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Repository
 from catalog_gen.paths import is_within, relative
+from catalog_gen.sources.base.project_files import changed_project_files, shipped_paths
 from catalog_gen.sources.base.shipped import Lister, on_disk
 from catalog_gen.sources.base.sparse import left_out_of
 from catalog_gen.sources.disk import Disk
@@ -68,6 +69,9 @@ class _Edits:
                 added, removed, path = record.split("\t", 2)
                 self.rewritten[path] = (added, removed) != ("0", "0")
         self.keeps_modes = ask_git("config", "--bool", "core.fileMode", cwd=own.root) != "false"
+
+    def untracked(self) -> list[str]:
+        return ask_git("ls-files", "-z", "--others", "--exclude-standard", cwd=self.own.root).split("\0")
 
 
 class _Committed:
@@ -153,12 +157,18 @@ def comparison_of(
     fetched = ((key, each.checkout) for key, each in bases.items() if each.checkout and key not in holds)
     absent = frozenset(key for key, checkout in fetched if checkout.git_dir in lost)
     reviewed -= absent
-    then = Lister(base, committed.then, repinned).side(before, reviewed)
-    now = Lister(own, committed.now, repinned).side(after, reviewed)
+    old_lister, new_lister = Lister(base, committed.then, repinned), Lister(own, committed.now, repinned)
+    then, now = old_lister.side(before, reviewed), new_lister.side(after, reviewed)
     findings = tuple(f for f in after.findings if committable(f.repository, f.repository.absolute(f.file)))
     # A submodule's base is the commit that was pinned, whatever `ref` means inside it.
     outer = [each for each in commits if (checkout := bases[each.key].checkout) and not checkout.pinned]
     unrelated = tuple(repository.name for repository in outer if lacks_history(repository, ref))
     after = dataclasses.replace(after, findings=findings)
     read_at = tuple(dict.fromkeys(commits[each] for each in outer))
-    return Comparison(before, after, then, now, reviewed, read_at, unrelated, absent=absent)
+    paths = {key: each.modes.keys() | each.untracked() for key, each in edits.items()}
+    changed = changed_project_files(old_lister, new_lister, paths)
+    told = {*shipped_paths(before, then), *shipped_paths(after, now)}
+    project_files = tuple(name for key, path, name in changed if (key, path) not in told)
+    return Comparison(
+        before, after, then, now, reviewed, read_at, unrelated, absent=absent, project_files=project_files
+    )
