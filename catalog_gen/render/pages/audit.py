@@ -48,13 +48,15 @@ def audit(views: Views) -> Context:
     for card in cards:
         for row in card.runs.rows.get("host", ()):
             hosts[row.text].append((card, row))
+    for namers in hosts.values():
+        namers.sort(key=lambda namer: namer[1].rank)
     hiding = [card for card in cards if "hidden" in card.keys]
     totals = (("skill", len(views.in_order)), ("plugin", len(plugins)))
     return {
         "cards": cards,
         "totals": series(f"{sum(c.noun == noun for c in cards):,} of {count(n, noun)}" for noun, n in totals if n),
         "unasked": sorted((card for card in cards if card.unasked), key=lambda card: "hook" not in card.keys),
-        "hosts": sorted(hosts.items(), key=lambda item: (-len(item[1]), item[0])),
+        "hosts": sorted(hosts.items(), key=lambda item: (item[1][0][1].rank, -len(item[1]), item[0])),
         "hidden": sorted(hiding, key=lambda card: card.runs.rows["hidden"][0].rank),
         "unread": sum("unread" in card.keys for card in cards),
         "unknown": sum("unknown" in card.keys for card in cards),
