@@ -13,8 +13,8 @@ _VARIABLE = rf"\${_BRACED}|\$(?:env:)?\w++|%\w++%|\bprocess\.env\.\w++(?: ?\+ ?)
 _QUOTE = r"""(?:\\?["'])?"""
 _SLASH = rf"{_QUOTE}(?:/++|\$\{{(?:/|pathSeparator)\}}){_QUOTE}"
 # A backslash is as often an escape, so such a path needs an extension.
-_WINDOWS_PATH = rf"(?:[\\/]{{1,2}}+{_PART}(?=[\\/]{{1,2}}\w))*+[\\/]{{1,2}}+[\w@+-]++(?:\.\w++)++"
-_FROM_VARIABLE = re.compile(rf"({_VARIABLE})(?=((?:{_SLASH}{_PART})++|{_WINDOWS_PATH}))")
+_WINDOWS_PATH = rf"(?:[\\/]{{1,2}}+{_PART}(?=[\\/]{{1,2}}\w)){{0,40}}+[\\/]{{1,2}}+[\w@+-]++(?:\.\w++)++"
+_FROM_VARIABLE = re.compile(rf"({_VARIABLE})(?=((?:{_SLASH}{_PART}){{1,40}}+|{_WINDOWS_PATH}))")
 _ASSIGNED = re.compile(rf"\b(\w++)={_QUOTE}({_VARIABLE}){_QUOTE}(?![^\s;&])")
 _QUOTED_REST = re.compile(r"""(?: [\w@+(][\w.@+()/-]{0,100}){1,5}\.\w++(?=\\?["'])""")
 _SEPARATOR = re.compile(rf"(?:{_SLASH}|\\++)")
