@@ -54,6 +54,7 @@ _LISTING_BYTES = 21_760  # 2% of the default model's context
 _OWN_SKILLS = {"imagegen": 570, "openai-docs": 624, "skill-creator": 106, "skill-installer": 225}
 _TEMPLATE = re.compile(r"\$ARGUMENTS|\$\d|! ?`|(?<!\S)@\S")
 _SCHEMA = Schema(
+    standard_versions=("1.0.0",),
     marketplace={"name": matching("a name of letters, digits, `-` and `_`", r"[A-Za-z0-9_-]+", required=True)},
     every_entry={"source": SOURCE},
     entry={"name": WORD},
@@ -91,7 +92,7 @@ def _is_yaml(value: str) -> bool:
 
 def _scan(files: Files, folder: str, name: str, entry: Declaration | None, manifest: Declaration | None) -> PluginScan:
     generated = (_FROM_COMMANDS,) if files.is_folder(os.path.join(folder, _FROM_COMMANDS)) else ()
-    if not manifest and (standard := standard_name(files, folder)):
+    if standard := standard_name(files, folder):
         return PluginScan(standard, ("skills", *generated), shallow=True)
     if manifest and manifest.broken:
         return PluginScan(name, failure="its plugin.json is not valid JSON", fix="Correct the JSON.")
@@ -104,11 +105,12 @@ def _scan(files: Files, folder: str, name: str, entry: Declaration | None, manif
 
 def _install_failure(files: Files, folder: str, entry: Declaration, said: Mapping[str, Any]) -> PluginScan | None:
     manifest = own_manifest(files, folder, _MANIFESTS)
-    if manifest and manifest.name and manifest.name != entry.name:
-        failure = f"plugin.json calls it `{manifest.name}` and the marketplace `{entry.name}`"
+    name = standard_name(files, folder) or (manifest.name if manifest else "")
+    if name and name != entry.name:
+        failure = f"plugin.json calls it `{name}` and the marketplace `{entry.name}`"
         return PluginScan(entry.name, failure=failure, fix="Use one name in both.")
     undescribed = said.keys() <= {"name", "source", "policy"}
-    if not manifest and undescribed and not standard_name(files, folder):
+    if not manifest and undescribed and not name:
         failure = "it has no plugin.json, and its entry has nothing to make one from"
         return PluginScan(entry.name, failure=failure, fix="Add a plugin.json, or a `description` to the entry.")
     return None

@@ -30,6 +30,7 @@ class PluginCommands:
     spell: Callable[[str], str] = _http_or_ssh
     here: str = "./"  # what makes it read a relative path as one
     can_add: Callable[[str, str], bool] = lambda marketplace, place: True
+    installs_unlisted: bool = False  # it installs a plugin that is in no marketplace, from a URL or a folder
 
     def install(self, address: PluginAddress) -> str:
         return shlex.join([self.program, "plugin", self.verb, f"{address.plugin}@{address.marketplace}"])
@@ -44,6 +45,14 @@ class PluginCommands:
         if not is_argument(address.plugin) or not self.can_add(address.marketplace, place):
             return []
         return [*before, shlex.join([self.program, "plugin", "marketplace", "add", place]), self.install(address)]
+
+    def unlisted_lines(self, address: PluginAddress) -> list[str]:
+        """Here `folder` is the plugin's own. A URL can name neither a folder nor a ref."""
+        place, before = "" if address.ref else self._remote(address), []
+        if not place and address.url:
+            clone = f"{slug(address.plugin) or 'agent'}-plugin"
+            place, before = f"{self.here}{clone}/{address.folder}".rstrip("/"), _clone(address, clone)
+        return [*before, shlex.join([self.program, "plugin", self.verb, place or self.here + address.folder])]
 
     def needs_clone(self, address: PluginAddress) -> bool:
         return not self._remote(address)

@@ -56,6 +56,7 @@ _EVENTS = re.findall(
 _OWN_FOLDER = "com.github.copilot"  # in a plugin of the Agent Plugins standard
 _KEBAB = matching("a name of letters, digits, dots and hyphens", r"[A-Za-z0-9.-]+", required=True)
 _SCHEMA = Schema(
+    standard_versions=("1.0.0", "1.1.0"),
     marketplace={"name": _KEBAB, "owner": OWNER, "owner.email": EMAIL, "metadata": OBJECT},
     every_entry={
         "name": _KEBAB,
@@ -74,7 +75,7 @@ def _parse(header: str, text: str) -> Fields:
 
 
 def _scan(files: Files, folder: str, name: str, entry: Declaration | None, manifest: Declaration | None) -> PluginScan:
-    if (not manifest or not manifest.folder) and standard_name(files, folder):
+    if standard_name(files, folder):
         return PluginScan(name, ("skills",))
     if manifest and manifest.lists_skills and manifest.name:
         return PluginScan(name, tuple(path for path in map(inner_path, manifest.skills) if path is not None))
@@ -166,6 +167,7 @@ PROFILE = Profile(
     installs=_installs,
     update="copilot plugin marketplace update {marketplace} && copilot plugin update {plugin}",
     switch=_switch,
-    plugin_commands=PluginCommands("copilot", here="././"),  # It takes `./name` for a repository on GitHub.
+    # It takes `./name` for a repository on GitHub.
+    plugin_commands=PluginCommands("copilot", here="././", installs_unlisted=True),
     installer_name="github-copilot",
 )

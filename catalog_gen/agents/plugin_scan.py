@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -10,12 +10,14 @@ from msgspec import structs
 
 from catalog_gen import limits
 from catalog_gen.agents.plugin_parts import PartRules
-from catalog_gen.agents.schemas import Schema, marketplace_fault, unmet
+from catalog_gen.agents.schemas import STANDARD, Schema, marketplace_fault, unmet
 from catalog_gen.model.files import Files
 from catalog_gen.model.sources import Declaration, Marketplace
 from catalog_gen.parse.manifests.plugins import declaration
 from catalog_gen.parse.manifests.read import Manifest, ManifestError, list_of, mapping_of, parse_manifest, text_of
 from catalog_gen.paths import inner_path
+
+STANDARD_HOST = "agent-plugins.org"
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,12 @@ class PluginRules:
 
 def plugin_source(rules: PluginRules, entry: Declaration) -> str | None:
     """A local plugin's folder in its marketplace, or None if the agent refuses the way it is written."""
-    dotted = entry.source == "." or entry.source.startswith("./")
+    is_dotted = entry.source == "." or entry.source.startswith("./")
     if rules.plugin_root == "all" or (
-        rules.plugin_root == "bare" and "/" not in entry.source and not dotted and entry.plugin_root
+        rules.plugin_root == "bare" and "/" not in entry.source and not is_dotted and entry.plugin_root
     ):
         return inner_path(posixpath.join(entry.plugin_root, entry.source))
-    return inner_path(entry.source) if dotted else None
+    return inner_path(entry.source) if is_dotted else None
 
 
 def own_manifest(files: Files, folder: str, subfolders: tuple[str, ...]) -> Declaration | None:
@@ -78,6 +80,18 @@ def manifest_fault(files: Files, rules: PluginRules, folder: str, manifest: Decl
     return unmet(rules.schema.manifest, _read(files, os.path.join(folder, manifest.folder, "plugin.json")).data)
 
 
+def _standard_fault(files: Files, rules: PluginRules, folder: str, is_exported: bool) -> str:
+    """The export corrects or drops every faulty field but `$schema`."""
+    versions = rules.schema.standard_versions
+    data = _read(files, os.path.join(folder, "plugin.json")).data if versions else {}
+    schema = text_of(data.get("$schema"))
+    if STANDARD_HOST not in schema:
+        return ""
+    if schema not in (f"https://{STANDARD_HOST}/schemas/{version}/plugin.schema.json" for version in versions):
+        return f"`$schema` is not that of Agent Plugins {' or '.join(versions)}"
+    return "" if is_exported else unmet(STANDARD, data)
+
+
 def scan_plugin(
     files: Files,
     rules: PluginRules,
@@ -87,6 +101,8 @@ def scan_plugin(
     written: Declaration | None = None,
 ) -> PluginScan:
     """`written` stands in for the name and the skills of its plugin.json, as in the export."""
+    if fault := _standard_fault(files, rules, folder, is_exported=bool(written)):
+        return PluginScan(name, failure=f"in the plugin.json at its top, {fault}", fix="Correct that field.")
     manifest = own_manifest(files, folder, rules.manifests)
     if manifest and not manifest.broken and (fault := manifest_fault(files, rules, folder, manifest)):
         return PluginScan(manifest.name or name, failure=f"in its plugin.json, {fault}", fix="Correct that field.")
@@ -100,6 +116,11 @@ def with_entrys_skills(own: Sequence[str], of_entry: Sequence[str], has_usual_fo
     listed = listed or (["skills"] if has_usual_folder else [])
     added = [path for path in more if path not in listed and posixpath.dirname(path) not in listed]
     return [f"./{path}" for path in listed + added] if added else []
+
+
+def dotted(typed: Iterable[str]) -> tuple[str, ...]:
+    """Copilot takes a path with no `./` before it, and the others do not."""
+    return tuple(f"./{path}" for path in map(inner_path, typed) if path is not None)
 
 
 def list_to_extend(files: Files, rules: PluginRules, folder: str, scan: PluginScan, inner: str) -> Declaration | None:
@@ -133,7 +154,7 @@ def standard_name(files: Files, folder: str) -> str:
 
 
 def name_if_standard(data: Mapping[str, Any]) -> str:
-    return text_of(data.get("name")) if "agent-plugins.org" in text_of(data.get("$schema")) else ""
+    return text_of(data.get("name")) if STANDARD_HOST in text_of(data.get("$schema")) else ""
 
 
 @dataclass(frozen=True)

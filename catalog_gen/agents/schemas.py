@@ -50,6 +50,23 @@ DESCRIPTIVE = {
     "homepage": URL,
     "strict": Demand("true or false", lambda value: isinstance(value, bool)),
 }
+# What the Agent Plugins standard demands of its plugin.json, besides `$schema`.
+STANDARD = {
+    "name": matching(
+        "a name of small letters, digits, dots and hyphens",
+        r"(?!.*(?:--|\.\.))[a-z0-9](?:[a-z0-9.-]{0,62}[a-z0-9])?",
+        required=True,
+    ),
+    **dict.fromkeys(("description", "version", "license", "repository", "homepage"), TEXT),
+    "keywords": TEXTS,
+    "author": Demand(
+        "an object with only `name`, `email` and `url`",
+        lambda value: (
+            isinstance(value, dict)
+            and all(key in ("name", "email", "url") and TEXT.holds(text) for key, text in value.items())
+        ),
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -58,6 +75,7 @@ class Schema:
     every_entry: Demands = field(default_factory=dict)  # one entry that fails these voids the marketplace
     entry: Demands = field(default_factory=dict)
     manifest: Demands = field(default_factory=dict)
+    standard_versions: tuple[str, ...] = ()  # of the Agent Plugins standard
     bom: bool = False  # it tolerates a byte order mark
 
 

@@ -88,6 +88,7 @@ class Declaration(Struct, frozen=True, cache_hash=True):
     dependencies: tuple[str, ...] = ()  # plugins, as `name` or `name@marketplace`
     marketplace: str = ""  # for an entry: the name in its own file, which another agent's file need not share
     fields: tuple[Said, ...] = ()  # all of them
+    standard: bool = False  # a plugin.json of the Agent Plugins standard, which cannot list skills
 
 
 class Install(Struct, frozen=True, cache_hash=True):
@@ -156,6 +157,10 @@ class Plugin(Struct, frozen=True, cache_hash=True):
     manifests: tuple[Declaration, ...] = ()
     start_hook: bool = False
     displaced_by: str = ""  # the name of its marketplace entry, where an earlier entry has taken that
+
+    @property
+    def has_top_manifest(self) -> bool:
+        return any(not each.folder for each in self.manifests)
 
     @property
     def entry_name(self) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from catalog_gen.agents.plugin_scan import with_entrys_skills
-from catalog_gen.agents.schemas import DESCRIPTIVE
+from catalog_gen.agents.plugin_scan import dotted, name_if_standard, with_entrys_skills
+from catalog_gen.agents.schemas import DESCRIPTIVE, STANDARD
 from catalog_gen.model.export import ExportedPlugin
 from catalog_gen.model.skills import BundledFile
 from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
@@ -35,11 +35,16 @@ def manifests_of(
     # Where there is no plugin.json, the entry is the manifest.
     kept = {key: entry[key] for key in _COMPONENTS if key in entry and MANIFEST in found}
     described = {key: value for key, value in entry.items() if key not in kept and key != "skills"}
-    listed = {key: data[key] for data in found.values() for key in ("skills",) if key in data}
+    # The standard's manifest cannot list skills.
+    listing = {path: data for path, data in found.items() if path != "plugin.json" or not name_if_standard(data)}
+    lists = [dotted(_listed(data)) for data in listing.values() if "skills" in data]
+    listed = {"skills": list(lists[-1])} if lists else {}
     found[MANIFEST] = described | found.get(MANIFEST, listed)
     for path, data in found.items():
         data = {key: value for key, value in data.items() if _is_kept(key, value)}
-        if skills := _skills(data, entry, files):
+        if path not in (*listing, MANIFEST):
+            data = {key: value for key, value in data.items() if key not in STANDARD or STANDARD[key].holds(value)}
+        elif skills := _skills(data, entry, files):
             data["skills"] = skills
         if "dependencies" in data:
             data["dependencies"] = dependencies
@@ -52,5 +57,8 @@ def _is_kept(key: str, value: object) -> bool:
 
 
 def _skills(manifest: Json, entry: Json, files: Mapping[str, BundledFile]) -> list[str]:
-    own, of_entry = (list(map(text_of, list_of(said.get("skills")))) for said in (manifest, entry))
-    return with_entrys_skills(own, of_entry, any(path.startswith("skills/") for path in files))
+    return with_entrys_skills(_listed(manifest), _listed(entry), any(path.startswith("skills/") for path in files))
+
+
+def _listed(said: Json) -> list[str]:
+    return list(map(text_of, list_of(said.get("skills"))))

@@ -29,12 +29,14 @@ from catalog_gen.sources.bundle import Folder, read_folder
 from catalog_gen.sources.disk import PASSED_OVER, Disk
 from catalog_gen.sources.file_system import FileSystem
 from catalog_gen.sources.history.provenance import Histories
+from catalog_gen.sources.plugins.named_files import VENDOR_FOLDER, paths_declared, paths_in_code, paths_of_package
 from catalog_gen.sources.privacy.rules import FolderItem
 from catalog_gen.sources.privacy.secrets import holds_secret
 from catalog_gen.text import printable, series
 
 _USUAL = (*LOADED_PATHS, "scripts", "lib", "templates", "references", "assets", "README.md")
 _MARKETPLACES = tuple(f"{folder}/marketplace.json" for folder in MANIFEST_FOLDERS)
+_DECLARING = re.compile(r'PLUGIN_ROOT|"(hooks|mcpServers|lspServers)"')
 LICENCE_NAME = re.compile(r"((un)?licen[cs]e|copying|notice)([-_.](?!(py|js|ts|sh|go|rs|rb|json)$)[\w.-]+)?", re.I)
 
 
@@ -65,7 +67,7 @@ class ExportReader:
         if not others or bundle.refused:
             return bundle
         top, files, findings = self.folder(plugin), {file.path: file for file in bundle.files}, list(bundle.findings)
-        named = {*_paths_in(self.entry(plugin)), *(path for file in bundle.files for path in _declared_by(file))}
+        named = {*paths_declared(self.entry(plugin)), *(path for file in bundle.files for path in _declared_by(file))}
         seen: set[str] = set()
         while paths := {path for path in map(inner_path, named) if path} - seen:
             seen |= paths
@@ -119,7 +121,12 @@ class ExportReader:
         top, named = self.folder(plugin), set(_USUAL)
         members = {folder for folder, plugins, _ in self._skills_in(plugin) if plugin in plugins}
         named |= members | set(filter(LICENCE_NAME.fullmatch, self.disk.names(top)))
-        named |= self._with_neighbours(top, _paths_in(self.entry(plugin)))
+        named |= self._with_neighbours(top, paths_declared(self.entry(plugin)))
+        readers = [_named_by]
+        if plugin.has_top_manifest:
+            readers.append(_started_by)
+            vendors = filter(VENDOR_FOLDER.fullmatch, self.disk.names(top))
+            named |= {name for name in vendors if self.disk.is_folder(os.path.join(top, name))}
 
         def wanted(path: str) -> bool:
             return path not in others and (path in ways or not named.isdisjoint(_way_to(path)))
@@ -127,7 +134,8 @@ class ExportReader:
         while True:
             ways = {step for path in named for step in _way_to(path)}
             bundle = self._read(plugin, wanted)
-            more = self._with_neighbours(top, (path for file in bundle.files for path in _named_by(file)))
+            paths = {path for file in bundle.files for read in readers for path in read(file)}
+            more = self._with_neighbours(top, paths)
             if more <= named:
                 break
             named |= more
@@ -222,9 +230,9 @@ def _declared_by(file: BundledFile) -> Iterator[str]:
     """The paths in a file that can declare a hook or a server."""
     if file.name.endswith(".json"):
         with suppress(ManifestError):
-            yield from _paths_in(parse_manifest(file.data).data)
+            yield from paths_declared(parse_manifest(file.data).data, runs_at_top=file.path == "mcp.json")
     elif file.is_markdown and b"PLUGIN_ROOT" in file.data and (hooks := parse_document(file.data).fields.get("hooks")):
-        yield from _paths_in(hooks.value)
+        yield from paths_declared(hooks.value)
 
 
 def _named_by(file: BundledFile) -> Iterator[str]:
@@ -232,14 +240,15 @@ def _named_by(file: BundledFile) -> Iterator[str]:
     if file.path != "README.md":  # It tells of the whole repository.
         yield from paths_from_plugin(text)
         yield from (posixpath.join(file.folder, path) for path in paths_upward(text))
-    if file.name == "plugin.json" or "PLUGIN_ROOT" in text:  # Escapes may hide a path from a search of the text.
+    may_declare = file.name == "plugin.json" or file.path in LOADED_PATHS or _DECLARING.search(text)
+    if may_declare:
         yield from _declared_by(file)
 
 
-def _paths_in(said: object) -> Iterator[str]:
-    """In a manifest."""
-    if isinstance(said, str):
-        yield from [said] if said.startswith("./") else paths_from_plugin(said)
-    elif isinstance(said, dict | list):
-        for item in said.values() if isinstance(said, dict) else said:
-            yield from _paths_in(item)
+def _started_by(file: BundledFile) -> Iterator[str]:
+    """What the code of a plugin needs at its top. A skill's scripts run in the user's project."""
+    if file.path == "package.json":
+        with suppress(ManifestError):
+            yield from paths_of_package(parse_manifest(file.data).data)
+    elif not file.path.startswith("skills/"):
+        yield from paths_in_code(file.path, decode(file.data)[0])

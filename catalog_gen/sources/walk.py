@@ -278,11 +278,12 @@ class Walk:
             return ()
 
     def _note_manifest(self, visit: _Visit) -> None:
-        for folder in MANIFEST_FOLDERS:
-            if f"/{visit.path}".endswith(f"/{folder}"):
-                top = visit.path[: -len(folder)].rstrip("/")
-                if not sample_folder(self.source, top, visit.hosts, self.places):
-                    self.manifest_folders.append(top)
+        folder = next((folder for folder in MANIFEST_FOLDERS if f"/{visit.path}".endswith(f"/{folder}")), "")
+        if not folder and visit.depth and posixpath.basename(visit.path).startswith("."):
+            return  # It is the manifest's folder of an agent that we do not know.
+        top = visit.path.removesuffix(folder).rstrip("/")
+        if not sample_folder(self.source, top, visit.hosts, self.places):
+            self.manifest_folders.append(top)
 
     def _note_text_links(self, visit: _Visit, listing: Listing, hosts: tuple[str, ...]) -> None:
         """Those that stand for a folder. A skill's file and a manifest are told when they are parsed."""

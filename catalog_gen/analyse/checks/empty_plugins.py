@@ -60,4 +60,6 @@ def _finding(plugin: Plugin, folders: list[str]) -> Finding:
         manifest = join(plugin.path or "", plugin.manifests[0].folder, "plugin.json")
         holder = f"`{plugin.source.repository.show(manifest)}`"
     message = f"The plugin `{plugin.name}` brings no skill: nothing tells an agent to look in {places}."
-    return rules.EMPTY_PLUGIN.at(repository, file, message, Span(line), f"Add {places} to `skills` in {holder}.")
+    is_standard = any(each.standard for each in plugin.manifests)
+    remedy = "Move the skills to `skills/`." if is_standard else f"Add {places} to `skills` in {holder}."
+    return rules.EMPTY_PLUGIN.at(repository, file, message, Span(line), remedy)

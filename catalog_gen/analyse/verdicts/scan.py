@@ -9,7 +9,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from catalog_gen.agents.places import Places
-from catalog_gen.agents.plugin_scan import PluginScan, install_failure, list_to_extend, scan_plugin, with_entrys_skills
+from catalog_gen.agents.plugin_scan import (
+    PluginRules,
+    PluginScan,
+    dotted,
+    install_failure,
+    list_to_extend,
+    scan_plugin,
+    with_entrys_skills,
+)
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.profiles import PLUGIN_AGENT
 from catalog_gen.agents.roots import ANY_PLUGIN, SHARED_FOLDER, Root
@@ -302,6 +310,8 @@ class Scanner:
         if (plugin, name) not in self._exported_scans:
             manifests = (each for folder in rules.manifests for each in plugin.manifests if each.folder == folder)
             own = next(manifests, None) or next(iter(plugin.manifests), Declaration("", name))
+            if not own.folder:
+                own = replace(own, skills=dotted(own.skills))
             of_entry = plugin.entries[0].skills if plugin.entries else ()
             skills = with_entrys_skills(own.skills, of_entry, self.files.is_folder(os.path.join(top, "skills")))
             written = Declaration(".claude-plugin", name, tuple(skills) or own.skills, bool(skills) or own.lists_skills)
@@ -333,7 +343,7 @@ class Scanner:
                         why = f"it installs the marketplace's earlier entry named `{plugin.displaced_by}` instead"
                         fix = "Give its entry and its plugin.json another `name`."
                         self._scans[plugin] = PluginScan(plugin.name, failure=why, fix=fix)
-                elif not plugin.entries and all(m.folder in rules.manifests for m in plugin.manifests[:1]):
+                elif not plugin.entries and _takes_unlisted(rules, plugin):
                     self._scans[plugin] = scan_plugin(disk, rules, folder, plugin.name, None)
         return self._scans[plugin]
 
@@ -366,6 +376,12 @@ def _in_own_folder(route: Route) -> Route:
     name = slug(route.skill.name) or route.skill.id
     path = join(posixpath.dirname(route.location.folder), name, route.location.file_name)
     return replace(route, location=replace(route.location, path=path), inner=name)
+
+
+def _takes_unlisted(rules: PluginRules, plugin: Plugin) -> bool:
+    if plugin.has_top_manifest and "" in rules.manifests:
+        return True
+    return all(each.folder in rules.manifests for each in plugin.manifests[:1])
 
 
 def _folder_of(plugin: Plugin) -> str:

@@ -78,11 +78,14 @@ _RUNS_FILE = re.compile(
     re.I,
 )
 _LONGEST_DOWNLOAD = 1000
+# The address under `$schema` names a format, and no agent fetches it.
+_SCHEMA_KEY = re.compile(r'"\$schema"\s*:\s*"https?$')
 
 
 def hosts_in(text: str) -> list[Found]:
     """Only what its place shows to be a host: a dotted word alone is as often a file or an attribute."""
     urls = (m for m in _AUTHORITY.finditer(text) if _SCHEME.search(text, max(m.start() - 12, 0), m.start()))
+    urls = (m for m in urls if not _SCHEMA_KEY.search(text, max(m.start() - 30, 0), m.start()))
     named = [(m.start(), m["host"]) for m in (*urls, *_REMOTE.finditer(text))]
     names = ((place, host.lower().rstrip(".")) for place, host in (*named, *_operands(text)))
     return sorted((place, host) for place, host in names if len(host) < 254 and _DOMAIN.fullmatch(host))

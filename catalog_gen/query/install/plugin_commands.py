@@ -27,12 +27,25 @@ def plugin_command(profile: Profile, address: PluginAddress) -> InstallCommand |
     return InstallCommand(profile.name, "\n".join(lines), note)
 
 
+def _unlisted_command(snapshot: Routed, profile: Profile, plugin: Plugin) -> InstallCommand | None:
+    forms, repository, tree = profile.plugin_commands, plugin.source.repository, snapshot.work_trees[plugin.id]
+    if not forms or not forms.installs_unlisted or repository.kind == "home" or plugin.source.install:
+        return None
+    path = plugin.path or ""
+    inner = path if tree.is_submodule else relative(repository.absolute(path), tree.top)
+    address = PluginAddress("" if tree.is_submodule else tree.url, tree.pin, plugin.name, "", inner)
+    note = "" if address.url else f"Run the install command in a clone of {repository.name}."
+    return InstallCommand(profile.name, "\n".join(forms.unlisted_lines(address)), note)
+
+
 def marketplace_command(snapshot: Routed, profile: Profile, plugin: Plugin) -> InstallCommand | None:
     """From the marketplace that lists it, unless that would go round the team's approval."""
     marketplace, folders = plugin.marketplace, profile.plugins.marketplaces if profile.plugins else ()
     entry = next((entry for folder in folders for entry in plugin.entries if entry.folder == folder), None)
     if snapshot.is_held(plugin):
         return None
+    if not marketplace and plugin.has_top_manifest:
+        return _unlisted_command(snapshot, profile, plugin)
     if not marketplace or not entry or not profile.plugin_commands or not is_argument(entry.name):
         return None
     repository, tree = marketplace.source.repository, snapshot.work_trees[marketplace.id]
