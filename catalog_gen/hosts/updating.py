@@ -37,8 +37,8 @@ def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool)
         changes = structs.replace(changes, unread=(caveat, *changes.unread))
     if rewritten := sum(move.outcome == "moved" and move.commits is None for move in update.moves):
         caveat = (
-            f"The old commit of {count(rewritten, 'source')} cannot be had, as after a force-push, so this review cannot"
-            " see removals there. Compare with the published catalog, and retire each plugin that is gone."
+            f"The old commit of {count(rewritten, 'source')} cannot be had, as after a force-push, so this review"
+            " cannot see removals there. Compare with the last export, and retire each plugin that is gone."
         )
         changes = structs.replace(changes, unread=(caveat, *changes.unread))
     if not before:

@@ -44,9 +44,8 @@ class Outcomes:
 
     @cached_property
     def _shipped(self) -> dict[Skill, Skill]:
-        in_plugins = [
-            skill for skill in self.snapshot.listed if skill.plugins and skill.id not in self.snapshot.retired
-        ]
+        offered = (skill for skill in self.snapshot.listed if skill.id not in self.snapshot.retired)
+        in_plugins = [skill for skill in offered if skill.plugins]
         return {self.snapshot.lead(skill): skill for skill in reversed(in_plugins)}
 
     def shipped_copy(self, skill: Skill) -> Skill:

@@ -201,6 +201,7 @@ def test_a_lost_commit_stops_the_run_and_update_mends_it(space, api, web):
     assert outcomes(update("web")) == {"api": "lost", "web": "current"}
     report = update()
     assert (report["lock"][0]["commits"], changes(report)) == (None, {("added", "z")})
+    assert "cannot see removals" in report["unread"][0]
     assert listed(space) == ["w", "z"]
 
 

@@ -157,3 +157,26 @@ def test_status_sees_past_metadata_that_an_installer_added(space):
         copy = f"---\n{yaml.safe_dump(fields, indent=4)}---\nDo it.\n"
         space.write({f"~/.agents/skills/{name}/SKILL.md": copy.replace(*edit)})
     assert statuses(space) == {"same": "current", "body": "edited", "field": "edited", "own": "edited"}
+
+
+def test_a_retired_plugin_is_offered_nowhere(space):
+    commit(space.project, KIT | {f"kit/skills/{name}/SKILL.md": skill(name) for name in ("scan", "gone")})
+    git(space.project, "remote", "add", "origin", "https://github.com/acme/skills.git")
+    space.write({"docs/index.md": "# Home\n"})
+    space.configure(roots=["."], collections=[{"name": "crew", "skills": ["scan"]}], export={"retired": ["kit"]})
+    space.run("build")
+    site = contents(space.project / "site")
+    entries = {entry["name"]: entry for entry in json.loads(site["index.json"])["skills"]}
+    assert entries["scan"]["install"]
+    assert not entries["gone"].get("install")
+    assert b"It is retired" in site[f"{entries['gone']['url']}index.html"]
+    offers = {path: data for path, data in site.items() if ".well-known" in path or path == "llms.txt"}
+    assert not [path for path, data in offers.items() if "gone" in path or b"gone" in data]
+    assert not [path for path, data in site.items() if b"install kit@" in data or b"--skill gone" in data]
+
+
+def test_a_misplaced_project_skill_is_not_exported(space):
+    folders = ".claude/skill/payroll", "apps/web/.agents/pension", "skills/pack"
+    commit(space.project, {f"{folder}/SKILL.md": skill(folder.rpartition("/")[2]) for folder in folders})
+    space.configure(roots=["."])
+    assert {path.split("/")[-2] for path in exported(space) if path.endswith("/SKILL.md")} == {"pack", "catalog-lookup"}
