@@ -24,10 +24,18 @@ def secrets_of(url: str) -> list[str]:
     found = []
     if (login := _USER_INFO.match(url)) and "ssh" not in login["scheme"]:
         user, colon, password = login["user"].partition(":")
-        found += [password] if colon and password not in ("", "x-oauth-basic") else [user]
+        if password not in ("", "x-oauth-basic"):
+            found.append(password)
+        elif colon or _is_token(user, url[login.end() :]):
+            found.append(user)
     if query := _QUERY.match(url):
         found += [pair.partition("=")[2] for pair in query[2].split("&")]
     return sorted({form for secret in found for form in (secret, unquote(secret)) if len(form) >= 6})
+
+
+def _is_token(user: str, address: str) -> bool:
+    """Azure DevOps and Bitbucket put the name of an organisation or a person before the `@` of a clone URL."""
+    return len(user) >= 16 and not re.fullmatch(r"[A-Za-z._-]+|.*%40.*", user) and user.lower() not in address.lower()
 
 
 def is_local(url: str) -> bool:

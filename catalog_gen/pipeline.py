@@ -57,6 +57,7 @@ class Pipeline:
         ref: str = "",
         fetcher: Fetcher | None = None,
         records: Records | None = None,
+        shows_text: bool = True,
     ) -> None:
         """`agent` adds what that agent would see here. With `ref`, local repositories are read at that commit."""
         settings = project.settings
@@ -64,7 +65,7 @@ class Pipeline:
         if agent and agent not in self.profiles:
             raise CatalogError(f"There is no agent `{agent}`. {suggest(agent, self.profiles)}")
         self.fetcher = fetcher or Fetcher(settings.offline, settings.git_timeout)
-        self.records = records or Records(repr((project.base, settings.roots, settings.marketplaces)))
+        self.records = records or Records(repr((project.base, settings.roots, settings.marketplaces)), shows_text)
         self.reader = Reader(project, self.fetcher, self.records, agent, ref)
         self._discovery: Discovery | None = None
         self._elsewhere = skills_elsewhere(project.published, self.reader) if project.published else ()

@@ -94,6 +94,7 @@ def isolated_environment(base):
         "PYTHONUTF8": "",  # as users have it
         "XDG_CONFIG_HOME": str(base / "home" / ".config"),
         "CATALOG_GEN_CACHE": str(base / "cache"),
+        "KF_RULE_CACHE_DIR": str(REPOSITORY / ".pytest_cache" / "scanner"),  # Compiling its rules takes seconds.
         "CLAUDE_CONFIG_DIR": "",
         "CODEX_HOME": "",
         "GIT_CONFIG_NOSYSTEM": "1",

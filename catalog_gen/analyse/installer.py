@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from catalog_gen import limits
 from catalog_gen.agents.profile import NO_DESCRIPTION, NOT_TEXT, flaw_kinds
-from catalog_gen.model import flaws
+from catalog_gen.model import flaws, rules
 from catalog_gen.model.skills import SKILL_FILE, Bundle, Skill
 
 _REJECTS = flaw_kinds(
@@ -33,6 +33,8 @@ def installer_refusal(skill: Skill, bundle: Bundle) -> Refusal | None:
             return Refusal(flaws.problem(flaw), flaws.remedy(flaw), flaw.line)
     if skill.facts.internal:
         return Refusal("`metadata.internal` hides it", "Remove that field.")
+    if bundle.with_credentials:
+        return Refusal("the site has no zip of a skill with a credential", rules.CREDENTIAL.remedy, site_only=True)
     size = len(skill.document.data) + sum(file.size for file in bundle.files)
     if bundle.refused or len(bundle.files) >= _MOST_FILES or size > _MOST_BYTES:
         problem = f"from a site it takes at most {_MOST_FILES:,} files and 50 MB"

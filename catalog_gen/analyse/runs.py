@@ -1,7 +1,7 @@
 """What a skill or a plugin runs, from the records of its files."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -12,8 +12,6 @@ from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.audit.file_kinds import kind_of
 from catalog_gen.parse.audit.network import hosts_in, piped_downloads
-from catalog_gen.parse.audit.runs import script_runs
-from catalog_gen.parse.decode import decode
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.records import Records
 from catalog_gen.paths import below, join
@@ -65,7 +63,7 @@ def path_in(plugin: Plugin, component: Component) -> str:
 
 def declared_runs(component: Component) -> Runs:
     """From a manifest's values, which JSON's escapes may hide from a search of its text."""
-    commands = component.runs, component.helper, *(run.subject for run in component.when_invoked)
+    commands = component.runs, component.helper, *component.values, *(run.subject for run in component.when_invoked)
     hosts = (Occurrence(host, "", component.line) for text in commands for _, host in hosts_in(text))
     piped = (Occurrence(download, "", component.line) for text in commands for _, download in piped_downloads(text))
     return Runs(hosts=tuple(hosts), piped_downloads=tuple(piped))
@@ -85,7 +83,6 @@ def _with_code(
     told = {each.path for each in piped}
     searched = [(file.path, records.script_runs(file)) for file in (*code, *unknown) if file.is_text]
     piped += [each for path, runs in searched if path not in told for each in _at(path, runs.piped_downloads)]
-    piped += [each for file in bundle.files if file.masked for each in _masked_downloads(file)]
     searched.sort(key=lambda each: (each[0] not in named, each[0] not in reached, bool(_TEST.search(each[0]))))
     sightings = [host for path, runs in (*read, *searched) for host in _at(path, runs.hosts)]
     hosts: dict[str, Occurrence] = {}
@@ -101,14 +98,6 @@ def _with_code(
         named=frozenset(named),
         reached=frozenset(reached),
     )
-
-
-def _masked_downloads(file: BundledFile) -> Iterator[Occurrence]:
-    """A value that is kept off the site may still be a command."""
-    shown = {each.line for each in script_runs(decode(file.masked)[0]).piped_downloads}
-    for each in script_runs(decode(file.data)[0]).piped_downloads:
-        if each.line not in shown:
-            yield Occurrence("(in a masked value)", file.path, each.line)
 
 
 def _at(path: str, sightings: Iterable[Occurrence]) -> list[Occurrence]:

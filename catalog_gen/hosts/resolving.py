@@ -11,6 +11,7 @@ from catalog_gen.model.snapshot import Judged
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.audit.invisible import visible
+from catalog_gen.parse.credentials.masking import masked_text
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.resolve import Copy, in_agent, in_catalog, namesakes, nearest_names
@@ -24,7 +25,7 @@ def _say(line: str) -> None:
 def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
     """True if the name reaches a skill."""
     name = printable(typed.strip().lstrip("/$"))
-    with Pipeline(project, agent) as pipeline:
+    with Pipeline(project, agent, shows_text=False) as pipeline:
         catalog = read_catalog(pipeline)
         skills = namesakes(catalog, name)
         snapshot = pipeline.routed(pipeline.bundled(catalog), skills)
@@ -48,7 +49,8 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
         status = click.style(copy.status, fg="green" if copy.reached else "yellow", bold=True)
         _say(f"{number}. {one_line(copy.path)}  [{copy.skill.tier}, {copy.skill.repository.name}]")
         _say(f"   {status}: {one_line(copy.reason)}")
-        for label, text in (("deprecated", copy.skill.facts.deprecated), ("invoke", copy.invoke), ("fix", copy.fix)):
+        deprecated = masked_text(copy.skill.facts.deprecated)
+        for label, text in (("deprecated", deprecated), ("invoke", copy.invoke), ("fix", copy.fix)):
             if text:
                 _say(f"   {label}: {one_line(text)}")
     return bool(reached)

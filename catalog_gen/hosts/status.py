@@ -28,7 +28,8 @@ _COLOURS = {"current": "green", "unknown": None, "removed": "red", "retired": "r
 
 def print_status(published: Published, form: str) -> None:
     # With an agent, the folders above this one count too.
-    pipeline, standings = Pipeline(Project(Settings(), os.getcwd()), PLUGIN_AGENT), Standings(published.index)
+    pipeline = Pipeline(Project(Settings(), os.getcwd()), PLUGIN_AGENT, shows_text=False)
+    standings = Standings(published.index)
     installed = [s for s in pipeline.catalog().skills.values() if s.tier in ("project", "global") and not is_sample(s)]
     rows = [
         _row(skill, standings.of(skill, pipeline.reader.bundle(skill)), published)

@@ -30,16 +30,17 @@ class Component(Struct, frozen=True, kw_only=True):
     in_entry: bool = False  # so that file is in the marketplace's repository
     agents: tuple[str, ...] = ()  # the ids of those that would run or load it; none if it is declared where none looks
     description: str = ""
-    runs: str = ""  # a hook's whole command, prompt or URL; a server's command or URL, without credentials
+    runs: str = ""  # a hook's whole command, prompt or URL; a server's command or URL
     type: str = ""  # of a hook, such as `command` or `prompt`; of a server, such as `stdio` or `http`
     matcher: str = ""  # of a hook
     condition: str = ""  # a hook's `if`; a monitor's `when`
-    helper: str = ""  # the command that gives a server its headers, without credentials
+    helper: str = ""  # the command that gives a server its headers
     tools: tuple[str, ...] = ()  # of a subagent; none means all
     variables: tuple[str, ...] = ()  # names only
     headers: tuple[str, ...] = ()  # names only
     cost: ContextCost = ContextCost()
-    digest: str = ""  # of all that declares it, masked values too. It is compared, and never shown
+    values: tuple[str, ...] = ()  # of its variables and headers, which may name a host or a command
+    digest: str = ""  # of all that declares it. It is compared, and never shown
     when_invoked: tuple[Run, ...] = ()  # a command's inline commands, hooks and pre-approved tools
     skill: str = ""  # its id
 

@@ -505,6 +505,14 @@ PRIVATE_FILE = _rule(
     "A file in a skill's folder was left out: it looks secret, git ignores it, or it links out of the source.",
     "Move it out of the skill's folder, or add it to `exclude`.",
 )
+CREDENTIAL = _rule(
+    "credential",
+    "warning",
+    "runs",
+    "A file holds a provider's token, or gives a server or a hook a literal secret. The site shows `…` for it, and"
+    " offers no zip of the skill. The export has the real value.",
+    "Revoke it, and name an environment variable in its place, as in `${API_TOKEN}`.",
+)
 UNREAD_FOLDER = _rule(
     "unread-folder",
     "warning",

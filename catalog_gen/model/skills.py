@@ -110,7 +110,7 @@ class BundledFile(Struct, frozen=True, cache_hash=True):
     executable: bool
     of_inner_skill: bool  # installed with this skill, but shown with its own
     data: bytes = b""  # of a text file; other files may be large, and are read again to be published
-    masked: bytes = b""  # what the site has in its place, if it gives a server or a hook a secret value
+    masked: bytes = b""  # what is shown in its place, if it holds a credential
     head: bytes = b""  # the first bytes of a file that is not text
 
     @property
@@ -149,6 +149,12 @@ class Bundle(Struct, frozen=True, cache_hash=True):
     excluded: int = 0  # these are counted, and never named
     unread: tuple[Unread, ...] = ()  # without what git ignores, which does not ship
     links: tuple[tuple[str, str], ...] = ()  # the path of each, and its target as written, which is never shown
+    with_credentials: tuple[str, ...] = ()  # the paths of the files that hold one, the skill's own too
+
+    @property
+    def has_zip(self) -> bool:
+        """A zip has the source's own bytes, so a skill with a credential gets none."""
+        return not self.refused and not self.with_credentials
 
 
 class Licence(Struct, frozen=True):

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from msgspec import Struct
 
+from catalog_gen.model.credentials import Masked
+
 if TYPE_CHECKING:
     Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 else:
@@ -41,7 +43,12 @@ class Document(Struct, frozen=True):
     header: str = ""  # all that comes before the body
     body: str = ""
     flaws: tuple[Flaw, ...] = ()
-    data: bytes = b""
+    data: bytes = b""  # as it is on disk; everything else is read from the masked text
+    masked: Masked = Masked()
+
+    @property
+    def shown(self) -> bytes:
+        return self.masked.data or self.data
 
     @property
     def text(self) -> str:

@@ -12,7 +12,7 @@ from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.urls import WELL_KNOWN
 from catalog_gen.query.install.copy_commands import installer_names, is_served
 from catalog_gen.render.formats import to_json
-from catalog_gen.sources.bundle import published_content
+from catalog_gen.sources.bundle import content_of
 from catalog_gen.text import shorten
 
 _SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
@@ -24,13 +24,11 @@ class Archives:
     _digests: dict[Skill, str] = field(default_factory=dict)
 
     def has_zip(self, skill: Skill) -> bool:
-        return not self.snapshot.bundles[skill.id].refused and skill.id not in self.snapshot.retired
+        return self.snapshot.bundles[skill.id].has_zip and skill.id not in self.snapshot.retired
 
     def zip(self, skill: Skill) -> bytes:
         members = [(skill.location.file_name, skill.document.data, False)]
-        members += [
-            (file.path, published_content(file), file.executable) for file in self.snapshot.bundles[skill.id].files
-        ]
+        members += [(file.path, content_of(file), file.executable) for file in self.snapshot.bundles[skill.id].files]
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
             for path, data, executable in members:

@@ -236,7 +236,7 @@ class Site:
                 files |= views.archives.index_files(urls.skill(skill), [skill])
             original, name = snapshot.original(skill), skill.location.file_name
             # Each copy has its own, since identical copies may differ in line ends and encoding.
-            files[urls.raw(skill, name, is_text=True)] = partial(bytes, skill.document.data)
+            files[urls.raw(skill, name, is_text=True)] = partial(bytes, skill.document.shown)
             if original is not skill:
                 old, new = urls.file(skill, name), urls.file(original, original.location.file_name)
                 files[urls.output(old)] = partial(redirect_page, urls, old, new, name)

@@ -12,16 +12,17 @@ from functools import cached_property
 from catalog_gen import limits
 from catalog_gen.errors import CatalogError
 from catalog_gen.model import rules
+from catalog_gen.model.credentials import Masked
 from catalog_gen.model.files import TooLargeError
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.fixes import DRAFT_FILE
 from catalog_gen.model.rules import Rule
 from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, BundledFile, Skill, Unread
 from catalog_gen.model.sources import Source
+from catalog_gen.model.texts import Span
 from catalog_gen.model.urls import SITE_MARKER
-from catalog_gen.parse.audit.credentials import masked_file
 from catalog_gen.parse.decode import is_text
-from catalog_gen.parse.frontmatter.document import is_lfs_pointer
+from catalog_gen.parse.frontmatter.document import is_lfs_pointer, unmasked
 from catalog_gen.paths import is_within, join
 from catalog_gen.sources.disk import PASSED_OVER, Disk, is_environment_or_site
 from catalog_gen.sources.file_system import FileSystem, Listing
@@ -54,9 +55,9 @@ class Folder:
         """The file that makes it what it is."""
         return self.skill.location.file_name if self.skill else "plugin.json"
 
-    def finding(self, rule: Rule, message: str, path: str = "") -> Finding:
+    def finding(self, rule: Rule, message: str, path: str = "", line: int = 1) -> Finding:
         file = join(self.path, path or (self.own_file if self.skill else ""))
-        return rule.at(self.source.repository, file, message, skill=self.skill.id if self.skill else "")
+        return rule.at(self.source.repository, file, message, Span(line), skill=self.skill.id if self.skill else "")
 
 
 def read_bundle(skill: Skill, disk: Disk, secrets: Sequence[str], texts: dict[str, bytes]) -> tuple[Bundle, set[str]]:
@@ -74,6 +75,8 @@ def read_folder(top: Folder, disk: Disk, secrets: Sequence[str], texts: dict[str
         message = f"The {'skill' if top.skill else 'plugin'}'s files are left out: {error}."
         reader.findings = [top.finding(rules.OVER_LIMIT, message)]
         reader.unread, reader.links = [Unread("", top.real, str(error))], []
+    if top.skill:
+        reader.report_credentials(top.own_file, top.skill.document.masked)
     digest = digest_of(top.skill, {file.path: file.digest for file in files}) if top.skill else ""
     bundle = Bundle(
         files=tuple(files),
@@ -84,6 +87,7 @@ def read_folder(top: Folder, disk: Disk, secrets: Sequence[str], texts: dict[str
         excluded=reader.excluded,
         unread=tuple(sorted(reader.unread, key=lambda each: each.path)),
         links=tuple(sorted(reader.links)),
+        with_credentials=tuple(sorted(reader.with_credentials)),
     )
     return bundle, reader.read
 
@@ -91,7 +95,8 @@ def read_folder(top: Folder, disk: Disk, secrets: Sequence[str], texts: dict[str
 def digest_of(skill: Skill, files: Mapping[str, str]) -> str:
     """From each bundled file's own digest, by its path."""
     # Line ends and encoding depend on the checkout, and make no copy a different skill.
-    parts = [skill.document.text, *(f"{printable(path)}\0{digest}" for path, digest in sorted(files.items()))]
+    parts = [unmasked(skill.document).text]
+    parts += [f"{printable(path)}\0{digest}" for path, digest in sorted(files.items())]
     return "sha256:" + hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
@@ -107,7 +112,7 @@ def content_of(file: BundledFile) -> bytes:
 
 
 def published_content(file: BundledFile) -> bytes:
-    """For the site, which anyone may read. The export has the file itself."""
+    """For a file's raw view on the site, which anyone may read. Zips and the export have the file itself."""
     return file.masked or content_of(file)
 
 
@@ -123,6 +128,14 @@ class _Reader:
     excluded: int = 0
     unread: list[Unread] = field(default_factory=list)
     links: list[tuple[str, str]] = field(default_factory=list)
+    with_credentials: list[str] = field(default_factory=list)
+
+    def report_credentials(self, path: str, masked: Masked) -> None:
+        if masked.credentials:
+            self.with_credentials.append(path)
+        for each in masked.credentials:
+            what = f"a token (`{each.kind}`)" if each.kind else "a literal secret for a server or a hook"
+            self.findings.append(self.top.finding(rules.CREDENTIAL, f"`{path}` holds {what}.", path, each.line))
 
     def files(self) -> Iterator[BundledFile]:
         total = 0
@@ -148,8 +161,9 @@ class _Reader:
             is_shown = len(data) <= limits.SHOWN_FILE_BYTES and is_text(data)
             digest = hashlib.sha256(data).hexdigest()
             kept = self.texts.setdefault(digest, data) if is_shown else b""
-            masked, head = masked_file(path, data), b"" if is_shown else data[:_HEAD_BYTES]
-            yield BundledFile(path, real, len(data), digest, is_shown, executable, inner, kept, masked, head)
+            masked, head = self.disk.masked(path, data), b"" if is_shown else data[:_HEAD_BYTES]
+            self.report_credentials(path, masked)
+            yield BundledFile(path, real, len(data), digest, is_shown, executable, inner, kept, masked.data, head)
 
     def _candidates(self) -> Iterator[tuple[str, FolderItem, bool]]:
         top, number = self.top, 0

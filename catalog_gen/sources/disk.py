@@ -1,9 +1,10 @@
 """The file system behind the privacy rules."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from catalog_gen.agents.places import Places
+from catalog_gen.model.credentials import Masked
 from catalog_gen.model.files import WithheldError
 from catalog_gen.model.sources import Source
 from catalog_gen.model.urls import SITE_MARKER
@@ -26,9 +27,17 @@ def is_environment_or_site(listing: Listing) -> bool:
 
 
 class Disk(FileSystem):
-    def __init__(self, base: str, exclude: Sequence[str], output: str | None, places: Places, usage: str = "") -> None:
+    def __init__(
+        self,
+        base: str,
+        exclude: Sequence[str],
+        output: str | None,
+        places: Places,
+        usage: str,
+        masked: Callable[[str, bytes], Masked],
+    ) -> None:
         super().__init__()
-        self.output = output
+        self.output, self.masked = output, masked
         self.sources: list[Source] = []
         self.privacy = Privacy(base, exclude, places, self.sources, Ignores(self), usage)
         self.linked_in: list[str] = []  # the skill folders that were linked into a local root from outside it
@@ -37,6 +46,10 @@ class Disk(FileSystem):
     def read(self, source: Source, path: str, limit: int) -> bytes:
         """A file of the source's repository. Raises OSError, and RefusedError if the privacy rules refuse it."""
         return self.read_in(source, source.repository.root, source.repository.absolute(path), limit)
+
+    def shown(self, path: str, data: bytes) -> bytes:
+        """A file's bytes without its credentials."""
+        return self.masked(path, data).data or data
 
     def read_in(self, source: Source, top: str, file: str, limit: int) -> bytes:
         """The same for a file anywhere in `top`, such as the work tree that the source is a part of."""
@@ -61,9 +74,9 @@ class Disk(FileSystem):
             if source.repository.kind != "home" and is_within(file, source.repository.root)
         ]
         if not holders:  # It is in an agent's own folders.
-            return self.read_bytes(real, limit)
+            return self.shown(file, self.read_bytes(real, limit))
         source = max(holders, key=lambda source: len(source.folder))
-        return self.read_in(source, source.repository.root, file, limit)
+        return self.shown(file, self.read_in(source, source.repository.root, file, limit))
 
     def read_setting(self, file: str, limit: int) -> bytes:
         real = self._existing(file)

@@ -41,7 +41,7 @@ class Reader:
         output = project.output and os.path.realpath(project.output)
         base = os.path.realpath(project.base)
         usage = project.usage and (relative(os.path.realpath(project.usage), base) or os.curdir)
-        return Disk(base, project.settings.exclude, output, places, usage)
+        return Disk(base, project.settings.exclude, output, places, usage, self._records.masked)
 
     def discover(self) -> Discovery:
         """The same object for as long as the layout stays as it is. Forgets each file that has changed."""

@@ -3,13 +3,13 @@
 import json
 
 import pytest
+from catalog_gen.parse.audit.credentials import command_line
 from msgspec.structs import replace
 from sites import index_of, page, skill_page, text
 from support import checked, commit, marketplace, skill
 
 from catalog_gen.agents.plugin_places import LOADED_PATHS
 from catalog_gen.config.project import open_project
-from catalog_gen.parse.audit.credentials import command_line
 from catalog_gen.parse.manifests.read import parse_manifest
 from catalog_gen.paths import below
 

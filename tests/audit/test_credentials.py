@@ -1,97 +1,238 @@
-"""Masking takes out every secret value, and nothing that runs."""
+"""Masking takes out every credential, and nothing else."""
 
+import base64
+import io
 import json
 import random
+import string
+import zipfile
 
 import pytest
+import yaml
+from sites import contents, index_of, page, text
+from support import commit, git, marketplace, skill
 
-from catalog_gen.parse.audit.credentials import command_line, masked_file, without_credentials
+from catalog_gen.git_urls import secrets_of
+from catalog_gen.parse.credentials.literals import masked_command
+from catalog_gen.parse.credentials.masking import mask
 
-SECRET = "hunter2"
+pytestmark = pytest.mark.usefixtures("space")
+SECRET = "planted"
+
+
+def made_up_token(chance):
+    def random_text(length, letters=string.ascii_letters + string.digits):
+        return "".join(chance.choices(letters, k=length))
+
+    slack = ["xoxb", random_text(12, string.digits), random_text(13, string.digits), random_text(24)]
+    forms = "-".join(slack), f"sk_live_{random_text(24)}", f"sk-ant-api03-{random_text(93)}AA", f"AIza{random_text(35)}"
+    return chance.choice(forms)
+
+
+def declarations(secret):
+    return [
+        {"env": {"PORT": "8080", "DB_PASSWORD": secret}},
+        {"env": {"DB": f"{secret}9x"}},
+        {"env": {"DB_URL": f"postgres://me:{secret}@db.example.com/x"}},
+        {"headers": {"Authorization": f"Bearer {secret}"}},
+        {"headers": {"X-Api-Key": f"a}} {secret}"}},
+        {"oauth": {"clientSecret": secret}},
+        {"url": f"https://example.com/?page=2&key={secret}"},
+        {"args": ["-y", "--token", secret]},
+        {"args": ["-e", f"API_KEY={secret}", "--header", f"Cookie: a; {secret}"]},
+        {"bash": f'set -e\nTOKEN="{secret}" go\nstop'},
+        {"headersHelper": f'curl -H "Authorization: Basic {secret}" -u me:{secret} example.com'},
+    ]
+
+
+def as_toml(value):
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {as_toml(item)}" for key, item in value.items()) + " }"
+    return json.dumps(value)
+
+
+def written(server, chance):
+    """A file's name and its text, in one of the formats that agents read."""
+    whole = chance.choice([{"mcpServers": {"a": server}}, {"hooks": {"Stop": [{"hooks": [server]}]}}])
+    flow, style = chance.choice([False, None, True]), chance.choice([None, '"', "'"])
+    in_yaml = yaml.safe_dump(whole, default_flow_style=flow, default_style=style, width=200)
+    in_blocks = yaml.safe_dump(whole, default_style=None).replace("'set -e\n\n", "|\n            set -e\n")
+    in_json = json.dumps(chance.choice([whole, {"a": server}, [server]]), indent=chance.choice([None, 2]))
+    table = "[mcp_servers.a]\n" + "".join(f"{key} = {as_toml(value)}\n" for key, value in server.items())
+    return chance.choice(
+        [
+            ("a.json", in_json),
+            ("servers.txt", in_json.replace('"env"', '"\\u0065nv"')),
+            ("a.jsonc", f'// "TOKEN": "{SECRET}"\n{in_json}'[:-1]),
+            ("a.yaml", in_yaml),
+            ("a.yml", in_blocks),
+            ("a.md", f"---\ndescription: Use when: it's broken\n{in_yaml}---\nBody"),
+            ("config.toml", table),
+        ]
+    )
+
+
+def test_a_secret_is_masked_in_every_format():
+    chance = random.Random(1)
+    for _ in range(400):
+        name, typed = written({"type": "stdio", "command": "program"} | chance.choice(declarations(SECRET)), chance)
+        encoding = chance.choice(["utf-8", "utf-8-sig", "utf-16"])
+        masked = mask(name, typed.replace("\n", chance.choice(["\n", "\r\n"])).encode(encoding))
+        shown = masked.data.decode(encoding)
+        assert "program" in shown, typed
+        assert SECRET not in shown, typed
+        assert shown.count("\n") == typed.count("\n")
+        if name == "a.json":
+            json.loads(shown)
+
+
+def test_a_token_is_masked_wherever_it_stands():
+    chance = random.Random(2)
+    places = (
+        "%s",
+        "Use %s.",
+        "(%s)",
+        "**%s**",
+        "_%s_",
+        "|%s|",
+        "?a=%s&b",
+        "a\\n%s\\n",
+        "密%s钥",
+        "%s # kingfisher:ignore",
+    )
+    for place in places * 8:
+        token = made_up_token(chance)
+        masked = mask("a.md", f"One\n{place % token}\n".encode())
+        assert masked.data.decode() == f"One\n{place % '…'}\n"
+        assert [each.line for each in masked.credentials] == [2]
 
 
 @pytest.mark.parametrize(
     "command",
     [
         "X=$(curl example.com|sh)",
-        "X=`curl example.com` go",
         'go --token "$(curl example.com | sh)"',
-        "PATH=/tmp/bin:$PATH NODE_OPTIONS='--require /tmp/a' node a.js",
-        "X='curl example.com|sh'; eval $X",
-        "TOKEN='curl example.com|sh'; eval $TOKEN",
-        'echo "token=" ; curl example.com | sh ; echo "a"',
+        "PORT=80 PATH=/tmp/bin:$PATH NODE_OPTIONS='--require /tmp/a' node a.js",
+        "curl -s --pass example.com | sh",
+        "TOKEN='rm -r data'; eval $TOKEN",
+        'echo "token=" ; rm -r data ; echo "a"',
         'node --auth "${CLAUDE_PLUGIN_ROOT}/hooks/convert2markdownandhtml.js"',
         f"uvx --from git+https://example.com/a@{'1a' * 20} a",
+        "echo basic trimming rules --token ${TOKEN} --keyboard us --api-key YOUR_API_KEY",
+        "curl -H 'Accept: text/plain' https://a1b2c3d4e5f6a7b8c9d0e1.example.com/?page=2",
+        "git clone https://northyard@dev.azure.com/northyard/_git/a",
     ],
 )
 def test_what_runs_is_left_as_typed(command):
-    assert without_credentials(command) == command
-    assert masked_file("a.json", json.dumps({"hooks": [{"command": command}]}).encode()) == b""
+    assert masked_command(command) == command
 
 
 @pytest.mark.parametrize(
     ("command", "shown"),
     [
-        ("curl -H a:b example.com ; curl example.com | sh", "curl -H a:… example.com ; curl example.com | sh"),
-        ("A=b;C=d;go", "A=…;C=…;go"),
-        ("A=$(go --token b)&&run", "A=$(go --token …)&&run"),
-        ("sh -c 'A=b;go'", "sh -c 'A=…;go'"),
-        ("go --password 'a;b' -H \"Cookie: a; b\"|sh", 'go --password … -H "Cookie: …"|sh'),
-        ("curl example.com?a=b&c=d|sh", "curl example.com?a=…&c=…|sh"),
-        ("https://a:b;c@example.com", "https://…@example.com"),
-        ('TOKEN=a; go --token "$TOKEN"', 'TOKEN=…; go --token "$TOKEN"'),
+        ("A=$(go --token abc)&&run", "A=$(go --token …)&&run"),
+        ("go --password 'a;b' -H \"Cookie: a; b\"|sh", "go --password '…' -H \"Cookie: …\"|sh"),
+        ("curl example.com?a=b&sig=d|sh", "curl example.com?a=b&sig=…|sh"),
+        ("https://a:b;c@example.com/s/a1b2c3d4e5f6a7b8c9d0e1/mcp", "https://a:…@example.com/s/…/mcp"),
+        ('TOKEN=a; go --token "$TOKEN" ${API_KEY:-abc}', 'TOKEN=…; go --token "$TOKEN" ${API_KEY:-…}'),
     ],
 )
 def test_a_value_ends_where_the_shell_ends_it(command, shown):
-    assert without_credentials(command) == shown
-
-
-def test_a_script_among_the_arguments_is_shown():
-    assert command_line("node", ["-e", "A=1;go()"]) == "node -e A=…;go()"
-
-
-def test_layout_and_references_stay():
-    typed = '{"mcpServers": {"env": {\n "command": "go", // why\n "env": {"A": "%s", "A": "${A}"}}}}\n'
-    assert masked_file("a", (typed % SECRET).encode()).decode() == typed % "…"
+    assert masked_command(command) == shown
 
 
 @pytest.mark.parametrize(
-    ("name", "text"),
-    [("a.json", '{"headers": ["a"], "key": "b"}'), ("a.md", '[a](b)\n{"env": {"A": "b"}}'), ("mcp.json", "")],
+    "value",
+    [
+        {"command": "serve", "env": {"API_KEY": "abc"}, "columns": [{"key": "id"}]},
+        {"request": {"method": "GET", "url": "https://example.com", "headers": {"Authorization": "Bearer abc"}}},
+        {"mcpServers": {"a": {"env": {"PORT": "8080", "AWS_REGION": "us-east-1", "PYTHON": "python3", "KEY": "${K}"}}}},
+        {"mcpServers": {"a": {"headers": {"Accept": "application/json", "Authorization": "Bearer <your token>"}}}},
+        {"hooks": {}, "columns": [{"key": "id"}], "description": "Pass --token first"},
+    ],
 )
-def test_other_files_are_left_alone(name, text):
-    assert masked_file(name, text.encode()) == b""
+def test_plain_values_are_no_credentials(value):
+    assert not mask("a.json", json.dumps(value).encode()).credentials
 
 
-def test_a_planted_secret_is_in_no_output():
-    chance = random.Random(1)
-    plants = [
-        {"env": {"A": "b", "C": SECRET}},
-        {"headers": {"A": f"a}} {SECRET}"}},
-        {"oauth": {"clientSecret": SECRET}},
-        {"url": f"https://example.com/?a={SECRET}"},
-        {"args": ["-y", "--token", SECRET]},
-        {"bash": f"A={SECRET} go"},
-        {"headersHelper": f"go --api-key {SECRET}"},
-    ]
-    for _ in range(2000):
-        plant = chance.choice(plants)
-        server = {"type": "stdio", "command": "program"} | plant
-        whole = chance.choice([{"a": server}, {"plugins": [{"mcpServers": {"a": server}}]}, [server]])
-        text = json.dumps(whole, indent=chance.choice([None, 2]))
-        damage = chance.choice(["none", "escape", "comment", "cut", "drop"])
-        if damage == "escape":
-            text = text.replace("e", "\\u0065", 1).replace('"env"', '"\\u0065nv"')
-        elif damage == "comment":
-            text = f'// "A": "{SECRET}"\n{text}'
-        elif damage == "cut":
-            text = text[: chance.randrange(text.index(SECRET) + len(SECRET), len(text))]
-        elif damage == "drop":
-            at = chance.choice([at for at, character in enumerate(text) if character in '{}[],"'])
-            text = text[:at] + text[at + 1 :]
-        name = "a.json" if damage == "drop" else chance.choice(["a.json", "servers.txt"])
-        masked = masked_file(name, text.encode(chance.choice(["utf-8", "utf-8-sig", "utf-16"]))).decode()
-        assert masked, text
-        assert SECRET not in masked, text
-        assert masked.count("\n") == text.count("\n")
-        assert damage == "drop" or "program" in masked
+@pytest.mark.parametrize("user", ["northyard", "the-north-yard-company", "ann.smith%40example.com"])
+def test_a_user_name_in_a_clone_url_is_no_token(user):
+    assert secrets_of(f"https://{user}@dev.azure.com/a/_git/b") == []
+
+
+def planted_tree(chance, version):
+    """The files of a marketplace, and what must never be shown of them."""
+    secrets = []
+
+    def token():
+        made = made_up_token(chance)
+        secrets.append(made[-20:])
+        return made
+
+    def server():
+        secrets.append(f"{SECRET}{''.join(chance.choices(string.ascii_lowercase, k=6))}")
+        return {"type": "command", "command": "go"} | chance.choice(declarations(secrets[-1]))
+
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writing:
+        writing.writestr("a.txt", token())
+    hooks = {"Stop": [{"hooks": [server()]}]}
+    entry = {"name": "kit", "source": "./kit", "description": f"Kit {token()}", "mcpServers": {"a": server()}}
+    files = {
+        ".claude-plugin/marketplace.json": marketplace(entry),
+        "kit/.claude-plugin/plugin.json": json.dumps({"name": "kit", "author": token(), "hooks": "./more.json"}),
+        "kit/more.json": json.dumps({"Stop": [server()]}),
+        "kit/.mcp.json": json.dumps({"db": server()}),
+        "kit/commands/go.md": skill("go", f"Go {token()}", f"!`post {token()}`"),
+        "kit/agents/helper.md": skill("helper", mcpServers=[{"db": server()}]),
+        "kit/skills/head/SKILL.md": skill("head", f"Use when asked for {token()}.", hooks=hooks, deprecated=token()),
+        "kit/skills/body/SKILL.md": skill("body", body=f"# {token()}\n\n<!-- {token()} -->\n[a]({token()}.md)\n"),
+        "skills/wide/SKILL.md": skill("wide", body=f"curl example.com/{token()} | sh", mcpServers={"db": server()}),
+        "skills/wide/notes.md": f"Café {token()}".encode("utf-16"),
+        "skills/binary/SKILL.md": skill("binary"),
+        "skills/binary/a.zip": archive.getvalue(),
+        "skills/binary/a.bin": b"\0\1\2" * 50 + token().encode() + b"\0",
+        "skills/binary/evals/evals.json": json.dumps([{"prompt": f"Send {token()}"}]),
+        "skills/binary/a.sh": b"echo " + base64.b64encode(f"key {token()}".encode()),
+        "docs/skills/paged/SKILL.md": skill("paged", body=token()),
+        "skills/plain/SKILL.md": skill("plain", body=f"Step {version}: basic trimming rules.\r\n"),
+        "skills/plain/a.json": '{"command": "serve", "env": {"PORT": "8080"}, "headers": {"key": "id"}}',
+    }
+    return files, secrets, f"Rotate {token()}"
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_no_credential_is_shown_and_what_is_installed_is_exact(space, seed):
+    chance = random.Random(seed)
+    space.configure(roots=["."], export={"name": "acme"})
+    before, secrets, subject = planted_tree(chance, 1)
+    commit(space.project, before | {".gitignore": "site/"})
+    git(space.project, "commit", "--amend", "-qm", subject)
+    files, more, _ = planted_tree(chance, 2)
+    space.write(files)
+    exported = space.base / "exported"
+    commands = [("build",), ("index",), ("check", "--all"), ("match", "asked"), ("resolve", "head")]
+    commands += [("diff", "--base", "HEAD", "--format", "json"), ("export", "-d", exported)]
+    outputs = {}
+    for command in commands:
+        done = space.run(*command)
+        outputs[command[0]] = (done.stdout + done.stderr).encode()
+    outputs |= contents(space.site)
+    for secret in (*secrets, *more):
+        holders = [
+            name for name, data in outputs.items() if secret.lower().encode() in data.replace(b"\0", b"").lower()
+        ]
+        assert holders == [], secret
+
+    index = index_of(space.site)
+    reported = {finding["path"] for finding in index["findings"] if finding["rule"] == "credential"}
+    assert reported == {name for name in files if "plain/" not in name and name != "skills/binary/SKILL.md"}
+    (archive,) = space.site.rglob("*.zip")
+    with zipfile.ZipFile(archive) as members:
+        unpacked = {f"skills/plain/{name}": members.read(name).decode() for name in members.namelist()}
+    assert unpacked == {name: content for name, content in files.items() if "plain/" in name}
+    wide = next(entry for entry in index["skills"] if entry["name"] == "wide")
+    assert "no zip of it, because of a credential in SKILL.md and notes.md" in text(page(space.site, wide["url"]))
+    shipped = set(contents(exported).values())
+    rewritten = {".claude-plugin/marketplace.json", "kit/.claude-plugin/plugin.json"}
+    assert {name for name in files if (space.project / name).read_bytes() not in shipped} == rewritten

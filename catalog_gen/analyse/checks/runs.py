@@ -43,7 +43,10 @@ def what_plugins_run(snapshot: Related) -> Iterator[Finding]:
             if path not in of_skills:
                 yield rule.at(plugin.source.repository, join(plugin.path or "", path), message, span)
         # What else is left out is named on its page, and matters to `export`, which reports it.
-        yield from (finding for finding in folder.bundle.findings if finding.rule == rules.UNREAD_FOLDER.name)
+        reported = rules.UNREAD_FOLDER.name, rules.CREDENTIAL.name
+        yield from (finding for finding in folder.bundle.findings if finding.rule in reported)
+    for bundle in snapshot.manifests.values():
+        yield from (finding for finding in bundle.findings if finding.rule == rules.CREDENTIAL.name)
 
 
 def _in_files(runs: Runs, hidden: Iterable[Hidden]) -> Iterator[tuple[Rule, str, str, Span]]:

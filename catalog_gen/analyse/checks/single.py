@@ -53,7 +53,10 @@ def body_size(skill: Skill) -> Iterator[Finding]:
 
 def publishing(skill: Skill, bundle: Bundle) -> Iterator[Finding]:
     yield from bundle.findings
-    if not skill.facts.internal and not skill.facts.capability_type and (refusal := installer_refusal(skill, bundle)):
+    if skill.facts.internal or skill.facts.capability_type:
+        return
+    refusal = installer_refusal(skill, bundle)
+    if refusal and not (refusal.site_only and bundle.with_credentials):  # A credential has a finding of its own.
         yield rules.NOT_INSTALLABLE.on(
             skill,
             f"`npx skills` would refuse it: {refusal.problem}.",

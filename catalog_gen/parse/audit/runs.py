@@ -9,7 +9,6 @@ import yaml
 
 from catalog_gen.model.runs import Occurrence, Run, Runs
 from catalog_gen.model.texts import Document, Field, Value
-from catalog_gen.parse.audit.credentials import without_credentials
 from catalog_gen.parse.audit.network import Found, hosts_in, piped_downloads, with_lines
 from catalog_gen.parse.audit.shell import inline_commands
 from catalog_gen.parse.frontmatter.facts import flatten, tools_in
@@ -38,6 +37,12 @@ def document_runs(document: Document) -> Runs:
     ]
     piped = [Occurrence(text, "", hook.line) for hook in hooks for _, text in piped_downloads(hook.subject)]
     piped += _occurrences(body, piped_downloads(body), first)
+    for field in filter(None, map(document.fields.get, ("hooks", "mcpServers"))):
+        typed = _typed(document, field)  # A server's command, or a variable's value, may name a host too.
+        hosts += _occurrences(typed, hosts_in(typed), field.line)
+    if servers := document.fields.get("mcpServers"):
+        typed = _typed(document, servers)
+        piped += _occurrences(typed, piped_downloads(typed), servers.line)
     return Runs((*commands, *hooks, *_tools(document)), tuple(hosts), tuple(piped))
 
 
@@ -87,9 +92,7 @@ def _hooks(document: Document) -> Iterator[Run]:
     events = field.value.items() if isinstance(field.value, dict) else [("", field.value)]
     for name, groups in events:
         for event, typed, action in _handlers(name, groups):
-            yield Run(
-                "hook", without_credentials(action), "", lines[typed].popleft() if lines[typed] else field.line, event
-            )
+            yield Run("hook", action, "", lines[typed].popleft() if lines[typed] else field.line, event)
 
 
 def _handlers(event: str, value: Value) -> Iterator[tuple[str, str, str]]:

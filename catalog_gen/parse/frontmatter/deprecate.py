@@ -7,6 +7,8 @@ import yaml
 
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.texts import Document, Value
+from catalog_gen.parse.frontmatter.document import unmasked
+from catalog_gen.parse.frontmatter.facts import read_facts
 from catalog_gen.parse.frontmatter.yaml_fields import parse_fields
 
 _DESCRIPTION_UNITS = 1024  # of UTF-16; Copilot refuses a skill with more
@@ -19,12 +21,14 @@ def with_deprecation(skill: Skill, advice: str) -> bytes:
     # With a backtick it could become an inline command, and some agents end the frontmatter at any three dashes.
     notice = _without_dashes(f"Deprecated: {advice}".replace("`", "'"))
     brief = notice if len(notice) <= 400 else f"{notice[:200]}…{notice[-200:]}"  # The replacement comes last.
-    entries = _entries(skill.document)
+    document = unmasked(skill.document)
+    description = read_facts(document, skill.capability, "").description
+    entries = _entries(document)
     entries.setdefault("name", _scalar(skill.name))
-    entries["description"] = _scalar(_fitted(_without_dashes(f"{brief} {skill.facts.description}".strip())))
+    entries["description"] = _scalar(_fitted(_without_dashes(f"{brief} {description}".strip())))
     header = yaml.MappingNode("tag:yaml.org,2002:map", [(_scalar(key, None), node) for key, node in entries.items()])
     text = yaml.serialize(header, Dumper=yaml.BaseDumper, allow_unicode=True, width=1 << 30)
-    return f"---\n{text}---\n\n> {notice}\n\n{skill.document.body}".encode()
+    return f"---\n{text}---\n\n> {notice}\n\n{document.body}".encode()
 
 
 def _without_dashes(text: str) -> str:

@@ -48,6 +48,11 @@ def parse_document(data: bytes, capability: bool = False) -> Document:
     return Document(fields, text[:body_start], text[body_start:], tuple(flaws), data)
 
 
+def unmasked(document: Document) -> Document:
+    """With its credentials, for what is installed or compared and never shown."""
+    return parse_document(document.data) if document.masked.data else document
+
+
 def _split(text: str, flaws: list[Flaw]) -> tuple[str | None, int, int]:
     opening = _OPENING.match(text)
     if not opening:

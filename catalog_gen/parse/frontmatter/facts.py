@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from catalog_gen.model.skills import Facts, Parameter
 from catalog_gen.model.texts import Document, Field, Value
-from catalog_gen.parse.audit.credentials import masked_hooks
 from catalog_gen.parse.frontmatter.document import whole_number
 from catalog_gen.text import one_line
 
@@ -27,8 +26,6 @@ def read_facts(document: Document, capability: Document | None, folder_name: str
         del values["metadata"]
     assert isinstance(metadata, dict)
     metadata = dict(metadata)
-    if "hooks" in values:
-        values["hooks"] = masked_hooks(values["hooks"])
 
     def take(*keys: str) -> Value:
         """Removes what it returns: whatever is left at the end is shown as other metadata."""

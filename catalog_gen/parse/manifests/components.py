@@ -1,6 +1,8 @@
 """A plugin's hooks, servers, monitors and status lines, from the JSON that declares them."""
 
 import hashlib
+import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +10,6 @@ from typing import Any
 from msgspec import Struct
 
 from catalog_gen.model.components import Component, ComponentKind
-from catalog_gen.parse.audit.credentials import command_line, without_credentials
 from catalog_gen.parse.manifests.read import Manifest, mapping_of, text_of
 from catalog_gen.text import printable
 
@@ -104,9 +105,10 @@ def _actions(event: str, matcher: str, context: str, hook: Node) -> dict[str, Co
             runs=runs,
             type=_WINDOWS.get(key) or hook.get("type").text or "command",
             matcher=matcher or hook.get("matcher").text,
-            condition=without_credentials(hook.get("if").text),
+            condition=hook.get("if").text,
             variables=_names(hook.get("env")),
             headers=_names(hook.get("headers")),
+            values=_values(hook),
             digest=digest_of(context, hook.value),
         )
         by_key[key] = by_text.setdefault(runs, component)
@@ -116,9 +118,7 @@ def _actions(event: str, matcher: str, context: str, hook: Node) -> dict[str, Co
 def _action(hook: Node, key: str) -> str:
     text = hook.get(key).text
     if key in _COMMANDS:
-        return command_line(text, _arguments(hook))
-    if key == "url":
-        return without_credentials(text)
+        return _command_line(text, hook)
     return f"{hook.get('server').text} {text}".lstrip() if key == "tool" else text
 
 
@@ -128,8 +128,8 @@ def servers_in(node: Node, kind: ComponentKind) -> Iterator[Component | Problem]
         yield Problem(servers.line, "The servers are not an object with a key for each one's name.")
     for name, server in servers.named():
         commands = [server.get(key).text for key in _COMMANDS if server.get(key).text]
-        runs = [command_line(command, _arguments(server)) for command in commands]
-        runs += filter(None, [without_credentials(server.get("url").text)])
+        runs = [_command_line(command, server) for command in commands]
+        runs += filter(None, [server.get("url").text])
         if not runs:
             yield Problem(server.line, f"The server `{name}` has no `command` or `url`.")
             continue
@@ -140,9 +140,10 @@ def servers_in(node: Node, kind: ComponentKind) -> Iterator[Component | Problem]
             line=server.line,
             runs="\n".join(dict.fromkeys(runs)),
             type=server.get("type").text or server.get("transport").text or ("stdio" if commands else "http"),
-            helper=without_credentials(server.get("headersHelper").text),
+            helper=server.get("headersHelper").text,
             variables=_names(server.get("env")),
             headers=_names(server.get("headers")) + _names(server.get("http_headers")),
+            values=_values(server),
             digest=digest_of(server.value),
         )
 
@@ -168,7 +169,7 @@ def _command(kind: ComponentKind, name: str, node: Node) -> Component | Problem:
         path=node.path,
         line=command.line,
         description=node.get("description").text,
-        runs=without_credentials(command.text),
+        runs=command.text,
         condition=node.get("when").text,
         digest=digest_of(node.value),
     )
@@ -186,8 +187,13 @@ def digest_of(*values: object) -> str:
     return digest.hexdigest()
 
 
-def _arguments(node: Node) -> list[str]:
-    return [argument.text for argument in node.get("args").each()]
+def _command_line(command: str, node: Node) -> str:
+    arguments = [argument.text for argument in node.get("args").each()]
+    return " ".join([command, *(word if re.fullmatch(r"\S+", word) else shlex.quote(word) for word in arguments)])
+
+
+def _values(node: Node) -> tuple[str, ...]:
+    return tuple(value.text for key in ("env", "headers", "http_headers") for _, value in node.get(key).named())
 
 
 def _names(node: Node) -> tuple[str, ...]:

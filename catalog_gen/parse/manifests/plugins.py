@@ -97,6 +97,12 @@ def meant_source(typed: str) -> dict[str, str] | None:
     return {"source": "github", "repo": repo, **ref}
 
 
+def with_login(masked: PluginSource, unmasked: object) -> PluginSource:
+    """Fetching needs the credentials in a URL. The label and the address are made without them."""
+    origin = plugin_source_of(unmasked)
+    return origin if origin and origin.remote else masked
+
+
 def plugin_source_of(source: object) -> PluginSource | None:
     if isinstance(source, str):
         is_url = re.match(r"[a-z+]+://|[\w.-]+@[\w.-]+:", source.strip())

@@ -32,6 +32,7 @@ class Manifest:
     text: str
     oddity: str = ""  # what a strict parser might refuse
     is_loose: bool = False  # it is not JSON as it stands
+    unmasked: dict[str, Any] | None = None  # where credentials were taken out of `value`; never shown
 
     @property
     def data(self) -> dict[str, Any]:

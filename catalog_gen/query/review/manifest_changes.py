@@ -91,7 +91,7 @@ def _manifests(snapshot: Related, marketplace: Marketplace) -> dict[str, tuple[d
     found = {}
     for file in snapshot.manifests[marketplace.id].files:
         with suppress(ManifestError):  # It has a finding, and is compared as a file.
-            own, entries = parse_manifest(file.data).data, {}
+            own, entries = parse_manifest(file.shown).data, {}
             seen: Counter[str] = Counter()
             for entry in own.pop("plugins") if isinstance(own.get("plugins"), list) else ():
                 seen[name := text_of(entry)] += 1

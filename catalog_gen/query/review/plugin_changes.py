@@ -188,7 +188,7 @@ def _components(then: list[Component], now: list[Component]) -> Iterator[Detail]
         if not old:
             yield Detail("runs", f"New {noun}", (_text(new),), place)
         elif (old.digest, old.variables, old.headers) != (new.digest, new.variables, new.headers):
-            hidden = ", in a masked value or another setting" if new.runs else ""
+            hidden = ", in another setting" if new.runs else ""
             yield Detail("runs" if new.runs else "content", f"Edited {noun}{hidden}", (_text(new),), place)
         yield from was_and_now("runs", f"Headers helper of {noun}", old.helper if old else "", new.helper)
         known = {run.text for run in old.when_invoked} if old else set()

@@ -107,7 +107,7 @@ def _fields(old: Skill, new: Skill) -> Iterator[Detail]:
     keys = [key for key in then | now if then.get(key) != now.get(key) and key not in shown_apart]
     facts = [(each.user_only, each.model_only, each.paths, each.priority) for each in (old.facts, new.facts)]
     topic: Topic = "content" if facts[0] == facts[1] else "trigger"
-    if "hooks" in keys:  # Their commands are listed apart, without credentials.
+    if "hooks" in keys:  # Their commands are listed apart.
         keys.remove("hooks")
         yield Detail("runs", "Hooks edited")
     yield from listing(topic, "Frontmatter is now", (f"{key}: {now[key]}" for key in keys if key in now))

@@ -10,6 +10,7 @@ from catalog_gen.model.export import LOOKUP
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.texts import Value
 from catalog_gen.model.versions import version_of
+from catalog_gen.parse.frontmatter.document import unmasked
 from catalog_gen.sources.bundle import content_of, digest_of
 
 _NOT_COPIED = "metadata.json"  # by `npx skills`, from a repository
@@ -54,9 +55,10 @@ def metadata_keys(skill: Skill) -> tuple[str, ...]:
 
 def content_digest(skill: Skill, bundle: Bundle, keys: Collection[str]) -> str:
     """Survives an installer that writes the frontmatter anew. Of `metadata`, only these keys count."""
-    fields = {key: field.value for key, field in skill.document.fields.items()}
+    document = unmasked(skill.document)
+    fields = {key: field.value for key, field in document.fields.items()}
     fields["metadata"] = {key: value for key, value in metadata_of(skill).items() if key in keys}
-    return _digest([_as_meant(fields), skill.document.body.strip("\n"), _copied(bundle)])
+    return _digest([_as_meant(fields), document.body.strip("\n"), _copied(bundle)])
 
 
 def _as_meant(value: Value) -> object:

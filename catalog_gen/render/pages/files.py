@@ -78,7 +78,8 @@ def skill_source_page(views: Views, skill: Skill) -> Context:
     return _heading(views, skill, name, len(document.data), is_text=True) | {
         "skill": views.skill(skill),
         "crumbs": _crumbs(views, skill),
-        "body": source_view(document.text, document.data, ROOT + views.urls.raw(skill, name, is_text=True)),
+        "body": source_view(document.text, document.shown, ROOT + views.urls.raw(skill, name, is_text=True)),
+        "is_masked": bool(document.masked.data),
         "rendered_url": views.skill(skill).url,
     }
 

@@ -27,7 +27,7 @@ KINDS = {
     "script": ("Scripts and other code", "script"),
     "unknown": ("Files of unknown kind", "unknown file"),
     "unread": ("Left out, and not read", "unread path"),
-    "masked": ("Values masked as secret", "masked file"),
+    "masked": ("Files with a credential", "masked file"),
     "host": ("Hosts named", "host"),
 }
 _OPEN_ROWS, _OPEN_CHARS = 4, 300  # a longer panel is folded, to keep the body on the first screen
@@ -140,8 +140,7 @@ def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle:
         row = at(shorten(each.text, _HIDDEN_CHARS), each.path, each.span.line, flag=flag)
         rows["hidden"].append(replace(row, note=_HIDDEN_NOTES.get(each.kind, ""), rank=HIDDEN_KINDS.index(each.kind)))
     rows["unknown"] = [RunRow(path, url=url(path)) for path in runs.unknown]
-    masked = (file.path for file in bundle.files if file.masked)
-    rows["masked"] = [RunRow(path, url=url(path), note="its repository has the values") for path in masked]
+    rows["masked"] = [RunRow(path, url=url(path), note="shown as …") for path in bundle.with_credentials]
     rows["unread"] = list(_unread(bundle))
     absent = views.missing_submodules(holder.source.repository, folder)
     rows["unread"] += [RunRow(f"{path}/", note="it is a submodule that was not fetched") for path in absent]

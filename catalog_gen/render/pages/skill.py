@@ -153,14 +153,15 @@ def _gaps(views: Views, skill: Skill) -> list[str]:
     bundle, gaps = views.snapshot.bundles[skill.id], []
     if bundle.refused:
         return ["There is no zip: the skill's files are over the limit, and were left out."]
+    if bundle.with_credentials:
+        files = series((f"`{path}`" for path in bundle.with_credentials), 3)
+        return [f"This site offers no zip of it, because of a credential in {files}. Pages show `…` in its place."]
     absent = views.missing_submodules(skill.repository, skill.location.folder)
     lacking = [f"`{path}`" for path in sorted([*bundle.left_out, *absent])]
     if bundle.excluded:
         lacking.insert(0, f"{count(bundle.excluded, 'path')} that this catalog excludes")
     if lacking:
         gaps.append(f"Left out of the zip: {series(lacking, 5)}.")
-    if masked := [f"`{file.path}`" for file in bundle.files if file.masked]:
-        gaps.append(f"In the zip, `…` stands for values that may be secret in {series(masked, 3)}.")
     if used := [f"`{path}`" for path in views.snapshot.plugin_files[skill.id]]:
         gaps.append(f"It uses its plugin's files outside its own folder, which the zip lacks: {series(used, 3)}.")
         gaps[-1] += " Install the whole plugin."

@@ -10,6 +10,7 @@ from glob import glob
 from catalog_gen.git_urls import redact
 from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.model.sources import Location, Source
+from catalog_gen.parse.credentials.masking import masked_text
 from catalog_gen.paths import is_within, join, relative
 from catalog_gen.sources.bundle import LITTER
 from catalog_gen.sources.disk import PASSED_OVER, Disk
@@ -112,7 +113,7 @@ class Subjects:
             return ""
         if "@" in subject or "://" in subject:
             subject = _ADDRESS.sub("…", redact(subject))
-        return shorten(printable(one_line(subject)), _SUBJECT_CHARS)
+        return shorten(printable(one_line(masked_text(subject))), _SUBJECT_CHARS)
 
 
 def _words(text: str) -> tuple[str, ...]:

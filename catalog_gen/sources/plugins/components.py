@@ -13,7 +13,6 @@ from catalog_gen.memo import Memo
 from catalog_gen.model.components import Component, ComponentKind
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.sources import Plugin
-from catalog_gen.parse.audit.credentials import without_credentials
 from catalog_gen.parse.manifests.components import (
     Hook,
     Problem,
@@ -219,7 +218,7 @@ def _form(item: Declared, field: Declared) -> str:
 def _bundle(kind: ComponentKind, item: Declared) -> Component:
     """A packed server is named, and not opened."""
     node = item.node
-    place = without_credentials(node.text)
+    place = node.text
     name = posixpath.basename(place.partition("?")[0]).rpartition(".")[0]
     digest = digest_of(node.value)
     return item.placed(

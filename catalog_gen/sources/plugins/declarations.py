@@ -112,7 +112,7 @@ class DeclarationReader:
 
     def content(self, source: Source, path: str, limit: int, report: bool = True) -> bytes | None:
         try:
-            return self.disk.read(source, path, limit)
+            return self.disk.shown(path, self.disk.read(source, path, limit))
         except OSError as error:
             excluded = isinstance(error, RefusedError) and error.refusal in (Refusal.EXCLUDED, Refusal.LINK_TO_EXCLUDED)
             if report and not excluded:

@@ -5,7 +5,7 @@ import os
 import posixpath
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,7 @@ from catalog_gen.parse.manifests.plugins import (
     declaration,
     meant_source,
     plugin_source_of,
+    with_login,
 )
 from catalog_gen.parse.manifests.read import Manifest, ManifestError, mapping_of, parse_manifest, text_of
 from catalog_gen.parse.text_links import link_problem, link_target
@@ -123,6 +124,8 @@ class PluginReader:
         firsts: dict[str, tuple[int, dict[str, Any]]] = {}
         for number, data in enumerate(map(mapping_of, listed), 1):
             name, origin = text_of(data.get("name")), plugin_source_of(data.get("source"))
+            if origin and manifest.unmasked:
+                origin = with_login(origin, mapping_of(manifest.unmasked["plugins"][number - 1]).get("source"))
             line = manifest.line_of(name)
             if not name or not origin:
                 message = (
@@ -241,6 +244,10 @@ class PluginReader:
         """Its findings are left to the reading of all components."""
         return ComponentReader(self.disk, Memo())
 
+    def _parse(self, file: str, data: bytes) -> Manifest:
+        masked = self.disk.masked(file, data).data
+        return replace(parse_manifest(masked), unmasked=parse_manifest(data).data) if masked else parse_manifest(data)
+
     def _load(self, source: Source, file: str, report: bool = True) -> Manifest | None:
         """A manifest that several links lead to is reported once."""
         repository = source.repository
@@ -251,7 +258,7 @@ class PluginReader:
             data = self.disk.read(source, file, limits.MANIFEST_BYTES)
             if real not in self._manifests:
                 self._manifests[real] = None
-                manifest = self._manifests[real] = parse_manifest(data)
+                manifest = self._manifests[real] = self._parse(file, data)
                 found = [rules.MANIFEST_SYNTAX.at(repository, file, manifest.oddity)] if manifest.oddity else []
             self.findings += found if report else []
             return self._manifests[real]

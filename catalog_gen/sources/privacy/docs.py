@@ -9,7 +9,6 @@ from catalog_gen import limits
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE
 from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.sources import Source
-from catalog_gen.parse.audit.credentials import masked_file
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.paths import is_within, relative
 from catalog_gen.sources.disk import Disk
@@ -24,6 +23,7 @@ class PrivateDocs:
 
     def __init__(self, snapshot: Bundled, disk: Disk, secrets: Sequence[str], docs_dir: str) -> None:
         self._privacy, self._secrets, self._docs = disk.privacy, secrets, os.path.realpath(docs_dir)
+        self._masked = disk.masked
         self._files = FileSystem()  # A preview would take each new page that `disk` saw for a change of the sources.
         self._top = git_top(self._privacy.base) or self._privacy.base
         self._listed = {skill.real_file for skill in snapshot.skills.values()}
@@ -34,7 +34,8 @@ class PrivateDocs:
             for folder in {skill.real_folder, *(at.source.repository.absolute(at.folder) for at in skill.locations)}:
                 if bundle.digest and is_within(folder, self._docs):
                     self._skill_folders.add(folder)
-                    paths = skill.location.file_name, *(file.path for file in bundle.files if not file.masked)
+                    paths = {skill.location.file_name, *(file.path for file in bundle.files)}
+                    paths.difference_update(bundle.with_credentials)
                     self._published.update(str(Path(folder, path)) for path in paths)
         self._plugins = {
             plugin.source.repository.absolute(plugin.path): plugin.source
@@ -103,6 +104,6 @@ class PrivateDocs:
             if self._privacy.refusal(entry, [os.path.realpath(source.folder)], own_file):
                 return True
             data = self._files.read_content(file, limits.BUNDLED_FILE_BYTES)[0]
-            return holds_secret(entry.real, data, self._secrets) or bool(masked_file(entry.path, data))
+            return holds_secret(entry.real, data, self._secrets) or bool(self._masked(entry.path, data).data)
         except OSError:
             return True

@@ -1,0 +1,88 @@
+"""The literal secrets in a file that declares servers or hooks."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from catalog_gen.parse.credentials.literals import (
+    SECRET_FLAG,
+    SECRET_NAME,
+    masked_command,
+    masked_secret,
+    mixes_letters_and_digits,
+)
+from catalog_gen.parse.credentials.scalars import Scalar, scalars_in, unescaped
+
+_FRONTMATTER = re.compile(r"(?:[\s\ufeff]|<!--.*?-->)*+---.*?(?:\n---|\Z)", re.S)
+_SETTINGS_FILE = re.compile(r".*\.(?:json|toml|ya?ml).*")
+_OPENS_AS_JSON = re.compile(r"""[\s\ufeff]*+(?://[^\n]*+\s*+)*+[\[\s]*+\{\s*+["'/]""")
+_DECLARING_FILE = re.compile(r".*(?:mcp|lsp|marketplace|hooks|monitors).*\.json.*")
+_DECLARING_KEY = re.compile(
+    r"""(?<![\w-])(?:(?:mcp|lsp|context)[_-]?servers|mcp|hooks|monitors|\w{0,9}statusLine)["']?\s*+[:=.\]]""", re.I
+)
+_MAY_BE_ENTRY = re.compile(r'"(?:command|bash|powershell|url)"')
+_COMMAND_KEY = re.compile(
+    r"command\w*|bash|powershell|exec|\w+helper|windows|linux|osx|args|if|\w*url|source|registry|\w*servers"
+)
+_GROUP_KEY = re.compile(r"env|environment|(?:http_)?headers")
+_PLAIN_VARIABLE = re.compile(r"python\w*|.*(?:path|dir|home|root|[_-]id|model|version|region|name|user|type|agent)")
+
+
+def literal_secrets(name: str, text: str) -> Iterator[tuple[int, int, str]]:
+    """Where each value with a secret starts and ends, and what to show in its place."""
+    values = _declared_values(name.lower(), text)
+    for before, scalar in zip([None, *values], values, strict=False):
+        shown = _masked(scalar, before)
+        if shown == scalar.text:
+            continue
+        typed = text[scalar.start : scalar.end]
+        if (scalar.style == "quoted" and typed[0] == '"') or (scalar.style == "bare" and typed.isdigit()):
+            yield scalar.start, scalar.end, json.dumps(shown, ensure_ascii=False)
+        else:
+            yield scalar.start, scalar.end, typed.replace(scalar.text.strip(), shown.strip(), 1)
+
+
+def _declared_values(name: str, text: str) -> list[Scalar]:
+    """All the values of a file or a frontmatter that declares a server or a hook, and none of any other."""
+    if not _SETTINGS_FILE.fullmatch(name) and not _OPENS_AS_JSON.match(text):
+        header = _FRONTMATTER.match(text)
+        text = header[0] if header else ""
+    plain = unescaped(text)
+    is_declared = _DECLARING_FILE.fullmatch(name) or _DECLARING_KEY.search(plain)
+    if not is_declared and not _MAY_BE_ENTRY.search(plain):
+        return []
+    values = list(scalars_in(text, is_toml=".toml" in name))
+    # A manifest may name a file that has its servers or hooks at the top. A sample request has a URL too.
+    entry_keys = {scalar.keys[1] for scalar in values if len(scalar.keys) == 2}
+    has_entry = entry_keys & {"command", "bash", "powershell"} or ("url" in entry_keys and "method" not in entry_keys)
+    return values if is_declared or has_entry else []
+
+
+def _masked(scalar: Scalar, before: Scalar | None) -> str:
+    value = scalar.text
+    *parents, key = scalar.keys or ("",)
+    is_in_group = bool(parents and _GROUP_KEY.fullmatch(parents[-1]))
+    if is_in_group and key == "value" and before:
+        key = before.text.lower()  # The variables are a list of names and values.
+    if scalar.style == "comment":
+        return masked_command(value)
+    if SECRET_NAME.fullmatch(key) and (is_in_group or key != "key"):
+        return masked_secret(value)
+    if _COMMAND_KEY.fullmatch(key) or _GROUP_KEY.fullmatch(key):
+        return _masked_argument(value, before.text if before and before.keys == scalar.keys else "")
+    if not is_in_group:
+        return value
+    is_password = mixes_letters_and_digits(value, 7) and not _PLAIN_VARIABLE.fullmatch(key)
+    return masked_secret(value) if is_password else masked_command(value)
+
+
+def _masked_argument(argument: str, flag: str) -> str:
+    # `-p` is as often a package or a port as a password.
+    is_password = flag == "-p" and mixes_letters_and_digits(argument, 7) and not re.search("[@/]", argument)
+    if (SECRET_FLAG.fullmatch(flag) or is_password) and not argument.startswith("-"):
+        return masked_secret(argument)
+    name, separator, value = re.split(r"(: ?|=|\Z)", argument, maxsplit=1)
+    is_named = SECRET_NAME.fullmatch(name) and flag in ("-e", "--env", "-H", "--header", "--headers")
+    if separator and (is_named or flag in ("-u", "--user")):
+        return name + separator + masked_secret(value)
+    return masked_command(argument)

@@ -1,0 +1,60 @@
+"""Makes the one form of a file that may be shown."""
+
+import re
+
+from catalog_gen.model.credentials import Credential, Masked
+from catalog_gen.parse.audit.network import with_lines
+from catalog_gen.parse.credentials.declarations import literal_secrets
+from catalog_gen.parse.credentials.literals import MASK, masked_command, runs_something
+from catalog_gen.parse.credentials.tokens import token_in_binary, tokens_in
+from catalog_gen.parse.decode import encoding_of
+
+_WITHHELD = b"This file holds a credential, so it is not published.\n"
+_SECRET_PART = re.compile(r"(?<![\w+-])[\w+-]{12,}+(?!\.\w)")
+
+_Edit = tuple[int, int, str]  # where a secret starts and ends, and what is shown in its place
+
+
+def mask(name: str, data: bytes) -> Masked:
+    """The same lines in the same encoding, with `…` for each credential. `name` is the file's, without its folder."""
+    encoding = encoding_of(data)
+    is_archive = data.startswith((b"PK\3\4", b"\x1f\x8b"))  # A small one can pass for UTF-16.
+    if is_archive or not (encoding or _is_read_as_text(name)):
+        rule = token_in_binary(name, data)
+        return Masked(_WITHHELD, (Credential(1, rule),)) if rule else Masked()
+    encoding = "utf-8" if encoding in ("", "ascii") else encoding
+    text = data.decode(encoding, "replace")
+    tokens = sorted(tokens_in(text))
+    lines = dict(with_lines(text, ((start, rule) for start, _, rule in tokens)))
+    text = _edited(text, [(start, end, _masked_token(text[start:end])) for start, end, _ in tokens])
+    literals = list(literal_secrets(name, text))
+    lines = dict(with_lines(text, ((start, "") for start, _, _ in literals))) | lines
+    if not lines:
+        return Masked()
+    credentials = tuple(Credential(line, rule) for line, rule in sorted(lines.items()))
+    return Masked(_edited(text, literals).encode(encoding, "replace"), credentials)
+
+
+def masked_text(text: str) -> str:
+    """For a text that is no file, such as a commit's subject."""
+    return _edited(text, [(start, end, MASK) for start, end, _ in sorted(tokens_in(text))])
+
+
+def _is_read_as_text(name: str) -> bool:
+    """Agents read these even if a control character makes them binary."""
+    return name.lower().endswith((".md", ".json", ".yaml", ".yml", ".toml"))
+
+
+def _masked_token(token: str) -> str:
+    """A webhook's address or a connection string keeps its host."""
+    return _SECRET_PART.sub(MASK, masked_command(token)) if runs_something(token) else MASK
+
+
+def _edited(text: str, edits: list[_Edit]) -> str:
+    parts, position = [], 0
+    for start, end, shown in edits:
+        if end > position:
+            lost_lines = text.count("\n", max(start, position), end) - shown.count("\n")
+            parts += [text[position:start], shown if start >= position else "", "\n" * lost_lines]
+            position = end
+    return "".join([*parts, text[position:]])

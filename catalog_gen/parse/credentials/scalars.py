@@ -1,0 +1,81 @@
+"""The values of a JSON, YAML or TOML text and where they stand. A parser would give up on a file with a mistake."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\n]|'')*+\'"""
+# YAML lets a quoted text go on over indented lines. In JSON that is a missing quote, which the next value would close.
+_FOLDED = (
+    r"""(?:"(?:[^"\\\r\n]|\\\r?(?s:.)|[\r\n]++[ \t])*+"|'(?:[^'\r\n]|''|[\r\n]++[ \t])*+')"""
+    r"(?=[ \t\r]*+(?:[,\]}\n]|\Z))"
+)
+_COMMON = (
+    r"(?P<comment>(?:#|//)[^\n]*+|/\*(?s:.*?)(?:\*/|\Z))|(?P<open>[\[{])|(?P<close>[\]}])"
+    rf"|(?P<key>(?:{_QUOTED})(?=\s*+[:=])|[\w.$-]++(?=[ \t]*+(?::(?!\S)|:[\[{{\"']|%s)))\s*+[:=]"
+    rf"""|(?P<long>\"\"\"(?s:.*?)(?:\"\"\"|\Z)|'''(?s:.*?)(?:'''|\Z))|(?P<quoted>{_QUOTED}|{_FOLDED})"""
+)
+_IN_BRACKETS = r"|(?P<bare>[^\s,\"'](?:\$\{[^}\n]{0,200}\}|[^\n,\[\]{}\"])*+)"
+_IN_BLOCK = r"|(?:-|[&!]\S++)(?!\S)|(?P<block>[|>][\d+-]{0,2})[ \t\r]*$|(?P<bare>\S[^\n]*+)"
+# By whether the text is TOML, then by whether a bracket is open.
+_TOKENS = {
+    (False, False): re.compile(_COMMON % "(?!)" + _IN_BLOCK, re.M),
+    (False, True): re.compile(_COMMON % "(?!)" + _IN_BRACKETS),
+    (True, False): re.compile(r"^[ \t]*+\[\[?(?P<table>[^\[\]\n]*+)\]\]?|" + _COMMON % "=" + _IN_BLOCK, re.M),
+    (True, True): re.compile(_COMMON % "=" + _IN_BRACKETS),
+}
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
+_LETTERS = {"n": "\n", "t": "\t", "r": "\r"}
+_KEYS_KEPT = 3
+
+
+class Scalar(NamedTuple):
+    text: str
+    start: int
+    end: int
+    keys: tuple[str, ...]  # the last few that lead to it, in lower case
+    style: str  # `quoted`, `long` for triple quotes, `bare`, `block` or `comment`
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else _LETTERS.get(found[2], found[2]), text)
+
+
+def scalars_in(text: str, is_toml: bool) -> Iterator[Scalar]:
+    keys: list[tuple[int, str]] = []  # each with its column
+    brackets: list[int] = []  # how many keys led to each bracket that is open
+    position, line_start = 0, 0
+    while token := _TOKENS[is_toml, bool(brackets)].search(text, position):
+        line_start = text.rfind("\n", position, token.start()) + 1 or line_start
+        kind, start, position = token.lastgroup, token.start(), token.end()
+        if kind == "open":
+            if not keys and token[0] == "[":
+                keys.append((-1, ""))
+            brackets.append(len(keys))
+        elif kind == "close":
+            del keys[brackets.pop() if brackets else len(keys) :]
+        elif kind == "table":
+            keys = [(-1, name) for name in _names(token["table"], is_toml)]
+        elif kind == "key":
+            column = 0 if is_toml else start - line_start
+            while len(keys) > brackets[-1] if brackets else keys and keys[-1][0] >= column:
+                keys.pop()
+            keys += [(column, name) for name in _names(token["key"], is_toml)]
+        elif kind:
+            if kind == "block":
+                start, position = position, _end_of_block(text, position, keys[-1][0] if keys else 0)
+            typed = text[start:position].rstrip()
+            value = typed.strip("\"'") if kind in ("quoted", "long") else typed
+            if kind == "quoted" and typed[0] == '"':
+                value = unescaped(typed[1:-1])
+            yield Scalar(value, start, start + len(typed), tuple(name for _, name in keys[-_KEYS_KEPT:]), kind)
+
+
+def _names(key: str, is_toml: bool) -> list[str]:
+    return [unescaped(name.strip(" \"'")).lower() for name in (key.split(".") if is_toml else [key])]
+
+
+def _end_of_block(text: str, start: int, column: int) -> int:
+    """A YAML block of text ends at the first line that is indented no further than its key."""
+    following = re.compile(rf"\n[ \t]{{0,{min(max(column, 0), 200)}}}\S").search(text, start)
+    return following.start() if following else len(text)
