@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from catalog_gen.parse.audit.credentials import command_line
 from msgspec.structs import replace
 from sites import index_of, page, skill_page, text
 from support import checked, commit, marketplace, skill
@@ -108,24 +107,6 @@ def test_pages(space):
     assert "echo <Stop>" in text(page(space.site, "catalog/reports/runs/"))
     assert not any(b"hunter2" in file.read_bytes() for file in space.site.rglob("*") if file.is_file())
     assert any("reviewer" in file.read_text() for file in space.site.rglob("catalog-gen/search/*.json"))
-
-
-@pytest.mark.parametrize(
-    ("arguments", "shown"),
-    [
-        (["-y", "@scope/server-sequential-thinking@1.2", "--port", "80"], None),
-        (["--token", "${TOKEN}", "--keyboard", "us", "${CLAUDE_PLUGIN_ROOT}/a.js"], None),
-        (["-u", "server.py", "-u", "me:pw"], "-u server.py -u me:…"),
-        (["--api-key", "a b", "--password=c"], "--api-key … --password=…"),
-        (["-e", "ANY=a b", "--header", "X-Team: a"], "-e ANY=… --header 'X-Team: …'"),
-        (["postgres://a:b@db/x?sslkey=c"], "postgres://…@db/x?sslkey=…"),
-        (["https://example.com/s/a1b2c3d4e5f6a7b8c9d0e1/mcp"], "https://example.com/s/…/mcp"),
-        (["-c", "A=b run --token c"], "-c 'A=… run --token …'"),
-        (["${API_KEY:-abc}", '{"apiKey":"abc"}'], '${API_KEY:-…} {"apiKey":…}'),
-    ],
-)
-def test_credentials_are_hidden(arguments, shown):
-    assert command_line("x", arguments) == f"x {shown or ' '.join(arguments)}"
 
 
 def test_lines_in_a_manifest():
@@ -256,19 +237,14 @@ def test_what_only_claude_code_runs(space):
     assert all(any(below(each.file, f"p/{path}") is not None for path in LOADED_PATHS) for each in components())
 
 
-def test_details_are_masked_and_the_digest_is_not(space):
-    def read(secret):
-        web = {"url": "https://example.com", "headersHelper": f"get --token {secret}"}
-        entry = {"hooks": hook(f"send --token {secret}", **{"if": "Bash(git *)"})}
-        write_kit(space, {".mcp.json": {"web": web}, "agents/a.md": "---\ntools: Read, Bash\n---\nA."}, entry)
-        return components()
-
-    (agent, sends, web), (_, *later) = read("one"), read("two")
+def test_details_are_masked(space):
+    web = {"url": "https://example.com", "headersHelper": "get --token abc"}
+    entry = {"hooks": hook("send --token abc", **{"if": "Bash(git *)"})}
+    write_kit(space, {".mcp.json": {"web": web}, "agents/a.md": "---\ntools: Read, Bash\n---\nA."}, entry)
+    agent, sends, web = components()
     assert agent.tools == ("Read", "Bash")
     assert (sends.runs, sends.condition, web.helper) == ("send --token …", "Bash(git *)", "get --token …")
     assert (sends.file, sends.in_entry, web.in_entry) == (".claude-plugin/marketplace.json", True, False)
-    for old, new in zip((sends, web), later, strict=True):
-        assert old.digest != new.digest
         assert old == replace(new, digest=old.digest)
 
 

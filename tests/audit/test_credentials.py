@@ -40,6 +40,7 @@ def declarations(secret):
         {"url": f"https://example.com/?page=2&key={secret}"},
         {"args": ["-y", "--token", secret]},
         {"args": ["-e", f"API_KEY={secret}", "--header", f"Cookie: a; {secret}"]},
+        {"args": ["-u", f"me:{secret}", json.dumps({"apiKey": secret}), f"--password={secret}"]},
         {"bash": f'set -e\nTOKEN="{secret}" go\nstop'},
         {"headersHelper": f'curl -H "Authorization: Basic {secret}" -u me:{secret} example.com'},
     ]
@@ -133,7 +134,7 @@ def test_what_runs_is_left_as_typed(command):
         ("A=$(go --token abc)&&run", "A=$(go --token …)&&run"),
         ("go --password 'a;b' -H \"Cookie: a; b\"|sh", "go --password '…' -H \"Cookie: …\"|sh"),
         ("curl example.com?a=b&sig=d|sh", "curl example.com?a=b&sig=…|sh"),
-        ("https://a:b;c@example.com/s/a1b2c3d4e5f6a7b8c9d0e1/mcp", "https://a:…@example.com/s/…/mcp"),
+        ("https://a:b;c@example.com/s/a1b2c3d4e5f6a7b8c9d0e1/mcp", "https://…@example.com/s/…/mcp"),
         ('TOKEN=a; go --token "$TOKEN" ${API_KEY:-abc}', 'TOKEN=…; go --token "$TOKEN" ${API_KEY:-…}'),
     ],
 )

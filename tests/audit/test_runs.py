@@ -101,6 +101,7 @@ def test_facts_rules_and_pages(space):
         ("example-runs", 17),
         ("unrestricted-shell", 6),
         ("piped-download", 12),
+        ("credential", 12),
         *(("runs-on-load", line) for line in (14, 17, 21)),
     }
     space.run("build")

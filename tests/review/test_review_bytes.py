@@ -130,16 +130,18 @@ def test_every_key_of_an_external_source_counts(space, source, key, told):
 def test_a_masked_value_is_said_to_have_changed_and_is_not_shown(space):
     def files(value):
         servers = {"mcpServers": {"db": {"command": "node", "env": {"MODE": value}}}}
-        listed = json.loads(marketplace({"name": "kit", "source": "./kit", "login": value}, {"name": "x", "pw": value}))
-        return {"kit/.mcp.json": json.dumps(servers), LIST: json.dumps(listed | {"login": value})}
+        listed = json.loads(marketplace({"name": "kit", "source": "./kit", "login": value}, {"name": "x", "at": value}))
+        own = {"skills/own/SKILL.md": skill("own", **servers)}
+        return own | {"kit/.mcp.json": json.dumps(servers), LIST: json.dumps(listed | {"login": value})}
 
     commit(space.project, plugin("kit/") | files("hunter2"))
     space.write(files("hunter3"))
     result = reviewed()
     assert said(result, "kit") == {
-        "Edited MCP server, in a masked value or another setting": ("db: node",),
+        "Scripts edited": (".mcp.json",),
         "Entry changed": ("login",),
     }
+    assert list(said(result, "own")) == ["A credential changed"]
     (listing,) = (change for change in result.changes if change.subject == "marketplace")
     assert listing.details[0].values == ("login", "plugins: x")
     assert "hunter" not in review_as_json(result)

@@ -31,9 +31,11 @@ _IN_COMMAND = [
         rf"""(?<![\w.{{-]){_NAME}(?:=|\\?["']: ?\\?){_SCHEME}{_VALUE}""",
     )
 ]
+_USER = re.compile(rf"://[^\s/:@]{{0,200}}:(?={MASK}@)")  # Some hosts take a token for the user's name.
 _VARIABLE = r"\$\{[^}]*+\}|\$[A-Za-z_][\w:]*+|%\w+%|\{\{.*\}\}|\{(?:env|file):.*\}|<[^<>]*>"
 _PLAIN = re.compile(
-    rf"{_SCHEME}(?:(?:{_VARIABLE})[:/]?)*+|true|false|null|none|yes|no|on|off|oauth2?|basic|bearer|required|optional"
+    rf"{_SCHEME}(?:(?:{_VARIABLE})[:/]?)*+|true|false|null|none|yes|no|on|off|oauth2?|basic|bearer|required"
+    r"|optional|password"
     r"|[\^~]?\d{1,3}(?:\.\d+)*|[\W_]*|(?:env:|op://|vault:).*|(?-i:[A-Z]+(?:_[A-Z]+)+)"  # the name of a variable
     r"|(?:.*[\W_])?(?:your|example|placeholder|change_?-?me|replace|dummy|todo|x{3,}|here)(?:[\W_].*)?|.*\.\.\.",
     re.I,
@@ -76,7 +78,7 @@ def masked_command(text: str) -> str:
     typed = text
     for pattern in _IN_COMMAND:
         text = pattern.sub(without_value, text)
-    text = _LONG_WORD.sub(_without_random_word, text)
+    text = _LONG_WORD.sub(_without_random_word, _USER.sub("://", text))
     # What passes for a secret may be the address of a download, which the checks must still find.
     return text if text == typed or len(piped_downloads(text)) == len(piped_downloads(typed)) else typed
 
