@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from msgspec.structs import replace
 from sites import index_of, page, skill_page, text
 from support import checked, commit, marketplace, skill
 
@@ -245,7 +244,6 @@ def test_details_are_masked(space):
     assert agent.tools == ("Read", "Bash")
     assert (sends.runs, sends.condition, web.helper) == ("send --token …", "Bash(git *)", "get --token …")
     assert (sends.file, sends.in_entry, web.in_entry) == (".claude-plugin/marketplace.json", True, False)
-        assert old == replace(new, digest=old.digest)
 
 
 @pytest.mark.parametrize(

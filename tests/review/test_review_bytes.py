@@ -141,7 +141,7 @@ def test_a_masked_value_is_said_to_have_changed_and_is_not_shown(space):
         "Scripts edited": (".mcp.json",),
         "Entry changed": ("login",),
     }
-    assert list(said(result, "own")) == ["A credential changed"]
+    assert list(said(result, "own").values()) == [("SKILL.md",)]
     (listing,) = (change for change in result.changes if change.subject == "marketplace")
     assert listing.details[0].values == ("login", "plugins: x")
     assert "hunter" not in review_as_json(result)

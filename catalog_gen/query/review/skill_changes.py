@@ -83,8 +83,7 @@ def _text_changes(comparison: Comparison, old: Skill, new: Skill) -> Iterator[De
     if old.document.body != new.document.body:
         yield Detail("content", f"Instructions edited: {_extent(old.document.body, new.document.body)}")
     elif not fields and _told_apart(old) == _told_apart(new):
-        is_masked = old.document.text == new.document.text
-        yield Detail("content", "A credential changed" if is_masked else "Frontmatter reformatted")
+        yield Detail("content", "Frontmatter reformatted")
 
 
 def _told_apart(skill: Skill) -> tuple[object, ...]:
