@@ -12,6 +12,7 @@ from typing import Any
 from msgspec import structs
 
 from catalog_gen import limits
+from catalog_gen.agents.plugin_scan import STANDARD_HOST, name_if_standard
 from catalog_gen.agents.reserved_names import OFFICIAL_MARKETPLACES
 from catalog_gen.git_urls import web_url
 from catalog_gen.memo import Memo
@@ -33,6 +34,7 @@ from catalog_gen.paths import inner_path, is_within, join, relative
 from catalog_gen.sources.disk import Disk, RefusedError
 from catalog_gen.sources.git.program import ask_git
 from catalog_gen.sources.plugins.components import ComponentReader
+from catalog_gen.sources.plugins.top_manifest import is_agents_manifest
 from catalog_gen.sources.privacy.rules import Refusal
 from catalog_gen.text import printable, stable_id
 
@@ -176,9 +178,13 @@ class PluginReader:
     ) -> Plugin:
         """`shared` says that other entries have the same folder, so the manifest there names none of them."""
         own = {} if path is None else self._own_manifests(source, path)
-        manifests = tuple(declaration(folder, manifest.data) for folder, manifest in own.items())
-        datas = [manifest.data for manifest in own.values()]
+        manifests = tuple(_own_declaration(folder, manifest.data) for folder, manifest in own.items())
+        datas = [manifest.data for folder, manifest in own.items() if folder]
         datas.insert(0 if shared else len(datas), entry.data if entry else {})
+        if "" in own:
+            # The name is part of the id, so a plugin that is one without this manifest is not renamed by it.
+            is_known = len(own) > 1 or source.plugins_only or source.tier == "plugin"
+            datas.append(own[""].data | {"name": ""} if is_known else own[""].data)
 
         def first(key: str) -> str:
             return next(filter(None, (text_of(data.get(key)) for data in datas)), "")
@@ -186,7 +192,7 @@ class PluginReader:
         fallback = source.install.plugin if source.install else posixpath.basename(path or "") or source.name
         name = first("name") or printable(fallback)
         place = (entry.marketplace.id, entry.name) if entry else ()
-        own_file = join(path or "", *(f"{folder}/plugin.json" for folder in list(own)[:1]))
+        own_file = join(path or "", *(join(folder, "plugin.json") for folder in list(own)[:1]))
         plugin = Plugin(
             id=stable_id(name, source.repository.key, path or "", *place),
             name=name,
@@ -237,7 +243,27 @@ class PluginReader:
 
     def _own_manifests(self, source: Source, path: str) -> dict[str, Manifest]:
         loaded = ((folder, self._load(source, join(path, folder, "plugin.json"))) for folder in MANIFEST_FOLDERS)
-        return {folder: manifest for folder, manifest in loaded if manifest}
+        found = {folder: manifest for folder, manifest in loaded if manifest}
+        top = self._top_manifest(source, path)
+        return found | {"": top} if top else found
+
+    def _top_manifest(self, source: Source, path: str) -> Manifest | None:
+        """Another program's plugin.json is passed over without a word, even if it is broken."""
+
+        def has(name: str) -> bool:
+            return self.disk.exists(source.repository.absolute(join(path, name)))
+
+        if not has("plugin.json"):
+            return None
+        file = join(path, "plugin.json")
+        try:
+            data = self.disk.read(source, file, limits.MANIFEST_BYTES)
+            is_ours = is_agents_manifest(parse_manifest(data).data, has)
+        except OSError:
+            return None
+        except ManifestError:
+            is_ours = STANDARD_HOST.encode() in data
+        return self._load(source, file) if is_ours else None
 
     @cached_property
     def _components(self) -> ComponentReader:
@@ -275,6 +301,13 @@ class PluginReader:
                 found = [rules.LINK_AS_TEXT.at(repository, file, link_problem(target))]
         self.findings += found if report else []
         return None
+
+
+def _own_declaration(folder: str, data: dict[str, Any]) -> Declaration:
+    said = declaration(folder, data)
+    if not folder and name_if_standard(data):
+        return structs.replace(said, skills=(), lists_skills=False, standard=True)
+    return said
 
 
 def _merge(entries: dict[str, MarketplaceEntry], twins: deque[MarketplaceEntry], entry: MarketplaceEntry) -> None:
