@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from catalog_gen.analyse.searching import search
 from catalog_gen.analyse.started import named_by, reached_from
 from catalog_gen.model.components import Component
 from catalog_gen.model.runs import Occurrence, Run, Runs
@@ -56,6 +57,11 @@ def runs_of_plugin(
     return _with_code(records, bundle, read, files, named)
 
 
+def runs_in_files(records: Records, bundle: Bundle) -> Runs:
+    """Of files that belong to no skill or plugin of the catalog."""
+    return _with_code(records, bundle, [], {}, set())
+
+
 def path_in(plugin: Plugin, component: Component) -> str:
     """Of the file that declares it, from the plugin's folder. Empty if that is elsewhere."""
     return "" if component.in_entry else below(component.file, plugin.path or "") or ""
@@ -81,8 +87,10 @@ def _with_code(
     unknown = [file for file, kind in kinds if kind == "unknown"]
     piped = [each for path, runs in read for each in _at(path, runs.piped_downloads)]
     told = {each.path for each in piped}
-    searched = [(file.path, records.script_runs(file)) for file in (*code, *unknown) if file.is_text]
-    piped += [each for path, runs in searched if path not in told for each in _at(path, runs.piped_downloads)]
+    # A model follows prose, and a shell runs a file of any name, so every file is searched for downloads.
+    found = {file.path: search(records, file) for file, _ in kinds}
+    piped += [each for path in found if path not in told for each in _at(path, found[path].runs.piped_downloads)]
+    searched = [(file.path, found[file.path].runs) for file in (*code, *unknown)]
     searched.sort(key=lambda each: (each[0] not in named, each[0] not in reached, bool(_TEST.search(each[0]))))
     sightings = [host for path, runs in (*read, *searched) for host in _at(path, runs.hosts)]
     hosts: dict[str, Occurrence] = {}
@@ -93,7 +101,7 @@ def _with_code(
         hosts=tuple(hosts[host] for host in sorted(hosts)),
         piped_downloads=tuple(dict.fromkeys(piped)),
         unknown=tuple(file.path for file in unknown),
-        unsearched=tuple(file.path for file in code if not file.is_text),
+        unsearched=tuple(file.path for file in (*code, *unknown) if found[file.path].is_binary),
         is_partial=bool(bundle.unread),
         named=frozenset(named),
         reached=frozenset(reached),

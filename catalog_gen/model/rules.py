@@ -495,7 +495,7 @@ PIPED_DOWNLOAD = _rule(
     "piped-download",
     "info",
     "runs",
-    "The body, a hook or a script runs a download, so what runs can change without review.",
+    "A hook, a script or any other file runs a download, or says to, so what runs can change without review.",
     "Bundle the script, or download a fixed version and verify its checksum.",
 )
 PRIVATE_FILE = _rule(

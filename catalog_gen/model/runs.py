@@ -45,7 +45,7 @@ class Runs(Struct, frozen=True, cache_hash=True):
     hosts: tuple[Occurrence, ...] = ()  # by name, each where it is likeliest to be contacted
     piped_downloads: tuple[Occurrence, ...] = ()
     unknown: tuple[str, ...] = ()  # files that are neither code, nor prose, pictures, fonts or plain data
-    unsearched: tuple[str, ...] = ()  # code that is binary, or too large to look into
+    unsearched: tuple[str, ...] = ()  # binary code, and binary files of unknown kind
     is_partial: bool = False  # some of the folder was not read
     named: frozenset[str] = frozenset()  # the files that a hook, a server or an inline command names
     reached: frozenset[str] = frozenset()  # the other code that those name in turn

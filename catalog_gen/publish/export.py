@@ -6,15 +6,20 @@ from pathlib import Path
 
 from catalog_gen.agents.reserved_names import is_reserved_plugin
 from catalog_gen.analyse.catalog import personal_skills
-from catalog_gen.analyse.checks.run import graded
+from catalog_gen.analyse.checks import gate
+from catalog_gen.analyse.checks.run import graded, unchecked
+from catalog_gen.analyse.runs import runs_in_files
 from catalog_gen.analyse.unlocked import unlocked_sources
 from catalog_gen.config.project import Project, read_config
 from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import redact
+from catalog_gen.memo import Memo
 from catalog_gen.model import rules
 from catalog_gen.model.export import Export, ExportedFiles
+from catalog_gen.model.findings import Finding
 from catalog_gen.model.settings import ExportSettings
-from catalog_gen.model.snapshot import Catalog
+from catalog_gen.model.skills import Bundle
+from catalog_gen.model.snapshot import Catalog, Checked
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.publish.output import Writer, refuse_to_hold, replacing
 from catalog_gen.render.export import Exporter
@@ -45,14 +50,29 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
         plan = pipeline.export_plan(checked)
         exporter = Exporter(checked, plan, pipeline.export_reader(catalog), site_url and f"{site_url}/")
         files = exporter.files()
+        forbidden = [*checked.findings, *_in_added_files(pipeline, checked, exporter)]
     gaps = (finding for finding in catalog.source_findings if finding.rule in _GAPS)
     findings = graded([*gaps, *plan.findings, *exporter.findings], settings, reader.disk.privacy.matcher)
     told = set(findings)
-    findings += tuple(each for each in filter(settings.forbids, checked.findings) if each not in told)
+    findings += tuple(each for each in filter(settings.forbids, forbidden) if each not in told)
     passed = not any(settings.fails(finding.severity) or settings.forbids(finding) for finding in findings)
     if passed:
         _write(files, folder, shown)
     return Export(plan.name, tuple(exporter.shipped), findings), passed, unlocked_sources(catalog)
+
+
+def _in_added_files(pipeline: Pipeline, checked: Checked, exporter: Exporter) -> list[Finding]:
+    """The export can hold files that the catalog does not, such as a hook's script in a skill that is not included."""
+    seen = {file.real for each in gate.shipments(checked) for file in each.bundle.files}
+    seen |= {skill.real_file for skill in checked.listed}
+    added = []
+    for plugin in (checked.plugins[each.subject] for each in exporter.shipped if each.kind == "plugin"):
+        bundle = Bundle(tuple(file for file in exporter.reader.plugin(plugin).files if file.real not in seen), "", ())
+        runs = runs_in_files(pipeline.records, bundle)
+        added.append(gate.Shipment(plugin.source.repository, plugin.path or "", bundle, runs))
+    settings, matcher = checked.settings, pipeline.reader.disk.privacy.matcher
+    found = [finding for each in added for finding in gate.in_added_files(each)]
+    return [*graded(found, settings, matcher), *unchecked(added, settings, Memo(), matcher)]
 
 
 def _refuse_reserved(project: Project) -> None:

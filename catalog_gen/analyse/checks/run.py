@@ -5,7 +5,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from catalog_gen.analyse.checks import as_read, listing, loading, manifests, single
+from catalog_gen.analyse.checks import as_read, gate, listing, loading, manifests, single
 from catalog_gen.analyse.checks.across import CATALOG_CHECKS
 from catalog_gen.analyse.checks.elsewhere import namesakes_elsewhere, rivals_elsewhere
 from catalog_gen.analyse.checks.empty_plugins import empty_plugins
@@ -51,8 +51,19 @@ def run_checks(
     found += [*manifests.refused_marketplaces(snapshot), *manifests.entries_against_manifests(snapshot)]
     found += empty_plugins(snapshot, files)
     found += [*listing.listing_budget(snapshot), *listing.replaced_built_ins(snapshot)]
+    shipped = gate.shipments(snapshot)
+    found += gate.in_unlisted_files(shipped, memo)
     found = list(map(_excused, excuse_translations(snapshot, found)))
-    return graded(list(for_the_team(snapshot, found)), snapshot.settings, matcher_for)
+    found = [*for_the_team(snapshot, found), *unchecked(shipped, snapshot.settings, memo, matcher_for)]
+    return graded(found, snapshot.settings, matcher_for)
+
+
+def unchecked(shipped: list[gate.Shipment], settings: Settings, memo: Memo, matcher_for: MatcherFor) -> list[Finding]:
+    """What could not be checked fails each rule that the settings forbid, and no other."""
+    if not settings.rules and not settings.path_rules:
+        return []
+    found = [finding for each in shipped for finding in gate.not_checked(each, memo)]
+    return list(filter(settings.forbids, graded(found, settings, matcher_for)))
 
 
 def _excused(finding: Finding) -> Finding:

@@ -19,9 +19,9 @@ _PIPED = "This line runs a download."
 
 def what_it_runs(skill: Skill, runs: Runs, hidden: Iterable[Hidden]) -> Iterator[Finding]:
     for run in runs.items:
-        for rule, message in _notes(run, "skill"):
+        for rule, message in notes_on(run, "skill"):
             yield rule.on(skill, message, Span(run.line))
-    for rule, message, path, span in _in_files(runs, hidden):
+    for rule, message, path, span in in_files(runs, hidden):
         yield rule.on(skill, message, span, file=join(skill.location.folder, path))
 
 
@@ -30,7 +30,7 @@ def what_plugins_run(snapshot: Related) -> Iterator[Finding]:
     for id, components in snapshot.components.items():
         plugin = snapshot.plugins[id]
         for component in components:
-            notes = [(*note, run.line) for run in component.when_invoked for note in _notes(run, component.kind)]
+            notes = [(*note, run.line) for run in component.when_invoked for note in notes_on(run, component.kind)]
             if declared_runs(component).piped_downloads and not component.when_invoked:
                 notes.append((rules.PIPED_DOWNLOAD, _PIPED, component.line))
             repository = plugin.declared_at[0] if component.in_entry else plugin.source.repository
@@ -39,7 +39,7 @@ def what_plugins_run(snapshot: Related) -> Iterator[Finding]:
         plugin = snapshot.plugins[id]
         # A skill answers for its own scripts, whoever runs them.
         of_skills = (folder.runs.named | folder.runs.reached) - {file.path for file in folder.bundle.files}
-        for rule, message, path, span in _in_files(folder.runs, snapshot.hidden[id]):
+        for rule, message, path, span in in_files(folder.runs, snapshot.hidden[id]):
             if path not in of_skills:
                 yield rule.at(plugin.source.repository, join(plugin.path or "", path), message, span)
         # What else is left out is named on its page, and matters to `export`, which reports it.
@@ -49,12 +49,12 @@ def what_plugins_run(snapshot: Related) -> Iterator[Finding]:
         yield from (finding for finding in bundle.findings if finding.rule == rules.CREDENTIAL.name)
 
 
-def _in_files(runs: Runs, hidden: Iterable[Hidden]) -> Iterator[tuple[Rule, str, str, Span]]:
+def in_files(runs: Runs, hidden: Iterable[Hidden]) -> Iterator[tuple[Rule, str, str, Span]]:
     yield from ((rules.PIPED_DOWNLOAD, _PIPED, each.path, Span(each.line)) for each in runs.piped_downloads)
     yield from ((rules.HIDDEN_TEXT, each.text, each.path, each.span) for each in hidden if each.is_invisible)
 
 
-def _notes(run: Run, noun: str) -> Iterator[tuple[Rule, str]]:
+def notes_on(run: Run, noun: str) -> Iterator[tuple[Rule, str]]:
     if run.kind == "inline-command":
         command = _quoted(run.subject)
         yield rules.RUNS_ON_LOAD, f"Claude Code runs {command} when it loads the {noun}."

@@ -28,22 +28,30 @@ def script_runs(text: str) -> Runs:
 
 def document_runs(document: Document) -> Runs:
     body, first = document.body, document.body_line
-    found = inline_commands(body)
-    commands, hooks = list(_commands(document, found)), list(_hooks(document))
+    loaded = _as_loaded(document)
+    commands, hooks = list(_commands(loaded, inline_commands(loaded.body))), list(_hooks(document))
     hosts = [
         Occurrence(host, "", run.line if run.event else line)
         for run in (*hooks, *commands)
         for line, host in with_lines(run.subject, hosts_in(run.subject), run.line)
     ]
     piped = [Occurrence(text, "", hook.line) for hook in hooks for _, text in piped_downloads(hook.subject)]
+    # A model reads the other fields too. A hook's download is already there, with YAML's escapes undone.
+    field = document.fields.get("hooks") if piped else None
+    in_hooks = range(field.line, max(field.last_line, field.line) + 1) if field else ()
+    header = _occurrences(document.header, piped_downloads(document.header))
+    piped += [each for each in header if each.line not in in_hooks]
     piped += _occurrences(body, piped_downloads(body), first)
     for field in filter(None, map(document.fields.get, ("hooks", "mcpServers"))):
         typed = _typed(document, field)  # A server's command, or a variable's value, may name a host too.
         hosts += _occurrences(typed, hosts_in(typed), field.line)
-    if servers := document.fields.get("mcpServers"):
-        typed = _typed(document, servers)
-        piped += _occurrences(typed, piped_downloads(typed), servers.line)
     return Runs((*commands, *hooks, *_tools(document)), tuple(hosts), tuple(piped))
+
+
+def _as_loaded(document: Document) -> Document:
+    """Claude Code takes for the body what follows the first `---`, or all of a file that has text above that."""
+    is_cut = document.header.count("---") > 2 or any(flaw.kind == "text-above" for flaw in document.flaws)
+    return Document(body=document.text) if is_cut else document
 
 
 def _occurrences(text: str, found: Iterable[Found], first_line: int = 1) -> tuple[Occurrence, ...]:

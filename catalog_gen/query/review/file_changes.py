@@ -31,7 +31,9 @@ def _exclusions(then: Contents, now: Contents, code: Collection[str]) -> list[De
     return [*details, Detail("content", f"{count(len(withheld), 'file')} now excluded")] if withheld else details
 
 
-def file_changes(then: Contents, now: Contents, code: Collection[str], told: Collection[str] = ()) -> list[Detail]:
+def file_changes(
+    then: Contents, now: Contents, code: Collection[str], told: Collection[str] = (), unsearched: Collection[str] = ()
+) -> list[Detail]:
     """`told` has the files whose new text is explained elsewhere."""
     old, new, files = fingerprints(then), fingerprints(now), {**then, **now}
     changed = sorted(path for path in files if old.get(path) != new.get(path))
@@ -55,6 +57,8 @@ def file_changes(then: Contents, now: Contents, code: Collection[str], told: Col
         untold = [path for path in paths if path not in told]
         details += listing("runs", f"Scripts {verb}", (path for path in untold if path in code))
         details += listing("content", f"Files {verb}", (path for path in untold if path not in code))
+    binary = (path for path in (*edited, *added) if path in unsearched)
+    details += listing("runs", "Binary files that could not be searched", binary)
     details += listing("runs", "Scripts moved", (f"{then[a].name} → {now[b].name}" for a, b in moves if b in code))
     details += listing("content", "Files moved", (f"{then[a].name} → {now[b].name}" for a, b in moves if b not in code))
     details += listing("content", "Files removed", (then[path].name for path in gone if path not in moved))

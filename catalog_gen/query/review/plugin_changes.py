@@ -230,4 +230,4 @@ def _files(comparison: Comparison, old: Plugin | None, new: Plugin, told: list[D
     code = code_in(folder.bundle, folder.runs) | {path for path in now if f"/{path}" in commands}
     places = {detail.place.rpartition(":")[0] for detail in told}
     explained = {path for path in now if new.source.repository.show(join(new.path or "", path)) in places}
-    return run_changes(ran, folder.runs) + file_changes(then, now, code, explained)
+    return run_changes(ran, folder.runs) + file_changes(then, now, code, explained, folder.runs.unsearched)

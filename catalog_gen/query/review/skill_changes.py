@@ -33,8 +33,9 @@ def run_changes(old: Runs, new: Runs) -> list[Detail]:
 
 def added_files(comparison: Comparison, new: Skill) -> list[Detail]:
     after = comparison.after
-    files = file_changes({}, own_contents(comparison.now, new), code_in(after.bundles[new.id], after.runs[new.id]))
-    return run_changes(Runs(), after.runs[new.id]) + [detail for detail in files if detail.topic == "runs"]
+    runs, contents = after.runs[new.id], own_contents(comparison.now, new)
+    files = file_changes({}, contents, code_in(after.bundles[new.id], runs), (), runs.unsearched)
+    return run_changes(Runs(), runs) + [detail for detail in files if detail.topic == "runs"]
 
 
 def own_contents(side: Side, skill: Skill) -> Contents:
@@ -58,7 +59,8 @@ def own_changes(comparison: Comparison, old: Skill, new: Skill) -> list[Detail]:
     if before.settings.annotations != after.settings.annotations:
         details += _annotated(old.facts, new.facts)
     if then != now:
-        details += file_changes(then, now, code_in(after.bundles[new.id], after.runs[new.id]), told)
+        runs = after.runs[new.id]
+        details += file_changes(then, now, code_in(after.bundles[new.id], runs), told, runs.unsearched)
     return details
 
 

@@ -127,7 +127,7 @@ def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle:
     rows: Rows = {kind: [] for kind in KINDS}
     for run in runs.items:
         if run.kind == "script":
-            flag = "binary or too large: not searched" if run.path in runs.unsearched else ""
+            flag = "binary: not searched" if run.path in runs.unsearched else ""
             rows["script"].append(RunRow(run.path, url=url(run.path), flag=flag))
         else:
             is_shell = run.kind == "tool" and is_unrestricted_shell(run.subject)
