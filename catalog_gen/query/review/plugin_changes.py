@@ -85,7 +85,7 @@ def stale_versions(comparison: Comparison) -> Iterator[Finding]:
     for id, new in pairing.plugins.items():
         if _is_stale(comparison, pairing, comparison.before.plugins[id], new):
             repository, file, line = new.declared_at
-            manifests = {f"{each.folder}/plugin.json" for each in new.manifests if each.version == new.version}
+            manifests = {join(each.folder, "plugin.json") for each in new.manifests if each.version == new.version}
             files = (each for each in comparison.after.folders[new.id].bundle.files if each.path in manifests)
             if (manifest := next(files, None)) and manifest.is_text:
                 repository, file = new.source.repository, join(new.path or "", manifest.path)
