@@ -19,7 +19,7 @@ from catalog_gen.sources.samples import sample_folder
 from catalog_gen.text import one_line, printable, shorten
 
 _SUBJECT_CHARS = 200
-_ADDRESS = re.compile(r"""(?:"[^"]*"|[^\s<>()\[\],;"@]+)@(?!v?\d[\d.]*(?![\w.-]))[\w\[][\w.\]-]*""")
+_ADDRESS = re.compile(r"""(?:"[^"]*"|[^\s<>()\[\],;"@]{1,256}+)@(?!v?\d[\d.]*(?![\w.-]))[\w\[][\w.\]-]*""")
 
 
 def folders_above(path: str) -> Iterator[str]:
