@@ -88,8 +88,8 @@ class Mention(Struct, frozen=True):
     span: Span
 
 
-# Most telling first. An attribute includes a link's title, and a comment an unused definition or footnote.
-HiddenKind = Literal["invisible", "comment", "attribute", "fence-label", "surplus-cells"]
+# Most telling first. A comment may be a link definition; markup is an attribute, a link's title or an unused footnote.
+HiddenKind = Literal["invisible", "comment", "markup", "fence-label", "surplus-cells"]
 HIDDEN_KINDS: tuple[HiddenKind, ...] = get_args(HiddenKind)
 
 

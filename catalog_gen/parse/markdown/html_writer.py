@@ -300,7 +300,7 @@ class _Writer:
         url = escape(href(f"mailto:{link['dest_url']}" if link["link_type"] == "Email" else link["dest_url"]))
         title = f' title="{escape(link["title"])}"' if link["title"] else ""
         unseen = _unseen_in_link(kind, link)
-        note = "".join(self._hidden(text, place["start"], place["end"], "attribute") for text in unseen)
+        note = "".join(self._hidden(text, place["start"], place["end"], "markup") for text in unseen)
         if kind == "Link":
             self._out.append(f'<a href="{url}"{title}>')
             self._link_ends.append(f"</a>{note}")
@@ -328,7 +328,7 @@ class _Writer:
                 parts.append(f"{typed}</{tag.name}>" if tag.is_empty and tag.end <= end else typed)
             if not tag.is_text and tag.end <= end and (tag.name == COMMENT or hides_attributes(tag)):
                 parts.append(
-                    self._hidden_as_typed(tag.start, tag.end, "comment" if tag.name == COMMENT else "attribute")
+                    self._hidden_as_typed(tag.start, tag.end, "comment" if tag.name == COMMENT else "markup")
                 )
             start, number = tag.end, number + 1
         return "".join([*parts, data[start:end].decode()])
@@ -344,7 +344,8 @@ class _Writer:
         for label, note, place in self._definitions:
             if label not in self._references or note is not self._notes[label]:
                 typed = self._parsed.data[(start := place["start"]) : place["end"]]
-                parts.append(f"<p>{self._hidden(typed.decode().strip(), start, start + len(typed.rstrip()))}</p>\n")
+                box = self._hidden(typed.decode().strip(), start, start + len(typed.rstrip()), "markup")
+                parts.append(f"<p>{box}</p>\n")
         return "".join(parts)
 
     def _footnotes(self) -> str:
