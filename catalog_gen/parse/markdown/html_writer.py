@@ -327,9 +327,7 @@ class _Writer:
             elif tag.name != COMMENT:
                 parts.append(f"{typed}</{tag.name}>" if tag.is_empty and tag.end <= end else typed)
             if not tag.is_text and tag.end <= end and (tag.name == COMMENT or hides_attributes(tag)):
-                parts.append(
-                    self._hidden_as_typed(tag.start, tag.end, "comment" if tag.name == COMMENT else "markup")
-                )
+                parts.append(self._hidden_as_typed(tag.start, tag.end, "comment" if tag.name == COMMENT else "markup"))
             start, number = tag.end, number + 1
         return "".join([*parts, data[start:end].decode()])
 

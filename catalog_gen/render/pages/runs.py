@@ -10,6 +10,7 @@ from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.sources import Plugin
 from catalog_gen.model.texts import HIDDEN_KINDS
+from catalog_gen.parse.audit.paths_used import paths_from_plugin
 from catalog_gen.parse.audit.shell import is_unrestricted_shell
 from catalog_gen.paths import join
 from catalog_gen.render.pages.views import Views
@@ -78,7 +79,9 @@ class RunsView(Struct, frozen=True):
 
 def runs_view(views: Views, skill: Skill) -> RunsView:
     runs = views.snapshot.runs[skill.id]
-    rows = _rows(views, skill, skill.location.folder, runs, views.snapshot.bundles[skill.id])
+    rows = _rows(
+        views, skill, skill.location.folder, runs, views.snapshot.bundles[skill.id], {skill.location.file_name}
+    )
     return _view(rows, runs.is_instructions_only)
 
 
@@ -87,14 +90,10 @@ def plugin_runs_view(views: Views, plugin: Plugin) -> RunsView:
     components, folder = views.snapshot.components[plugin.id], views.snapshot.folders.get(plugin.id)
     rows: Rows = {kind: [] for kind in KINDS}
     if folder:
-        rows = _rows(views, plugin, plugin.path or "", folder.runs, folder.bundle)
         declaring = {path_in(plugin, each) for each in components}
-        rows["script"] = [_explained(row, folder.runs) for row in rows["script"] if row.text not in declaring]
-        running = declaring | folder.runs.named | folder.runs.reached
-        rows["host"] = [
-            replace(row, rank=int(host.in_comment or host.path not in running))
-            for row, host in zip(rows["host"], folder.runs.hosts, strict=True)
-        ]
+        rows = _rows(views, plugin, plugin.path or "", folder.runs, folder.bundle, declaring)
+        invoked = {path for each in components for run in each.when_invoked for path in paths_from_plugin(run.subject)}
+        rows["script"] = [_explained(row, folder.runs, invoked) for row in rows["script"] if row.text not in declaring]
     for component in (each for each in components if each.in_entry):
         declared, line = declared_runs(component), component.line
         place = f"{component.path}:{line}", views.places.of_component(plugin, component, line)
@@ -104,11 +103,13 @@ def plugin_runs_view(views: Views, plugin: Plugin) -> RunsView:
     return _view(rows, is_instructions_only=False)
 
 
-def _explained(script: RunRow, runs: Runs) -> RunRow:
+def _explained(script: RunRow, runs: Runs, invoked: set[str]) -> RunRow:
     if script.text in runs.named:
         return replace(script, note="a hook or server names it")
     if script.text in runs.reached:
         return replace(script, note="the code of a hook or server names it", rank=1)
+    if script.text in invoked:
+        return replace(script, note="a command names it", rank=1)
     return replace(script, note="unexplained: other code may load it", rank=2)
 
 
@@ -117,7 +118,7 @@ def _view(rows: Rows, is_instructions_only: bool) -> RunsView:
     return RunsView(ranked, is_instructions_only)
 
 
-def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle: Bundle) -> Rows:
+def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle: Bundle, declaring: set[str]) -> Rows:
     def url(path: str, line: int = 0) -> str:
         return views.places.url(holder.source.repository, join(folder, path), line)
 
@@ -134,7 +135,10 @@ def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle:
             flag = "any command" if is_shell else "inside code" if run.is_example else ""
             rows[run.kind].append(at(run.subject, run.path, run.line, run.event, flag))
     rows["piped-download"] = [at(one_line(each.text), each.path, each.line) for each in runs.piped_downloads]
-    rows["host"] = [at(each.text, each.path, each.line) for each in runs.hosts]
+    running = declaring | runs.named | runs.reached
+    for host in runs.hosts:
+        rank = 2 if host.in_comment else 0 if host.path in running else 1
+        rows["host"].append(replace(at(host.text, host.path, host.line), rank=rank))
     for each in views.snapshot.hidden[holder.id]:
         flag = "invisible" if each.is_invisible else ""
         row = at(shorten(each.text, _HIDDEN_CHARS), each.path, each.span.line, flag=flag)
