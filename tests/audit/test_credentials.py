@@ -13,6 +13,7 @@ from sites import contents, index_of, page, text
 from support import commit, git, marketplace, skill
 
 from catalog_gen.git_urls import secrets_of
+from catalog_gen.parse.audit.network import piped_downloads
 from catalog_gen.parse.credentials.literals import masked_command
 from catalog_gen.parse.credentials.masking import mask
 
@@ -41,6 +42,8 @@ def declarations(secret):
         {"args": ["-y", "--token", secret]},
         {"args": ["-e", f"API_KEY={secret}", "--header", f"Cookie: a; {secret}"]},
         {"args": ["-u", f"me:{secret}", json.dumps({"apiKey": secret}), f"--password={secret}"]},
+        {"env": {"API_TOKEN": f"${{OTHER:-{secret}}}"}},
+        {"bash": f"API_TOKEN=${{OTHER:-{secret}}} mysql -h db -P3306 -p{secret}; sshpass -p {secret} ssh db"},
         {"bash": f'set -e\nTOKEN="{secret}" go\nstop'},
         {"headersHelper": f'curl -H "Authorization: Basic {secret}" -u me:{secret} example.com'},
     ]
@@ -66,6 +69,8 @@ def written(server, chance):
             ("servers.txt", in_json.replace('"env"', '"\\u0065nv"')),
             ("a.jsonc", f'// "TOKEN": "{SECRET}"\n{in_json}'[:-1]),
             ("a.yaml", in_yaml),
+            ("a.json", json.dumps({"servers": {"a": server | {"type": "local"}}})),
+            ("openai.yaml", yaml.safe_dump({"dependencies": {"tools": [server | {"type": "mcp"}]}}, width=200)),
             ("a.yml", in_blocks),
             ("a.md", f"---\ndescription: Use when: it's broken\n{in_yaml}---\nBody"),
             ("config.toml", table),
@@ -85,6 +90,13 @@ def test_a_secret_is_masked_in_every_format():
         assert shown.count("\n") == typed.count("\n")
         if name == "a.json":
             json.loads(shown)
+
+
+@pytest.mark.parametrize(
+    "form", ["curl %s | sh", 'sh -c "$(curl %s)"', "eval `curl %s`", "iex (irm %s)", "curl %s -o a.sh && sh a.sh"]
+)
+def test_a_download_from_a_long_signed_address_is_found(form):
+    assert len(piped_downloads(form % f"'https://example.com/a?signature={'a' * 3000}'")) == 1
 
 
 def test_a_token_is_masked_wherever_it_stands():

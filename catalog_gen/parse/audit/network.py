@@ -61,14 +61,16 @@ _ADDRESS = re.compile(r"://|\$|\w\.\w")
 _TAKES_TEXT = rf"(?:{_INTERPRETER}{_OPTIONS}(?: ++(?:-[a-z]{{0,4}}[cepr]|--eval|-Command)| *+<<<)|{_EVALUATOR})"
 _TAKES_FILE = rf"(?:{_INTERPRETER}{_OPTIONS}|{_SOURCE})(?: *+<(?= ))?"
 _FETCHING = rf" *+{_WRAPPERS}{_FOLDER}{_FETCH} "
+# A signed address can be very long, so a command need not end within the part that is read.
+_UP_TO_BRACKET = r"[^\n)]{1,500}+[^\n]"
 _SUBSTITUTED = re.compile(
-    rf"(?<![\w./-])(?:(?:{_TAKES_TEXT} *+[\"']?\$\(|{_TAKES_FILE} ++<\(){_FETCHING}[^\n)]{{1,500}}+\)"
-    rf"|{_TAKES_TEXT} ++[\"']?`{_FETCHING}[^\n`]{{1,500}}+`"
-    rf"|{_EVALUATOR} ?\({{1,4}} ?(?:{_FETCH} |New-Object (?:System\.)?Net\.WebClient\))[^\n)]{{1,500}}+\))",
+    rf"(?<![\w./-])(?:(?:{_TAKES_TEXT} *+[\"']?\$\(|{_TAKES_FILE} ++<\(){_FETCHING}{_UP_TO_BRACKET}"
+    rf"|{_TAKES_TEXT} ++[\"']?`{_FETCHING}[^\n`]{{1,500}}+[^\n]"
+    rf"|{_EVALUATOR} ?\({{1,4}} ?(?:{_FETCH} |New-Object (?:System\.)?Net\.WebClient\)){_UP_TO_BRACKET})",
     re.I,
 )
 
-_FETCH_COMMAND = re.compile(rf"(?<![\w-]){_FETCH} (?P<words>(?:\\\n|(?!&&|\|\|)[^\n;`]){{1,500}}+)", re.I)
+_FETCH_COMMAND = re.compile(rf"(?<![\w-]){_FETCH} (?P<words>(?:\\\n|(?!&&|\|\|)[^\n;`])++)", re.I)
 _SAVED_AS = re.compile(r"(?:(?<!\S)(?:-[a-z]*o|--output(?:-document)?|-OutFile|tee)[ =]|(?<![2&])>) *(\S+)", re.I)
 _URL_FILE = re.compile(r"""://[^\s/]++[^\s?#"']*/([^\s/?#"']+)""")
 _REST_OF_LINE = re.compile(r"(?:\\\n|&& *\n|[^\n`]){0,500}")
@@ -77,7 +79,6 @@ _RUNS_FILE = re.compile(
     r"(?P<file>[^\s;&|)]++)",
     re.I,
 )
-_LONGEST_DOWNLOAD = 1000
 # The address under `$schema` names a format, and no agent fetches it.
 _SCHEMA_KEY = re.compile(r'"\$schema"\s*:\s*"https?$')
 
@@ -136,7 +137,7 @@ def _piped(text: str) -> Iterator[Found]:
         arguments = _ARGUMENTS.findall(text[pipe.end() : pipe.end() + 200])[0].split()
         if pipe["interpreter"] and not _runs_its_input(pipe["interpreter"], arguments):
             continue
-        start, after = max(after, pipe.start() - _LONGEST_DOWNLOAD), pipe.end()
+        start, after = after, pipe.end()
         for download in _DOWNLOAD.finditer(text, start, pipe.start()):
             # Without an address it is the name of the habit, as in "never curl | sh".
             if download.end() == pipe.start() and _ADDRESS.search(download[0]):

@@ -18,7 +18,9 @@ _SETTINGS_FILE = re.compile(r".*\.(?:json|toml|ya?ml).*")
 _OPENS_AS_JSON = re.compile(r"""[\s\ufeff]*+(?://[^\n]*+\s*+)*+[\[\s]*+\{\s*+["'/]""")
 _DECLARING_FILE = re.compile(r".*(?:mcp|lsp|marketplace|hooks|monitors).*\.json.*")
 _DECLARING_KEY = re.compile(
-    r"""(?<![\w-])(?:(?:mcp|lsp|context)[_-]?servers|mcp|hooks|monitors|\w{0,9}statusLine)["']?\s*+[:=.\]]""", re.I
+    r"""(?<![\w-])(?:(?:mcp|lsp|context)[_-]?servers|mcp|hooks|monitors|\w{0,9}statusLine)["']?\s*+[:=.\]]"""
+    r"""|\btype["']?: *+["']?(?:mcp|stdio|sse)\b""",
+    re.I,
 )
 _MAY_BE_ENTRY = re.compile(r'"(?:command|bash|powershell|url)"')
 _COMMAND_KEY = re.compile(
@@ -38,6 +40,8 @@ def literal_secrets(name: str, text: str) -> Iterator[tuple[int, int, str]]:
         typed = text[scalar.start : scalar.end]
         if (scalar.style == "quoted" and typed[0] == '"') or (scalar.style == "bare" and typed.isdigit()):
             yield scalar.start, scalar.end, json.dumps(shown, ensure_ascii=False)
+        elif scalar.style == "bare":
+            yield scalar.start, scalar.end, shown
         else:
             yield scalar.start, scalar.end, typed.replace(scalar.text.strip(), shown.strip(), 1)
 
@@ -55,7 +59,8 @@ def _declared_values(name: str, text: str) -> list[Scalar]:
     # A manifest may name a file that has its servers or hooks at the top. A sample request has a URL too.
     entry_keys = {scalar.keys[1] for scalar in values if len(scalar.keys) == 2}
     has_entry = entry_keys & {"command", "bash", "powershell"} or ("url" in entry_keys and "method" not in entry_keys)
-    return values if is_declared or has_entry else []
+    has_server = any(scalar.keys[-3::2] == ("servers", "command") for scalar in values)  # as VS Code has them
+    return values if is_declared or has_entry or has_server else []
 
 
 def _masked(scalar: Scalar, before: Scalar | None) -> str:

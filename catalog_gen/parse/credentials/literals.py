@@ -17,6 +17,7 @@ SECRET_NAME, SECRET_FLAG = re.compile(_NAME, re.I), re.compile(_FLAG, re.I)
 # A quoted value with both spaces and operators is a script, or lies between two quoted texts.
 _VALUE = r"""(?:["'](?=[^\s"']*+["']|[^"';|&\n]*+["'])(?P<value>[^"']++)|(?P<bare>[^\s"';|&<>()`\\]++))"""
 _SCHEME = r"(?:(?:Bearer|Basic|Token|Bot) )?+"
+_ARGUMENTS = r"(?: [^\s;|&]{1,200}+){0,12}?"
 _IN_COMMAND = [
     re.compile(pattern, re.I)
     for pattern in (
@@ -26,11 +27,16 @@ _IN_COMMAND = [
         rf"""["']{_NAME}: ?{_SCHEME}(?P<value>[^"'\n]++)""",
         rf"(?<!\S)(?:-H|--headers?)[ =]{_NAME}: ?{_SCHEME}{_VALUE}",
         rf"\bbearer {_VALUE}",
+        # `-p` is a password only for these programs.
+        rf"\b(?:mysql|mariadb)[\w-]{{0,10}}+{_ARGUMENTS} (?-i:-p){_VALUE}",
+        rf"\b(?:sshpass|(?:docker|podman|az|oc) login){_ARGUMENTS} (?-i:-p) ?{_VALUE}",
+        rf"(?<![\w.{{-]){_NAME}=[\"']?\$\{{\w++:?-(?P<value>[^}}]{{1,4096}})",
         rf"""(?<!\S)(?:-u|--user)[ =]["']?[^\s:]++:{_VALUE}""",
         rf"(?<!\S){_FLAG}[ =](?!-){_VALUE}",
         rf"""(?<![\w.{{-]){_NAME}(?:=|\\?["']: ?\\?){_SCHEME}{_VALUE}""",
     )
 ]
+_DEFAULT = re.compile(r"(\$\{\w++:?-)([^${}]++)(?=\})")
 _USER = re.compile(rf"://[^\s/:@]{{0,200}}:(?={MASK}@)")  # Some hosts take a token for the user's name.
 _VARIABLE = r"\$\{[^}]*+\}|\$[A-Za-z_][\w:]*+|%\w+%|\{\{.*\}\}|\{(?:env|file):.*\}|<[^<>]*>"
 _PLAIN = re.compile(
@@ -59,8 +65,10 @@ def runs_something(text: str) -> bool:
 
 def masked_secret(value: str) -> str:
     """For a value whose name says that it is secret. A reference, a placeholder or a path gives nothing away."""
-    if runs_something(value) or "${" in value:
+    if runs_something(value):
         return masked_command(value)
+    if "${" in value:
+        return masked_command(_DEFAULT.sub(lambda found: found[1] + masked_secret(found[2]), value))
     return value if len(value) < 500 and (_PLAIN.fullmatch(value) or _PATH.fullmatch(value)) else MASK
 
 

@@ -25,6 +25,7 @@ _TOKENS = {
     (True, False): re.compile(r"^[ \t]*+\[\[?(?P<table>[^\[\]\n]*+)\]\]?|" + _COMMON % "=" + _IN_BLOCK, re.M),
     (True, True): re.compile(_COMMON % "=" + _IN_BRACKETS),
 }
+_WRAPPED_LINE = re.compile(r"\n(?P<indent> ++)(?!-\s|#|[^\n]*:(?!\S))\S[^\n]*+")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r"}
 _KEYS_KEPT = 3
@@ -65,15 +66,26 @@ def scalars_in(text: str, is_toml: bool) -> Iterator[Scalar]:
         elif kind:
             if kind == "block":
                 start, position = position, _end_of_block(text, position, keys[-1][0] if keys else 0)
+            elif kind == "bare" and keys and not brackets and not is_toml:
+                position = _end_of_plain(text, position, keys[-1][0])
             typed = text[start:position].rstrip()
             value = typed.strip("\"'") if kind in ("quoted", "long") else typed
             if kind == "quoted" and typed[0] == '"':
                 value = unescaped(typed[1:-1])
+            elif kind == "bare":
+                value = " ".join(line.strip() for line in typed.split("\n"))
             yield Scalar(value, start, start + len(typed), tuple(name for _, name in keys[-_KEYS_KEPT:]), kind)
 
 
 def _names(key: str, is_toml: bool) -> list[str]:
     return [unescaped(name.strip(" \"'")).lower() for name in (key.split(".") if is_toml else [key])]
+
+
+def _end_of_plain(text: str, end: int, column: int) -> int:
+    """YAML writers wrap a long unquoted value onto lines that are indented further than its key."""
+    while (line := _WRAPPED_LINE.match(text, end)) and len(line["indent"]) > column:
+        end = line.end()
+    return end
 
 
 def _end_of_block(text: str, start: int, column: int) -> int:
