@@ -99,6 +99,14 @@ def test_a_download_from_a_long_signed_address_is_found(form):
     assert len(piped_downloads(form % f"'https://example.com/a?signature={'a' * 3000}'")) == 1
 
 
+@pytest.mark.parametrize("form", ["%s", '"%s"', "'%s'", ">-\n    %s"])
+def test_a_secret_is_masked_in_a_wrapped_yaml_value(form):
+    typed = "hooks:\n  bash: %s\n  next: 1\n" % (form % f"go --token\n    {SECRET} on")
+    shown = mask("a.yaml", typed.encode()).data.decode()
+    assert yaml.safe_load(shown) == {"hooks": {"bash": "go --token … on", "next": 1}}
+    assert shown.count("\n") == typed.count("\n")
+
+
 def test_a_token_is_masked_wherever_it_stands():
     chance = random.Random(2)
     places = (

@@ -40,8 +40,10 @@ def literal_secrets(name: str, text: str) -> Iterator[tuple[int, int, str]]:
         typed = text[scalar.start : scalar.end]
         if (scalar.style == "quoted" and typed[0] == '"') or (scalar.style == "bare" and typed.isdigit()):
             yield scalar.start, scalar.end, json.dumps(shown, ensure_ascii=False)
-        elif scalar.style == "bare":
-            yield scalar.start, scalar.end, shown
+        elif scalar.style in ("bare", "block"):
+            yield scalar.start, scalar.end, typed[: len(typed) - len(typed.lstrip())] + shown.strip()
+        elif scalar.style == "quoted" and "\n" in typed:
+            yield scalar.start, scalar.end, f"'{shown}'"
         else:
             yield scalar.start, scalar.end, typed.replace(scalar.text.strip(), shown.strip(), 1)
 

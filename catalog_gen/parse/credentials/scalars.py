@@ -26,6 +26,8 @@ _TOKENS = {
     (True, True): re.compile(_COMMON % "=" + _IN_BRACKETS),
 }
 _WRAPPED_LINE = re.compile(r"\n(?P<indent> ++)(?!-\s|#|[^\n]*:(?!\S))\S[^\n]*+")
+_WRAP = re.compile(r"(?<=\S)[ \r]*+\n[ \t]*+(?=\S)")
+_ESCAPED_WRAP = re.compile(r"\\\r?\n[ \t]*+")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r"}
 _KEYS_KEPT = 3
@@ -71,10 +73,15 @@ def scalars_in(text: str, is_toml: bool) -> Iterator[Scalar]:
             typed = text[start:position].rstrip()
             value = typed.strip("\"'") if kind in ("quoted", "long") else typed
             if kind == "quoted" and typed[0] == '"':
-                value = unescaped(typed[1:-1])
-            elif kind == "bare":
-                value = " ".join(line.strip() for line in typed.split("\n"))
+                value = unescaped(_unwrapped(_ESCAPED_WRAP.sub("", typed[1:-1])))
+            elif kind in ("bare", "quoted") or (kind == "block" and token[0][0] == ">"):
+                value = _unwrapped(value)
             yield Scalar(value, start, start + len(typed), tuple(name for _, name in keys[-_KEYS_KEPT:]), kind)
+
+
+def _unwrapped(text: str) -> str:
+    """YAML reads a line break in a wrapped value as a space, unless a blank line is beside it."""
+    return _WRAP.sub(" ", text)
 
 
 def _names(key: str, is_toml: bool) -> list[str]:
