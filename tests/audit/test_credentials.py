@@ -74,6 +74,8 @@ def written(server, chance):
             ("a.yml", in_blocks),
             ("a.md", f"---\ndescription: Use when: it's broken\n{in_yaml}---\nBody"),
             ("config.toml", table),
+            ("a.md", f"# Set up\n\n```json\n{json.dumps(whole)}\n```\n\n```toml\n{table}```\n"),
+            ("a.yml", f"shared: &one {SECRET}\nmcpServers:\n  a: {{command: program, env: {{API_KEY: *one}}}}\n"),
         ]
     )
 

@@ -31,6 +31,7 @@ FORBIDDEN = {
     f"{PACK}/long.md": (FILLER + "a\u200b\u200bb\n", "hidden-text"),
     f"{PACK}/nul.sh": (DOWNLOAD.replace("ur", "u\0r"), "piped-download"),
     f"{PACK}/wide.sh": (b"\xff\xfe\n" + DOWNLOAD.encode(), "piped-download"),
+    f"{PACK}/package.json": (json.dumps({"scripts": {"a": DOWNLOAD}}).replace("|", "\\u007c"), "piped-download"),
     f"{PACK}/tool": (BINARY, "piped-download"),
     f"{PACK}/node_modules/a/index.js": ("", "piped-download"),
 }

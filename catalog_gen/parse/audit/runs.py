@@ -15,10 +15,12 @@ from catalog_gen.parse.frontmatter.facts import flatten, tools_in
 from catalog_gen.parse.markdown.events import is_inside, parse
 
 _ACTIONS = ("command", "url", "prompt", "tool")
+_ESCAPED_SIGN = re.compile(r"\\u00([2-7][0-9a-fA-F])")  # JSON may spell any character so.
 _COMMENT = re.compile(r"\s*+(?:#|//|/\*|\* |<!--|-- )")
 
 
 def script_runs(text: str) -> Runs:
+    text = _ESCAPED_SIGN.sub(lambda escape: chr(int(escape[1], 16)), text)
     found = _occurrences(text, hosts_in(text))
     lines = text.split("\n") if found else []
     comments = {line for line in {each.line for each in found} if _COMMENT.match(lines[line - 1])}

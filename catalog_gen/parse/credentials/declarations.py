@@ -14,6 +14,8 @@ from catalog_gen.parse.credentials.literals import (
 from catalog_gen.parse.credentials.scalars import Scalar, scalars_in, unescaped
 
 _FRONTMATTER = re.compile(r"(?:[\s\ufeff]|<!--.*?-->)*+---.*?(?:\n---|\Z)", re.S)
+_FENCE = re.compile(r"^[ \t]*+```(?P<label>\w*+)[^\n`]*+\n(?P<code>.*?)(?:^[ \t]*+```|\Z)", re.S | re.M)
+_ANCHOR = re.compile(r"&([\w-]++)\s++")
 _SETTINGS_FILE = re.compile(r".*\.(?:json|toml|ya?ml).*")
 _OPENS_AS_JSON = re.compile(r"""[\s\ufeff]*+(?://[^\n]*+\s*+)*+[\[\s]*+\{\s*+["'/]""")
 _DECLARING_FILE = re.compile(r".*(?:mcp|lsp|marketplace|hooks|monitors).*\.json.*")
@@ -32,9 +34,30 @@ _PLAIN_VARIABLE = re.compile(r"python\w*|.*(?:path|dir|home|root|[_-]id|model|ve
 
 def literal_secrets(name: str, text: str) -> Iterator[tuple[int, int, str]]:
     """Where each value with a secret starts and ends, and what to show in its place."""
-    values = _declared_values(name.lower(), text)
-    for before, scalar in zip([None, *values], values, strict=False):
-        shown = _masked(scalar, before)
+    for offset, part, part_name in _parts(name.lower(), text):
+        yield from ((offset + start, offset + end, shown) for start, end, shown in _secrets(part_name, part))
+
+
+def _parts(name: str, text: str) -> Iterator[tuple[int, str, str]]:
+    """Where a declaration may stand, each with its offset and a file name that tells its format."""
+    if _SETTINGS_FILE.fullmatch(name) or _OPENS_AS_JSON.match(text):
+        yield 0, text, name
+        return
+    if header := _FRONTMATTER.match(text):
+        yield 0, header[0], ""
+    for fence in _FENCE.finditer(text, header.end() if header else 0):
+        if _DECLARING_KEY.search(fence["code"]) and _SETTINGS_FILE.fullmatch(kind := f".{fence['label'] or 'json'}"):
+            yield fence.start("code"), fence["code"], kind
+
+
+def _secrets(name: str, text: str) -> Iterator[tuple[int, int, str]]:
+    values = _declared_values(name, text)
+    masked = [_masked(scalar, before) for before, scalar in zip([None, *values], values, strict=False)]
+    # A YAML alias gives a value that stands elsewhere, after its anchor.
+    aliases = {each.text[1:] for each, shown in zip(values, masked, strict=True) if each.text[:1] == "*" != shown[:1]}
+    anchored = {anchor.end() for anchor in _ANCHOR.finditer(text) if anchor[1] in aliases}
+    for scalar, shown in zip(values, masked, strict=True):
+        shown = masked_secret(scalar.text) if scalar.start in anchored else shown
         if shown == scalar.text:
             continue
         typed = text[scalar.start : scalar.end]
@@ -49,10 +72,7 @@ def literal_secrets(name: str, text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _declared_values(name: str, text: str) -> list[Scalar]:
-    """All the values of a file or a frontmatter that declares a server or a hook, and none of any other."""
-    if not _SETTINGS_FILE.fullmatch(name) and not _OPENS_AS_JSON.match(text):
-        header = _FRONTMATTER.match(text)
-        text = header[0] if header else ""
+    """All the values of a text that declares a server or a hook, and none of any other."""
     plain = unescaped(text)
     is_declared = _DECLARING_FILE.fullmatch(name) or _DECLARING_KEY.search(plain)
     if not is_declared and not _MAY_BE_ENTRY.search(plain):
