@@ -64,7 +64,7 @@ class Uses:
     def of(self, name: str, project: Repository | None) -> list[Use]:
         """One for each agent."""
         if (name, project) not in self._known:
-            here = [s for s in self._named.get(name, ()) if s.tier != "project" or s.repository == project]
+            here = [s for s in self._named.get(name, ()) if not s.projects or project in s.projects]
             self._known[name, project] = [self._use(agent, name, here) for agent in self._snapshot.agents]
         return self._known[name, project]
 
@@ -74,7 +74,7 @@ class Uses:
         now = dict(sorted(now.items(), key=lambda pair: strength(pair[1])))
         reached = reached_by(profile, now, name)
         # Among several projects, a shared copy's verdict holds only outside those that have their own.
-        settled = [skill for skill in reached if skill.tier == "project" and now[skill].status != "ambiguous"]
+        settled = [skill for skill in reached if skill.projects and now[skill].status != "ambiguous"]
         reached = settled[:1] or reached
         renamed = [(s, v.name) for s, v in now.items() if v.loads and v.name != name and s not in reached]
         return Use(agent, tuple(reached), tuple(renamed), profile.clash)

@@ -23,7 +23,7 @@ class _Draft:
 
 
 def projects_of(skills: Iterable[Skill]) -> list[Repository]:
-    return list(dict.fromkeys(skill.repository for skill in skills if skill.tier == "project"))
+    return list(dict.fromkeys(project for skill in skills for project in skill.projects))
 
 
 def precedence_of(skills: Sequence[Skill], places: Places) -> dict[str, Precedence]:

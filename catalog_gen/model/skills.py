@@ -83,6 +83,11 @@ class Skill(Struct, frozen=True, cache_hash=True):
         return self.locations[0].source.repository
 
     @property
+    def projects(self) -> list[Repository]:
+        """Those that have it in an agent's folder. A published skill may be linked from there."""
+        return [location.source.repository for location in self.locations if location.tier == "project"]
+
+    @property
     def path(self) -> str:
         return self.locations[0].shown
 

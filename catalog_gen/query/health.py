@@ -71,7 +71,7 @@ class Health:
     def listed_now(self, agent: str, project: Repository | None) -> Iterator[int]:
         """The characters of each line that the agent gives its model in that project."""
         for skill in self._snapshot.listed:
-            if skill.tier == "project" and skill.repository != project:
+            if skill.projects and project not in skill.projects:
                 continue
             now = self._outcomes.of(skill, agent).now
             if now and now.loads and now.offered:

@@ -104,10 +104,13 @@ class SkillFinder:
                 paths[number] = replace(path, location=structs.replace(path.location, tier="plugin"))
         if len(paths) > 1:
             paths = self._strongest_first(paths)
+        own = next(filter(_is_real, paths), paths[0]).location
+        if _is_linked_for_use(paths):
+            paths.sort(key=lambda path: (bool(path.location.sample), path.location.tier == "project"))
         first = paths[0]
         return SkillFile(
             locations=tuple(path.location for path in paths),
-            own=next((path.location for path in paths if _is_real(path)), first.location),
+            own=own,
             real_file=first.real_file,
             real_folder=first.real_folder,
             capability=first.capability,
@@ -139,6 +142,26 @@ class SkillFinder:
         if misspelled and (repository.root, join(location.folder, SKILL_FILE)) in self.paths:
             return "The SKILL.md beside it is the skill."
         return ""
+
+
+def _is_linked_for_use(paths: list[SkillPath]) -> bool:
+    """Whether a project only links to a published skill, which then keeps its tier.
+
+    A project may also keep its own skills in a neutral folder, such as `.ai/skills`. That publishes nothing.
+    """
+    links = [path for path in paths if path.location.tier == "project"]
+    if not links or any(map(_is_real, links)):
+        return False
+    linking = {path.location.source.repository for path in links}
+
+    def is_published(location: Location) -> bool:
+        source = location.source
+        if location.sample or location.tier not in ("library", "plugin"):
+            return False
+        is_named = bool(source.path or source.tier) or source.repository not in linking
+        return is_named or location.tier == "plugin" or location.path.startswith("skills/")
+
+    return any(is_published(path.location) for path in paths)
 
 
 def _is_real(path: SkillPath) -> bool:

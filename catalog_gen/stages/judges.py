@@ -43,5 +43,10 @@ def bearing_on(catalog: Catalog, skills: Collection[Skill]) -> set[str]:
     names = {name for skill in skills for name in (skill.name, skill.location.folder_name)}
     namesakes = [s for s in catalog.skills.values() if s.name in names or s.location.folder_name in names]
     plugins = {plugin for skill in namesakes for plugin in skill.plugins}
-    ids = {s.id for s in catalog.skills.values() if s.tier != "library" and (s.tier != "plugin" or s.source.install)}
+    ids = {skill.id for skill in catalog.skills.values() if _is_in_use(skill)}
     return ids | {skill.id for skill in namesakes} | {id for plugin in plugins for id in catalog.members[plugin.id]}
+
+
+def _is_in_use(skill: Skill) -> bool:
+    is_installed = skill.tier == "plugin" and skill.source.install
+    return bool(skill.projects or is_installed) or skill.tier not in ("library", "plugin")

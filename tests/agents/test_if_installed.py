@@ -23,7 +23,7 @@ def test_a_plugin_is_the_route_whatever_else_links_to_the_skill(space):
     space.write(KIT | {"kit/skills/pack/SKILL.md": skill("pack")})
     space.link(".codex/skills/pack", "../../kit/skills/pack")
     [entry] = space.index(".").skills
-    assert answers(entry, "claude-code") == ("not-scanned", "loaded")
+    assert (entry.source, answers(entry, "claude-code")) == ("plugin", ("loaded", "loaded"))
     assert {verdict.if_installed for verdict in entry.agents.values()} == {"loaded"}
     space.run("build", ".", "-d", space.site)
     assert "claude plugin install kit@market" in (space.site / entry.url / "index.html").read_text()

@@ -103,7 +103,7 @@ def _meetings(snapshot: Related, copies: list[Skill]) -> dict[Skill, tuple[Skill
 
 
 def _share_a_project(first: Skill, second: Skill) -> bool:
-    return (first.tier, second.tier) != ("project", "project") or first.repository == second.repository
+    return not (first.projects and second.projects) or not set(first.projects).isdisjoint(second.projects)
 
 
 def drifted_copies(snapshot: Related) -> Iterator[Finding]:

@@ -99,7 +99,7 @@ class Causes:
         distance = _HERE if skill.repository.key == "." else _ELSEWHERE
         if self._views.finder.vendor_of(skill):
             distance = _THIRD_PARTY
-        elif skill.tier in ("managed", "project", "global"):
+        elif skill.projects or skill.tier in ("managed", "global"):
             distance = _IN_USE
         url = self._views.skill(skill).url
         return Subject(skill.qualified_name, url, "skill", whose(self._snapshot, skill), distance, skill.id)
