@@ -19,6 +19,7 @@ from catalog_gen.model.snapshot import (
     Bundled,
     Catalog,
     Checked,
+    Compared,
     Dated,
     Inspected,
     Judged,
@@ -42,6 +43,7 @@ from catalog_gen.sources.skill_licences import Licences
 from catalog_gen.sources.usage.counts import read_usage
 from catalog_gen.stages.catalog import catalog_of
 from catalog_gen.stages.checking import check
+from catalog_gen.stages.copies import compare
 from catalog_gen.stages.judges import Judges, bearing_on
 from catalog_gen.stages.plugins import emptied_plugins, read_folders, read_manifests
 from catalog_gen.stages.routing import offered_export, route
@@ -105,11 +107,15 @@ class Pipeline:
             retired=retired_ids(catalog),
         )
 
-    def dated(self, bundled: Bundled) -> Dated:
-        if not bundled.settings.history:
-            return with_past(bundled, ())
-        pasts = self.reader.histories().pasts(bundled.skills.values(), bundled.bundles, self.reader.discovery)
-        return with_past(bundled, pasts)
+    def compared(self, catalog: Catalog) -> Compared:
+        removed = self.project.published.removed if self.project.published else ()
+        return compare(self.bundled(catalog), self.reader, self.records, self._memo, removed)
+
+    def dated(self, compared: Compared) -> Dated:
+        if not compared.settings.history:
+            return with_past(compared, ())
+        pasts = self.reader.histories().pasts(compared.skills.values(), compared.bundles, self.reader.discovery)
+        return with_past(compared, pasts)
 
     def _judged(self, bundled: Bundled, agents: Iterable[str], among: Container[str]) -> Judged:
         verdicts = {agent: self._judges.verdicts(bundled, agent, among) for agent in agents}
@@ -125,25 +131,26 @@ class Pipeline:
         judged = self._judged(bundled, [self._agent] if self._agent else self._agents(bundled), among)
         return self._routed(judged, self.export_reader(bundled), among)
 
-    def _inspected(self, bundled: Bundled) -> Inspected:
-        judged = self._judged(bundled, self._agents(bundled), bundled.skills)
-        runs = {id: self._memo(runs_of, self.records, s, bundled.bundles[id]) for id, s in bundled.skills.items()}
+    def _inspected(self, compared: Compared) -> Inspected:
+        judged = self._judged(compared, self._agents(compared), compared.skills)
+        runs = {id: self._memo(runs_of, self.records, s, compared.bundles[id]) for id, s in compared.skills.items()}
         counts, unread = read_usage(self.project, self.reader.disk, self._memo)
-        return Inspected(**fields_of(Judged, judged), runs=runs, counts=tuple(counts), count_findings=tuple(unread))
+        earlier = fields_of(Judged, judged) | fields_of(Compared, compared)
+        return Inspected(**earlier, runs=runs, counts=tuple(counts), count_findings=tuple(unread))
 
     def checked(self, catalog: Catalog) -> Checked:
-        return check(self._inspected(self.bundled(catalog)), self.reader, self.records, self._memo)
+        return check(self._inspected(self.compared(catalog)), self.reader, self.records, self._memo)
 
     def _traced(self, inspected: Inspected, reader: ExportReader) -> Traced:
         routed = self._routed(inspected, reader, inspected.skills)
         dated = self.dated(inspected)  # before the provenance, since its log also tells most dates of last change
-        return trace(inspected, routed, dated, self.reader, self._memo)
+        return trace(inspected, routed, dated, self.reader, self.records, self._memo)
 
-    def traced(self, bundled: Bundled) -> Traced:
-        return self._traced(self._inspected(bundled), self.export_reader(bundled))
+    def traced(self, compared: Compared) -> Traced:
+        return self._traced(self._inspected(compared), self.export_reader(compared))
 
     def snapshot(self, catalog: Catalog) -> Snapshot:
-        inspected, reader = self._inspected(self.bundled(catalog)), self.export_reader(catalog)
+        inspected, reader = self._inspected(self.compared(catalog)), self.export_reader(catalog)
         checked = check(inspected, self.reader, self.records, self._memo)
         traced = self._traced(inspected, reader)
         licences = Licences(reader)

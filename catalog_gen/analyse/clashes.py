@@ -23,7 +23,7 @@ def competing(snapshot: Judged) -> list[Skill]:
         return any(verdict.loads and (skill.tier == "plugin" or not verdict.once_installed) for verdict in verdicts)
 
     def is_repeat(skill: Skill) -> bool:
-        return skill.id in snapshot.same_as and snapshot.original(skill).tier == skill.tier
+        return skill.id in snapshot.same_as and snapshot.shown_with(skill).tier == skill.tier
 
     skills = (*snapshot.active, *filter(still_loads, snapshot.shadowed))
     return sorted((s for s in skills if not is_repeat(s)), key=_by_priority)

@@ -7,12 +7,12 @@ from itertools import accumulate
 
 from catalog_gen import limits
 from catalog_gen.model.history import Former, Past, PastChange
-from catalog_gen.model.snapshot import Bundled, Dated, fields_of
+from catalog_gen.model.snapshot import Compared, Dated, fields_of
 
 _WEEK = 7 * 24 * 60 * 60
 
 
-def with_past(snapshot: Bundled, pasts: Sequence[Past]) -> Dated:
+def with_past(snapshot: Compared, pasts: Sequence[Past]) -> Dated:
     listed = snapshot.precedence
     former: dict[str, Former] = {}
     for each in sorted((each for past in pasts for each in past.former), key=lambda each: each.date, reverse=True):
@@ -29,9 +29,9 @@ def with_past(snapshot: Bundled, pasts: Sequence[Past]) -> Dated:
             by_skill[change.skill].append(change)
     since = _latest_time(changes_by_tree) - limits.NEWS_WEEKS * _WEEK
     return Dated(
-        **fields_of(Bundled, snapshot),
+        **fields_of(Compared, snapshot),
         former=tuple(former.values()),
-        versions={id: versions for past in pasts for id, versions in past.versions.items()},
+        versions={id: versions for past in pasts for id, versions in past.versions.items() if id in snapshot.skills},
         changes={id: tuple(own) for id, own in by_skill.items()},
         news=tuple(sorted((change for change in changes if change.time >= since), key=lambda change: -change.time)),
     )

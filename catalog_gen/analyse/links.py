@@ -40,8 +40,8 @@ class Links:
             self._files[skill] = {file.path: file for file in self._snapshot.bundles[skill.id].files}
         return self._files[skill]
 
-    def original(self, skill: Skill) -> Skill:
-        return self._snapshot.original(skill)
+    def shown_with(self, skill: Skill) -> Skill:
+        return self._snapshot.shown_with(skill)
 
     def follow(self, skill: Skill, file: BundledFile | None, url: str) -> Target:
         """From the skill's own file, or from a bundled one. References, checks and pages all ask."""

@@ -18,7 +18,7 @@ class _Draft:
     shadowed_by: str = ""
     overrides: list[str] = field(default_factory=list)
     overridden_in: tuple[str, ...] = ()
-    copies: tuple[str, ...] = ()
+    has_namesakes: bool = False
     variant_of: str = ""
 
 
@@ -37,7 +37,11 @@ def precedence_of(skills: Sequence[Skill], places: Places) -> dict[str, Preceden
         if len(rivals) > 1:
             for skill, draft in _settle(rivals, projects, places).items():
                 precedence[skill.id] = Precedence(
-                    draft.shadowed_by, tuple(draft.overrides), draft.overridden_in, draft.copies, draft.variant_of
+                    draft.shadowed_by,
+                    tuple(draft.overrides),
+                    draft.overridden_in,
+                    draft.has_namesakes,
+                    draft.variant_of,
                 )
     return precedence
 
@@ -70,8 +74,8 @@ def _settle(rivals: list[Skill], projects: int, places: Places) -> dict[Skill, _
     published = [skill for skill, winner in winners.items() if winner is skill and skill.tier in ("library", "plugin")]
     libraries = [skill for skill in published if skill.tier == "library"]
     for skill in (*local.values(), *published):
-        others = {"library": published, "plugin": libraries}.get(skill.tier, list(local.values()))
-        drafts[skill].copies = tuple(other.id for other in others if other is not skill)
+        others = {"library": published, "plugin": libraries}.get(skill.tier, local.values())
+        drafts[skill].has_namesakes = any(other is not skill for other in others)
     return drafts
 
 

@@ -234,14 +234,27 @@ def match(request: str, form: str, limit: int, agent: str | None, catalog: str |
         print_matches(_project(options), request, form, limit, agent)
 
 
+def _statuses(context: click.Context, option: click.Parameter, typed: str | None) -> set[str]:
+    known = click.Choice(["outdated", "edited", "deprecated", "removed", "retired", "unknown"])
+    return {known.convert(word.strip(), option, context) for word in (typed or "").split(",") if word.strip()}
+
+
 @commands.command()
 @_catalog("Compare with", required=True)
 @_format("text", "json")
-def status(catalog: str, form: str) -> None:
+@click.option(
+    "--fail-on",
+    metavar="STATUS,...",
+    callback=_statuses,
+    help="Exit with 1 if a skill or plugin has one of these, such as outdated,removed.",
+)
+def status(catalog: str, form: str, fail_on: set[str]) -> None:
     """Say whether the skills in this project and your home folder are current. Changes nothing."""
     from catalog_gen.hosts.status import print_status
 
-    print_status(_published(catalog, {}), form)
+    if failing := sorted(fail_on & print_status(_published(catalog, {}), form)):
+        click.echo(f"Failed, since something here is {' or '.join(failing)}.", err=True)
+        raise SystemExit(1)
 
 
 @commands.command()

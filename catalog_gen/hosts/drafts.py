@@ -26,7 +26,7 @@ from catalog_gen.text import printable
 def print_draft_matches(project: Project, request: str, form: str, limit: int, agent: str | None) -> None:
     """The index has no bodies, so none counts here either."""
     with Pipeline(project, agent) as pipeline:
-        snapshot = pipeline.traced(pipeline.bundled(read_catalog(pipeline)))
+        snapshot = pipeline.traced(pipeline.compared(read_catalog(pipeline)))
     rows = Rows(snapshot)
     here = rows.offered(Outcomes(snapshot), agent) if agent else rows.active()
     contenders = [contender_here(snapshot, skill) for skill in here.values()]

@@ -121,11 +121,11 @@ def print_findings(
 
 def print_matches(project: Project, request: str, form: str, limit: int, agent: str | None) -> None:
     with Pipeline(project, agent) as pipeline:
-        bundled = pipeline.bundled(read_catalog(pipeline))
-        rows = Rows(bundled)
-        index = WordIndex(rows.documents(pipeline.terms, pipeline.dated(bundled)))
+        compared = pipeline.compared(read_catalog(pipeline))
+        rows = Rows(compared)
+        index = WordIndex(rows.documents(pipeline.terms, pipeline.dated(compared)))
     if agent:
-        outcomes = Outcomes(pipeline.routed(bundled, bundled.listed))
+        outcomes = Outcomes(pipeline.routed(compared, compared.listed))
         shown = rows.offered(outcomes, agent)
         if note := name_only_note(outcomes, agent, shown.values()):
             click.echo(note, err=True)
@@ -135,7 +135,7 @@ def print_matches(project: Project, request: str, form: str, limit: int, agent: 
     ranked = [(shown[match.position], match) for match in matches]
     print_corrections(corrections)
     if form == "json":
-        snapshot, urls = pipeline.traced(bundled), urls_of(project)
+        snapshot, urls = pipeline.traced(compared), urls_of(project)
         installs = index_installs(snapshot)
         entries = (
             msgspec.structs.replace(
@@ -146,7 +146,7 @@ def print_matches(project: Project, request: str, form: str, limit: int, agent: 
         click.echo(to_json(list(entries)), nl=False)
         return
     if not agent:
-        outcomes = Outcomes(pipeline.routed(bundled, [skill for skill, _ in ranked]))
+        outcomes = Outcomes(pipeline.routed(compared, [skill for skill, _ in ranked]))
     print_ranked(
         [Ranked(s.qualified_name, s.tier, s.facts.description, flags(outcomes, s, agent), m) for s, m in ranked]
     )

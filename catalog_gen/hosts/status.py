@@ -15,26 +15,31 @@ from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.install.copy_commands import SITE_PLACEHOLDER
 from catalog_gen.query.published import is_early
-from catalog_gen.query.status.fingerprints import is_plugins_own, plugin_digest
-from catalog_gen.query.status.plugins import plugin_standing
+from catalog_gen.query.status.plugins import is_plugins_own, plugin_digest, plugin_standing
 from catalog_gen.query.status.skills import Standing, Standings, update_command
 from catalog_gen.render.formats import to_json
+from catalog_gen.sources.install_records import InstallRecords
 from catalog_gen.sources.published.catalog import Published
 from catalog_gen.sources.published.installed import digests_in
+from catalog_gen.sources.published.own_copies import skills_elsewhere
 from catalog_gen.text import count, one_line, printable
 
 _COLOURS = {"current": "green", "unknown": None, "removed": "red", "retired": "red"}
 
 
-def print_status(published: Published, form: str) -> None:
+def print_status(published: Published, form: str) -> set[str]:
+    """Returns the statuses that were found."""
     # With an agent, the folders above this one count too.
     pipeline = Pipeline(Project(Settings(), os.getcwd()), PLUGIN_AGENT, shows_text=False)
-    standings = Standings(published.index)
+    standings = Standings(published.index, skills_elsewhere(published.index, pipeline.reader), pipeline.records)
+    records = InstallRecords(pipeline.reader.disk)
     installed = [s for s in pipeline.catalog().skills.values() if s.tier in ("project", "global") and not is_sample(s)]
     rows = [
-        _row(skill, standings.of(skill, pipeline.reader.bundle(skill)), published)
+        _row(skill, standings.of(skill, pipeline.reader.bundle(skill), records.of(skill)), published)
         for skill in sorted(installed, key=lambda skill: (skill.tier != "project", skill.name, skill.path))
     ]
+    for finding in records.findings:
+        click.echo(f"Warning: {finding.path}: {finding.message} {finding.remedy}", err=True)
     marketplaces = {entry.marketplace for entry in published.index.exported}
     installs = pipeline.reader.discovery.state.installs
     plugins = [_plugin_row(each, published) for each in installs if each.marketplace in marketplaces]
@@ -54,6 +59,7 @@ def print_status(published: Published, form: str) -> None:
     click.echo(_tally(rows, "skill") if rows else "No agent's folder here has a skill.", err=True)
     if plugins:
         click.echo(_tally(plugins, "plugin"), err=True)
+    return {row["status"] for row in rows + plugins}
 
 
 def _tally(rows: list[dict[str, str]], noun: str) -> str:

@@ -36,11 +36,20 @@ class PastChange(Struct, frozen=True):
     commit_url: str = ""  # empty where the host is not known
 
 
+class Version(Struct, frozen=True, cache_hash=True):
+    """One committed state of a skill's files."""
+
+    id: str  # from `version_of`
+    date: str = ""  # on which it was committed; empty if that lies beyond the history that was read
+    data: bytes = b""  # its own file, with any credential; empty if that was not read
+    files: tuple[tuple[str, str], ...] = ()  # the path and blob id of each bundled file
+
+
 class Past(Struct, frozen=True):
     """Of the skills in one work tree, newest first."""
 
     former: tuple[Former, ...] = ()
-    versions: Mapping[str, tuple[str, ...]] = {}
+    versions: Mapping[str, tuple[Version, ...]] = {}  # of removed skills too
     changes: tuple[PastChange, ...] = ()
 
 

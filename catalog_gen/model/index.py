@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from catalog_gen.model.components import IndexedKind
 from catalog_gen.model.findings import Severity
+from catalog_gen.model.origins import CopyStatus
 from catalog_gen.model.runs import RunKind
 from catalog_gen.model.sources import Tier
 from catalog_gen.model.verdict import Status
@@ -55,6 +56,15 @@ class RequestEntry(_Record, frozen=True, kw_only=True):
     should_trigger: bool
 
 
+class OriginEntry(_Record, frozen=True, kw_only=True):
+    """The skill that this one is a copy of. All but `status` are the original's own fields, where they are known."""
+
+    status: CopyStatus
+    repository: str | None = None
+    name: str | None = None
+    id: str | None = None
+
+
 class SkillEntry(_Record, frozen=True, kw_only=True):
     """One skill. `source` is its tier, `path` is relative to its repository and `url` to the site's root."""
 
@@ -76,6 +86,7 @@ class SkillEntry(_Record, frozen=True, kw_only=True):
     variant: bool = False
     overridden_in: tuple[str, ...] = ()
     copies: tuple[str, ...] = ()
+    origin: OriginEntry | None = None
     other_paths: tuple[str, ...] = ()
     plugin: str | None = None
     plugins: tuple[str, ...] = ()
@@ -115,6 +126,9 @@ class SkillEntry(_Record, frozen=True, kw_only=True):
     context_tokens: int | None = None
     install: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()
+    former_names: tuple[str, ...] = ()
+    content_versions: tuple[str, ...] = ()
+    sketches: tuple[str, ...] = ()
     agents: dict[str, AgentVerdict] = {}
 
 
@@ -165,10 +179,16 @@ class CollectionEntry(_Record, frozen=True, kw_only=True):
 
 
 class RemovedEntry(_Record, frozen=True, kw_only=True):
-    """A name that no skill has any longer, and the date on which its last skill was removed."""
+    """A name that no published skill has any longer, when its last skill was removed, and how to know its copies."""
 
     name: str
     date: str
+    repository: str | None = None
+    repository_url: str | None = None
+    versions: tuple[str, ...] = ()
+    former_names: tuple[str, ...] = ()
+    content_versions: tuple[str, ...] = ()
+    sketches: tuple[str, ...] = ()
 
 
 class ExportedEntry(_Record, frozen=True, kw_only=True):

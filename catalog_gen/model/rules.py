@@ -365,6 +365,13 @@ DRIFTED_COPY = _rule(
     "Projects hold different skills under one name.",
     "Bring the copies in step, or publish one shared skill.",
 )
+INSTALL_RECORD = _rule(
+    "install-record",
+    "warning",
+    "copy",
+    "An installer's record, such as `skills-lock.json`, cannot be read, so it says nothing of where copies came from.",
+    "Restore the file from git, or delete it and install the skills again.",
+)
 TRIGGER_CLASH = _rule(
     "trigger-clash",
     "warning",

@@ -13,8 +13,9 @@ from msgspec import Struct
 from catalog_gen.model.components import Component, PluginFolder
 from catalog_gen.model.export import Export
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.history import Former, PastChange
+from catalog_gen.model.history import Former, PastChange, Version
 from catalog_gen.model.index import SkillEntry
+from catalog_gen.model.origins import CopyOrigin, InstallRecord, Original
 from catalog_gen.model.runs import Hidden, Runs
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Bundle, Licence, Skill
@@ -33,7 +34,7 @@ class Precedence(Struct, frozen=True):
     shadowed_by: str = ""
     overrides: tuple[str, ...] = ()
     overridden_in: tuple[str, ...] = ()  # the copies that win in some projects only
-    copies: tuple[str, ...] = ()  # that it never meets: in other projects, or published elsewhere
+    has_namesakes: bool = False  # that it never meets: in other projects, or published elsewhere
     variant_of: str = ""  # the copy that leads it, which is no variant itself
 
 
@@ -119,13 +120,13 @@ class Bundled(Catalog):
     elsewhere: tuple[SkillEntry, ...]  # with `--catalog`: the skills of other repositories
     retired: frozenset[str]  # the ids of the plugins and skills that `export.retired` withdraws from every installer
 
-    def original(self, skill: Skill) -> Skill:
+    def shown_with(self, skill: Skill) -> Skill:
         """The skill under whose address this one's bundled files are shown."""
         return self.skills[self.same_as.get(skill.id, skill.id)]
 
     def lead(self, skill: Skill) -> Skill:
         """The skill whose row stands for this one, in the listing and in search."""
-        return self.original(self.skills[self.precedence[skill.id].variant_of or skill.id])
+        return self.shown_with(self.skills[self.precedence[skill.id].variant_of or skill.id])
 
     def has_row(self, skill: Skill) -> bool:
         return self.lead(skill) is skill
@@ -140,11 +141,23 @@ class Bundled(Catalog):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dated(Bundled):
+class Compared(Bundled):
+    """With the original of each skill that is a copy."""
+
+    origins: Mapping[str, CopyOrigin]  # also where the original was removed, or is not in this catalog
+    # For a copy: its original, if that is listed. Of alike skills that have none, the first stands for the rest.
+    copy_of: Mapping[str, str]
+    copies: Mapping[str, tuple[str, ...]]  # the reverse, without the variants of a copy in its own repository
+    install_records: Mapping[str, InstallRecord]
+    record_findings: tuple[Finding, ...]  # before the settings have had their say
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dated(Compared):
     """With what git's log tells: enough to rank skills, by their former names too."""
 
     former: tuple[Former, ...]  # newest first
-    versions: Mapping[str, tuple[str, ...]]  # newest first
+    versions: Mapping[str, tuple[Version, ...]]  # newest first
     changes: Mapping[str, tuple[PastChange, ...]]  # newest first
     news: tuple[PastChange, ...]  # of all skills, removed ones too; newest first
 
@@ -169,7 +182,7 @@ class Routed(Judged):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Inspected(Judged):
+class Inspected(Judged, Compared):
     """With what each skill runs, and the counts that `usage` names. The checks and the index both need these."""
 
     runs: Mapping[str, Runs]
@@ -209,7 +222,7 @@ class Related(Inspected):
 
 @dataclass(frozen=True, kw_only=True)
 class Checked(Related):
-    """With the findings: enough for `check` and `export`, which read no log."""
+    """With the findings: enough for `check` and `export`, which read only the logs of originals."""
 
     findings: tuple[Finding, ...]
 
@@ -223,7 +236,8 @@ class Traced(Inspected, Routed, Dated):
     """With where each skill comes from, and its use: enough for its entry in the index, with no check run."""
 
     provenance: Mapping[str, Provenance]
-    locked: Mapping[str, frozenset[str]]  # by a repository's key: the names in its skills-lock.json
+    originals: Mapping[str, Original]  # of each published skill
+    removed_originals: tuple[Original, ...]
     usage: Usage | None  # where the settings name counts, and there are some
 
 

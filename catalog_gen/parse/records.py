@@ -6,6 +6,7 @@ from msgspec import structs
 
 from catalog_gen.cache import ContentCache, Pack
 from catalog_gen.model.credentials import Masked
+from catalog_gen.model.origins import TextPrint
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, BundledFile, Facts, Skill
 from catalog_gen.model.texts import Cue, Document, Outline
@@ -18,6 +19,7 @@ from catalog_gen.parse.language.terms import Terms, searched_files, skill_terms
 from catalog_gen.parse.language.triggers import derive
 from catalog_gen.parse.language.words import WordCounter
 from catalog_gen.parse.markdown.outline import outline_of
+from catalog_gen.parse.text_prints import text_print
 
 
 class Records:
@@ -29,6 +31,7 @@ class Records:
         self._cues = Pack(cache, f"cues {project}", tuple[Cue, ...])
         self._outlines = Pack(cache, f"outlines {project}", Outline)
         self._runs = Pack(cache, f"runs {project}", Runs)
+        self._prints = Pack(cache, f"prints {project}", TextPrint)
         self._terms, self._counter = Pack(cache, f"terms {project}", Terms), WordCounter()
 
     def masked(self, path: str, data: bytes) -> Masked:
@@ -89,6 +92,9 @@ class Records:
         content = repr((skill.facts, cues, versions)).encode() + skill.document.shown
         return self._terms.get(content, lambda: skill_terms(skill, cues, files, self._counter))
 
+    def text_print(self, data: bytes) -> TextPrint:
+        return self._prints.get(data, lambda: text_print(data))
+
     def save(self) -> None:
-        for pack in (self._masks, self._headers, self._cues, self._outlines, self._runs, self._terms):
+        for pack in (self._masks, self._headers, self._cues, self._outlines, self._runs, self._prints, self._terms):
             pack.save()

@@ -7,6 +7,7 @@ from typing import cast, get_args
 from msgspec.structs import asdict, replace
 
 from catalog_gen.agents.context_cost import cost_of_skill, tokens
+from catalog_gen.analyse.origins.fingerprints import content_digest, copy_digest, metadata_keys
 from catalog_gen.model.components import IndexedKind
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.flaws import fatal_flaw
@@ -17,6 +18,7 @@ from catalog_gen.model.index import (
     ExportedEntry,
     FindingEntry,
     Index,
+    OriginEntry,
     Parameter,
     PluginEntry,
     RemovedEntry,
@@ -24,15 +26,16 @@ from catalog_gen.model.index import (
     SkillEntry,
     SkippedEntry,
 )
+from catalog_gen.model.origins import CopyOrigin, Original
 from catalog_gen.model.skills import Parameter as DeclaredParameter
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Catalog, Dated, Precedence, Related, Snapshot, Traced
+from catalog_gen.model.snapshot import Catalog, Precedence, Related, Snapshot, Traced
 from catalog_gen.model.urls import Urls
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.language.requests import examples_in
+from catalog_gen.parse.text_prints import sketch_as_text
 from catalog_gen.query.install.panels import Installs
 from catalog_gen.query.outcomes import Outcomes
-from catalog_gen.query.status.fingerprints import content_digest, copy_digest, metadata_keys
 
 
 def build_index(snapshot: Snapshot, urls: Urls, agent: str | None = None) -> Index:
@@ -61,13 +64,33 @@ def _collections(snapshot: Catalog, urls: Urls) -> tuple[CollectionEntry, ...]:
     )
 
 
-def _removed(snapshot: Dated) -> tuple[RemovedEntry, ...]:
-    in_use = {skill.name for skill in snapshot.skills.values()}
-    dates: dict[str, str] = {}
+def _removed(snapshot: Traced) -> tuple[RemovedEntry, ...]:
+    """A copy that outlives its original does not keep the name in use."""
+    in_use = {skill.name for id, skill in snapshot.skills.items() if id not in snapshot.origins}
+    originals = {(each.name, each.removed_on): each for each in snapshot.removed_originals}
+    entries: dict[str, RemovedEntry] = {}
     for former in snapshot.former:
-        if not former.now and former.name not in in_use:
-            dates.setdefault(former.name, former.date)
-    return tuple(RemovedEntry(name=name, date=date) for name, date in dates.items())
+        if not former.now and former.name not in in_use and former.name not in entries:
+            original = originals.get((former.name, former.date)) or Original(former.name)
+            entries[former.name] = RemovedEntry(
+                name=former.name,
+                date=former.date,
+                repository=original.repository or None,
+                repository_url=original.url or None,
+                versions=tuple(version.id for version in original.versions),
+                former_names=original.former_names,
+                content_versions=original.content_versions,
+                sketches=tuple(map(sketch_as_text, original.sketches)),
+            )
+    return tuple(entries.values())
+
+
+def _origin(origin: CopyOrigin | None) -> OriginEntry | None:
+    if not origin:
+        return None
+    return OriginEntry(
+        status=origin.status, repository=origin.repository or None, name=origin.name, id=origin.id or None
+    )
 
 
 def _exported(snapshot: Snapshot) -> tuple[ExportedEntry, ...]:
@@ -112,7 +135,7 @@ def skill_entry(snapshot: Traced, urls: Urls, installs: Installs, skill: Skill) 
     precedence, cues = snapshot.precedence.get(skill.id) or Precedence(), snapshot.cues[skill.id]
     runs, bundle = snapshot.runs[skill.id], snapshot.bundles[skill.id]
     commands = [] if skill.skipped else installs.of_skill(skill).distinct
-    copied = copy_digest(skill, bundle)
+    copied, original = copy_digest(skill, bundle), snapshot.originals.get(skill.id) or Original(skill.name)
     return SkillEntry(
         name=skill.name,
         description=facts.description,
@@ -128,7 +151,8 @@ def skill_entry(snapshot: Traced, urls: Urls, installs: Installs, skill: Skill) 
         shadowed_by=precedence.shadowed_by or None,
         variant=bool(precedence.variant_of),
         overridden_in=tuple(other.repository.name for other in snapshot.each(precedence.overridden_in)),
-        copies=precedence.copies,
+        copies=snapshot.copies.get(skill.id, ()),
+        origin=_origin(snapshot.origins.get(skill.id)),
         other_paths=tuple(location.shown for location in skill.locations[1:]),
         plugin=plugin.name if plugin else None,
         plugins=tuple(each.name for each in skill.plugins) if len(skill.plugins) > 1 else (),
@@ -167,7 +191,10 @@ def skill_entry(snapshot: Traced, urls: Urls, installs: Installs, skill: Skill) 
         uses_shared=bool(snapshot.usage and snapshot.usage.is_shared(skill.id)),
         context_tokens=tokens(cost_of_skill(skill).always),
         install=tuple(command.text for command in commands),
-        versions=snapshot.versions.get(skill.id, ()),
+        versions=tuple(version.id for version in snapshot.versions.get(skill.id, ())),
+        former_names=original.former_names,
+        content_versions=original.content_versions,
+        sketches=tuple(map(sketch_as_text, original.sketches)),
         agents={agent.id: _verdict(verdict) for agent, verdict in snapshot.verdicts_on(skill)},
     )
 

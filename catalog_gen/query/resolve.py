@@ -57,10 +57,10 @@ def in_catalog(catalog: Catalog, name: str) -> list[Copy]:
         elif precedence.overridden_in:
             projects = (other.repository.name for other in catalog.each(precedence.overridden_in))
             reason = f"It wins except in {', '.join(projects)}."
-        elif precedence.copies and skill.tier == "library":
-            reason = "It is installed nowhere, so it never meets the copies that are published elsewhere."
-        elif precedence.copies and skill.tier == "project":
-            reason = f"It wins in {skill.repository.name}; other projects have copies of their own."
+        elif precedence.has_namesakes and skill.tier == "library":
+            reason = "It is installed nowhere, so it never meets the skills of its name that are published elsewhere."
+        elif precedence.has_namesakes and skill.tier == "project":
+            reason = f"It wins in {skill.repository.name}; other projects have their own."
         elif skill.tier == "plugin" and skill.qualified_name != name:
             reason = f"Plugins never shadow each other: this one is {skill.qualified_name}."
         else:

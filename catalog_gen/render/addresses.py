@@ -97,7 +97,7 @@ class Addresses:
             if self._claim(urls.skill(was)):
                 self._redirect(urls.skill(was), urls.skill(skill), skill.qualified_name)
                 self.files |= site.views.archives.index_files(urls.skill(was), [skill])
-                original = site.snapshot.original(skill)
+                original = site.snapshot.shown_with(skill)
                 name = skill.location.file_name
                 self._redirect(urls.file(was, name), urls.file(original, original.location.file_name), name)
                 for file in site.views.shown_files(skill):

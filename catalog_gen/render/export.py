@@ -24,7 +24,7 @@ from catalog_gen.model.urls import SITE_MARKER
 from catalog_gen.parse.frontmatter.deprecate import with_deprecation
 from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 from catalog_gen.paths import below, folder_for, join, not_portable
-from catalog_gen.query.status.fingerprints import plugin_digest
+from catalog_gen.query.status.plugins import plugin_digest
 from catalog_gen.render.environment import TEMPLATES
 from catalog_gen.render.export_manifests import MANIFEST, Json, manifests_of
 from catalog_gen.render.formats import to_json

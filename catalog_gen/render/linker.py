@@ -145,7 +145,7 @@ class SkillLinker(Linker):
         if fragment and target.skill is self.skill and target.file is self.file:
             return fragment
         if target.file:
-            return self.urls.href(self.urls.file(self.links.original(target.skill), target.file.path)) + fragment
+            return self.urls.href(self.urls.file(self.links.shown_with(target.skill), target.file.path)) + fragment
         return self.urls.href(self.urls.skill(target.skill)) + fragment
 
     def _on_host(self, url: str, target: Target) -> str:

@@ -105,7 +105,7 @@ class Search:
         )
 
     def _file(self, skill: Skill, file: BundledFile) -> dict[str, str]:
-        urls, original = self._views.urls, self._views.snapshot.original(skill)
+        urls, original = self._views.urls, self._views.snapshot.shown_with(skill)
         return {
             "path": printable(file.path),
             "url": urls.url(urls.file(original, file.path)),

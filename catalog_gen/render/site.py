@@ -234,7 +234,7 @@ class Site:
             if views.archives.has_zip(skill):
                 files[urls.archive(skill)] = partial(views.archives.zip, skill)
                 files |= views.archives.index_files(urls.skill(skill), [skill])
-            original, name = snapshot.original(skill), skill.location.file_name
+            original, name = snapshot.shown_with(skill), skill.location.file_name
             # Each copy has its own, since identical copies may differ in line ends and encoding.
             files[urls.raw(skill, name, is_text=True)] = partial(bytes, skill.document.shown)
             if original is not skill:

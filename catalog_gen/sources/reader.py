@@ -7,10 +7,8 @@ from catalog_gen.agents.places import Places
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.config.project import Project
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, Facts, Skill
-from catalog_gen.model.sources import Repository
 from catalog_gen.model.texts import Document
 from catalog_gen.parse.frontmatter.document import unread_document
-from catalog_gen.parse.manifests.read import mapping_of
 from catalog_gen.parse.records import Records
 from catalog_gen.paths import relative
 from catalog_gen.sources.bundle import Folder, read_bundle, read_folder
@@ -98,7 +96,3 @@ class Reader:
         hosts = GitHosts(self._project.settings.git_hosts)
         self._histories = self._histories or Histories(self.disk, self.discovery.files, self._fetcher, hosts)
         return self._histories
-
-    def locked_names(self, repository: Repository) -> frozenset[str]:
-        """The skills that `npx skills` has installed there."""
-        return frozenset(mapping_of(self.discovery.state.read(repository.root, "skills-lock.json").get("skills")))

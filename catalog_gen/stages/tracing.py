@@ -8,19 +8,22 @@ from catalog_gen.memo import Memo
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Dated, Inspected, Routed, Traced, fields_of
 from catalog_gen.model.sources import Provenance
+from catalog_gen.parse.records import Records
 from catalog_gen.sources.reader import Reader
+from catalog_gen.stages.copies import originals_of
 
 
-def trace(inspected: Inspected, routed: Routed, dated: Dated, reader: Reader, memo: Memo) -> Traced:
+def trace(inspected: Inspected, routed: Routed, dated: Dated, reader: Reader, records: Records, memo: Memo) -> Traced:
     def provenance(skill: Skill) -> Provenance:
         """An edit link leads to a branch, which has moved on from what was approved."""
         found = memo(reader.histories().provenance, skill)
         return replace(found, edit_url="") if skill.repository.checkout and inspected.is_held(skill) else found
 
-    repositories = (source.repository for source in inspected.sources.values())
+    originals = originals_of(inspected, reader, records, memo)
     return Traced(
         **fields_of(Inspected, inspected) | fields_of(Routed, routed) | fields_of(Dated, dated),
         provenance={id: provenance(skill) for id, skill in inspected.skills.items()},
-        locked={repository.key: reader.locked_names(repository) for repository in repositories},
+        originals={each.id: each for each in originals if each.id},
+        removed_originals=tuple(each for each in originals if not each.id),
         usage=usage_of(routed, inspected.counts, former_names(dated)),
     )

@@ -78,7 +78,7 @@ def test_a_skill_is_followed_through_renames_and_moves(space):
     first = {each.name: each.id for each in take_snapshot(project(space.project)).listed}
     assert (snapshot.former[0].id, snapshot.former[2].id) == (first["old"], first["ship"])
     blob = git(space.project, "rev-parse", "HEAD:skills/ship/SKILL.md")
-    assert snapshot.versions[deploy][2:] == (version_of({"SKILL.md": blob}),)
+    assert [version.id for version in snapshot.versions[deploy][2:]] == [version_of({"SKILL.md": blob})]
 
 
 def test_the_site_tells_the_news_and_nothing_private(space):

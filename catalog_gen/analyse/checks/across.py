@@ -62,7 +62,7 @@ def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skil
             if winner.tier != "project" or not is_published or is_noted:
                 continue
             is_noted = True
-        elif snapshot.original(skill) is not skill:
+        elif snapshot.shown_with(skill) is not skill:
             continue
         message = (
             f"{_where(winner, skill)} {'is identical, and wins' if same else 'wins'}: {winning_rule(winner, skill)}."
@@ -109,7 +109,7 @@ def _share_a_project(first: Skill, second: Skill) -> bool:
 def drifted_copies(snapshot: Related) -> Iterator[Finding]:
     """Between projects only: skills that strangers publish under one name were never in step."""
     for skill in snapshot.active:
-        copies = snapshot.each(snapshot.precedence[skill.id].copies) if skill.tier == "project" else []
+        copies = snapshot.each(snapshot.copies.get(skill.id, ())) if skill.tier == "project" else []
         if drifted := [copy.repository.name for copy in copies if not snapshot.are_identical(skill, copy)]:
             message = f"It differs from `{skill.name}` in {series(drifted)}."
             yield rules.DRIFTED_COPY.on(skill, message, skill.document.span_of("name"))

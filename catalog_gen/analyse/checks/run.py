@@ -35,6 +35,7 @@ def run_checks(
     snapshot: Related, names: Names, links: Links, files: Files, memo: Memo, matcher_for: MatcherFor, owner_of: OwnerOf
 ) -> tuple[Finding, ...]:
     found = [*snapshot.source_findings, *snapshot.count_findings, *snapshot.component_findings]
+    found += snapshot.record_findings
     found += [finding for skill in snapshot.skipped for finding in loading.skipped_skill(skill)]
     for skill in snapshot.listed:
         outlines = snapshot.outlines[skill.id]

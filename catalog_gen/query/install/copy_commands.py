@@ -56,7 +56,8 @@ class CopyCommands:
         refusal = installer_refusal(skill, snapshot.bundles[skill.id])
         if folder is None or (refusal and not refusal.site_only) or not is_argument(skill.name):
             return ""
-        if skill.tier == "project" and skill.name in snapshot.locked[skill.repository.key]:
+        record = snapshot.install_records.get(skill.id)
+        if skill.tier == "project" and record and record.installer == "skills":
             return ""  # It passes over what it installed itself.
         if address := by_folder(provenance.clone_url, provenance.pin or provenance.ref, folder):
             return add_command(address, "--skill", skill.name)

@@ -1,11 +1,22 @@
 """How a plugin that was installed from a catalog's export stands to that catalog."""
 
+import re
 import shlex
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from catalog_gen.agents.profiles import PROFILES
+from catalog_gen.analyse.origins.fingerprints import LEFTOVERS, json_digest
+from catalog_gen.model.export import LOOKUP
 from catalog_gen.model.index import Index
 from catalog_gen.model.sources import Install
+
+# What an agent adds to an installed plugin, and what says only where the export came from or is published.
+_BESIDE_PLUGIN = re.compile(
+    r"(^|/)(\.git/|node_modules/|__pycache__/|\.DS_Store$|\.gitattributes$)"
+    r"|^(\.in_use|\.orphaned_at|licenses/|PROVENANCE\.json$|\.codex-plugin/(?!plugin\.json$).)"
+    rf"|^skills/{LOOKUP}/SKILL\.md$"
+)
 
 
 class PluginStanding(NamedTuple):
@@ -32,3 +43,12 @@ def plugin_standing(index: Index, install: Install, digest: str) -> PluginStandi
 def _update_command(install: Install) -> str:
     names = {"marketplace": install.marketplace, "plugin": f"{install.plugin}@{install.marketplace}"}
     return PROFILES[install.agent].update.format_map({key: shlex.quote(name) for key, name in names.items()})
+
+
+def is_plugins_own(path: str) -> bool:
+    """Whether it counts in comparing an installed plugin with the export. A folder's path ends in a slash."""
+    return not _BESIDE_PLUGIN.search(path) and not LEFTOVERS.search(path)
+
+
+def plugin_digest(digests: Mapping[str, str]) -> str:
+    return json_digest({path: digest for path, digest in digests.items() if is_plugins_own(path)})

@@ -3,18 +3,19 @@
 import posixpath
 import re
 import shlex
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from catalog_gen.analyse.origins.originals import original_elsewhere, originals_elsewhere
+from catalog_gen.analyse.origins.tracer import Tracer
 from catalog_gen.model.index import Index, SkillEntry
+from catalog_gen.model.origins import CopyOrigin, CopyStatus, InstallRecord
 from catalog_gen.model.skills import Bundle, Skill
-from catalog_gen.model.sources import from_elsewhere
+from catalog_gen.parse.records import Records
 from catalog_gen.query.install.copy_commands import SITE_PLACEHOLDER
-from catalog_gen.query.status.fingerprints import content_digest, fingerprints, metadata_of
-from catalog_gen.text import series, slug
+from catalog_gen.text import slug
 
-State = Literal["current", "outdated", "edited", "deprecated", "removed", "unknown"]
+State = Literal[CopyStatus, "deprecated"]
 # Over words that are joined by NUL, which none can hold.
 _INSTALL = re.compile(
     r"npx\0skills\0add\0\w[^\0]*\0--skill\0\w[^\0]*(\0--full-depth)?|claude\0plugin\0(marketplace\0add|install)\0[\w.][^\0]*"
@@ -28,76 +29,44 @@ class Standing(NamedTuple):
 
 
 class Standings:
-    def __init__(self, index: Index) -> None:
-        self._removed = {entry.name: entry.date for entry in index.removed}
-        self._named: dict[str, list[SkillEntry]] = defaultdict(list)
-        self._once: dict[str, list[SkillEntry]] = defaultdict(list)  # by version
-        # What is published for others comes before a copy that some project or person has installed.
-        for entry in sorted((*index.skills, *index.shadowed), key=_is_installed):
-            self._named[entry.name].append(entry)
-            for version in entry.versions:
-                self._once[version].append(entry)
+    def __init__(self, index: Index, elsewhere: Sequence[SkillEntry], records: Records) -> None:
+        """`elsewhere` are the index's entries that are not of the project at hand."""
+        self._entries = {entry.id: entry for entry in (*index.skills, *index.shadowed)}
+        self._published = Tracer(originals_elsewhere(self._entries.values(), index.removed), records)
+        # The site offers a project's own skill too, so someone outside the catalog may have installed one.
+        offered = (entry for entry in elsewhere if entry.source == "project" and not entry.origin)
+        self._offered = Tracer(map(original_elsewhere, offered), records)
+        self._is_in_catalog = len(elsewhere) < len(self._entries)
 
-    def of(self, skill: Skill, bundle: Bundle) -> Standing:
-        standing = self._compare(skill, bundle)
-        if standing.entry and standing.entry.deprecated:
-            return Standing("deprecated", f"{standing.entry.deprecated} {standing.reason}".strip(), standing.entry)
-        return standing
-
-    def _compare(self, skill: Skill, bundle: Bundle) -> Standing:
-        prints, named = fingerprints(skill, bundle), self._named.get(skill.name, [])
-        same = next((e for e in named if {e.digest, e.copy_digest} & prints.digests), None)
-        once = (entry for version in sorted(prints.versions) for entry in self._once.get(version, ()))
-        earlier = min(once, key=lambda e: (_is_installed(e), e.name != skill.name, bool(e.shadowed_by)), default=None)
-        # A stale copy that the catalog lists too does not make this one current.
-        if same and not (earlier and _is_installed(same) and not _is_installed(earlier)):
-            return Standing("current", "", same)
-        if earlier:
-            return _outdated(skill, earlier)
-        if marked := next((entry for entry in named if _only_adds_metadata(skill, bundle, entry)), None):
-            return Standing("current", "", marked)
-        if named:
-            return _edited(skill, named)
-        if skill.name in self._removed:
-            return Standing("removed", f"It was removed from the catalog on {self._removed[skill.name]}.")
-        return Standing("unknown", "The catalog has no skill of this name.")
+    def of(self, skill: Skill, bundle: Bundle, record: InstallRecord | None) -> Standing:
+        origin = self._published.origin(skill, bundle, record)
+        if not (origin and origin.original) and (skill.tier == "global" or not self._is_in_catalog):
+            origin = self._offered.origin(skill, bundle, record)
+        if not origin:
+            return Standing("unknown", "It is a copy of no skill in the catalog.")
+        entry, reason = self._entries.get(origin.id), _reason(skill, origin)
+        if entry and entry.deprecated:
+            return Standing("deprecated", f"{entry.deprecated} {reason}".strip(), entry)
+        return Standing(origin.status, reason, entry)
 
 
-def _added_metadata(skill: Skill, entry: SkillEntry) -> set[str]:
-    return metadata_of(skill).keys() - set(entry.metadata_keys)
-
-
-def _only_adds_metadata(skill: Skill, bundle: Bundle, entry: SkillEntry) -> bool:
-    is_marked = bool(_added_metadata(skill, entry))
-    return is_marked and content_digest(skill, bundle, entry.metadata_keys) == entry.content_digest
-
-
-def _is_installed(entry: SkillEntry) -> bool:
-    return entry.source in ("project", "global")
-
-
-def _outdated(skill: Skill, entry: SkillEntry) -> Standing:
-    reason = "It equals an earlier version."
-    if entry.name != skill.name:
-        reason += f" It is now named `{entry.name}`."
-        if slug(entry.name) != posixpath.basename(skill.location.folder):
-            reason += " An update goes in a new folder, so delete this one afterwards."
-    return Standing("outdated", reason, entry)
-
-
-def _edited(skill: Skill, named: Sequence[SkillEntry]) -> Standing:
-    likely = [entry for entry in named if entry.description == skill.facts.description] or named
-    likely = [entry for entry in likely if not _is_installed(entry)] or likely
-    likely = [entry for entry in likely if not entry.shadowed_by] or likely
-    if len({entry.digest for entry in likely}) > 1:
-        places = series(dict.fromkeys(from_elsewhere(entry.repository) or entry.path for entry in likely))
-        return Standing("edited", f"It equals none of the skills of this name, which are in {places}.")
-    if likely[0].content_digest and _added_metadata(skill, likely[0]):
-        reason = "It differs. With `metadata` added, no earlier version can be recognised, so it may only be old."
-        return Standing("edited", reason, likely[0])
-    if not likely[0].versions:
-        return Standing("edited", "It differs. The catalog has no earlier versions, so it may only be old.", likely[0])
-    return Standing("edited", "It equals no version in the catalog. Updating it loses the edits.", likely[0])
+def _reason(skill: Skill, origin: CopyOrigin) -> str:
+    if not (original := origin.original):
+        return f"It was installed from {origin.repository}, whose skill is not in the catalog."
+    if original.removed_on:
+        return f"It was removed from the catalog on {original.removed_on}."
+    said = []
+    if origin.status == "outdated":
+        said.append("It equals an earlier version.")
+    elif origin.status == "edited" and original.versions:
+        said.append("It equals no version in the catalog. Updating it loses the edits.")
+    elif origin.status == "edited":
+        said.append("It differs. The catalog has no earlier versions, so it may only be old.")
+    if original.name != skill.name:
+        said.append(f"The original is named `{original.name}`.")
+        if origin.status != "current" and slug(original.name) != posixpath.basename(skill.location.folder):
+            said.append("An update goes in a new folder, so delete this one afterwards.")
+    return " ".join(said)
 
 
 def update_command(entry: SkillEntry, site: str, in_home: bool) -> str:

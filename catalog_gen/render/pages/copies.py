@@ -12,7 +12,10 @@ def copies_of(views: Views, skill: Skill) -> Context:
     snapshot, precedence = views.snapshot, views.snapshot.precedence[skill.id]
     winner, lead = snapshot.skills.get(precedence.shadowed_by), snapshot.lead(skill)
     overrides = [other for other in snapshot.each(precedence.overrides) if snapshot.lead(other) is not lead]
-    overriders, copies = snapshot.each(precedence.overridden_in), snapshot.each(precedence.copies[:MOST_COPIES])
+    overriders, copies = (
+        snapshot.each(precedence.overridden_in),
+        snapshot.each(snapshot.copies.get(skill.id, ())[:MOST_COPIES]),
+    )
     forms, shipped = views.forms[lead], views.outcomes.shipped_copy(lead)
     # The lead's page has room for all, so that each can be reached.
     others = list(islice((form for form in forms if form is not skill), None if skill is lead else MOST_COPIES))

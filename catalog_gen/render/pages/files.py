@@ -59,7 +59,7 @@ def body_of(views: Views, skill: Skill, file: BundledFile | None) -> Context:
 
 def file_tree(views: Views, skill: Skill, files: Sequence[BundledFile]) -> list[tuple[str, list[FileView]]]:
     """By folder, with the skill's own file first."""
-    urls, original = views.urls, views.snapshot.original(skill)
+    urls, original = views.urls, views.snapshot.shown_with(skill)
     folders = {"": [FileView(skill.location.file_name, source_url(views, skill), len(skill.document.data))]}
     for file in files:
         view = FileView(file.name, urls.href(urls.file(original, file.path)), file.size)
@@ -69,7 +69,7 @@ def file_tree(views: Views, skill: Skill, files: Sequence[BundledFile]) -> list[
 
 def source_url(views: Views, skill: Skill) -> str:
     """Of the page that shows the skill's own file as it was typed. `#L12` names a line."""
-    original = views.snapshot.original(skill)
+    original = views.snapshot.shown_with(skill)
     return views.urls.href(views.urls.file(original, original.location.file_name))
 
 

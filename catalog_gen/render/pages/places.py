@@ -25,7 +25,7 @@ class Places:
         self._files = cache(self._files_of)
         for skill in snapshot.listed:
             for location in skill.locations:
-                self._holders[location.source.repository, location.folder].append(snapshot.original(skill))
+                self._holders[location.source.repository, location.folder].append(snapshot.shown_with(skill))
         for holder, _ in snapshot.other_holders:
             self._holders[holder.source.repository, holder.path or ""].append(holder)
 

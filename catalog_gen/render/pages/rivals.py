@@ -88,7 +88,7 @@ def copy_groups(snapshot: Snapshot) -> list[tuple[bool, list[Skill]]]:
     """Same-named skills that never meet, with whether they have drifted; drifted ones first."""
     groups = defaultdict(list)
     for skill in snapshot.active:
-        if snapshot.precedence[skill.id].copies and snapshot.has_row(skill):
+        if skill.id in snapshot.copies and snapshot.has_row(skill):
             groups[skill.name].append(skill)
     rows = [(not all(snapshot.are_identical(group[0], copy) for copy in group), group) for group in groups.values()]
     return sorted(rows, key=lambda row: not row[0])

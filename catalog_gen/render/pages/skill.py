@@ -71,7 +71,7 @@ def _zip_tree(views: Views, skill: Skill) -> list[tuple[str, list[FileView]]]:
         if file.of_inner_skill:
             target, url = views.links.follow(skill, None, quote(file.path, errors="replace")), ""
             if target.skill and target.file:
-                url = urls.href(urls.file(views.snapshot.original(target.skill), target.file.path))
+                url = urls.href(urls.file(views.snapshot.shown_with(target.skill), target.file.path))
             elif target.skill:
                 url = urls.href(urls.skill(target.skill))
             folders.setdefault(file.folder, []).append(FileView(file.name, url, file.size))
@@ -133,7 +133,7 @@ def _licence(views: Views, skill: Skill) -> Context:
     snapshot, urls = views.snapshot, views.urls
     if not (licence := snapshot.licences.get(skill.id)):
         return {"licence": None}
-    url = licence.view_url if licence.real else urls.href(urls.file(snapshot.original(skill), licence.path))
+    url = licence.view_url if licence.real else urls.href(urls.file(snapshot.shown_with(skill), licence.path))
     for folder in (snapshot.folders[plugin.id] for plugin in skill.plugins if plugin.id in snapshot.folders):
         if file := next((file for file in folder.bundle.files if file.real == licence.real), None):
             url = urls.href(urls.file(snapshot.plugins[folder.shown_with], file.path))

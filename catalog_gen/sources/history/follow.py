@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from catalog_gen import limits
 from catalog_gen.git_urls import fill
 from catalog_gen.model.flaws import fatal_flaw
-from catalog_gen.model.history import Former, Past, PastChange, PastChangeKind, date_of
+from catalog_gen.model.history import Former, Past, PastChange, PastChangeKind, Version, date_of
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, Skill
 from catalog_gen.model.sources import Source
 from catalog_gen.model.versions import version_of
@@ -36,7 +36,8 @@ class _Trail:
     id_then: str
     bundle: Bundle | None = None  # None for a removed skill
     removed_on: str = ""
-    versions: dict[str, None] = field(default_factory=dict)
+    versions: dict[str, tuple[str, dict[str, str]]] = field(default_factory=dict)  # its own file's name, and all files
+    dates: dict[str, str] = field(default_factory=dict)  # on which each version was committed
 
     def __post_init__(self) -> None:
         self.last_path = self.path
@@ -56,7 +57,7 @@ class Replay:
     ) -> None:
         """`skills` are today's, by the path of their file in the work tree. Raises GitError."""
         tree = log.tree()
-        self._commits = commits
+        self._log, self._commits = log, commits
         self._commit_template = commit_template
         self._skill_files = _skill_files({*tree, *(edit.path for each in commits for edit in each.edits)}, skills)
         self._folders: dict[str, dict[str, str]] = {posixpath.dirname(path): {} for path in self._skill_files}
@@ -87,6 +88,7 @@ class Replay:
         self._added: dict[str, _Trail] = {}  # by path; an earlier deletion there was undone by it
         self._blobs = log.blobs(self._wanted_blobs())
         self._is_published = cache(self._may_publish)
+        self._removed: list[_Trail] = []
         self._former: list[Former] = []
         self._changes: list[PastChange] = []
 
@@ -95,8 +97,18 @@ class Replay:
             self._note_version(trail)
         for commit in self._commits:
             self._undo(commit)
-        versions = {trail.id: tuple(trail.versions) for trail in self._present if trail.versions}
+        trails = [trail for trail in (*reversed(self._removed), *self._present) if trail.versions]
+        # The text of a skill that has never changed is at hand.
+        changed = (trail for trail in trails if len(trail.versions) > 1 or not trail.bundle)
+        wanted = {files[own] for trail in changed for own, files in trail.versions.values()}
+        self._blobs |= self._log.blobs(wanted - self._blobs.keys())
+        versions = {trail.id: tuple(self._version(trail, id) for id in trail.versions) for trail in trails}
         return Past(tuple(self._former), versions, tuple(self._changes))
+
+    def _version(self, trail: _Trail, id: str) -> Version:
+        own, files = trail.versions[id]
+        bundled = tuple((path, blob) for path, blob in files.items() if path != own)
+        return Version(id, trail.dates.get(id, ""), self._blobs.get(files[own], b""), bundled)
 
     def _wanted_blobs(self) -> set[str]:
         """Of skills' own files: the latest edits, to say what changed, and all that could be part of a rename."""
@@ -126,7 +138,7 @@ class Replay:
         added = {edit.path: edit for edit in own if edit.adds}
         deleted = {edit.path: edit for edit in own if edit.deletes and self._paths.location(edit.path)}
         touched = self._touched_by(commit)
-        after = {trail: self._files(trail) for trail in touched if trail.bundle}
+        after = {trail: self._files(trail) for trail in touched}
 
         come = self._likenesses(edit for edit in added.values() if self._is_public(edit.path)) if deleted else {}
         for edit in commit.edits:
@@ -135,7 +147,7 @@ class Replay:
         renames = find_renames(gone, come, partial(self._others_say, added), limits.HISTORY_PAIRS)
 
         for trail in touched:
-            if trail.bundle and trail.path not in added:
+            if trail.path not in added:
                 self._note_edit(commit, trail, after[trail], trail.path)
         arrived = [trail for trail in touched if trail.path in added]
         self._undo_arrivals(commit, arrived, deleted, renames, after)
@@ -164,6 +176,7 @@ class Replay:
                 self._move_back(commit, trail, deleted[old_paths[trail.path]], after.get(trail, {}))
                 continue
             self._added[trail.path] = trail
+            trail.dates.setdefault(version_of(after[trail]), date_of(commit.time))
             if renames.is_complete and trail.bundle:
                 self._note(commit, trail, "added", trail.id_then)
 
@@ -213,8 +226,7 @@ class Replay:
         later_path, later_id = trail.path, trail.id_then
         trail.path, trail.id_then = edit.path, former.id
         self._trails[posixpath.dirname(edit.path)] = trail
-        if trail.bundle:
-            self._note_edit(commit, trail, after, later_path, later_id, posixpath.dirname(former.path) or ".")
+        self._note_edit(commit, trail, after, later_path, later_id, posixpath.dirname(former.path) or ".")
 
     def _bring_back(self, commit: Commit, edit: Edit) -> None:
         if posixpath.dirname(edit.path) in self._trails or edit.path in self._absent:
@@ -224,6 +236,8 @@ class Replay:
         former = self._former_at(commit, edit, name)
         trail = self._added.pop(edit.path, None) or _Trail(former.id, name, edit.path, former.id, None, former.date)
         self._trails[posixpath.dirname(edit.path)] = trail
+        if not trail.bundle and not trail.versions:
+            self._removed.append(trail)
         if trail.bundle or trail.id not in self._ids:  # Another skill may have moved to its place.
             self._note(commit, trail, "removed", former.id)
         self._note_version(trail)
@@ -248,7 +262,9 @@ class Replay:
         """`after`, `path` and `id` are as the commit left them."""
         before = self._files(trail)
         self._note_version(trail, before)
-        if before == after and not moved_from:
+        if before != after:
+            trail.dates.setdefault(version_of(after), date_of(commit.time))
+        if not trail.bundle or (before == after and not moved_from):
             return
         old, new = before.pop(posixpath.basename(trail.path)), after.pop(posixpath.basename(path))
         files = sorted({name for name, _ in before.items() ^ after.items()})
@@ -293,8 +309,11 @@ class Replay:
         self._changes.append(PastChange(kind, trail.id, trail.name, *about, was, parts, files, id_then, url))
 
     def _note_version(self, trail: _Trail, files: dict[str, str] | None = None) -> None:
-        if trail.bundle and not trail.bundle.refused and len(trail.versions) < limits.VERSIONS:
-            trail.versions[version_of(files or self._files(trail))] = None
+        if (trail.bundle and trail.bundle.refused) or len(trail.versions) >= limits.VERSIONS:
+            return
+        own, files = posixpath.basename(trail.path), dict(files or self._files(trail))
+        if own in files:
+            trail.versions.setdefault(version_of(files), (own, files))
 
     def _files(self, trail: _Trail) -> dict[str, str]:
         """Those that would be published."""
@@ -306,9 +325,8 @@ class Replay:
         }
 
     def _may_publish(self, trail: _Trail, folder: str, path: str) -> bool:
-        assert trail.bundle
-        folders = folder, posixpath.dirname(trail.last_path)
-        return path not in trail.bundle.left_out and all(self._paths.may_publish(each, path) for each in folders)
+        folders, left_out = (folder, posixpath.dirname(trail.last_path)), trail.bundle.left_out if trail.bundle else ()
+        return path not in left_out and all(self._paths.may_publish(each, path) for each in folders)
 
     def _parts(self, path: str, blob: str) -> dict[str, str] | None:
         return parts_of(self._blobs[blob], path.endswith(CAPABILITY_FILES)) if blob in self._blobs else None

@@ -116,27 +116,44 @@ class Histories:
         self._owners: dict[tuple[Source, str], Owners] = {}
         self._histories: dict[str, History] = {}
         self._tops: dict[str, str | None] = {}
-        self._pasts: list[Past] = []
+        self._skill_tops: dict[str, str] = {}
+        self._pasts: dict[str, Past] = {}
         self._pasts_for: object = None
         for file in files:
             history = self._history_at(file.locations[0].source.repository, os.path.dirname(file.real_file))
             history.folders.add(relative(os.path.dirname(file.real_file), history.top))
 
-    def pasts(self, skills: Collection[Skill], bundles: Mapping[str, Bundle], discovery: Discovery) -> list[Past]:
-        """Saving a file changes no commit, so they are worked out again only if it changes what may be told."""
+    def pasts(
+        self,
+        skills: Collection[Skill],
+        bundles: Mapping[str, Bundle],
+        discovery: Discovery,
+        only: Iterable[Skill] | None = None,
+    ) -> list[Past]:
+        """Of every work tree, or `only` of those that hold these skills."""
+        # Saving a file changes no commit, so they are worked out again only if it changes what may be told.
         told = [(s.id, s.name, bool(s.skipped), bundles[s.id].refused, bundles[s.id].left_out) for s in skills]
         if told != self._pasts_for:
-            held: dict[str, dict[str, tuple[Skill, Bundle]]] = {}
-            for skill in skills:
-                top = self._history_at(skill.repository, os.path.dirname(skill.real_file)).top
-                if not is_sample(skill):
-                    held.setdefault(top, {})[relative(skill.real_file, top)] = skill, bundles[skill.id]
-            for source in discovery.sources:  # Its last skill may have been removed.
-                held.setdefault(self._history_at(source.repository, self._disk.real(source.folder)).top, {})
-            histories = (self._histories[top] for top in held)
-            self._pasts = [self._past(each, held[each.top], discovery) for each in histories if each.commit]
-            self._pasts_for = told
-        return self._pasts
+            self._pasts, self._pasts_for = {}, told
+        held: dict[str, dict[str, tuple[Skill, Bundle]]] = {}
+        for skill in skills:
+            if not is_sample(skill):
+                top = self._top_for(skill)
+                held.setdefault(top, {})[relative(skill.real_file, top)] = skill, bundles[skill.id]
+        for source in discovery.sources:  # Its last skill may have been removed.
+            held.setdefault(self._history_at(source.repository, self._disk.real(source.folder)).top, {})
+        wanted = held.keys() if only is None else set(map(self._top_for, only))
+        tops = [top for top in held if top in wanted and self._histories[top].commit]
+        for top in tops:
+            if top not in self._pasts:
+                self._pasts[top] = self._past(self._histories[top], held[top], discovery)
+        return [self._pasts[top] for top in tops]
+
+    def _top_for(self, skill: Skill) -> str:
+        if skill.real_file not in self._skill_tops:
+            history = self._history_at(skill.repository, os.path.dirname(skill.real_file))
+            self._skill_tops[skill.real_file] = history.top
+        return self._skill_tops[skill.real_file]
 
     def _past(self, history: History, skills: Mapping[str, tuple[Skill, Bundle]], discovery: Discovery) -> Past:
         top, places = history.top, {source: self._disk.real(source.folder) for source in discovery.sources}

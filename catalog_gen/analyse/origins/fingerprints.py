@@ -4,9 +4,8 @@ import hashlib
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
 
-from catalog_gen.model.export import LOOKUP
+from catalog_gen.model.origins import TextPrint
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.texts import Value
 from catalog_gen.model.versions import version_of
@@ -15,23 +14,16 @@ from catalog_gen.sources.bundle import content_of, digest_of
 
 _NOT_COPIED = "metadata.json"  # by `npx skills`, from a repository
 # What installers, editors and file managers leave, besides what no bundle holds.
-_LITTER = re.compile(
+LEFTOVERS = re.compile(
     r"(^|/)(\.?skills?-lock\.json|\.(open)?skills?\.json|\.?_meta\.json|\.clawd?hub/.*|__MACOSX/.*|\._[^/]*)$"
     r"|(\.pyc|\.sw[op]|~|:Zone\.Identifier)$"
 )
-# What an agent adds to an installed plugin, and what says only where the export came from or is published.
-_BESIDE_PLUGIN = re.compile(
-    r"(^|/)(\.git/|node_modules/|__pycache__/|\.DS_Store$|\.gitattributes$)"
-    r"|^(\.in_use|\.orphaned_at|licenses/|PROVENANCE\.json$|\.codex-plugin/(?!plugin\.json$).)"
-    rf"|^skills/{LOOKUP}/SKILL\.md$"
-)
+_NOT_EXPORTED = re.compile(r"^\.[\w-]*plugin/|(^|/)\.gitattributes$")
 _PROVENANCE_KEY = re.compile(r"github-.*|local-path")  # `gh skill install` overwrites these
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
 
 
-class Fingerprints(NamedTuple):
-    digests: frozenset[str]
-    versions: frozenset[str]
+Fingerprints = frozenset[str]  # every digest and version that the original of a copy may have had
 
 
 def copy_digest(skill: Skill, bundle: Bundle) -> str:
@@ -40,8 +32,11 @@ def copy_digest(skill: Skill, bundle: Bundle) -> str:
 
 
 def _copied(bundle: Bundle) -> dict[str, str]:
-    files = (file for file in bundle.files if file.name != _NOT_COPIED and not _LITTER.search(file.path))
-    return {file.path: _unix_digest(file) for file in files}
+    return {file.path: _unix_digest(file) for file in bundle.files if _is_copied(file.path)}
+
+
+def _is_copied(path: str) -> bool:
+    return path.rpartition("/")[2] != _NOT_COPIED and not LEFTOVERS.search(path)
 
 
 def metadata_of(skill: Skill) -> dict[str, Value]:
@@ -58,7 +53,7 @@ def content_digest(skill: Skill, bundle: Bundle, keys: Collection[str]) -> str:
     document = unmasked(skill.document)
     fields = {key: field.value for key, field in document.fields.items()}
     fields["metadata"] = {key: value for key, value in metadata_of(skill).items() if key in keys}
-    return _digest([_as_meant(fields), document.body.strip("\n"), _copied(bundle)])
+    return json_digest([_as_meant(fields), document.body.strip("\n"), _copied(bundle)])
 
 
 def _as_meant(value: Value) -> object:
@@ -73,16 +68,7 @@ def _as_meant(value: Value) -> object:
     return respelled.get(value.lower(), value.strip().removesuffix("T00:00:00Z"))
 
 
-def is_plugins_own(path: str) -> bool:
-    """Whether it counts in comparing an installed plugin with the export. A folder's path ends in a slash."""
-    return not _BESIDE_PLUGIN.search(path) and not _LITTER.search(path)
-
-
-def plugin_digest(digests: Mapping[str, str]) -> str:
-    return _digest({path: digest for path, digest in digests.items() if is_plugins_own(path)})
-
-
-def _digest(value: object) -> str:
+def json_digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
 
 
@@ -90,20 +76,32 @@ def _unix_digest(file: BundledFile) -> str:
     return hashlib.sha256(_unix(file.data)).hexdigest() if b"\r\n" in file.data else file.digest
 
 
-def fingerprints(skill: Skill, bundle: Bundle) -> Fingerprints:
-    """Every digest and version that the original of this copy may have had."""
-    digests, versions = set(), set()
+def blob_ids(bundle: Bundle) -> dict[str, str]:
+    """The id that git gives each bundled file, with Unix line ends."""
+    return {file.path: _blob_id("sha1", _unix(content_of(file))) for file in bundle.files}
+
+
+def content_version(text: TextPrint, files: Mapping[str, str]) -> str:
+    """Names a version by what every installer and the export keep of it. `files` are the bundled files' blob ids."""
+    kept = {path: blob for path, blob in files.items() if _is_copied(path) and not _NOT_EXPORTED.search(path)}
+    return version_of(kept | {"": text.content})
+
+
+def fingerprints(skill: Skill, bundle: Bundle, text: TextPrint) -> Fingerprints:
+    found = set()
     whole = {file.path: content_of(file) for file in bundle.files}
     for files in _originals(whole | {skill.location.file_name: skill.document.data}):
         bundled = {path: hashlib.sha256(data).hexdigest() for path, data in files.items() if path in whole}
-        digests.add(digest_of(skill, bundled))
+        found.add(digest_of(skill, bundled))
         for algorithm in ("sha1", "sha256"):  # A repository uses either.
-            versions.add(version_of({path: _blob_id(algorithm, data) for path, data in files.items()}))
-    return Fingerprints(frozenset(digests), frozenset(versions))
+            blobs = {path: _blob_id(algorithm, data) for path, data in files.items()}
+            found.add(version_of(blobs))
+            found.add(content_version(text, {path: blob for path, blob in blobs.items() if path in whole}))
+    return frozenset(found)
 
 
 def _originals(files: Mapping[str, bytes]) -> Iterator[Mapping[str, bytes]]:
-    tidy = {path: data for path, data in files.items() if not _LITTER.search(path)}
+    tidy = {path: data for path, data in files.items() if not LEFTOVERS.search(path)}
     for kept in (files, tidy) if len(tidy) < len(files) else (files,):
         yield kept
         for line_end in (b"\n", b"\r\n"):

@@ -1,0 +1,106 @@
+"""Describes each original by what its copies can be recognised by."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from catalog_gen.analyse.origins.fingerprints import (
+    blob_ids,
+    content_digest,
+    content_version,
+    copy_digest,
+    metadata_keys,
+)
+from catalog_gen.model.history import Former, Version
+from catalog_gen.model.index import RemovedEntry, SkillEntry
+from catalog_gen.model.origins import Original, Sketch, TextPrint
+from catalog_gen.model.skills import Bundle, Skill
+from catalog_gen.model.snapshot import Catalog
+from catalog_gen.parse.records import Records
+from catalog_gen.parse.text_prints import share_in_common, sketch_from_text
+
+INSTALLED_TIERS = ("managed", "project", "global")
+_MUCH_ALIKE = 0.8  # A version this like another needs no sketch of its own.
+
+
+def published_skills(catalog: Catalog) -> list[Skill]:
+    """Those in a library or a plugin, and the projects' own skills that a collection ships."""
+    shared = [skill for skill in catalog.listed if skill.tier not in INSTALLED_TIERS and not skill.source.install]
+    names = {skill.name for skill in shared}
+    collected = (skill for skill in catalog.each(catalog.collected) if skill.tier in INSTALLED_TIERS)
+    return shared + [skill for skill in collected if skill.name not in names]
+
+
+def original_here(records: Records, skill: Skill, bundle: Bundle, versions: tuple[Version, ...], url: str) -> Original:
+    today = records.text_print(skill.document.data)
+    prints = [records.text_print(version.data) if version.data else None for version in versions]
+    keys = metadata_keys(skill)
+    return Original(
+        name=skill.name,
+        id=skill.id,
+        repository=skill.repository.name,
+        url=url,
+        former_names=_former_names(skill.name, prints),
+        digests=(bundle.digest, copy_digest(skill, bundle)),
+        content_digest=content_digest(skill, bundle, keys),
+        metadata_keys=keys,
+        versions=versions,
+        content_versions=(content_version(today, blob_ids(bundle)), *_content_versions(versions, prints)),
+        sketches=_sketches([today, *prints]),
+    )
+
+
+def removed_original(
+    records: Records, former: Former, versions: tuple[Version, ...], repository: str, url: str
+) -> Original:
+    prints = [records.text_print(version.data) if version.data else None for version in versions]
+    return Original(
+        name=former.name,
+        repository=repository,
+        url=url,
+        removed_on=former.date,
+        former_names=_former_names(former.name, prints),
+        versions=versions,
+        content_versions=("", *_content_versions(versions, prints)),
+        sketches=_sketches(prints),
+    )
+
+
+def original_elsewhere(entry: SkillEntry | RemovedEntry) -> Original:
+    """From a published catalog. One of an earlier release has no sketches, so its description stands in for them."""
+    living = entry if isinstance(entry, SkillEntry) else None
+    return Original(
+        name=entry.name,
+        id=living.id if living else "",
+        repository=entry.repository or "",
+        url=entry.repository_url or "",
+        removed_on=entry.date if isinstance(entry, RemovedEntry) else "",
+        former_names=entry.former_names,
+        description=living.description if living and not entry.sketches else "",
+        digests=tuple(filter(None, (living.digest, living.copy_digest))) if living else (),
+        content_digest=living.content_digest or "" if living else "",
+        metadata_keys=living.metadata_keys if living else (),
+        versions=tuple(map(Version, entry.versions)),
+        content_versions=entry.content_versions,
+        sketches=tuple(map(sketch_from_text, entry.sketches)),
+    )
+
+
+def originals_elsewhere(entries: Iterable[SkillEntry], removed: Iterable[RemovedEntry]) -> list[Original]:
+    published = (entry for entry in entries if entry.source not in INSTALLED_TIERS or entry.content_versions)
+    return [*map(original_elsewhere, published), *map(original_elsewhere, removed)]
+
+
+def _former_names(name: str, prints: Iterable[TextPrint | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.name for each in prints if each and each.name not in ("", name)))
+
+
+def _content_versions(versions: Sequence[Version], prints: Sequence[TextPrint | None]) -> Iterator[str]:
+    for version, text in zip(versions, prints, strict=True):
+        yield content_version(text, dict(version.files)) if text else ""
+
+
+def _sketches(prints: Iterable[TextPrint | None]) -> tuple[Sketch, ...]:
+    kept: list[Sketch] = []
+    for each in filter(None, prints):
+        if all(share_in_common(each.sketch, other) < _MUCH_ALIKE for other in kept):
+            kept.append(each.sketch)
+    return tuple(kept)

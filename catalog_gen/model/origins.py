@@ -1,0 +1,70 @@
+"""Originals, which are published for others, and how each copy in an agent's folder stands to its own."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from catalog_gen.model.history import Version
+
+CopyStatus = Literal["current", "outdated", "edited", "removed", "unknown"]
+COPY_STATUSES: tuple[CopyStatus, ...] = get_args(CopyStatus)
+Sketch = tuple[int, ...]  # the smallest hashes of a text's pairs of words, in order
+
+
+class InstallRecord(Struct, frozen=True, cache_hash=True):
+    """What an installer wrote down about a copy. It holds no credential and no local path, so it may be shown."""
+
+    installer: Literal["skills", "gh", "dotagents"]
+    name: str  # the original's
+    repository: str = ""  # such as `acme/skills`; empty for a folder or a site
+
+
+class TextPrint(Struct, frozen=True):
+    """What identifies one version of a skill's own file."""
+
+    name: str
+    content: str  # a digest that survives the rewriting that installers and the export do
+    sketch: Sketch
+
+
+class Original(Struct, frozen=True, eq=False):
+    """A skill at hand, one that was removed, or an entry of a published catalog."""
+
+    name: str
+    id: str = ""  # empty if it was removed
+    repository: str = ""  # its name
+    url: str = ""  # of the repository
+    removed_on: str = ""
+    former_names: tuple[str, ...] = ()
+    description: str = ""
+    digests: tuple[str, ...] = ()  # of its files today, whole and as installers copy them
+    content_digest: str = ""
+    metadata_keys: tuple[str, ...] = ()
+    versions: tuple[Version, ...] = ()  # newest first; a published catalog gives only their ids
+    content_versions: tuple[str, ...] = ()  # one for today, then one for each of `versions`; empty where unknown
+    sketches: tuple[Sketch, ...] = ()  # of the versions whose texts differ much
+
+
+class CopyOrigin(Struct, frozen=True):
+    """Where a copy came from. An `unknown` one has only its installer's record to go by."""
+
+    status: CopyStatus
+    original: Original | None = None
+    record: InstallRecord | None = None
+    version: Version | None = None  # the earlier one that it equals or was edited from; None for today's, or if unknown
+    behind: int = 0  # how many versions have come since that one
+    is_edited: bool = False  # also for the copy of a removed skill
+
+    @property
+    def id(self) -> str:
+        return self.original.id if self.original else ""
+
+    @property
+    def name(self) -> str:
+        known = self.original or self.record
+        return known.name if known else ""
+
+    @property
+    def repository(self) -> str:
+        known = self.original or self.record
+        return known.repository if known else ""

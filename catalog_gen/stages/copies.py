@@ -1,0 +1,91 @@
+"""Traces the skills in agents' folders to their originals."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from catalog_gen.analyse.origins.originals import (
+    INSTALLED_TIERS,
+    original_here,
+    originals_elsewhere,
+    published_skills,
+    removed_original,
+)
+from catalog_gen.analyse.origins.tracer import Tracer
+from catalog_gen.analyse.origins.unpublished import alike_skills
+from catalog_gen.memo import Memo
+from catalog_gen.model.index import RemovedEntry
+from catalog_gen.model.origins import Original
+from catalog_gen.model.skills import Skill
+from catalog_gen.model.snapshot import Bundled, Compared, fields_of
+from catalog_gen.parse.records import Records
+from catalog_gen.sources.install_records import InstallRecords
+from catalog_gen.sources.reader import Reader
+
+
+def compare(
+    bundled: Bundled, reader: Reader, records: Records, memo: Memo, removed_elsewhere: Sequence[RemovedEntry]
+) -> Compared:
+    published, installers = published_skills(bundled), InstallRecords(reader.disk)
+    # A repository's own form of what it publishes is a variant, and no copy.
+    own = {(skill.repository, skill.name) for skill in published}
+    installed = [s for s in bundled.listed if s.tier in INSTALLED_TIERS and (s.repository, s.name) not in own]
+    install_records = {skill.id: record for skill in installed if (record := installers.of(skill))}
+
+    originals = originals_elsewhere(bundled.elsewhere, removed_elsewhere)
+    if installed and len({skill.repository for skill in (*installed, *published)}) > 1:  # Else no log need be read.
+        originals = originals_of(bundled, reader, records, memo) + originals
+    tracer, origins = Tracer(originals, records), {}
+    for skill in installed:
+        origin = tracer.origin(skill, bundled.bundles[skill.id], install_records.get(skill.id))
+        if origin and not (
+            origin.original and origin.repository == skill.repository.name and origin.id in bundled.skills
+        ):
+            origins[skill.id] = origin
+
+    copy_of = {id: origin.id for id, origin in origins.items() if origin.id in bundled.precedence}
+    untraced = [skill for skill in installed if skill.id not in copy_of and bundled.lead(skill) is skill]
+    for first, *others in alike_skills(untraced, bundled.bundles, records):
+        copy_of |= {skill.id: first.id for skill in others}
+    return Compared(
+        **fields_of(Bundled, bundled),
+        origins=origins,
+        copy_of=copy_of,
+        copies=_copies(bundled, copy_of),
+        install_records=install_records,
+        record_findings=tuple(installers.findings),
+    )
+
+
+def _copies(bundled: Bundled, copy_of: dict[str, str]) -> dict[str, tuple[str, ...]]:
+    copies = defaultdict(list)
+    for id, original in copy_of.items():
+        if bundled.lead(bundled.skills[id]).id == id:
+            copies[original].append(id)
+    return {original: tuple(ids) for original, ids in copies.items()}
+
+
+def originals_of(bundled: Bundled, reader: Reader, records: Records, memo: Memo) -> list[Original]:
+    """The published skills, leads first, then those that their repositories have removed."""
+    published, histories = published_skills(bundled), reader.histories()
+    published.sort(key=lambda skill: (skill.source.third_party, bundled.lead(skill) is not skill))
+    repositories = {skill.repository.key: skill.repository for skill in published}
+    urls = {key: histories.hosts.web_url(histories.work_tree(each, "").url) for key, each in repositories.items()}
+    skills = bundled.skills.values()
+    pasts = histories.pasts(skills, bundled.bundles, reader.discovery, published) if bundled.settings.history else []
+    versions = {id: each for past in pasts for id, each in past.versions.items()}
+
+    def original(skill: Skill) -> Original:
+        bundle, url = bundled.bundles[skill.id], urls[skill.repository.key]
+        return memo(original_here, records, skill, bundle, versions.get(skill.id, ()), url)
+
+    found = list(map(original, published))
+    # A skill that a picked source has lost may never have been included.
+    picked = {bundled.sources[id].repository.key for id in bundled.not_included}
+    for former in (former for past in pasts for former in past.former):
+        key, was_published = former.repository, not reader.disk.privacy.places.split(former.path)
+        is_removed = not former.now and former.id in versions and former.id not in bundled.skills
+        if is_removed and was_published and key in repositories and key not in picked:
+            found.append(
+                memo(removed_original, records, former, versions[former.id], repositories[key].name, urls[key])
+            )
+    return found
