@@ -42,6 +42,7 @@ nav:
           - audit.md
           - approve.md
           - history.md
+          - copies.md
           - usage.md
       - Reference:
           - commands.md

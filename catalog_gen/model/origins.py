@@ -46,14 +46,16 @@ class Original(Struct, frozen=True, eq=False):
 
 
 class CopyOrigin(Struct, frozen=True):
-    """Where a copy came from. An `unknown` one has only its installer's record to go by."""
+    """Where a copy came from. An `unknown` one has only its installer's record to go by.
+
+    A copy that was edited stays `edited` once its original is removed.
+    """
 
     status: CopyStatus
     original: Original | None = None
     record: InstallRecord | None = None
     version: Version | None = None  # the earlier one that it equals or was edited from; None for today's, or if unknown
     behind: int = 0  # how many versions have come since that one
-    is_edited: bool = False  # also for the copy of a removed skill
 
     @property
     def id(self) -> str:

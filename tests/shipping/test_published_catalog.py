@@ -228,10 +228,12 @@ def test_status_says_to_delete_the_folder_of_a_renamed_skill(space):
 
 
 def test_status_says_what_an_index_of_the_first_release_cannot_tell(space):
+    commit(space.base / "shared", {f"skills/{name}/SKILL.md": skill(name) for name in "ab"})
     space.write({f".claude/skills/{name}/SKILL.md": skill(name) for name in "ab"})
-    index = msgspec.to_builtins(space.index("."))
+    index = msgspec.to_builtins(space.index(space.base / "shared"))
     for entry in index["skills"]:
-        del entry["install"], entry["agents"]
+        for key in ("install", "agents", "versions", "content_versions", "sketches"):
+            entry.pop(key, None)
     space.write({".claude/skills/b/more.md": "More."})
     done = space.run("status", "--catalog", publish(space, index))
     assert [line.split()[:2] for line in done.stdout.splitlines()[:2]] == [["current", "a"], ["edited", "b"]]

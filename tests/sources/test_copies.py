@@ -48,12 +48,12 @@ def test_builds_for_each_agent_warn_only_where_one_agent_reads_two(space):
     assert ("shadowed", "warning") in shadowing(space.index("."))
 
 
-def test_unrelated_namesakes_are_each_others_copies(space):
+def test_unrelated_namesakes_are_no_copies(space):
     commit(space.base / "a", differing("skills"))
     commit(space.base / "b", differing("kit/skills") | plugins("kit"))
     index = space.index("../a", "../b")
     first, second = index.skills
-    assert (names(index.skills), first.copies, second.copies) == (["brew", "kit:brew"], (second.id,), (first.id,))
+    assert (names(index.skills), first.copies, second.copies) == (["brew", "kit:brew"], (), ())
     assert not shadowing(index)
 
 

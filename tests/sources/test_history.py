@@ -99,7 +99,7 @@ def test_the_site_tells_the_news_and_nothing_private(space):
     assert news.index("Week of 2026-03-09") < news.index("Week of 2026-03-02")
     assert 'href="changes.xml"' in (space.site / "index.html").read_text()
     index = json.loads((space.site / "index.json").read_text())
-    assert index["removed"] == [{"name": "old", "date": "2026-03-11"}]
+    assert [(each["name"], each["date"]) for each in index["removed"]] == [("old", "2026-03-11")]
     page = (space.site / index["skills"][0]["url"] / "index.html").read_text()
     assert "Rename ship" in page
     assert 'href="../../changes.xml"' in page

@@ -21,8 +21,9 @@ _TODAY = -1
 class _Equal(NamedTuple):
     """An original, and the version of it that a copy equals."""
 
+    is_rewritten: bool  # It equals the version only apart from its name and what installers change.
+    position: int  # in the original's `versions`, or _TODAY
     original: Original
-    position: int  # in its `versions`, or _TODAY
 
 
 class Tracer:
@@ -38,11 +39,12 @@ class Tracer:
             self._order[original] = len(self._order)
             for name in (original.name, *original.former_names):
                 self._named[name].append(original)
-            digests = [(digest, _TODAY) for digest in original.digests]
-            digests += [(digest, at) for at, digest in enumerate(original.content_versions, _TODAY)]
-            digests += [(version.id, at) for at, version in enumerate(original.versions)]
-            for digest, position in digests:
-                self._equal[digest].append(_Equal(original, position))
+            for digest in original.digests:
+                self._equal[digest].append(_Equal(False, _TODAY, original))
+            for position, version in enumerate(original.versions):
+                self._equal[version.id].append(_Equal(False, position, original))
+            for position, digest in enumerate(original.content_versions, _TODAY):
+                self._equal[digest].append(_Equal(True, position, original))
 
     def origin(self, skill: Skill, bundle: Bundle, record: InstallRecord | None) -> CopyOrigin | None:
         """None for a skill that is no copy."""
@@ -59,7 +61,7 @@ class Tracer:
             return not _is_recorded(original, record), bool(original.removed_on), original.name != skill.name
 
         if equal := self._equals(skill, bundle, fingerprints(skill, bundle, text), text.sketch):
-            best = min(equal, key=lambda each: (preference(each.original), each.position, self._order[each.original]))
+            best = min(equal, key=lambda each: (preference(each.original), each[:2], self._order[each.original]))
             return _standing(best.original, best.position, is_edited=False)
         names = dict.fromkeys((skill.name, record.name if record else skill.name))
         namesakes = [original for name in names for original in self._named.get(name, ())]
@@ -75,7 +77,7 @@ class Tracer:
         found = [each for digest in prints for each in self._equal.get(digest, ())]
         if len(sketch) < SKETCH_SIZE:  # Stubs from one template differ only by their names.
             found = [each for each in found if each.original in namesakes]
-        return found + [_Equal(each, _TODAY) for each in namesakes if _only_adds_metadata(skill, bundle, each)]
+        return found + [_Equal(True, _TODAY, each) for each in namesakes if _only_adds_metadata(skill, bundle, each)]
 
     def _edited_from(self, original: Original, skill: Skill, bundle: Bundle) -> int:
         """The position of the version that is most like the copy, by its text and then by its other files."""
@@ -94,12 +96,12 @@ class Tracer:
 def _standing(original: Original, position: int, is_edited: bool) -> CopyOrigin:
     version, behind = None, 0
     if position != _TODAY:
-        has_uncommitted_changes = original.content_versions[:1] != original.content_versions[1:2]
-        version, behind = original.versions[position], max(position + has_uncommitted_changes, 1)
-    if original.removed_on:
-        return CopyOrigin("removed", original, None, version, 0, is_edited)
+        version, behind = original.versions[position], max(position, 1)
+    # An index of an earlier release has only the name of a removed skill, so edits cannot be told.
+    if original.removed_on and not (is_edited and original.versions):
+        return CopyOrigin("removed", original, None, version)
     if is_edited:
-        return CopyOrigin("edited", original, None, version, behind, is_edited)
+        return CopyOrigin("edited", original, None, version, behind)
     return CopyOrigin("outdated" if version else "current", original, None, version, behind)
 
 

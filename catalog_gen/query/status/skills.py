@@ -54,7 +54,7 @@ def _reason(skill: Skill, origin: CopyOrigin) -> str:
     if not (original := origin.original):
         return f"It was installed from {origin.repository}, whose skill is not in the catalog."
     if original.removed_on:
-        return f"It was removed from the catalog on {original.removed_on}."
+        return f"Its original was removed from the catalog on {original.removed_on}."
     said = []
     if origin.status == "outdated":
         said.append("It equals an earlier version.")
