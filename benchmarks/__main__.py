@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from benchmarks import trials
+from benchmarks.company import write_company
 from benchmarks.generate import generate
 from benchmarks.keystrokes import typing_costs
 from benchmarks.logs import write_log
@@ -105,14 +106,24 @@ def usage(folder: Path, runs: int) -> None:
     click.echo(f"\n`usage` reads 1 GB in {cost.wall:.1f} s ({cost.cpu:.1f} s of CPU), with {cost.memory / 1e6:.0f} MB.")
 
 
-_PARTS = {part.__name__: part for part in (builds, commands, serve, scale, usage)}
+def copies(folder: Path, runs: int) -> None:
+    costs = {}
+    for services in (30, 300):
+        company = folder / f"company-{services}"
+        write_company(company, services)
+        build = [trials.cold_build(company, ("catalog-gen", "build")) for _ in range(runs)]
+        costs[f"{services} services with 20 copies each"] = median(build)
+    _print_costs(costs, next(iter(costs.values())))
+
+
+_PARTS = {part.__name__: part for part in (builds, commands, serve, scale, usage, copies)}
 
 
 @click.command()
 @click.argument("skills", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--generate", "amount", default=1000, type=click.IntRange(1), help="With no SKILLS, make up this many.")
 @click.option("--runs", default=3, type=click.IntRange(1), help="Each figure is the median of this many.")
-@click.option("--only", multiple=True, type=click.Choice(list(_PARTS)), help="[default: all but scale and usage]")
+@click.option("--only", multiple=True, type=click.Choice(list(_PARTS)), help="[default: builds, commands and serve]")
 def main(skills: Path | None, amount: int, runs: int, only: tuple[str, ...]) -> None:
     """Measure catalog-gen on a copy of the folder SKILLS."""
     with tempfile.TemporaryDirectory(prefix="catalog-gen-benchmark-") as scratch:

@@ -16,7 +16,7 @@ _CODE = {
 }
 
 
-class _Author:
+class Author:
     def __init__(self) -> None:
         self.random = random.Random(0)
         self._words = ["".join(self.random.choices(_SYLLABLES, k=2 + rank % 3)) for rank in range(_VOCABULARY)]
@@ -48,7 +48,7 @@ class _Author:
 
 def generate(folder: Path, amount: int) -> None:
     """A marketplace, and a project that has its own copy of every fiftieth skill."""
-    author, plugins = _Author(), {}
+    author, plugins = Author(), {}
     for number in range(amount):
         plugin = f"plugin-{number // _SKILLS_PER_PLUGIN}"
         if number % 50 != 49:

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -35,10 +35,10 @@ def _append(folder: Path, skill: dict[str, object], word: str) -> None:
         file.write(f"\n\n{word}\n")
 
 
-def cold_build(folder: Path) -> Cost:
+def cold_build(folder: Path, command: Sequence[str] = BUILD) -> Cost:
     for leftover in ("site", "cache"):
         shutil.rmtree(folder / leftover, ignore_errors=True)
-    return measure(BUILD, folder)
+    return measure(command, folder)
 
 
 def build_from_cache(folder: Path) -> Cost:

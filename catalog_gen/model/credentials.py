@@ -2,10 +2,12 @@
 
 from msgspec import Struct
 
+LOCAL_PATH = "local-path"  # It is masked like a credential, but is nobody's fault.
+
 
 class Credential(Struct, frozen=True, cache_hash=True):
     line: int
-    kind: str  # the scanner's name for a provider's token; empty for a secret in a server's or a hook's declaration
+    kind: str  # the scanner's name for a provider's token; empty for a literal secret
 
 
 class Masked(Struct, frozen=True, cache_hash=True):

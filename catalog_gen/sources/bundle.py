@@ -12,7 +12,7 @@ from functools import cached_property
 from catalog_gen import limits
 from catalog_gen.errors import CatalogError
 from catalog_gen.model import rules
-from catalog_gen.model.credentials import Masked
+from catalog_gen.model.credentials import LOCAL_PATH, Masked
 from catalog_gen.model.files import TooLargeError
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.fixes import DRAFT_FILE
@@ -133,8 +133,8 @@ class _Reader:
     def report_credentials(self, path: str, masked: Masked) -> None:
         if masked.credentials:
             self.with_credentials.append(path)
-        for each in masked.credentials:
-            what = f"a token (`{each.kind}`)" if each.kind else "a literal secret for a server or a hook"
+        for each in (each for each in masked.credentials if each.kind != LOCAL_PATH):
+            what = f"a token (`{each.kind}`)" if each.kind else "a literal secret"
             self.findings.append(self.top.finding(rules.CREDENTIAL, f"`{path}` holds {what}.", path, each.line))
 
     def files(self) -> Iterator[BundledFile]:

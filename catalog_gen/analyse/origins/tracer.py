@@ -14,7 +14,7 @@ from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.parse.records import Records
 from catalog_gen.parse.text_prints import SKETCH_SIZE, share_in_common, word_pairs
 
-MOSTLY_THE_SAME = 0.4  # Of their pairs of words. Strangers of one name share under a tenth.
+MOSTLY_THE_SAME = 0.4  # Of their pairs of words. Strangers of one name share about a tenth.
 _TODAY = -1
 
 

@@ -2,9 +2,10 @@
 
 import re
 
-from catalog_gen.model.credentials import Credential, Masked
+from catalog_gen.model.credentials import LOCAL_PATH, Credential, Masked
 from catalog_gen.parse.audit.network import with_lines
 from catalog_gen.parse.credentials.declarations import literal_secrets
+from catalog_gen.parse.credentials.install_records import sources_in_record
 from catalog_gen.parse.credentials.literals import MASK, masked_command, runs_something
 from catalog_gen.parse.credentials.tokens import token_in_binary, tokens_in
 from catalog_gen.parse.decode import encoding_of
@@ -27,6 +28,9 @@ def mask(name: str, data: bytes) -> Masked:
     tokens = sorted(tokens_in(text))
     lines = dict(with_lines(text, ((start, rule) for start, _, rule in tokens)))
     text = _edited(text, [(start, end, _masked_token(text[start:end])) for start, end, _ in tokens])
+    sources = list(sources_in_record(name, text))
+    kinds = ((start, LOCAL_PATH if shown == MASK else "") for start, _, shown in sources)
+    lines, text = dict(with_lines(text, kinds)) | lines, _edited(text, sources)
     literals = list(literal_secrets(name, text))
     lines = dict(with_lines(text, ((start, "") for start, _, _ in literals))) | lines
     if not lines:
