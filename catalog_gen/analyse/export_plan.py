@@ -6,9 +6,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from catalog_gen.agents.places import Places
-from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.agents.reserved_names import is_reserved_plugin
+from catalog_gen.analyse.published import PublishedSkills
 from catalog_gen.model import rules
 from catalog_gen.model.export import LOOKUP, Export, ExportedPlugin
 from catalog_gen.model.findings import Finding
@@ -92,9 +91,9 @@ def _whole_plugins(snapshot: Catalog, emptied: Container[str]) -> Iterator[tuple
 
 
 def _libraries(snapshot: Catalog, marketplace: str) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
-    skills, places = defaultdict(list), Places.of(profiles_for(snapshot.settings).values())
-    for skill in snapshot.active:
-        if skill.tier == "library" and not places.missed_by(skill):
+    skills = defaultdict(list)
+    for skill in PublishedSkills(snapshot).active:
+        if skill.tier == "library":
             skills[skill.source.id].append(skill.id)
     for source in snapshot.sources.values():
         if source.id in skills:

@@ -10,10 +10,11 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from catalog_gen.analyse.published import PublishedSkills
 from catalog_gen.model import rules
 from catalog_gen.model.settings import Pick, SettingKey
 from catalog_gen.model.skills import Bundle, Skill, prefixed
-from catalog_gen.model.snapshot import Catalog
+from catalog_gen.model.snapshot import Catalog, Precedence
 from catalog_gen.text import count, series
 
 BundleOf = Callable[[Skill], Bundle]
@@ -31,20 +32,27 @@ class Problem(Struct, frozen=True):
 class Picker:
     def __init__(self, catalog: Catalog, bundle_of: BundleOf) -> None:
         self._catalog, self._bundle_of = catalog, bundle_of
+        self.published = PublishedSkills(catalog)
         self._named: dict[str, list[Skill]] = defaultdict(list)
         self._in_source: dict[str, set[str]] = defaultdict(set)
         self._tagged: dict[str, set[str]] = defaultdict(set)
+        self._annotated: set[tuple[str, str]] = set()  # each tag that an annotation gave, with the skill's id
         self.problems: list[Problem] = []
+        self._published_names: set[str] = set()
         for skill in catalog.listed:
             for name in {skill.name, *_plugin_names(skill)}:
                 self._named[name].append(skill)
+                if skill in self.published:
+                    self._published_names.add(name)
             for name in _source_names(skill):
                 self._in_source[name].add(skill.id)
-            self.add_tags(skill, skill.facts.tags)
+            for tag in skill.facts.tags:
+                self._tagged[tag.casefold()].add(skill.id)
 
     def add_tags(self, skill: Skill, tags: Iterable[str]) -> None:
         for tag in tags:
             self._tagged[tag.casefold()].add(skill.id)
+            self._annotated.add((tag.casefold(), skill.id))
 
     def pick(self, item: str | Pick, key: SettingKey, subject: str, only_one: bool = False) -> list[Skill]:
         """One skill for each choice. An item that is unknown or ambiguous picks none, and adds to `problems`."""
@@ -53,7 +61,7 @@ class Picker:
         if not found:
             message = f"{subject}: `{_spelled(pick)}` matches no skill."
             self.problems.append(Problem(rules.UNKNOWN_SKILL, key, message, self._nearest(pick)))
-        elif len(found) > 1 and (only_one or (pick.name and not _is_pattern(pick.name))):
+        elif len(found) > 1 and (only_one or is_exact(pick)):
             choices = series((f"`{self.spelling(s)}` ({s.repository.name}: {s.path})" for s in found[:20]), 20)
             message = f"{subject}: `{_spelled(pick)}` could mean {count(len(found), 'skill')}: {choices}."
             self.problems.append(Problem(rules.AMBIGUOUS_SKILL, key, message))
@@ -61,11 +69,20 @@ class Picker:
         return found
 
     def forms(self, skill: Skill) -> list[Skill]:
-        """The skill, its variants and its identical copies."""
+        """The skill, its variants and its identical copies. What is said of a copy is not said of its original."""
         namesakes = self._named[skill.name]
         if len(namesakes) == 1:
             return namesakes
-        return [other for other in namesakes if self._identity(other) == self._identity(skill)]
+        if skill not in self.published:
+            namesakes = [s for s in namesakes if s not in self.published or s.repository == skill.repository]
+        return [other for other in namesakes if self.are_alike(skill, other)]
+
+    def are_alike(self, first: Skill, second: Skill) -> bool:
+        if self._identity(first, self._standing) == self._identity(second, self._standing):
+            return True
+        if first in self.published and second in self.published:
+            return False
+        return self._identity(first, self._in_catalog) == self._identity(second, self._in_catalog)
 
     def spelling(self, skill: Skill) -> str:
         """The plainest item that picks this skill alone."""
@@ -74,17 +91,37 @@ class Picker:
         return next((_spelled(pick) for pick in picks if self._choices(pick) == [skill]), skill.id)
 
     def _choices(self, pick: Pick) -> list[Skill]:
-        skills, precedence = self._by_name(pick.name), self._catalog.precedence
+        skills = self._by_name(pick.name)
         if pick.source:
             skills = [skill for skill in skills if skill.id in self._in_source.get(pick.source, ())]
         if pick.tag:
             skills = [skill for skill in skills if skill.id in self._tagged.get(pick.tag.casefold(), ())]
+        skills = self._without_stand_ins(list(skills), pick)
         ids = {skill.id for skill in skills}
         namesakes = defaultdict(list)
         for skill in skills:
-            if ids.isdisjoint((precedence[skill.id].shadowed_by, precedence[skill.id].variant_of)):
+            standing = self._standing(skill)
+            if ids.isdisjoint((standing.shadowed_by, standing.variant_of)):
                 namesakes[skill.name].append(skill)
         return [skill for name in sorted(namesakes) for skill in self._distinct(namesakes[name])]
+
+    def _without_stand_ins(self, skills: list[Skill], pick: Pick) -> list[Skill]:
+        """A name means the published skill. To pick a namesake, the settings must give its source, id or a tag."""
+        if is_exact(pick) or ":" in pick.name:
+            skills = self.published.preferred(skills)
+        found = {skill.name for skill in skills if skill in self.published}
+
+        def stands_in(skill: Skill) -> bool:
+            is_singled_out = pick.source or pick.name == skill.id or (pick.tag.casefold(), skill.id) in self._annotated
+            return skill.name in (found if is_singled_out else self._published_names)
+
+        return [skill for skill in skills if skill in self.published or not stands_in(skill)]
+
+    def _in_catalog(self, skill: Skill) -> Precedence:
+        return self._catalog.precedence[skill.id]
+
+    def _standing(self, skill: Skill) -> Precedence:
+        return self.published.precedence.get(skill.id) or self._in_catalog(skill)
 
     def _by_name(self, name: str) -> Sequence[Skill]:
         catalog = self._catalog
@@ -92,12 +129,13 @@ class Picker:
             return catalog.listed
         if name in catalog.precedence:
             return [catalog.skills[name]]
-        if name in self._named or not _is_pattern(name):
+        if name in self._published_names or not _is_pattern(name):
             return self._named.get(name, [])
         return [
             skill
             for skill in catalog.listed
-            if any(fnmatchcase(each, name) for each in (skill.name, *(_plugin_names(skill) if ":" in name else ())))
+            if skill.name == name
+            or any(fnmatchcase(each, name) for each in (skill.name, *(_plugin_names(skill) if ":" in name else ())))
         ]
 
     def _distinct(self, namesakes: list[Skill]) -> list[Skill]:
@@ -105,11 +143,11 @@ class Picker:
             return namesakes
         first: dict[object, Skill] = {}
         for skill in namesakes:
-            first.setdefault(self._identity(skill), skill)
+            first.setdefault(self._identity(skill, self._standing), skill)
         return list(first.values())
 
-    def _identity(self, skill: Skill) -> tuple[str, str]:
-        lead = self._catalog.skills[self._catalog.precedence[skill.id].variant_of or skill.id]
+    def _identity(self, skill: Skill, standing: Callable[[Skill], Precedence]) -> tuple[str, str]:
+        lead = self._catalog.skills[standing(skill).variant_of or skill.id]
         bundle = self._bundle_of(lead)
         return lead.name, lead.id if bundle.refused else bundle.digest
 
@@ -130,6 +168,12 @@ def hint(typed: str, known: Iterable[str], plural: str) -> str:
     if near := difflib.get_close_matches(typed.lower(), choices, 3, 0.5):
         return f"Did you mean {' or '.join(f'`{each}`' for each in near)}?"
     return f"The {plural} are {series(f'`{each}`' for each in choices)}." if choices else f"There are no {plural}."
+
+
+def is_exact(item: str | Pick) -> bool:
+    """Whether it asks for one skill, and not for all that fit."""
+    name = item if isinstance(item, str) else item.name
+    return bool(name) and not _is_pattern(name)
 
 
 def _is_pattern(name: str) -> bool:

@@ -4,6 +4,7 @@ import click
 
 from catalog_gen.config.project import Project
 from catalog_gen.hosts.report import as_text, tally
+from catalog_gen.model import rules
 from catalog_gen.model.export import LOOKUP
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.publish.export import export_to
@@ -16,7 +17,9 @@ def run_export(project: Project, folder: str, site_url: str | None) -> bool:
         click.echo(line, err=True)
     if not written:
         click.echo(f"Nothing was exported: {tally(export.findings)}.", err=True)
-        if any(map(project.settings.forbids, export.findings)):
+        if any(finding.rule == rules.AMBIGUOUS_SKILL.name for finding in export.findings):
+            click.echo("An ambiguous item stops the export, so that the previous one stays.", err=True)
+        elif any(map(project.settings.forbids, export.findings)):
             click.echo("A rule that the settings raise to `error` stops the export, whatever `fail_on` says.", err=True)
         return False
     settings = project.settings.export or ExportSettings()

@@ -4,6 +4,8 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
 from catalog_gen.agents.reserved_names import is_reserved_plugin
 from catalog_gen.analyse.catalog import personal_skills
 from catalog_gen.analyse.checks import gate
@@ -27,7 +29,7 @@ from catalog_gen.sources.bundle import content_of
 from catalog_gen.text import count, series
 
 # With these, the export holds other skills than the settings ask for.
-_GAPS = {rule.name for rule in (rules.STALE_SOURCE, rules.UNKNOWN_SKILL, rules.AMBIGUOUS_SKILL, rules.COLLECTION_CLASH)}
+_GAPS = {rule.name for rule in (rules.STALE_SOURCE, rules.UNKNOWN_SKILL, rules.COLLECTION_CLASH)}
 
 
 def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Export, bool, list[str]]:
@@ -53,9 +55,13 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
         forbidden = [*checked.findings, *_in_added_files(pipeline, checked, exporter)]
     gaps = (finding for finding in catalog.source_findings if finding.rule in _GAPS)
     findings = graded([*gaps, *plan.findings, *exporter.findings], settings, reader.disk.privacy.matcher)
-    told = set(findings)
+    # Any repository can make an item ambiguous. To export without it would take a skill off people's machines.
+    ambiguous = [each for each in catalog.source_findings if each.rule == rules.AMBIGUOUS_SKILL.name]
+    findings = (*(structs.replace(each, severity="error") for each in ambiguous), *findings)
+    told = {*findings, *ambiguous}
     findings += tuple(each for each in filter(settings.forbids, forbidden) if each not in told)
     passed = not any(settings.fails(finding.severity) or settings.forbids(finding) for finding in findings)
+    passed = passed and not ambiguous
     if passed:
         _write(files, folder, shown)
     return Export(plan.name, tuple(exporter.shipped), findings), passed, unlocked_sources(catalog)

@@ -4,26 +4,37 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterable
 
+from catalog_gen.analyse.published import PublishedSkills
 from catalog_gen.model.skills import Skill, prefixed
 from catalog_gen.model.snapshot import Bundled
 
 
-def distinct(snapshot: Bundled, skills: Iterable[Skill]) -> list[Skill]:
-    """One for all the variants and identical copies of a skill. Those that are shadowed come last."""
-    found: dict[object, Skill] = {}
-    for lead in sorted(map(snapshot.lead, skills), key=lambda lead: bool(snapshot.precedence[lead.id].shadowed_by)):
-        bundle = snapshot.bundles[lead.id]
-        found.setdefault(lead.id if bundle.refused else (lead.name, bundle.digest), lead)
-    return list(found.values())
-
-
 class ByName:
     def __init__(self, snapshot: Bundled) -> None:
-        self._snapshot = snapshot
+        self._snapshot, self.published = snapshot, PublishedSkills(snapshot)
         self._named: dict[str, list[Skill]] = defaultdict(list)
         for skill in snapshot.listed:
             for name in {skill.name, *(prefixed(plugin.name, skill.name) for plugin in skill.plugins)}:
                 self._named[name].append(skill)
+
+    def choices(self, skills: Iterable[Skill]) -> list[Skill]:
+        """One for all the variants and identical copies of a skill. Those that are shadowed come last.
+
+        Where some are published, the others are no choice: a copy never stands in for its original.
+        """
+        found: dict[object, Skill] = {}
+        for lead in sorted(map(self._lead, self.published.preferred(list(skills))), key=self.is_shadowed):
+            bundle = self._snapshot.bundles[lead.id]
+            found.setdefault(lead.id if bundle.refused else (lead.name, bundle.digest), lead)
+        return list(found.values())
+
+    def is_shadowed(self, skill: Skill) -> bool:
+        return bool(self.published.precedence.get(skill.id, self._snapshot.precedence[skill.id]).shadowed_by)
+
+    def _lead(self, skill: Skill) -> Skill:
+        if skill in self.published:
+            return self._snapshot.skills[self.published.precedence[skill.id].variant_of or skill.id]
+        return self._snapshot.skills[self._snapshot.precedence[skill.id].variant_of or skill.id]
 
     def meant(self, name: str) -> list[Skill]:
         """By a name, `plugin:name` or an id. A shadowed copy is no rival to the others."""
@@ -31,11 +42,11 @@ class ByName:
         if (skill := snapshot.skills.get(name)) and not skill.skipped:
             return [skill]
         named = self._named.get(name, [])
-        found = distinct(snapshot, named)
-        found = [skill for skill in found if not snapshot.precedence[skill.id].shadowed_by] or found
+        found = self.choices(named)
+        found = [skill for skill in found if not self.is_shadowed(skill)] or found
         # `plugin:name` asks for the plugin's own form, which another may lead.
         return [
-            lead if lead.name == name or lead in named else next(s for s in named if snapshot.lead(s) is lead)
+            lead if lead.name == name or lead in named else next(s for s in named if self._lead(s) is lead)
             for lead in found
         ]
 

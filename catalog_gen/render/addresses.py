@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin
 from catalog_gen.paths import windows_allows
-from catalog_gen.query.by_name import ByName, distinct
+from catalog_gen.query.by_name import ByName
 from catalog_gen.render.former_ids import FormerIds
 from catalog_gen.render.redirect import redirect_page
 from catalog_gen.render.site import Maker, Page, Site
@@ -126,12 +126,15 @@ class Addresses:
             if former.now in snapshot.precedence:
                 renamed[short_name(former.name)].append(snapshot.skills[former.now])
         for name, skills in (renamed | present).items():
-            choices = distinct(snapshot, skills)
+            # A copy that still has the old name does not take the address from its renamed original.
+            originals = [skill for skill in renamed.get(name, ()) if skill in self._by_name.published]
+            is_taken = any(skill in self._by_name.published for skill in skills)
+            choices = self._by_name.choices(skills if is_taken else originals or skills)
             for route in self._short_routes(name):
                 if len(choices) == 1:
                     self._redirect(route, views.urls.skill(choices[0]), choices[0].qualified_name)
                 else:
-                    shown = [(views.skill(s), bool(snapshot.precedence[s.id].shadowed_by)) for s in choices]
+                    shown = [(views.skill(s), self._by_name.is_shadowed(s)) for s in choices]
                     self._show(route, name, "choices.html", choices=shown)
         skipped = {skill.name for skill in snapshot.skipped}
         for former in (former for former in snapshot.former if not former.now and former.name not in skipped):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
+from catalog_gen.analyse.published import PublishedSkills
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.urls import WELL_KNOWN
@@ -40,14 +41,32 @@ class Archives:
 
     def index_files(self, folder: str, skills: Iterable[Skill]) -> dict[str, Callable[[], bytes]]:
         """What lets `npx skills add SITE/FOLDER` install these skills, and download no others."""
-        served = [skill for skill in skills if is_served(self.snapshot, skill)]
-        to_zips = f"{'../' * (folder.count('/') + 3)}{WELL_KNOWN}/" if folder else ""
-        path = f"{folder}/{WELL_KNOWN}/index.json".lstrip("/")
-        return {path: partial(self._index, served, to_zips)} if served or not folder else {}
+        names = self._names(skills)
+        to_zips = f"{'../' * (folder.count('/') + 3)}{WELL_KNOWN}/"
+        return {f"{folder}/{WELL_KNOWN}/index.json": partial(self._index, names, to_zips)} if names else {}
 
-    def _index(self, skills: list[Skill], to_zips: str) -> bytes:
+    def site_index(self) -> bytes:
+        """For the whole site. A published skill keeps its name, whatever skills the projects have."""
+        published = PublishedSkills(self.snapshot)
+        own = [skill for skill in self.snapshot.active if skill not in published and not self._leads(skill, published)]
+        names = self._names(published.active)
+        taken = set(names.values())
+        among_all = self._names([*published.active, *own])
+        names |= {skill: name for skill, name in among_all.items() if skill not in names and name not in taken}
+        return self._index(dict(sorted(names.items(), key=lambda pair: (pair[0].facts.priority, pair[0].name))), "")
+
+    def _leads(self, skill: Skill, published: PublishedSkills) -> bool:
+        """Whether it is only another form of a skill that its repository publishes."""
+        precedence = self.snapshot.precedence
+        overridden = self.snapshot.each(precedence[skill.id].overrides)
+        return any(other in published and precedence[other.id].variant_of == skill.id for other in overridden)
+
+    def _names(self, skills: Iterable[Skill]) -> dict[Skill, str]:
+        return installer_names([skill for skill in skills if is_served(self.snapshot, skill)])
+
+    def _index(self, names: dict[Skill, str], to_zips: str) -> bytes:
         entries = []
-        for skill, name in installer_names(skills).items():
+        for skill, name in names.items():
             if skill not in self._digests:
                 self.zip(skill)
             description = skill.facts.description

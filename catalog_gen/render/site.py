@@ -11,7 +11,7 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.model.index import Index
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.model.urls import ASSETS, FEED, PICTURES, ROOT, SITE_MARKER, Urls
+from catalog_gen.model.urls import ASSETS, FEED, PICTURES, ROOT, SITE_MARKER, WELL_KNOWN, Urls
 from catalog_gen.query.index import build_index
 from catalog_gen.query.search.rows import TermsOf
 from catalog_gen.render import data
@@ -253,7 +253,7 @@ class Site:
         if snapshot.settings.history:
             files[FEED] = partial(atom_feed, views, self.title)
         return files | {
-            **views.archives.index_files("", snapshot.active),
+            f"{WELL_KNOWN}/index.json": views.archives.site_index,
             f"{ASSETS}/listing.json": lambda: self._listing.data,
             "index.json": lambda: to_json(self.index).encode(),
             "index.schema.json": lambda: json_schema().encode(),
