@@ -38,7 +38,7 @@ class Picker:
         self._tagged: dict[str, set[str]] = defaultdict(set)
         self._annotated: set[tuple[str, str]] = set()  # each tag that an annotation gave, with the skill's id
         self.problems: list[Problem] = []
-        self._published_names: set[str] = set()
+        self._published_names = set(self.published.skipped_names)
         for skill in catalog.listed:
             for name in {skill.name, *_plugin_names(skill)}:
                 self._named[name].append(skill)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from catalog_gen.agents.places import Places
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.analyse.precedence import precedence_of
-from catalog_gen.model.skills import Skill
+from catalog_gen.model.skills import Skill, is_sample
 from catalog_gen.model.snapshot import Catalog, Precedence
 from catalog_gen.model.sources import TIERS
 
@@ -21,6 +21,8 @@ class PublishedSkills:
     def __init__(self, catalog: Catalog) -> None:
         places = Places.of(profiles_for(catalog.settings).values())
         self._skills = [skill for skill in catalog.listed if _is_published(skill, places)]
+        broken = (skill for skill in catalog.skipped if not is_sample(skill) and _is_published(skill, places))
+        self.skipped_names = {skill.name for skill in broken}  # No copy takes these over meanwhile.
         ranked = sorted(map(_as_published, self._skills), key=lambda skill: TIERS.index(skill.tier))
         self.precedence: dict[str, Precedence] = precedence_of(ranked, places)
 

@@ -77,7 +77,7 @@ AMBIGUOUS_SKILL = _rule(
     "ambiguous-skill",
     "warning",
     "load",
-    "A name in `collections` or `annotations` could mean several skills, so it picks none.",
+    "A name in `collections` or `annotations` could mean several skills. That stops `export`.",
     "Write one of the choices in its place.",
     concerns="settings",
 )

@@ -255,7 +255,9 @@ def test_no_credential_is_shown_and_what_is_installed_is_exact(space, seed):
         unpacked = {f"skills/plain/{name}": members.read(name).decode() for name in members.namelist()}
     assert unpacked == {name: content for name, content in files.items() if "plain/" in name}
     wide = next(entry for entry in index["skills"] if entry["name"] == "wide")
-    assert "no zip of it, because of a credential or local path in SKILL.md and notes.md" in text(page(space.site, wide["url"]))
+    assert "no zip of it, because of a credential or local path in SKILL.md and notes.md" in text(
+        page(space.site, wide["url"])
+    )
     shipped = set(contents(exported).values())
     rewritten = {".claude-plugin/marketplace.json", "kit/.claude-plugin/plugin.json"}
     assert {name for name in files if (space.project / name).read_bytes() not in shipped} == rewritten

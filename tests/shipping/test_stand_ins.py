@@ -62,6 +62,15 @@ def test_an_ambiguous_item_leaves_the_previous_export(space, item):
     assert "{name: own, source: api}" in said
 
 
+def test_a_copy_does_not_replace_an_original_that_is_broken(space):
+    company(space, [{"name": "team", "skills": ["vault", "old"]}])
+    commit(space.base / "api", {".claude/skills/vault/SKILL.md": skill("vault", "Our own way.")})
+    commit(space.base / "hub", {"skills/vault/SKILL.md": "---\nname: vault\n"})
+    files, said = exported(space)
+    assert not any(b"Our own way." in content for content in files.values())
+    assert "skills/vault/SKILL.md, which is skipped" in said
+
+
 def test_a_source_still_picks_the_copy(space):
     company(space, [{"name": "team", "skills": [{"name": "vault", "source": "api"}]}])
     commit(space.base / "api", {".claude/skills/vault/SKILL.md": skill("vault", "Our own way.")})
