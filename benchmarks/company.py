@@ -16,7 +16,7 @@ def commit(repository: Path, files: dict[str, str]) -> None:
         (repository / name).write_text(text, "utf-8")
     git = ["git", "-C", str(repository), "-c", "user.name=Author", "-c", "user.email=author@example.com"]
     for arguments in (["init", "-q", "-b", "main"], ["add", "-A"], ["commit", "-qm", "Change skills"]):
-        subprocess.run([*git, *arguments], check=True)
+        subprocess.run([*git, *arguments], check=True, capture_output=True)
 
 
 def write_company(folder: Path, services: int) -> None:

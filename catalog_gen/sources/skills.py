@@ -147,7 +147,8 @@ class SkillFinder:
 def _is_linked_for_use(paths: list[SkillPath]) -> bool:
     """Whether a project only links to a published skill, which then keeps its tier.
 
-    A project may also keep its own skills in a neutral folder, such as `.ai/skills`. That publishes nothing.
+    A project may also keep its own skills and its copies of others' in a neutral folder, such as `skills/`. That
+    publishes nothing, unless a plugin or a source names that folder.
     """
     links = [path for path in paths if path.location.tier == "project"]
     if not links or any(map(_is_real, links)):
@@ -159,7 +160,7 @@ def _is_linked_for_use(paths: list[SkillPath]) -> bool:
         if location.sample or location.tier not in ("library", "plugin"):
             return False
         is_named = bool(source.path or source.tier) or source.repository not in linking
-        return is_named or location.tier == "plugin" or location.path.startswith("skills/")
+        return is_named or location.tier == "plugin"
 
     return any(is_published(path.location) for path in paths)
 

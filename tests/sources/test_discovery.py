@@ -56,7 +56,7 @@ def test_links_are_followed_once_past_cycles_and_dangling_ones(space):
     space.link("skills/loop", "..")
     space.link("skills/self", "self")
     index = space.index()
-    assert [(entry.name, entry.source) for entry in index.skills] == [("a", "library")]
+    assert [(entry.name, entry.source) for entry in index.skills] == [("a", "project")]
     assert not index.shadowed
     assert ".claude/skills/gone" in [finding.path for finding in index.findings if finding.rule == "dangling-symlink"]
 

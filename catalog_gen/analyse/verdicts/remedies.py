@@ -10,7 +10,7 @@ from itertools import count
 
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import SKILL_FILE, Skill
-from catalog_gen.model.sources import Location
+from catalog_gen.model.sources import Location, Repository
 from catalog_gen.paths import below, join
 
 
@@ -19,17 +19,22 @@ class Moves:
         self._files, self._folders, self._skills = files, skill_folders, skills
 
     @cached_property
-    def _namesakes(self) -> dict[str, list[Skill]]:
-        """Agents go by the name or by the folder."""
+    def _namesakes(self) -> dict[tuple[str, Repository | None], list[Skill]]:
+        """Agents go by the name or by the folder. Each is under None, or under its project if it applies only there."""
         named = defaultdict(list)
         for skill in self._skills:
             for name in {skill.name, skill.location.folder_name}:
-                named[name].append(skill)
+                named[name, _only_in(skill)].append(skill)
         return named
+
+    @cached_property
+    def _scopes(self) -> list[Repository | None]:
+        return list(dict.fromkeys(map(_only_in, self._skills)))
 
     def clash(self, skill: Skill, *names: str) -> str:
         """A sentence to follow a remedy that would bring the skill in sight of another of its name."""
-        others = (other for name in names for other in self._namesakes.get(name, ()))
+        scopes = [project, None] if (project := _only_in(skill)) else self._scopes
+        others = (other for name in names for scope in scopes for other in self._namesakes.get((name, scope), ()))
         rival = next(
             (other for other in others if other.real_file != skill.real_file and _may_meet(skill, other)), None
         )
@@ -62,6 +67,10 @@ class Moves:
         renaming = f", and change its `name` to `{name}`" if name != wanted else ""
         clash = self.clash(skill, name, name if renaming else skill.name)
         return f"Move {what} `{repository.show(join(top, name))}`{renaming}.{clash}"
+
+
+def _only_in(skill: Skill) -> Repository | None:
+    return skill.repository if skill.tier == "project" and not skill.plugins else None
 
 
 def _may_meet(skill: Skill, other: Skill) -> bool:
