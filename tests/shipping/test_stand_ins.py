@@ -92,14 +92,20 @@ def test_the_site_leads_to_the_published_skill_that_a_copy_shadows(space):
 
 @pytest.mark.parametrize(
     ("folder", "link", "tier"),
-    [("kit/skills", "", "plugin"), ("skills", "", "library"), ("skills", "/pack", "library"), (".ai", "", "project")],
+    [
+        ("kit/skills", "", "plugin"),
+        ("kit/skills", "/pack", "plugin"),
+        ("lib", "", "library"),
+        ("skills", "", "project"),
+    ],
 )
 def test_a_link_from_an_agents_folder_leaves_a_skill_published(space, folder, link, tier):
     space.write({f"{folder}/pack/SKILL.md": skill("pack"), "kit/.claude-plugin/plugin.json": '{"name": "kit"}'})
-    [before] = space.index(".").skills
+    space.configure(roots=[".", {"path": folder, "tier": "library"}] if tier == "library" else ["."])
+    [before] = space.index().skills
     space.link(f".agents/skills{link}", f"../{'../' if link else ''}{folder}{link}")
-    [entry] = space.index(".").skills
+    [entry] = space.index().skills
     codex = entry.agents["codex"]
     assert (entry.id, entry.source, codex.status, codex.once_installed) == (before.id, tier, "loaded", False)
-    space.run("export", ".", "-d", "../market")
+    space.run("export", "-d", "../market")
     assert bool(list(space.base.glob("market/plugins/*/skills/pack/SKILL.md"))) == (tier != "project")
