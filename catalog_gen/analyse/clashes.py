@@ -5,18 +5,33 @@ from collections import defaultdict
 from catalog_gen.analyse.contenders import Contender
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Claim, Judged
+from catalog_gen.model.snapshot import Claim, Compared, Inspected
+from catalog_gen.model.sources import Repository
 
 
 def can_meet(first: Skill | Contender, second: Skill | Contender) -> bool:
+    are_apart = first.tier == second.tier == "project" and first.repository != second.repository
+    return _can_both_load(first, second) and not are_apart
+
+
+def rows_can_meet(snapshot: Compared, first: Skill, second: Skill) -> bool:
+    """Likewise, where a project's skill also stands for the alike skills of other projects."""
+    are_apart = first.tier == second.tier == "project" and not _homes(snapshot, first).keys() & _homes(snapshot, second)
+    return _can_both_load(first, second) and not are_apart
+
+
+def _can_both_load(first: Skill | Contender, second: Skill | Contender) -> bool:
+    """Only a plugin's prefix lets an agent hold two of one name."""
     tiers = first.tier, second.tier
-    if first.name == second.name and ("library" in tiers or "plugin" not in tiers):
-        return False  # Only a plugin's prefix lets an agent hold two of one name.
-    return tiers != ("project", "project") or first.repository == second.repository
+    return first.name != second.name or ("plugin" in tiers and "library" not in tiers)
 
 
-def competing(snapshot: Judged) -> list[Skill]:
-    """By priority: the active skills, and the shadowed ones that an agent still loads. A repeat adds nothing."""
+def _homes(snapshot: Compared, skill: Skill) -> dict[Repository, None]:
+    return dict.fromkeys(each.repository for each in (skill, *snapshot.copies_in_row(skill)))
+
+
+def competing(snapshot: Inspected) -> list[Skill]:
+    """By priority: the active skills, and the shadowed ones that an agent still loads, without repeats or copies."""
 
     def still_loads(skill: Skill) -> bool:
         verdicts = (verdict for _, verdict in snapshot.verdicts_on(skill))
@@ -25,11 +40,11 @@ def competing(snapshot: Judged) -> list[Skill]:
     def is_repeat(skill: Skill) -> bool:
         return skill.id in snapshot.same_as and snapshot.shown_with(skill).tier == skill.tier
 
-    skills = (*snapshot.active, *filter(still_loads, snapshot.shadowed))
-    return sorted((s for s in skills if not is_repeat(s)), key=_by_priority)
+    skills = dict.fromkeys((*snapshot.unshadowed, *filter(still_loads, snapshot.shadowed)))
+    return sorted((s for s in skills if not is_repeat(s) and not snapshot.is_copy(s)), key=_by_priority)
 
 
-def trigger_claims(snapshot: Judged) -> dict[str, Claim]:
+def trigger_claims(snapshot: Inspected) -> dict[str, Claim]:
     """By the trigger in lowercase."""
     claimed: dict[str, dict[Skill, str]] = defaultdict(dict)
     for skill in competing(snapshot):
@@ -39,7 +54,7 @@ def trigger_claims(snapshot: Judged) -> dict[str, Claim]:
     return {key: _claim(snapshot, next(iter(by.values())), list(by), projects) for key, by in sorted(claimed.items())}
 
 
-def _claim(snapshot: Judged, trigger: str, skills: list[Skill], projects: int) -> Claim:
+def _claim(snapshot: Inspected, trigger: str, skills: list[Skill], projects: int) -> Claim:
     ids = tuple(skill.id for skill in skills)
     forms: dict[Skill, Skill] = {}  # A skill does not clash with its own variants.
     for skill in skills:
@@ -49,7 +64,8 @@ def _claim(snapshot: Judged, trigger: str, skills: list[Skill], projects: int) -
     own = defaultdict(list)
     for skill in forms.values():
         if skill.tier == "project":
-            own[skill.repository].append(skill)
+            for repository in _homes(snapshot, skill):
+                own[repository].append(skill)
     places = [sorted([*each, *shared], key=_by_priority) for each in own.values()]
     if shared and (not own or len(own) < projects):
         places.append(shared)
@@ -61,9 +77,9 @@ def _claim(snapshot: Judged, trigger: str, skills: list[Skill], projects: int) -
 
 
 def _clash(skills: list[Skill]) -> tuple[Skill, ...]:
-    """The first that can meet another, and those that it can meet."""
+    """Of the skills in one project: the first that can load beside another, and those others."""
     for first in skills:
-        if others := [other for other in skills if other is not first and can_meet(first, other)]:
+        if others := [other for other in skills if other is not first and _can_both_load(first, other)]:
             return first, *others
     return ()
 

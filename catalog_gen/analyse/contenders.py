@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from catalog_gen.model.index import SkillEntry
+from catalog_gen.model.rows import EntryRows
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.sources import Repository, Tier, from_elsewhere
@@ -48,9 +49,9 @@ def contender_elsewhere(entry: SkillEntry) -> Contender:
 
 
 def active_elsewhere(snapshot: Bundled) -> list[SkillEntry]:
-    """Without variants and identical copies."""
+    """Without variants and copies, even those whose original is at hand."""
     distinct: dict[tuple[str, str], SkillEntry] = {}
-    for entry in snapshot.elsewhere:
-        if not entry.variant and not entry.shadowed_by:
+    for entry in EntryRows(snapshot.elsewhere).active():
+        if not entry.variant and not (entry.origin and entry.origin.id):
             distinct.setdefault((entry.qualified_name, entry.digest or entry.id), entry)
     return list(distinct.values())

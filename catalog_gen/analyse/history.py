@@ -56,5 +56,5 @@ def former_names(snapshot: Dated) -> defaultdict[str, list[str]]:
     found = defaultdict(list)
     for id, name in were:
         if id in snapshot.precedence:
-            found[snapshot.lead(snapshot.skills[id]).id].append(name)
+            found[snapshot.row(snapshot.skills[id]).id].append(name)
     return found

@@ -9,12 +9,12 @@ from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
 from catalog_gen.analyse.boilerplate import repeated
-from catalog_gen.analyse.clashes import can_meet, competing
+from catalog_gen.analyse.clashes import can_meet, competing, rows_can_meet
 from catalog_gen.analyse.contenders import Contender, active_elsewhere, contender_elsewhere, contender_here
 from catalog_gen.memo import Memo
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Judged, Overlap
+from catalog_gen.model.snapshot import Inspected, Overlap
 from catalog_gen.model.texts import Cue
 from catalog_gen.parse.language.prose import plain
 from catalog_gen.parse.language.wording import Wording, summary, wording_of
@@ -52,20 +52,21 @@ class Pair:
     shared: tuple[str, ...]
 
 
-def overlaps_among(snapshot: Judged, cues: Mapping[str, tuple[Cue, ...]], memo: Memo) -> tuple[Overlap, ...]:
+def overlaps_among(snapshot: Inspected, cues: Mapping[str, tuple[Cue, ...]], memo: Memo) -> tuple[Overlap, ...]:
     found: dict[frozenset[Skill], Overlap] = {}  # once for a skill and all its variants
     for first, second, shared in _similar(snapshot, cues, memo):
-        if can_meet(first, second):
+        if rows_can_meet(snapshot, first, second):
             found.setdefault(frozenset(map(snapshot.lead, (first, second))), Overlap(first.id, second.id, shared))
     return tuple(found.values())
 
 
-def overlaps_in_collections(snapshot: Judged, memo: Memo) -> dict[str, tuple[Overlap, ...]]:
+def overlaps_in_collections(snapshot: Inspected, memo: Memo) -> dict[str, tuple[Overlap, ...]]:
     """A collection's skills all meet, whatever projects they are from. Each stands for the copies worded as it is."""
     similar = list(_similar(snapshot, snapshot.cues, memo)) if snapshot.collections else []
     overlaps = {}
     for name, collection in snapshot.collections.items():
-        members = {(skill.name, skill.facts.description): skill.id for skill in snapshot.each(collection.skills)}
+        worded = [(like, skill) for skill in snapshot.each(collection.skills) for like in (snapshot.row(skill), skill)]
+        members = {(like.name, like.facts.description): skill.id for like, skill in worded}
         found: dict[frozenset[str], Overlap] = {}
         for first, second, shared in similar:
             one, other = (members.get((skill.name, skill.facts.description)) for skill in (first, second))
@@ -75,11 +76,11 @@ def overlaps_in_collections(snapshot: Judged, memo: Memo) -> dict[str, tuple[Ove
     return overlaps
 
 
-def overlaps_elsewhere(snapshot: Judged) -> Iterator[tuple[Skill, Contender, tuple[str, ...]]]:
+def overlaps_elsewhere(snapshot: Inspected) -> Iterator[tuple[Skill, Contender, tuple[str, ...]]]:
     """Each skill at hand with a rival in another repository, and the phrases that they share."""
     if not snapshot.elsewhere:
         return
-    skills = list(filter(snapshot.has_row, competing(snapshot)))
+    skills = list(filter(snapshot.has_row, _originals(snapshot)))
     every = [contender_here(snapshot, skill) for skill in skills]
     every += map(contender_elsewhere, active_elsewhere(snapshot))
     seen = [seen_of(each.wording) for each in every]
@@ -92,15 +93,19 @@ def overlaps_elsewhere(snapshot: Judged) -> Iterator[tuple[Skill, Contender, tup
                 yield skill, other, pair.shared
 
 
+def _originals(snapshot: Inspected) -> list[Skill]:
+    return [skill for skill in competing(snapshot) if not snapshot.is_traced(skill)]
+
+
 def name_pairs(first: Skill, second: Skill | SkillEntry) -> set[frozenset[str]]:
     return {frozenset((a, b)) for a in (first.name, first.qualified_name) for b in (second.name, second.qualified_name)}
 
 
 def _similar(
-    snapshot: Judged, cues: Mapping[str, tuple[Cue, ...]], memo: Memo
+    snapshot: Inspected, cues: Mapping[str, tuple[Cue, ...]], memo: Memo
 ) -> Iterator[tuple[Skill, Skill, tuple[str, ...]]]:
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
-    skills = competing(snapshot)
+    skills = _originals(snapshot)
     seen = tuple(memo(_seen_of, skill, cues[skill.id]) for skill in skills)
     in_plugins = {at: skill for at, skill in enumerate(skills) if skill.tier == "plugin" and snapshot.has_row(skill)}
     for pair in (*_namesakes(in_plugins, seen, memo), *memo(similar_pairs, seen)):

@@ -9,6 +9,7 @@ from catalog_gen.config.project import Project
 from catalog_gen.hosts.queries import read_catalog
 from catalog_gen.hosts.ranked import Ranked, print_corrections, print_ranked
 from catalog_gen.model.index import SkillEntry
+from catalog_gen.model.rows import EntryRows
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import from_elsewhere
 from catalog_gen.pipeline import Pipeline
@@ -17,7 +18,7 @@ from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.published import entry_flags, is_offered
 from catalog_gen.query.search.ranking import rank
 from catalog_gen.query.search.requests import documents_of
-from catalog_gen.query.search.rows import Rows
+from catalog_gen.query.search.rows import Rows, copies_here
 from catalog_gen.query.search.word_index import WordIndex
 from catalog_gen.render.formats import to_json
 from catalog_gen.text import printable
@@ -27,10 +28,13 @@ def print_draft_matches(project: Project, request: str, form: str, limit: int, a
     """The index has no bodies, so none counts here either."""
     with Pipeline(project, agent) as pipeline:
         snapshot = pipeline.traced(pipeline.compared(read_catalog(pipeline)))
-    rows = Rows(snapshot)
+    rows, entry_rows = Rows(snapshot, copies_here(snapshot, agent)), EntryRows(snapshot.elsewhere)
     here = rows.offered(Outcomes(snapshot), agent) if agent else rows.active()
     contenders = [contender_here(snapshot, skill) for skill in here.values()]
-    contenders += [contender_elsewhere(e) for e in active_elsewhere(snapshot) if not agent or is_offered(e, agent)]
+    # A copy at hand is what loads here, so its original is no rival.
+    copied = {snapshot.origins[skill.id].id for skill in here.values() if skill.id in snapshot.origins}
+    others = (entry for entry in active_elsewhere(snapshot) if entry.id not in copied)
+    contenders += [contender_elsewhere(entry) for entry in others if not agent or is_offered(entry, agent)]
     matches, corrections = rank(printable(request), WordIndex(documents_of(contenders)), limit)
     click.echo("This ranks names, descriptions and triggers, not the skills' bodies.", err=True)
     print_corrections(corrections)
@@ -45,7 +49,9 @@ def print_draft_matches(project: Project, request: str, form: str, limit: int, a
             entry, place = subject, f"in {from_elsewhere(subject.repository) or 'the catalog'}"
         entries.append(replace(entry, score=match.score, matched=match.words))
         ranked.append(
-            Ranked(entry.qualified_name, entry.source, entry.description, [place, *entry_flags(entry)], match)
+            Ranked(
+                entry.qualified_name, entry.source, entry.description, [place, *entry_flags(entry_rows, entry)], match
+            )
         )
     if form == "json":
         click.echo(to_json(entries), nl=False)

@@ -4,6 +4,7 @@ import click
 from msgspec.structs import replace
 
 from catalog_gen.hosts.ranked import Ranked, print_corrections, print_ranked
+from catalog_gen.model.rows import EntryRows
 from catalog_gen.query.published import as_agent_sees_it, is_early, rank_published
 from catalog_gen.render.formats import to_json, to_prompt, to_yaml
 from catalog_gen.sources.published.catalog import Published
@@ -15,7 +16,9 @@ def print_published_index(published: Published, form: str, agent: str | None) ->
     if form != "prompt":
         click.echo(to_json(index) if form == "json" else to_yaml(index), nl=False)
         return
-    pages = [(e, published.skill_file(e) or published.page(e)) for e in index.skills if not e.manual_only]
+    rows = EntryRows((*published.index.skills, *published.index.shadowed))
+    offered = rows.one_of_each(index.skills) if agent else rows.active()
+    pages = [(e, published.skill_file(e) or published.page(e)) for e in offered if not e.manual_only]
     click.echo(to_prompt((e.qualified_name, e, page or e.view_url or e.path) for e, page in pages), nl=False)
     if agent and published.index.skills and not index.skills:
         click.echo(f"`{agent}` loads none of these skills where they are. Leave out `--agent` for all.", err=True)

@@ -22,7 +22,7 @@ from catalog_gen.query.review.changes import review
 from catalog_gen.query.review.new_findings import new_findings
 from catalog_gen.query.review.pairing import Pairing
 from catalog_gen.query.search.ranking import rank
-from catalog_gen.query.search.rows import Rows, flags, name_only_note
+from catalog_gen.query.search.rows import Rows, copies_here, flags, name_only_note, one_of_each
 from catalog_gen.query.search.word_index import WordIndex
 from catalog_gen.render.formats import to_json, to_prompt, to_yaml
 from catalog_gen.sources.git.cache import Fetcher
@@ -63,20 +63,27 @@ def print_review(project: Project, base: str, form: str) -> None:
 def print_index(project: Project, form: str, agent: str | None) -> None:
     with Pipeline(project, agent) as pipeline:
         catalog = read_catalog(pipeline)
-        if form == "prompt" and agent:
-            loaded = loaded_by(catalog, pipeline.verdicts(catalog, agent))
-            text = to_prompt(
-                (v.name, skill.facts, path_to_open(v.location or skill.location)) for skill, v in loaded if v.offered
-            )
-        elif form == "prompt":
-            offered = (skill for skill in catalog.active if not skill.facts.user_only)
-            text = to_prompt((skill.qualified_name, skill.facts, path_to_open(skill.location)) for skill in offered)
+        if form == "prompt":
+            text = _prompt(pipeline, catalog, agent)
         else:
             index = build_index(pipeline.snapshot(catalog), urls_of(project), agent)
             text = to_json(index) if form == "json" else to_yaml(index)
     click.echo(text, nl=False)
     if catalog.skipped and form == "prompt":
         click.echo(f"{count(len(catalog.skipped), 'file')} skipped; `catalog-gen index` says why.", err=True)
+
+
+def _prompt(pipeline: Pipeline, catalog: Catalog, agent: str | None) -> str:
+    # Only a second repository can hold a copy, and tracing reads every skill's files.
+    compared = pipeline.compared(catalog) if len({skill.repository for skill in catalog.listed}) > 1 else None
+    if agent:
+        loaded = loaded_by(catalog, pipeline.verdicts(catalog, agent))
+        offered = {skill: (v.name, v.location or skill.location) for skill, v in loaded if v.offered}
+    else:
+        skills = compared.unshadowed if compared else catalog.active
+        offered = {skill: (skill.qualified_name, skill.location) for skill in skills if not skill.facts.user_only}
+    kept = set(one_of_each(compared, offered, copies_here(compared, agent)) if compared else offered)
+    return to_prompt((name, s.facts, path_to_open(location)) for s, (name, location) in offered.items() if s in kept)
 
 
 def print_findings(
@@ -122,7 +129,7 @@ def print_findings(
 def print_matches(project: Project, request: str, form: str, limit: int, agent: str | None) -> None:
     with Pipeline(project, agent) as pipeline:
         compared = pipeline.compared(read_catalog(pipeline))
-        rows = Rows(compared)
+        rows = Rows(compared, copies_here(compared, agent))
         index = WordIndex(rows.documents(pipeline.terms, pipeline.dated(compared)))
     if agent:
         outcomes = Outcomes(pipeline.routed(compared, compared.listed))
@@ -148,5 +155,8 @@ def print_matches(project: Project, request: str, form: str, limit: int, agent: 
     if not agent:
         outcomes = Outcomes(pipeline.routed(compared, [skill for skill, _ in ranked]))
     print_ranked(
-        [Ranked(s.qualified_name, s.tier, s.facts.description, flags(outcomes, s, agent), m) for s, m in ranked]
+        [
+            Ranked(s.qualified_name, s.tier, s.facts.description, flags(compared, outcomes, s, agent), m)
+            for s, m in ranked
+        ]
     )

@@ -4,8 +4,10 @@ No field has a default, so what was not computed cannot be read. A function take
 Skills refer to each other by id, and a mapping is by a skill's id unless it says otherwise.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
@@ -16,6 +18,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.history import Former, PastChange, Version
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.origins import CopyOrigin, InstallRecord, Original
+from catalog_gen.model.rows import spread
 from catalog_gen.model.runs import Hidden, Runs
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Bundle, Licence, Skill
@@ -112,7 +115,7 @@ class Catalog:
 
 @dataclass(frozen=True, kw_only=True)
 class Bundled(Catalog):
-    """With each skill's files and cues: enough to tell which skills have a row."""
+    """With each skill's files and cues: enough to tell which skills of a repository are forms of one."""
 
     bundles: Mapping[str, Bundle]
     same_as: Mapping[str, str]  # for an identical copy: the skill whose file pages it shares
@@ -125,16 +128,8 @@ class Bundled(Catalog):
         return self.skills[self.same_as.get(skill.id, skill.id)]
 
     def lead(self, skill: Skill) -> Skill:
-        """The skill whose row stands for this one, in the listing and in search."""
+        """The skill that stands for this one in its own repository: for its variants and repeats too."""
         return self.shown_with(self.skills[self.precedence[skill.id].variant_of or skill.id])
-
-    def has_row(self, skill: Skill) -> bool:
-        return self.lead(skill) is skill
-
-    @property
-    def rows(self) -> list[Skill]:
-        """The listed skills, strongest first, without variants and repeats."""
-        return list(filter(self.has_row, self.listed))
 
     def are_identical(self, first: Skill, second: Skill) -> bool:
         return self.bundles[first.id].digest == self.bundles[second.id].digest
@@ -150,6 +145,57 @@ class Compared(Bundled):
     copies: Mapping[str, tuple[str, ...]]  # the reverse, without the variants of a copy in its own repository
     install_records: Mapping[str, InstallRecord]
     record_findings: tuple[Finding, ...]  # before the settings have had their say
+
+    def row(self, skill: Skill) -> Skill:
+        """The skill whose row stands for this one, in the listing and in search: its lead, or that one's original."""
+        lead = self.lead(skill)
+        return self.lead(self.skills[self.copy_of[lead.id]]) if lead.id in self.copy_of else lead
+
+    def has_row(self, skill: Skill) -> bool:
+        return self.row(skill) is skill
+
+    def is_copy(self, skill: Skill) -> bool:
+        """Whether the row of a skill in another repository stands for it."""
+        return self.lead(skill).id in self.copy_of
+
+    @property
+    def rows(self) -> list[Skill]:
+        """The listed skills, strongest first, without variants, repeats and copies."""
+        return list(filter(self.has_row, self.listed))
+
+    @cached_property
+    def _copies_by_row(self) -> Mapping[str, list[Skill]]:
+        found: dict[str, list[Skill]] = defaultdict(list)
+        for original, copies in self.copies.items():
+            found[self.lead(self.skills[original]).id] += self.each(copies)
+        return found
+
+    def copies_in_row(self, skill: Skill) -> list[Skill]:
+        return self._copies_by_row.get(skill.id, [])
+
+    def is_traced(self, skill: Skill) -> bool:
+        """Whether it is a copy of a published skill, which may be in the catalog that `--catalog` names."""
+        origin = self.origins.get(self.lead(skill).id)
+        return bool(origin and origin.id)
+
+    def shadowed_by(self, skill: Skill) -> str:
+        """As the catalog's order has it, except that an original is in use wherever a copy of it is."""
+        is_in_use = any(not self.precedence[copy.id].shadowed_by for copy in self.copies_in_row(skill))
+        return "" if is_in_use else self.precedence[skill.id].shadowed_by
+
+    @property
+    def unshadowed(self) -> list[Skill]:
+        """By priority: the active skills, and the originals of active copies."""
+        skills = (skill for skill in (*self.active, *self.shadowed) if not self.shadowed_by(skill))
+        return sorted(skills, key=lambda skill: (skill.facts.priority, skill.name))
+
+    def spread(self, skill: Skill) -> str:
+        """What its row says of its copies. One that only stands for alike skills is itself among them."""
+        copies = self.copies_in_row(skill)
+        if copies and not any(map(self.is_traced, copies)):
+            copies = [skill, *copies]
+        origins = ((copy.repository.name, self.origins.get(copy.id)) for copy in copies)
+        return spread((name, bool(origin and origin.status == "outdated")) for name, origin in origins)
 
 
 @dataclass(frozen=True, kw_only=True)

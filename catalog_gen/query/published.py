@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from catalog_gen.errors import CatalogError
 from catalog_gen.model.index import Index, SkillEntry, SkippedEntry
+from catalog_gen.model.rows import EntryRows
 from catalog_gen.model.texts import Cue
 from catalog_gen.model.verdict import LOADING
 from catalog_gen.parse.language.terms import read_terms
@@ -73,19 +74,21 @@ def _by_shards(index: Index, shards: ShardedIndex, request: str, limit: int, age
         raise UnusableShardsError
     among = shards.offered(agent) if agent else set(range(shards.size)).difference(shards.shadowed)
     matches, corrections = rank(request, shards, limit, among)
-    found = []
+    found, rows = [], EntryRows(entries.values())
     for match in matches:
         result = shards.result(match.position)
         if result.id not in entries:
             raise UnusableShardsError  # They are of another build.
         # The others tell why some agent does not use it, and this one does.
-        flags = [flag for flag in result.flags if not agent or flag == "deprecated"]
+        flags = [flag for flag in result.flags if not agent or flag in ("deprecated", rows.spread(entries[result.id]))]
         found.append((entries[result.id], flags, match))
     return Ranking(found, corrections, True)
 
 
 def _by_entries(index: Index, request: str, limit: int, agent: str | None) -> Ranking:
-    offered = [e for e in (*index.skills, *index.shadowed) if is_offered(e, agent)] if agent else index.skills
+    every = *index.skills, *index.shadowed
+    rows = EntryRows(every)
+    offered = rows.one_of_each(e for e in every if is_offered(e, agent)) if agent else rows.active()
     distinct: dict[tuple[str, str], SkillEntry] = {}
     for entry in offered:
         distinct.setdefault((entry.name, entry.digest or entry.id), entry)
@@ -94,7 +97,8 @@ def _by_entries(index: Index, request: str, limit: int, agent: str | None) -> Ra
         Indexed(read_terms(_wording(e), counter), (e.name, e.qualified_name), e.triggers, e.priority) for e in entries
     ]
     matches, corrections = rank(request, WordIndex(documents), limit)
-    return Ranking([(entries[m.position], entry_flags(entries[m.position]), m) for m in matches], corrections, False)
+    found = [(entries[m.position], entry_flags(rows, entries[m.position]), m) for m in matches]
+    return Ranking(found, corrections, False)
 
 
 def is_offered(entry: SkillEntry, agent: str) -> bool:
@@ -113,5 +117,7 @@ def _wording(entry: SkillEntry) -> Wording:
     )
 
 
-def entry_flags(entry: SkillEntry) -> list[str]:
-    return [text for text, applies in (("deprecated", entry.deprecated), ("manual only", entry.manual_only)) if applies]
+def entry_flags(rows: EntryRows, entry: SkillEntry) -> list[str]:
+    spread = rows.spread(entry)
+    named = {spread: spread, "deprecated": entry.deprecated, "manual only": entry.manual_only}
+    return [text for text, applies in named.items() if applies]

@@ -21,6 +21,23 @@ from catalog_gen.text import one_line, shorten
 _RUNS_FACET = {"inline-command": "Commands on load", "hook": "Hooks", "tool": "Pre-approved tools", "script": "Scripts"}
 
 
+class CopyRow(msgspec.Struct, omit_defaults=True):
+    """What the listing needs to filter by a copy, and to show it in its original's place."""
+
+    url: str
+    name: str
+    tier: str
+    source: str
+    status: str = ""
+    collections: tuple[str, ...] = ()
+    owner: str = ""
+    owner_role: str = ""
+    changed: str = ""
+    refused: tuple[str, ...] = ()
+    now: tuple[str, ...] = ()
+    runs: tuple[str, ...] = ()
+
+
 class Row(msgspec.Struct, omit_defaults=True):
     id: str
     url: str
@@ -42,6 +59,8 @@ class Row(msgspec.Struct, omit_defaults=True):
     winner: str = ""
     deprecated: bool = False
     variants: int = 0
+    spread: str = ""
+    copies: tuple[CopyRow, ...] = ()
     runs: tuple[str, ...] = ()  # its values in that facet
     uses: int | None = None
     uses_shared: bool = False
@@ -68,12 +87,19 @@ def row_of(snapshot: Snapshot, outcomes: Outcomes, urls: Urls, skill: Skill) -> 
         refused=refused,
         not_now=not_now,
         now=tuple(agent.name for agent in snapshot.agents if outcomes.loads_now(skill, agent.id)),
-        winner=snapshot.precedence[skill.id].shadowed_by,
+        winner=snapshot.shadowed_by(skill),
+        spread=snapshot.spread(skill),
         deprecated=bool(facts.deprecated),
         runs=_runs_facet(snapshot.runs[skill.id], bool(snapshot.hidden[skill.id])),
         uses=snapshot.usage.uses(skill.id) if snapshot.usage else None,
         uses_shared=bool(snapshot.usage and snapshot.usage.is_shared(skill.id)),
     )
+
+
+def copy_row(snapshot: Snapshot, row: Row) -> CopyRow:
+    origin = snapshot.origins.get(row.id)
+    shared = {name: getattr(row, name) for name in CopyRow.__struct_fields__ if name != "status"}
+    return CopyRow(**shared, status=origin.status if origin and origin.id else "")
 
 
 def _runs_facet(runs: Runs, hides_text: bool) -> tuple[str, ...]:
@@ -116,12 +142,13 @@ def llms_txt(snapshot: Snapshot, urls: Urls, title: str) -> bytes:
             lines.append(f"- [{name}]({site}{urls.url(urls.collection(name))}): {about}")
         lines.append("")
     lines += ["## Skills", ""]
-    for skill in snapshot.active:
-        if skill.id in snapshot.retired:
+    for skill in snapshot.unshadowed:
+        if skill.id in snapshot.retired or snapshot.is_copy(skill):
             continue
         page, name = site + urls.url(urls.skill(skill)), skill.location.file_name
         raw = f"[{text(name)}]({site}{urls.raw(skill, name, is_text=True)})"
-        lines.append(f"- [{text(skill.qualified_name)}]({page}): {text(_summary(skill))} ({raw})")
+        notes = "; ".join(filter(None, [snapshot.spread(skill), raw]))
+        lines.append(f"- [{text(skill.qualified_name)}]({page}): {text(_summary(skill))} ({notes})")
     lines += ["", "## Data", "", f"- [Index]({site}index.json): every skill, with its tier, triggers and verdicts"]
     lines += [f"- [Archives]({site}.well-known/agent-skills/index.json): a zip of each skill, with its digest", ""]
     return "\n".join(lines).encode()

@@ -98,7 +98,8 @@ class Search:
                 "url": urls.url(urls.skill(skill)),
                 "prefix": skill.plugin.name if skill.plugin else "",
                 "tier": skill.tier,
-                "flags": flags(self._views.outcomes, skill),
+                "flags": flags(self._views.snapshot, self._views.outcomes, skill),
+                **({"spread": spread} if (spread := self._views.snapshot.spread(skill)) else {}),
                 "summary": one_line(f"{facts.description} {facts.when_to_use}")[:_LONGEST_TEXT],
                 "body": {"form": "skill", "at": urls.raw(skill, skill.location.file_name, is_text=True)},
             }

@@ -26,7 +26,7 @@ export function respelled(state, entries) {
 
 export function prepare({ agents, skills }) {
   const spelled = speller();
-  return skills.map((skill) => {
+  function entry(skill) {
     const { tags = [], plugins = [], refused = [], owner = "", owner_role: role } = skill;
     const values = {
       collection: skill.collections ?? [],
@@ -40,7 +40,17 @@ export function prepare({ agents, skills }) {
       owner: role ? [`${owner} (${role})`] : owner ? owner.split(/, (?=\S*@)/) : ["No owner"],
     };
     return { skill, values };
+  }
+  return skills.map((skill) => {
+    const own = entry(skill);
+    return { ...own, forms: [own, ...(skill.copies ?? []).map((copy) => entry(asRow(copy, skill)))] };
   });
+}
+
+// The listing does not repeat a copy's words, so its original's stand in.
+function asRow(copy, { name, description, tags }) {
+  const spread = [copy.status, "copy", copy.name !== name && `of ${name}`].filter(Boolean).join(" ");
+  return { ...copy, description, tags, spread };
 }
 
 // A skill must load in every chosen agent; in the other facets any chosen value will do.
@@ -51,17 +61,29 @@ function passes(entry, key, chosen) {
 export function filter(entries, state) {
   const active = KEYS.map((key) => [key, state.getAll(key)]).filter(([, chosen]) => chosen.length);
   const counts = Object.fromEntries(KEYS.map((key) => [key, new Map()]));
-  const kept = [];
+  const [kept, shown] = [[], []];
   for (const entry of entries) {
-    const failed = active.filter(([key, chosen]) => !passes(entry, key, chosen)).map(([key]) => key);
-    if (!failed.length) kept.push(entry);
-    // A facet's counts leave out its own choice, so they say what one more tick would add.
-    const counted = !failed.length ? KEYS : failed.length === 1 && !OF_AGENTS.includes(failed[0]) ? failed : [];
-    for (const key of counted) {
-      for (const value of entry.values[key]) counts[key].set(value, (counts[key].get(value) ?? 0) + 1);
+    const passing = [];
+    const tallied = entry.forms.length > 1 && new Set();
+    for (const form of entry.forms) {
+      const failed = active.filter(([key, chosen]) => !passes(form, key, chosen)).map(([key]) => key);
+      if (!failed.length) passing.push(form.skill);
+      // A facet's counts leave out its own choice, so they say what one more tick would add.
+      const counted = !failed.length ? KEYS : failed.length === 1 && !OF_AGENTS.includes(failed[0]) ? failed : [];
+      for (const key of counted) {
+        for (const value of form.values[key]) {
+          // A row counts once, however many of its copies have the value.
+          if (tallied && tallied.size === tallied.add(`${key} ${value}`).size) continue;
+          counts[key].set(value, (counts[key].get(value) ?? 0) + 1);
+        }
+      }
     }
+    if (!passing.length) continue;
+    kept.push(entry);
+    // Where the filters leave only one of a row's copies, that copy is shown.
+    shown.push(passing.length === 1 ? passing[0] : entry.skill);
   }
-  return { kept, counts };
+  return { kept, shown, counts };
 }
 
 export function facetPanel(panel, entries, toggle) {

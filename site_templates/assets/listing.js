@@ -81,15 +81,15 @@ export default async function setUp(browse) {
     await matchList(index);
     const hits = new Map(results.filter(({ kind }) => kind === "skill").map((hit) => [entries[hit.position], hit]));
     const matching = order === "relevance" ? [...hits.keys()] : inOrder(order).filter((entry) => hits.has(entry));
-    const { kept, counts } = filter(matching, state);
+    const { kept, shown, counts } = filter(matching, state);
     const first = await details(kept.slice(0, FIRST_SCREEN).map((entry) => hits.get(entry)));
     const later = (at) => details([hits.get(kept[at])]).then(([found]) => found, () => void recover(index));
-    return { kept, counts, corrections, matching: matching.length, excerpts: { first, later } };
+    return { kept, shown, counts, corrections, matching: matching.length, excerpts: { first, later } };
   }
 
   const draw = newestOnly(list, ask, (answer) => {
     slow = clearTimeout(slow);
-    showRows((answer?.kept ?? []).map((entry) => entry.skill), answer?.excerpts);
+    showRows(answer?.shown ?? [], answer?.excerpts);
     chips.replaceChildren(...filters().map(chip));
     clear.hidden = !filters().length;
     status.textContent = answer ? withCorrections(`${number(answer.kept.length)} of ${number(entries.length)}`, answer.corrections) : "";

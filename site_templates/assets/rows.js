@@ -12,7 +12,7 @@ function row(skill) {
   const notNow = skill.not_now && element("span", { className: "cg-not-now" }, `Not in ${skill.not_now.join(", ")} now`);
   const variants = skill.variants && flag(`${skill.variants} variant${skill.variants > 1 ? "s" : ""}`);
   const uses = "uses" in skill && flag(`${number(skill.uses)} use${skill.uses === 1 ? "" : "s"}${skill.uses_shared ? ", shared" : ""}`);
-  const flags = [skill.winner && flag("shadowed"), variants, skill.deprecated && flag("deprecated"), uses];
+  const flags = [skill.winner && flag("shadowed"), skill.spread && flag(skill.spread), variants, skill.deprecated && flag("deprecated"), uses];
   const owner = skill.owner_role ? `${skill.owner} (${skill.owner_role})` : (skill.owner ?? "No owner");
   const side = [holder(skill), owner, skill.changed].map((text) => element("span", {}, text));
   return element(
@@ -27,7 +27,9 @@ function row(skill) {
 // Puts what a search found in the place of the description, and adds the flags that the row lacks.
 function explain(item, found) {
   const shown = [...item.querySelectorAll(".cg-flag, .cg-refused, .cg-not-now")].map((mark) => mark.textContent);
-  const lacking = found.flags.filter((text) => !shown.includes(text));
+  // They are the original's, so a copy that is shown in its place takes none.
+  const isCopy = found.spread && !shown.includes(found.spread);
+  const lacking = isCopy ? [] : found.flags.filter((text) => !shown.includes(text));
   item.querySelector(".cg-badge").after(...lacking.map(flag));
   item.querySelector(".cg-row__text").replaceWith(excerpts(found, LEAD));
 }

@@ -40,7 +40,7 @@ export default function setUp(page) {
     const { shadowed } = await open();
     const skills = results.filter(({ kind, position }) => kind === "skill" && (agent || !shadowed.has(position))).slice(0, SHOWN);
     // The other flags tell why some agent does not use a skill, and the chosen one does.
-    const forAgent = (found) => (agent ? { ...found, flags: found.flags.filter((text) => text === "deprecated") } : found);
+    const forAgent = (found) => (agent ? { ...found, flags: found.flags.filter((text) => text === "deprecated" || text === found.spread) } : found);
     const items = (await details(skills)).map((found, at) => explained(forAgent(found), skills[at]));
     const note = (await agents()).find(({ id }) => id === agent)?.note;
     const nothing = `No skill ${agent ? `offered to ${choice.selectedOptions[0].text} ` : ""}matches this request.`;

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from catalog_gen.analyse.clashes import can_meet
 from catalog_gen.analyse.contenders import Contender, contender_here
-from catalog_gen.model.snapshot import Bundled
+from catalog_gen.model.snapshot import Compared
 from catalog_gen.parse.language.terms import read_terms
 from catalog_gen.parse.language.words import WordCounter
 from catalog_gen.query.search.ranking import Match, rank
@@ -29,7 +29,7 @@ def documents_of(contenders: Iterable[Contender]) -> list[Indexed]:
     ]
 
 
-def offered_here(snapshot: Bundled) -> list[Contender]:
+def offered_here(snapshot: Compared) -> list[Contender]:
     return [contender_here(snapshot, skill) for skill in Rows(snapshot).active().values() if not skill.facts.user_only]
 
 

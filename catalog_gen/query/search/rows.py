@@ -1,10 +1,11 @@
-"""The skills that search ranks: the listing's rows, each of which stands for its variants and identical copies too."""
+"""The skills that search ranks: the listing's rows, each of which stands for its variants and copies too."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from catalog_gen.analyse.history import former_names
+from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.skills import Bundle, Skill
-from catalog_gen.model.snapshot import Bundled, Dated
+from catalog_gen.model.snapshot import Compared, Dated
 from catalog_gen.model.texts import Cue
 from catalog_gen.parse.language.terms import Terms
 from catalog_gen.query.outcomes import Outcomes
@@ -14,18 +15,39 @@ from catalog_gen.text import count
 TermsOf = Callable[[Skill, tuple[Cue, ...], Bundle], Terms]
 
 
+def copies_here(snapshot: Compared, agent: str | None) -> set[Skill]:
+    """The copies that load where the command runs. An agent is taken to run in the only project, if there is one."""
+    has_one_project = bool(agent) and len(projects_of(snapshot.listed)) == 1
+    copies = filter(snapshot.is_copy, snapshot.listed)
+    return {s for s in copies if s.tier != "project" or s.repository.key == "." or has_one_project}
+
+
+def one_of_each(snapshot: Compared, skills: Iterable[Skill], here: Collection[Skill] = ()) -> list[Skill]:
+    """Of an original and its copies among these: the copies that are `here`, else the original, else the first copy."""
+    skills = list(skills)
+    chosen: dict[Skill, Skill] = {}  # by row: one from the repository that is to stand for it
+    for skill in sorted(skills, key=lambda skill: (skill not in here, snapshot.is_copy(skill))):
+        chosen.setdefault(snapshot.row(skill), skill)
+    return [s for s in skills if s in here or snapshot.lead(s) is snapshot.lead(chosen[snapshot.row(s)])]
+
+
 class Rows:
-    def __init__(self, snapshot: Bundled) -> None:
-        self._snapshot = snapshot
-        self.skills = sorted(snapshot.rows, key=lambda skill: skill.name.casefold())
+    def __init__(self, snapshot: Compared, here: Collection[Skill] = ()) -> None:
+        """A copy that is `here` is ranked by its own words, in its original's place."""
+        self._snapshot, self._here = snapshot, here
+        rows = (skill for skill in snapshot.listed if self._row(skill) is skill)
+        self.skills = sorted(rows, key=lambda skill: skill.name.casefold())
         self._positions = {skill.id: position for position, skill in enumerate(self.skills)}
+
+    def _row(self, skill: Skill) -> Skill:
+        return self._snapshot.lead(skill) if skill in self._here else self._snapshot.row(skill)
 
     def documents(self, terms_of: TermsOf, dated: Dated) -> list[Indexed]:
         bundles, active, former = self._snapshot.bundles, self.active(), former_names(dated)
         return [
             Indexed(
                 terms_of(skill, self._snapshot.cues[skill.id], bundles[skill.id]),
-                (skill.name, skill.qualified_name),
+                (skill.name, skill.qualified_name, *{copy.name: None for copy in self._snapshot.copies_in_row(skill)}),
                 skill.facts.triggers,
                 skill.facts.priority,
                 position not in active,
@@ -35,7 +57,7 @@ class Rows:
         ]
 
     def active(self) -> dict[int, Skill]:
-        return self._by_position(lambda skill: not self._snapshot.precedence[skill.id].shadowed_by)
+        return self._by_position(lambda skill: not self._snapshot.shadowed_by(skill))
 
     def offered(self, outcomes: Outcomes, agent: str) -> dict[int, Skill]:
         """What an agent's model is told of. A skill that is not installed counts as it would once it is."""
@@ -49,8 +71,8 @@ class Rows:
     def _by_position(self, is_wanted: Callable[[Skill], bool]) -> dict[int, Skill]:
         """Each row's own skill if that is wanted, or else the strongest form that is."""
         found: dict[int, Skill] = {}
-        for skill in filter(is_wanted, self._snapshot.listed):
-            lead = self._snapshot.lead(skill)
+        for skill in one_of_each(self._snapshot, filter(is_wanted, self._snapshot.listed), self._here):
+            lead = self._row(skill)
             if lead is skill or self._positions[lead.id] not in found:
                 found[self._positions[lead.id]] = skill
         return found
@@ -67,14 +89,15 @@ def name_only_note(outcomes: Outcomes, agent: str, offered: Collection[Skill]) -
     )
 
 
-def flags(outcomes: Outcomes, skill: Skill, agent: str | None = None) -> list[str]:
-    """Why a skill that matches may still not be used: by any agent, or by one whose model is offered it."""
-    named: dict[str, object] = {"deprecated": skill.facts.deprecated}
+def flags(snapshot: Compared, outcomes: Outcomes, skill: Skill, agent: str | None = None) -> list[str]:
+    """Where it is copied, and why it may still not be used: by any agent, or by one whose model is offered it."""
+    spread = snapshot.spread(skill)
+    named: dict[str, object] = {spread: spread, "deprecated": skill.facts.deprecated}
     if agent:
         outcome = outcomes.of(skill, agent)
         named |= {"once installed": not outcome.now, "name only": outcome.first.listing == "name-only"}
     else:
         never, not_now = outcomes.missing(skill)
-        named |= {"manual only": skill.facts.user_only, "shadowed": outcomes.snapshot.precedence[skill.id].shadowed_by}
+        named |= {"manual only": skill.facts.user_only, "shadowed": snapshot.shadowed_by(skill)}
         named |= {f"Not in {', '.join(never)}": never, f"Not in {', '.join(not_now)} now": not_now}
     return [text for text, applies in named.items() if applies]

@@ -18,7 +18,8 @@ def compatibility(views: Views) -> Context:
         return " ".join(f"{agent.id}:{verdict.status}" for agent, verdict in zip(agents, verdicts, strict=True))
 
     snapshot, agents = views.snapshot, views.snapshot.agents
-    judged = [(skill, views.verdicts(skill)) for skill in (*snapshot.active, *snapshot.shadowed)]
+    skills = (skill for skill in (*snapshot.active, *snapshot.shadowed) if not snapshot.is_copy(skill))
+    judged = [(skill, views.verdicts(skill)) for skill in skills]
     judged.sort(key=lambda row: weight(row[1]))
     filters = [
         Filter("agent", [(agent.id, agent.name) for agent in agents]),

@@ -34,8 +34,16 @@ def whose(snapshot: Snapshot, subject: Skill | Plugin | Source) -> Whose:
     return Whose(subject.source.name, shown_owner(subject, snapshot.provenance.get(subject.id)).labels)
 
 
-def whose_attribute(snapshot: Snapshot, *subjects: SkillView | Whose | Iterable[SkillView | Whose]) -> Markup:
-    """`whose` in a report's template. It marks a row for the page's filters by source and owner."""
-    flat = (each for item in subjects for each in ([item] if isinstance(item, SkillView | Whose) else item))
+def whose_attribute(
+    snapshot: Snapshot, *subjects: SkillView | Whose | Iterable[SkillView | Whose], copies: bool = False
+) -> Markup:
+    """`whose` in a report's template. It marks a row for the page's filters by source and owner.
+
+    With `copies`, the row also belongs to whoever has a copy of its skills.
+    """
+    flat = [each for item in subjects for each in ([item] if isinstance(item, SkillView | Whose) else item)]
+    if copies:
+        skills = snapshot.each(each.id for each in flat if isinstance(each, SkillView))
+        flat += [whose(snapshot, copy) for skill in skills for copy in snapshot.copies_in_row(skill)]
     found = (each if isinstance(each, Whose) else whose(snapshot, snapshot.skills[each.id]) for each in flat)
     return Markup('data-cg-whose="{}"').format(json.dumps(list(dict.fromkeys(found)), separators=(",", ":")))

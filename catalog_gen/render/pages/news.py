@@ -41,8 +41,10 @@ class ChangeView(Struct, frozen=True):
 
 
 def recent_commits(snapshot: Snapshot) -> Iterator[list[PastChange]]:
-    """The changes of each, newest first. A skill and its variants count once."""
-    for _, changes in islice(groupby(snapshot.news, lambda change: change.commit), limits.NEWS_COMMITS):
+    """The changes of each, newest first. A skill and its variants count once, and its copies not at all."""
+    copies = {skill.id for skill in snapshot.listed if snapshot.is_copy(skill)}
+    news = (change for change in snapshot.news if change.skill not in copies)
+    for _, changes in islice(groupby(news, lambda change: change.commit), limits.NEWS_COMMITS):
         distinct: dict[tuple[str, str], PastChange] = {}
         for change in changes:
             skill = snapshot.skills.get(change.skill)

@@ -22,9 +22,9 @@ def requests_of(views: Views, skill: Skill) -> Context:
     snapshot, examples = views.snapshot, examples_in(views.snapshot.bundles[skill.id])
     rows = []
     if examples.requests:
-        own = snapshot.lead(skill)
-        winner = snapshot.skills[snapshot.precedence[own.id].shadowed_by or own.id]  # It stands in for a shadowed copy.
-        owner = contender_here(snapshot, snapshot.lead(winner))
+        own = snapshot.row(skill)
+        winner = snapshot.skills[snapshot.shadowed_by(own) or own.id]  # It stands in for a shadowed copy.
+        owner = contender_here(snapshot, snapshot.row(winner))
         page = views.urls.href(views.urls.page("try"))
         for request in examples.requests:
             first, _ = views.contest.first(request.text, owner)

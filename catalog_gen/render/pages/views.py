@@ -26,7 +26,7 @@ from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.search.requests import Contest, offered_here
 from catalog_gen.render.archives import Archives
 from catalog_gen.render.bodies import Bodies
-from catalog_gen.render.data import Row, row_of
+from catalog_gen.render.data import Row, copy_row, row_of
 from catalog_gen.render.diff import compare
 from catalog_gen.render.pages.places import Places
 
@@ -110,7 +110,7 @@ class Views:
 
     @cached_property
     def checkups(self) -> list[Checkup]:
-        return self.health.concerning(self.forms.values())
+        return self.health.concerning(self.forms[skill] for skill in self.snapshot.rows)
 
     @cached_property
     def contest(self) -> Contest:
@@ -187,8 +187,8 @@ class Views:
 
     @cached_property
     def forms(self) -> dict[Skill, list[Skill]]:
-        """For each skill with a row: itself, then the variants and identical copies that the row stands for."""
-        forms = {skill: [skill] for skill in self.snapshot.rows}
+        """For each lead: itself, then its variants and repeats in its own repository."""
+        forms = {skill: [skill] for skill in self.snapshot.listed if self.snapshot.lead(skill) is skill}
         for skill in self.snapshot.listed:
             if skill not in forms:
                 forms[self.snapshot.lead(skill)].append(skill)
@@ -203,7 +203,9 @@ class Views:
         forms = self.forms[skill]
         plugins = tuple(dict.fromkeys(plugin.name for form in forms for plugin in form.plugins))
         variants = sum(bool(self.snapshot.precedence[form.id].variant_of) for form in forms)
-        return replace(self.row(skill), plugins=plugins, variants=variants, collections=self.collections_of(skill))
+        copies = tuple(copy_row(self.snapshot, self.listing_row(each)) for each in self.snapshot.copies_in_row(skill))
+        collections = self.collections_of(skill)
+        return replace(self.row(skill), plugins=plugins, variants=variants, collections=collections, copies=copies)
 
     @cached_property
     def uses(self) -> Uses:
