@@ -139,6 +139,7 @@ class Bundled(Catalog):
 class Compared(Bundled):
     """With the original of each skill that is a copy."""
 
+    published: tuple[str, ...]  # the skills that can be originals
     origins: Mapping[str, CopyOrigin]  # also where the original was removed, or is not in this catalog
     # For a copy: its original, if that is listed. Of alike skills that have none, the first stands for the rest.
     copy_of: Mapping[str, str]

@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from catalog_gen.analyse.origins.originals import (
-    INSTALLED_TIERS,
     original_here,
     originals_elsewhere,
-    published_skills,
     removed_original,
 )
 from catalog_gen.analyse.origins.tracer import Tracer
 from catalog_gen.analyse.origins.unpublished import alike_skills
+from catalog_gen.analyse.published import PublishedSkills
 from catalog_gen.memo import Memo
 from catalog_gen.model.index import RemovedEntry
-from catalog_gen.model.origins import Original
+from catalog_gen.model.origins import CopyOrigin, Original
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Bundled, Compared, fields_of
 from catalog_gen.parse.records import Records
@@ -25,29 +24,40 @@ from catalog_gen.sources.reader import Reader
 def compare(
     bundled: Bundled, reader: Reader, records: Records, memo: Memo, removed_elsewhere: Sequence[RemovedEntry]
 ) -> Compared:
-    published, installers = published_skills(bundled), InstallRecords(reader.disk)
+    publishing, installers = PublishedSkills(bundled), InstallRecords(reader.disk)
+    published = [skill for skill in bundled.listed if skill in publishing and not skill.source.install]
     # A repository's own form of what it publishes is a variant, and no copy.
     own = {(skill.repository, skill.name) for skill in published}
-    installed = [s for s in bundled.listed if s.tier in INSTALLED_TIERS and (s.repository, s.name) not in own]
+    installed = [s for s in bundled.listed if s not in publishing and (s.repository, s.name) not in own]
     install_records = {skill.id: record for skill in installed if (record := installers.of(skill))}
+    origins: dict[str, CopyOrigin] = {}
 
-    originals = originals_elsewhere(bundled.elsewhere, removed_elsewhere)
-    if installed and len({skill.repository for skill in (*installed, *published)}) > 1:  # Else no log need be read.
-        originals = originals_of(bundled, reader, records, memo) + originals
-    tracer, origins = Tracer(originals, records), {}
-    for skill in installed:
-        origin = tracer.origin(skill, bundled.bundles[skill.id], install_records.get(skill.id))
-        if origin and not (
-            origin.original and origin.repository == skill.repository.name and origin.id in bundled.skills
-        ):
-            origins[skill.id] = origin
+    def trace(skills: list[Skill], among: list[Skill], elsewhere: list[Original]) -> None:
+        is_needed = skills and len({skill.repository for skill in (*skills, *among)}) > 1  # Else no log is read.
+        here = originals_of(among, bundled, reader, records, memo) if is_needed else []
+        tracer = Tracer(here + elsewhere, records)
+        for skill in skills:
+            origin = tracer.origin(skill, bundled.bundles[skill.id], install_records.get(skill.id))
+            original = bundled.skills.get(origin.id) if origin else None
+            if origin and not (original and original.repository == skill.repository):
+                origins[skill.id] = origin
+
+    trace(installed, published, originals_elsewhere(bundled.elsewhere, removed_elsewhere))
+    # A project's skill that is a copy of none may itself be meant for others.
+    shared = [skill for skill in installed if skill.id not in origins and _is_shared(bundled, skill)]
+    shared_ids = {skill.id for skill in shared}
+    if shared:
+        left = (skill for skill in installed if skill.id not in origins or not origins[skill.id].original)
+        trace([skill for skill in left if skill.id not in shared_ids], shared, [])
 
     copy_of = {id: origin.id for id, origin in origins.items() if origin.id in bundled.precedence}
-    untraced = [skill for skill in installed if skill.id not in copy_of and bundled.lead(skill) is skill]
+    traced = {*copy_of, *copy_of.values()}
+    untraced = [skill for skill in installed if skill.id not in traced and bundled.lead(skill) is skill]
     for first, *others in alike_skills(untraced, bundled.bundles, records):
         copy_of |= {skill.id: first.id for skill in others}
     return Compared(
         **fields_of(Bundled, bundled),
+        published=tuple(skill.id for skill in (*published, *shared)),
         origins=origins,
         copy_of=copy_of,
         copies=_copies(bundled, copy_of),
@@ -64,10 +74,16 @@ def _copies(bundled: Bundled, copy_of: dict[str, str]) -> dict[str, tuple[str, .
     return {original: tuple(ids) for original, ids in copies.items()}
 
 
-def originals_of(bundled: Bundled, reader: Reader, records: Records, memo: Memo) -> list[Original]:
-    """The published skills, leads first, then those that their repositories have removed."""
-    published, histories = published_skills(bundled), reader.histories()
-    published.sort(key=lambda skill: (skill.source.third_party, bundled.lead(skill) is not skill))
+def _is_shared(bundled: Bundled, skill: Skill) -> bool:
+    """A collection ships it, or its agent's folder only links to it in a library's layout."""
+    in_library = any(each.tier == "library" and each.path.startswith("skills/") for each in skill.locations)
+    return in_library or skill.id in bundled.collected
+
+
+def originals_of(among: list[Skill], bundled: Bundled, reader: Reader, records: Records, memo: Memo) -> list[Original]:
+    """These skills, leads first, then those that their repositories have removed."""
+    histories = reader.histories()
+    published = sorted(among, key=lambda skill: (skill.source.third_party, bundled.lead(skill) is not skill))
     repositories = {skill.repository.key: skill.repository for skill in published}
     urls = {key: histories.hosts.web_url(histories.work_tree(each, "").url) for key, each in repositories.items()}
     skills = bundled.skills.values()

@@ -19,7 +19,7 @@ def trace(inspected: Inspected, routed: Routed, dated: Dated, reader: Reader, re
         found = memo(reader.histories().provenance, skill)
         return replace(found, edit_url="") if skill.repository.checkout and inspected.is_held(skill) else found
 
-    originals = originals_of(inspected, reader, records, memo)
+    originals = originals_of(inspected.each(inspected.published), inspected, reader, records, memo)
     return Traced(
         **fields_of(Inspected, inspected) | fields_of(Routed, routed) | fields_of(Dated, dated),
         provenance={id: provenance(skill) for id, skill in inspected.skills.items()},

@@ -113,3 +113,13 @@ def test_no_login_or_local_path_in_a_record_is_published(space):
     space.run("build", ".")
     assert [name for name, data in contents(space.site).items() if b"canary" in data] == []
     assert len(list(space.site.rglob("*.zip"))) == 2
+
+
+def test_a_library_that_links_its_agents_folder_is_still_an_original(space):
+    text = skill("lint", body=prose(random.Random(1)))
+    space.write({"skills/lint/SKILL.md": text})
+    space.link(".claude/skills", "../skills")
+    commit(space.base / "service", {".claude/skills/lint/SKILL.md": text})
+    space.configure(roots=[{"path": "../service", "repository": True}, "."])
+    assert origins(space.index(), "service")["lint"].status == "current"
+    assert statuses(space, space.project) == {"lint": "unknown"}

@@ -13,20 +13,11 @@ from catalog_gen.model.history import Former, Version
 from catalog_gen.model.index import RemovedEntry, SkillEntry
 from catalog_gen.model.origins import Original, Sketch, TextPrint
 from catalog_gen.model.skills import Bundle, Skill
-from catalog_gen.model.snapshot import Catalog
 from catalog_gen.parse.records import Records
 from catalog_gen.parse.text_prints import share_in_common, sketch_from_text
 
 INSTALLED_TIERS = ("managed", "project", "global")
 _MUCH_ALIKE = 0.8  # A version this like another needs no sketch of its own.
-
-
-def published_skills(catalog: Catalog) -> list[Skill]:
-    """Those in a library or a plugin, and the projects' own skills that a collection ships."""
-    shared = [skill for skill in catalog.listed if skill.tier not in INSTALLED_TIERS and not skill.source.install]
-    names = {skill.name for skill in shared}
-    collected = (skill for skill in catalog.each(catalog.collected) if skill.tier in INSTALLED_TIERS)
-    return shared + [skill for skill in collected if skill.name not in names]
 
 
 def original_here(records: Records, skill: Skill, bundle: Bundle, versions: tuple[Version, ...], url: str) -> Original:
@@ -85,7 +76,8 @@ def original_elsewhere(entry: SkillEntry | RemovedEntry) -> Original:
 
 
 def originals_elsewhere(entries: Iterable[SkillEntry], removed: Iterable[RemovedEntry]) -> list[Original]:
-    published = (entry for entry in entries if entry.source not in INSTALLED_TIERS or entry.content_versions)
+    """An index of an earlier release tells an original only by its tier."""
+    published = (e for e in entries if e.content_versions or (e.source not in INSTALLED_TIERS and not e.origin))
     return [*map(original_elsewhere, published), *map(original_elsewhere, removed)]
 
 

@@ -32,7 +32,10 @@ class Standings:
     def __init__(self, index: Index, elsewhere: Sequence[SkillEntry], records: Records) -> None:
         """`elsewhere` are the index's entries that are not of the project at hand."""
         self._entries = {entry.id: entry for entry in (*index.skills, *index.shadowed)}
-        self._published = Tracer(originals_elsewhere(self._entries.values(), index.removed), records)
+        # A skill of this very project would be called current because it equals itself.
+        of_others = {entry.id for entry in elsewhere}
+        entries = (entry for id, entry in self._entries.items() if id in of_others or entry.source != "project")
+        self._published = Tracer(originals_elsewhere(entries, index.removed), records)
         # The site offers a project's own skill too, so someone outside the catalog may have installed one.
         offered = (entry for entry in elsewhere if entry.source == "project" and not entry.origin)
         self._offered = Tracer(map(original_elsewhere, offered), records)
