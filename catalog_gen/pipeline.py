@@ -43,7 +43,7 @@ from catalog_gen.sources.skill_licences import Licences
 from catalog_gen.sources.usage.counts import read_usage
 from catalog_gen.stages.catalog import catalog_of
 from catalog_gen.stages.checking import check
-from catalog_gen.stages.copies import compare
+from catalog_gen.stages.copies import compare, version_texts
 from catalog_gen.stages.judges import Judges, bearing_on
 from catalog_gen.stages.plugins import emptied_plugins, read_folders, read_manifests
 from catalog_gen.stages.routing import offered_export, route
@@ -157,6 +157,7 @@ class Pipeline:
         return Snapshot(
             **fields_of(Checked, checked) | fields_of(Traced, traced),
             export_digests=self._export_digests(checked, reader) if catalog.settings.export else {},
+            version_texts=version_texts(checked, self.records),
             licences={s.id: licences.of(s, checked.bundles[s.id]) for s in catalog.listed if not s.facts.license},
         )
 

@@ -12,11 +12,13 @@ from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Skill, is_sample
 from catalog_gen.model.sources import Install
 from catalog_gen.parse.audit.invisible import visible
+from catalog_gen.paths import relative
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.install.copy_commands import SITE_PLACEHOLDER
+from catalog_gen.query.install.updates import add_arguments, update_of
 from catalog_gen.query.published import is_early
 from catalog_gen.query.status.plugins import is_plugins_own, plugin_digest, plugin_standing
-from catalog_gen.query.status.skills import Standing, Standings, update_command
+from catalog_gen.query.status.skills import Standing, Standings
 from catalog_gen.render.formats import to_json
 from catalog_gen.sources.install_records import InstallRecords
 from catalog_gen.sources.published.catalog import Published
@@ -78,8 +80,11 @@ def _row(skill: Skill, standing: Standing, published: Published) -> dict[str, st
     more = {"reason": one_line(standing.reason)}
     if standing.entry and standing.status != "current":
         more["page"] = published.page(standing.entry)
-    if standing.entry and standing.status in ("outdated", "edited"):
-        more["command"] = update_command(standing.entry, published.url, skill.tier == "global")
+    if standing.entry and standing.origin:
+        add = add_arguments(standing.entry.install, published.url)
+        folder = relative(skill.real_folder, os.path.realpath(os.curdir))
+        more["command"], note = update_of(standing.origin, add, folder, skill.tier)
+        more["reason"] = one_line(f"{standing.reason} {note}").strip()
     return row | {key: value for key, value in more.items() if value}
 
 

@@ -293,6 +293,7 @@ class Snapshot(Checked, Traced):
     """All that is known of a catalog at one moment: enough for the site and the index."""
 
     export_digests: Mapping[str, str]  # by the name of each exported plugin, retired ones too
+    version_texts: Mapping[str, bytes]  # by the id of a version that a copy came from: its own file, masked
     licences: Mapping[str, Licence | None]  # for a skill with no `license`
 
 

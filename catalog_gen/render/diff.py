@@ -1,18 +1,23 @@
 """The differences between two copies of a skill, by line and then by word."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import islice
 from typing import Literal
 
 from catalog_gen import limits
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Bundled
+from catalog_gen.parse.decode import decode
 
 _WORD = re.compile(r"[A-Za-z0-9_]+|\s+|.")
 _MOST_WORDS = 1500
+
+Files = tuple[tuple[str, str, bytes | None], ...]  # the path, digest and any masked text of each bundled file
 
 
 @dataclass(frozen=True)
@@ -28,22 +33,46 @@ class Diff:
     files: tuple[tuple[str, str], ...] = ()  # bundled files that differ, and how
     note: str = ""
 
+    @cached_property
+    def key(self) -> str:
+        """The same for diffs that show the same."""
+        return hashlib.sha256(ascii(self).encode()).hexdigest()[:10]
+
 
 def compare(snapshot: Bundled, old: Skill, new: Skill) -> Diff:
     if snapshot.are_identical(old, new):
         return Diff(identical=True)
-    before, after = ({file.path: file.digest for file in snapshot.bundles[skill.id].files} for skill in (old, new))
-    files = tuple(
-        (path, "added" if path not in before else "removed" if path not in after else "changed")
-        for path in sorted(before | after)
-        if before.get(path) != after.get(path)
-    )
-    first, second = old.document.text.splitlines(), new.document.text.splitlines()
-    if max(len(first), len(second)) > limits.DIFF_INPUT_LINES and first != second:
-        return Diff(False, files=files, note=f"Files of over {limits.DIFF_INPUT_LINES:,} lines are not compared.")
-    lines = tuple(islice(_lines(first, second), limits.DIFF_SHOWN_LINES + 1))
-    cut = f"Only the first {limits.DIFF_SHOWN_LINES} lines are shown." if len(lines) > limits.DIFF_SHOWN_LINES else ""
-    return Diff(False, lines[: limits.DIFF_SHOWN_LINES], files, cut)
+    before, after = (tuple((f.path, f.digest, None) for f in snapshot.bundles[each.id].files) for each in (old, new))
+    return replace(compare_texts(old.document.text, new.document.text, before, after), identical=False)
+
+
+def compare_texts(old: str, new: str, old_files: Files, new_files: Files) -> Diff:
+    """Of two skills' own files, and then of each bundled file whose text is given on both sides."""
+    before, after = ({path: (digest, data) for path, digest, data in files} for files in (old_files, new_files))
+    files, texts = [], [("", old, new)]
+    for path in sorted(before | after):
+        if path not in before or path not in after:
+            files.append((path, "added" if path in after else "removed"))
+        elif before[path][0] != after[path][0]:
+            files.append((path, "changed"))
+            first, second = before[path][1], after[path][1]
+            if first is not None and second is not None:
+                texts.append((path, decode(first)[0], decode(second)[0]))
+    lines: list[Line] = []
+    note = ""
+    for path, *pair in texts:
+        removed, added = (text.splitlines() for text in pair)
+        if removed == added:
+            continue
+        if max(len(removed), len(added)) > limits.DIFF_INPUT_LINES:
+            note = f"Files of over {limits.DIFF_INPUT_LINES:,} lines are not compared."
+            continue
+        lines += [Line("gap", ((False, path),))] if path else []
+        lines += islice(_lines(removed, added), limits.DIFF_SHOWN_LINES + 1)
+        if len(lines) > limits.DIFF_SHOWN_LINES:
+            note = f"Only the first {limits.DIFF_SHOWN_LINES} lines are shown."
+            break
+    return Diff(not (lines or files or note), tuple(lines[: limits.DIFF_SHOWN_LINES]), tuple(files), note)
 
 
 def _lines(old: list[str], new: list[str]) -> Iterator[Line]:

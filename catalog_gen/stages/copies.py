@@ -14,7 +14,7 @@ from catalog_gen.analyse.published import PublishedSkills
 from catalog_gen.memo import Memo
 from catalog_gen.model.index import RemovedEntry
 from catalog_gen.model.origins import CopyOrigin, Original
-from catalog_gen.model.skills import Skill
+from catalog_gen.model.skills import SKILL_FILE, Skill
 from catalog_gen.model.snapshot import Bundled, Compared, fields_of
 from catalog_gen.parse.records import Records
 from catalog_gen.sources.install_records import InstallRecords
@@ -78,6 +78,12 @@ def _is_shared(bundled: Bundled, skill: Skill) -> bool:
     """A collection ships it, or its agent's folder only links to it in a library's layout."""
     in_library = any(each.tier == "library" and each.path.startswith("skills/") for each in skill.locations)
     return in_library or skill.id in bundled.collected
+
+
+def version_texts(compared: Compared, records: Records) -> dict[str, bytes]:
+    """An earlier version may hold a credential that has since been taken out."""
+    versions = {each.version.id: each.version.data for each in compared.origins.values() if each.version}
+    return {id: records.masked(SKILL_FILE, data).data or data for id, data in versions.items() if data}
 
 
 def originals_of(among: list[Skill], bundled: Bundled, reader: Reader, records: Records, memo: Memo) -> list[Original]:

@@ -57,7 +57,7 @@ def test_what_a_skills_page_says(example_site, name, fields, phrases):
     [
         ("overrides", ["code-review", "Used by", "What each agent uses now"]),
         ("shadowing", ["commit-message", "the plugin tier is stronger than the builtin tier"]),
-        ("copies", ["db-migration drifted", "after the monthly audit"]),
+        ("copies", ["Copied, and not published", "db-migration"]),
         ("triggers", ["/ship clash, tied", "Derived", "Not for:"]),
         ("overlap", ["All is well"]),
         ("compatibility", ["the agents disagree on", "rejected"]),
@@ -81,9 +81,9 @@ def test_never_loaded_names_a_misnamed_file_and_a_refused_plugin_once(space):
 
 
 def test_a_diff_marks_the_words_that_changed(example_site):
-    assert "<ins>after the monthly audit</ins>" in page(example_site, "catalog/reports/copies").replace(
-        "</ins><ins>", ""
-    )
+    assert "<ins>after the monthly audit</ins>" in "".join(
+        page(example_site, item["url"]) for item in index_of(example_site)["skills"] if item["name"] == "db-migration"
+    ).replace("</ins><ins>", "")
 
 
 @pytest.mark.parametrize("directory_urls", [True, False])

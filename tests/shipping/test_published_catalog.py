@@ -17,8 +17,8 @@ from support import REPOSITORY, commit, git, skill
 
 import catalog_gen
 from catalog_gen import CatalogError, limits
+from catalog_gen.query.install.updates import add_arguments
 from catalog_gen.query.published import rank_published
-from catalog_gen.query.status.skills import update_command
 from catalog_gen.sources.published.catalog import Published
 
 EMPTY = b'{"schema_version": 1, "skills": []}'
@@ -168,9 +168,8 @@ def test_an_indexs_text_stays_text(space, serve, example_site):
     published = Published(url)
     entry = published.index.skills[0]
     assert (entry.description, published.page(entry)) == ("a\ufffd[2Jb", f"{url}/other.invalid/x/")
-    assert update_command(entry, url, False) == ""
-    entry = msgspec.structs.replace(entry, install=("npx skills add x$(y) --skill z",))
-    assert update_command(entry, url, False) == "npx skills add 'x$(y)' --skill z"
+    assert add_arguments(entry.install, url) == []
+    assert shlex.join(add_arguments(["npx skills add x$(y) --skill z"], url)) == "npx skills add 'x$(y)' --skill z"
 
 
 def test_status_tells_each_state(space, serve):

@@ -14,7 +14,7 @@ from catalog_gen.pipeline import take_snapshot
 from catalog_gen.query.resolve import in_agent, in_catalog
 from catalog_gen.render.bodies import Bodies
 from catalog_gen.render.pages import rivals
-from catalog_gen.render.pages.copies import copies_of
+from catalog_gen.render.pages.namesakes import namesakes_of
 from catalog_gen.render.pages.views import Views
 
 MARKET = ".claude-plugin/marketplace.json"
@@ -92,8 +92,8 @@ def test_reports_and_pages_agree_with_resolve(space, seed):
     snapshot = take_snapshot(open_project((".", str(space.home))))
     views = Views(snapshot, Urls(), Bodies())
     contests = [row.contest for report in (rivals.shadowing, rivals.overrides) for row in report(views)["rows"]]
-    contests += filter(None, (copies_of(views, each)["contest"] for each in snapshot.listed))
-    assert bool(contests) == bool(snapshot.shadowed)
+    contests += filter(None, (namesakes_of(views, each)["contest"] for each in snapshot.listed))
+    assert bool(contests) == bool(snapshot.shadowed) or snapshot.origins
     assert all(snapshot.has_row(snapshot.lead(each)) for each in snapshot.listed)
     for contest in contests:
         assert contest.winner.id in [copy.skill.id for copy in in_catalog(snapshot, "brew") if copy.reached]

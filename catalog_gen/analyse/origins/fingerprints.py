@@ -19,7 +19,7 @@ LEFTOVERS = re.compile(
     r"|(\.pyc|\.sw[op]|~|:Zone\.Identifier)$"
 )
 _NOT_EXPORTED = re.compile(r"^\.[\w-]*plugin/|(^|/)\.gitattributes$")
-_PROVENANCE_KEY = re.compile(r"github-.*|local-path")  # `gh skill install` overwrites these
+PROVENANCE_KEY = re.compile(r"github-.*|local-path")  # `gh skill install` overwrites these
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
 
 
@@ -45,7 +45,7 @@ def metadata_of(skill: Skill) -> dict[str, Value]:
 
 
 def metadata_keys(skill: Skill) -> tuple[str, ...]:
-    return tuple(sorted(key for key in metadata_of(skill) if not _PROVENANCE_KEY.fullmatch(key)))
+    return tuple(sorted(key for key in metadata_of(skill) if not PROVENANCE_KEY.fullmatch(key)))
 
 
 def content_digest(skill: Skill, bundle: Bundle, keys: Collection[str]) -> str:
@@ -83,8 +83,12 @@ def blob_ids(bundle: Bundle) -> dict[str, str]:
 
 def content_version(text: TextPrint, files: Mapping[str, str]) -> str:
     """Names a version by what every installer and the export keep of it. `files` are the bundled files' blob ids."""
-    kept = {path: blob for path, blob in files.items() if _is_copied(path) and not _NOT_EXPORTED.search(path)}
-    return version_of(kept | {"": text.content})
+    return version_of(kept_files(files) | {"": text.content})
+
+
+def kept_files(files: Mapping[str, str]) -> dict[str, str]:
+    """Those that every installer and the export keep."""
+    return {path: blob for path, blob in files.items() if _is_copied(path) and not _NOT_EXPORTED.search(path)}
 
 
 def fingerprints(skill: Skill, bundle: Bundle, text: TextPrint) -> Fingerprints:

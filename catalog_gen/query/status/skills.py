@@ -1,8 +1,5 @@
 """How an installed copy of a skill stands to a published catalog."""
 
-import posixpath
-import re
-import shlex
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -12,20 +9,15 @@ from catalog_gen.model.index import Index, SkillEntry
 from catalog_gen.model.origins import CopyOrigin, CopyStatus, InstallRecord
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.parse.records import Records
-from catalog_gen.query.install.copy_commands import SITE_PLACEHOLDER
-from catalog_gen.text import slug
 
 State = Literal[CopyStatus, "deprecated"]
-# Over words that are joined by NUL, which none can hold.
-_INSTALL = re.compile(
-    r"npx\0skills\0add\0\w[^\0]*\0--skill\0\w[^\0]*(\0--full-depth)?|claude\0plugin\0(marketplace\0add|install)\0[\w.][^\0]*"
-)
 
 
 class Standing(NamedTuple):
     status: State
     reason: str = ""
     entry: SkillEntry | None = None  # what it is a copy of, where that can be told
+    origin: CopyOrigin | None = None
 
 
 class Standings:
@@ -50,7 +42,7 @@ class Standings:
         entry, reason = self._entries.get(origin.id), _reason(skill, origin)
         if entry and entry.deprecated:
             return Standing("deprecated", f"{entry.deprecated} {reason}".strip(), entry)
-        return Standing(origin.status, reason, entry)
+        return Standing(origin.status, reason, entry, origin)
 
 
 def _reason(skill: Skill, origin: CopyOrigin) -> str:
@@ -62,34 +54,9 @@ def _reason(skill: Skill, origin: CopyOrigin) -> str:
     if origin.status == "outdated":
         said.append("It equals an earlier version.")
     elif origin.status == "edited" and original.versions:
-        said.append("It equals no version in the catalog. Updating it loses the edits.")
+        said.append("It equals no version in the catalog.")
     elif origin.status == "edited":
         said.append("It differs. The catalog has no earlier versions, so it may only be old.")
     if original.name != skill.name:
         said.append(f"The original is named `{original.name}`.")
-        if origin.status != "current" and slug(original.name) != posixpath.basename(skill.location.folder):
-            said.append("An update goes in a new folder, so delete this one afterwards.")
     return " ".join(said)
-
-
-def update_command(entry: SkillEntry, site: str, in_home: bool) -> str:
-    """One of its page's commands. The index is not trusted, so each is taken apart, checked and quoted again."""
-    commands = [lines for text in entry.install if (lines := _checked(text))]
-    if not commands:
-        return ""
-    # A plugin would be installed beside the copy, and not replace it.
-    lines = min(commands, key=lambda lines: lines[0][0] != "npx")
-    for words in lines:
-        if words[0] == "npx":
-            start, slash, folder = words[3].partition("/")
-            words[3] = site.rstrip("/") + slash + folder if site and start == SITE_PLACEHOLDER else words[3]
-            words += ["-g"] if in_home else []
-    return " && ".join(map(shlex.join, lines))
-
-
-def _checked(text: str) -> list[list[str]]:
-    try:
-        lines = [shlex.split(line) for line in text.splitlines() if len(line) < 4096]
-    except ValueError:
-        return []
-    return lines if all(_INSTALL.fullmatch("\0".join(words)) for words in lines) else []

@@ -7,6 +7,7 @@ from msgspec import Struct
 from catalog_gen.analyse.in_use import Use, hidden_from
 from catalog_gen.analyse.third_party import team_remedy
 from catalog_gen.model.skills import Skill
+from catalog_gen.model.snapshot import Compared
 from catalog_gen.model.sources import TIERS
 from catalog_gen.render.diff import Diff
 from catalog_gen.render.pages.views import SkillView, Views
@@ -36,9 +37,20 @@ def comparison(views: Views, old: Skill, new: Skill) -> Comparison:
     return Comparison(views.skill(old), views.skill(new), views.compare(old, new))
 
 
+def is_copy_and_original(snapshot: Compared, first: Skill, second: Skill) -> bool:
+    """In either order. A copy takes its original's place by design, so neither overrides the other."""
+    for copy, other in ((first, second), (second, first)):
+        original = snapshot.origins[copy.id].id if copy.id in snapshot.origins else ""
+        if original in snapshot.precedence and snapshot.lead(snapshot.skills[original]) is snapshot.lead(other):
+            return True
+    return False
+
+
 def contest(views: Views, winner: Skill) -> Contest:
     """The same on every page that shows it."""
-    losers = views.snapshot.precedence[winner.id].overrides
+    snapshot = views.snapshot
+    beaten = snapshot.each(snapshot.precedence[winner.id].overrides)
+    losers = [other.id for other in beaten if not is_copy_and_original(snapshot, winner, other)]
     copies = views.skills((winner.id, *losers[:MOST_COPIES]))
     tiers = [(str(tier), [copy for copy in copies if copy.tier == tier]) for tier in TIERS]
     uses = views.uses.of(winner.name, views.uses.project_of(winner))

@@ -1,49 +1,147 @@
-"""What a skill's page says of the other copies of its name."""
+"""Who has which version: the table on an original's page, and the Copies report."""
 
-from itertools import islice
+import posixpath
+from collections import Counter
+from collections.abc import Iterable
 
-from catalog_gen.analyse.precedence import winning_rule
+from msgspec import Struct
+
+from catalog_gen.model.origins import CopyOrigin
 from catalog_gen.model.skills import Skill
-from catalog_gen.render.pages.comparison import MOST_COPIES, comparison, contest, hidden
-from catalog_gen.render.pages.views import Context, Views
+from catalog_gen.query.install.copy_commands import SITE_PLACEHOLDER
+from catalog_gen.query.install.plugin_commands import InstallCommand
+from catalog_gen.query.install.updates import update_of
+from catalog_gen.render.copy_diffs import compared_with
+from catalog_gen.render.diff import Diff
+from catalog_gen.render.owners import NO_OWNER, shown_owner
+from catalog_gen.render.pages.filters import Filter
+from catalog_gen.render.pages.views import Context, SkillView, Views
+from catalog_gen.text import count
+
+# Worst first. The last two are of skills that nobody publishes, against the commonest version.
+_TONES = {
+    "removed": "error",
+    "outdated": "warning",
+    "edited": "info",
+    "unknown": "not-scanned",
+    "current": "loaded",
+    "different": "info",
+    "same": "loaded",
+}
+_RANKS = {status: rank for rank, status in enumerate(_TONES)}
+
+
+class CopyRow(Struct, frozen=True):
+    skill: SkillView
+    owner: str
+    status: str
+    tone: str
+    origin: CopyOrigin | None
+    original: SkillView | None  # or the skill that stands for those that nobody publishes
+    date: str  # of the version that it equals or was edited from
+    age: str
+    diff: Diff | None
+    diff_title: str
+    update: InstallCommand | None
+
+    @property
+    def diff_anchor(self) -> str:
+        return f"cg-diff-{self.diff.key}" if self.diff else ""
+
+    @property
+    def diff_url(self) -> str:
+        """A diff is printed once, on the original's page if there is one."""
+        return f"{(self.original or self.skill).url}#{self.diff_anchor}"
 
 
 def copies_of(views: Views, skill: Skill) -> Context:
-    snapshot, precedence = views.snapshot, views.snapshot.precedence[skill.id]
-    winner, lead = snapshot.skills.get(precedence.shadowed_by), snapshot.lead(skill)
-    overrides = [other for other in snapshot.each(precedence.overrides) if snapshot.lead(other) is not lead]
-    overriders, copies = (
-        snapshot.each(precedence.overridden_in),
-        snapshot.each(snapshot.copies.get(skill.id, ())[:MOST_COPIES]),
-    )
-    forms, shipped = views.forms[lead], views.outcomes.shipped_copy(lead)
-    # The lead's page has room for all, so that each can be reached.
-    others = list(islice((form for form in forms if form is not skill), None if skill is lead else MOST_COPIES))
-    is_shadowed = winner is not None and snapshot.lead(winner) is not lead
-    pair = None
-    if winner and is_shadowed:
-        pair = winner, skill
-    elif overrides:
-        pair = skill, overrides[0]
-    has_drifted = copies and not snapshot.are_identical(copies[0], skill)
-    is_contested = bool(winner or precedence.overrides)
-    is_hidden = hidden(views, skill)
+    """For a skill's page: what it is a copy of, and its own copies."""
+    snapshot = views.snapshot
+    is_copy = skill.id in snapshot.origins or skill.id in snapshot.copy_of
+    own = _row(views, skill) if is_copy else None
+    rows = _rows(views, views.copies.get(skill.id, ()))
+    diffs: dict[str, list[CopyRow]] = {}
+    for row in [*rows, *([own] if own and not own.original else [])]:
+        if row.diff:
+            diffs.setdefault(row.diff_anchor, []).append(row)
     return {
-        "hidden_by": is_hidden,
-        "has_copies": bool(is_contested or is_hidden or overriders or copies or others),
-        "winner": views.skill(winner) if winner and is_shadowed else None,
-        "winning_rule": winning_rule(winner, skill) if winner else "",
-        "overrides": list(map(views.skill, overrides[:3])),
-        "overrides_more": len(overrides) > 3,
-        "overridden_in": list(map(views.skill, overriders)),
-        "contest": contest(views, winner or skill) if is_contested else None,
-        "contest_diff": comparison(views, *pair) if pair else None,
-        "override_diff": comparison(views, overriders[0], skill) if overriders else None,
-        "copies": [(views.skill(copy), snapshot.are_identical(skill, copy)) for copy in copies],
-        "copy_diff": comparison(views, copies[0], skill) if has_drifted else None,
-        "variant_of": views.skill(lead) if precedence.variant_of else None,
-        "variant_diff": comparison(views, lead, skill) if precedence.variant_of else None,
-        "shipped": views.skill(shipped) if shipped.plugins and not skill.plugins else None,
-        "forms": [(views.skill(form), snapshot.are_identical(skill, form), bool(form.plugins)) for form in others],
-        "form_count": len(forms) - 1,
+        "copied": own,
+        "copies": rows,
+        "copy_tally": _tally(rows),
+        "copy_repositories": len({row.skill.repository for row in rows}),
+        "copy_diffs": list(diffs.values()),
+        "is_published": skill.id in snapshot.originals,
     }
+
+
+def copies_report(views: Views) -> Context:
+    snapshot = views.snapshot
+    rows = _rows(views, snapshot.each(snapshot.origins))
+    unpublished = [
+        (views.skill(snapshot.skills[id]), _rows(views, copies))
+        for id, copies in views.copies.items()
+        if id not in snapshot.originals and id not in snapshot.origins
+    ]
+    statuses = Filter("status", [(status, status) for status in dict.fromkeys(row.status for row in rows)])
+    return {
+        "rows": rows,
+        "tally": _tally(rows),
+        "filters": [statuses] if rows else [],
+        "unpublished": sorted(unpublished, key=lambda group: (-len(group[1]), group[0].name)),
+    }
+
+
+def _tally(rows: list[CopyRow]) -> str:
+    return ", ".join(f"{number:,} {status}" for status, number in Counter(row.status for row in rows).items())
+
+
+def _rows(views: Views, copies: Iterable[Skill]) -> list[CopyRow]:
+    def order(row: CopyRow) -> tuple[int, int, str, str]:
+        return _RANKS[row.status], -row.origin.behind if row.origin else 0, row.skill.name, row.skill.repository
+
+    return sorted((_row(views, copy) for copy in copies), key=order)
+
+
+def _row(views: Views, copy: Skill) -> CopyRow:
+    snapshot = views.snapshot
+    origin, provenance = snapshot.origins.get(copy.id), snapshot.provenance[copy.id]
+    original, diff = compared_with(snapshot, copy), views.copy_diffs.of(copy)
+    status: str = origin.status if origin else "same" if diff and diff.identical else "different"
+    date, update = "" if origin else provenance.last_change, None
+    if origin and origin.version:
+        date = origin.version.date
+    elif origin and original and original.id == origin.id:
+        date = snapshot.provenance[original.id].last_change
+    if origin and original and original.id == origin.id:
+        folder = posixpath.dirname(provenance.path) or copy.location.folder
+        command, note = update_of(origin, views.add_arguments(original), folder, copy.tier)
+        needs_site_url = f" {SITE_PLACEHOLDER}/" in command
+        update = InstallCommand("Update", command, note, needs_site_url=needs_site_url) if command else None
+    is_traced = bool(origin and origin.original and (origin.version or origin.id))
+    return CopyRow(
+        skill=views.skill(copy),
+        owner=shown_owner(copy, provenance).name or NO_OWNER,
+        status=status,
+        tone=_TONES[status],
+        origin=origin,
+        original=views.skill(original) if original else None,
+        date=date,
+        age=_age(origin) if origin else "",
+        diff=diff if diff and not diff.identical else None,
+        diff_title="Differences" if not is_traced else "What it is missing" if status == "outdated" else "Its edits",
+        update=update,
+    )
+
+
+def _age(origin: CopyOrigin) -> str:
+    if not (original := origin.original):
+        return ""
+    if original.removed_on:
+        return f"The original was removed on {original.removed_on}"
+    if origin.status == "outdated":
+        return f"{count(origin.behind, 'version')} behind"
+    if origin.status == "current":
+        return "The newest version"
+    if origin.behind:
+        return f"The original has changed since: {count(origin.behind, 'version')} behind"
+    return "The original has not changed since" if original.versions else "No history is known, so it may only be old"

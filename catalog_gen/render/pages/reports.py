@@ -12,6 +12,7 @@ from catalog_gen.render.pages import rivals, runs
 from catalog_gen.render.pages.audit import audit
 from catalog_gen.render.pages.causes import REJECTED, TITLES, Causes
 from catalog_gen.render.pages.compatibility import compatibility
+from catalog_gen.render.pages.copies import copies_report
 from catalog_gen.render.pages.filters import Filter, whose_attribute
 from catalog_gen.render.pages.health import health_report, rows_for_overview, unused_link
 from catalog_gen.render.pages.never_loaded import never_loaded, rows_without_findings
@@ -107,9 +108,9 @@ REPORTS = (
     Report(
         "copies",
         "Copies",
-        "Skills of one name in different projects or libraries. They never meet, but they can drift apart.",
-        "No two projects have a skill of the same name.",
-        rivals.copies,
+        "Who has which version of each shared skill, worst first, with the command that updates each copy.",
+        "No repository holds a copy of another's skill.",
+        copies_report,
     ),
     Report(
         "triggers",

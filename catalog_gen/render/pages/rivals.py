@@ -1,7 +1,5 @@
 """The reports on skills that share a name or a trigger."""
 
-from collections import defaultdict
-
 from msgspec import Struct
 
 from catalog_gen import limits
@@ -10,7 +8,7 @@ from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model import rules
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.render.pages.comparison import Comparison, Contest, comparison, contest, hidden
+from catalog_gen.render.pages.comparison import Comparison, Contest, comparison, contest, hidden, is_copy_and_original
 from catalog_gen.render.pages.views import Context, SkillView, Views
 
 _OPEN_DIFFS = 5
@@ -22,9 +20,12 @@ class OverrideRow(Struct, frozen=True):
 
 
 def _rivals_of(snapshot: Snapshot, winner: Skill) -> list[Skill]:
-    """What it overrides, besides its own variants."""
+    """What it overrides, besides its own variants. How a copy stands to published skills is for the Copies report."""
     losers = snapshot.each(snapshot.precedence[winner.id].overrides)
-    return [skill for skill in losers if snapshot.lead(skill) is not snapshot.lead(winner)]
+    if winner.id in snapshot.origins:
+        losers = [skill for skill in losers if skill.id not in snapshot.originals]
+    others = (skill for skill in losers if snapshot.lead(skill) is not snapshot.lead(winner))
+    return [skill for skill in others if not is_copy_and_original(snapshot, winner, skill)]
 
 
 def overrides(views: Views) -> Context:
@@ -54,6 +55,8 @@ def shadowing(views: Views) -> Context:
     warned = {f.skill for f in snapshot.findings if f.rule == rules.SHADOWED.name and f.severity != "info"}
     for skill in snapshot.shadowed:
         winner = snapshot.skills[snapshot.precedence[skill.id].shadowed_by]
+        if is_copy_and_original(snapshot, winner, skill) or not snapshot.shadowed_by(skill):
+            continue
         if winner not in rows:
             rows[winner] = ShadowingRow(contest(views, winner), [], [])
         same = snapshot.are_identical(winner, skill)
@@ -68,44 +71,6 @@ def shadowing(views: Views) -> Context:
         "hidden": [row for skill in snapshot.listed if (row := hidden(views, skill))],
         "rows": sorted(rows.values(), key=lambda row: not row.losers),
     }
-
-
-class CopyView(Struct, frozen=True):
-    skill: SkillView
-    is_like_first: bool  # said only where others have drifted
-    comparison: Comparison | None
-    is_open: bool
-
-
-class CopiesRow(Struct, frozen=True):
-    name: str
-    has_drifted: bool
-    state: str
-    copies: list[CopyView]
-
-
-def copy_groups(snapshot: Snapshot) -> list[tuple[bool, list[Skill]]]:
-    """Same-named skills that never meet, with whether they have drifted; drifted ones first."""
-    groups = defaultdict(list)
-    for skill in snapshot.active:
-        if skill.id in snapshot.copies and snapshot.has_row(skill):
-            groups[skill.name].append(skill)
-    rows = [(not all(snapshot.are_identical(group[0], copy) for copy in group), group) for group in groups.values()]
-    return sorted(rows, key=lambda row: not row[0])
-
-
-def copies(views: Views) -> Context:
-    rows, diffs = [], 0
-    for has_drifted, (first, *others) in copy_groups(views.snapshot):
-        copies = [CopyView(views.skill(first), False, None, False)]
-        for copy in others:
-            same = views.snapshot.are_identical(first, copy)
-            diffs += not same
-            compared = comparison(views, first, copy) if not same and diffs <= limits.INLINE_DIFFS else None
-            copies.append(CopyView(views.skill(copy), same and has_drifted, compared, diffs <= _OPEN_DIFFS))
-        state = "identical" if not has_drifted else "drifted" if first.tier == "project" else "different"
-        rows.append(CopiesRow(first.name, has_drifted, state, copies))
-    return {"rows": rows}
 
 
 class TriggerRow(Struct, frozen=True):

@@ -9,6 +9,7 @@ from catalog_gen.render.owners import shown_owner
 from catalog_gen.render.pages.components import also_brought, skill_cost
 from catalog_gen.render.pages.copies import copies_of
 from catalog_gen.render.pages.files import FileView, body_of, file_tree, source_url
+from catalog_gen.render.pages.namesakes import namesakes_of
 from catalog_gen.render.pages.news import skill_history
 from catalog_gen.render.pages.requests import requests_of
 from catalog_gen.render.pages.runs import runs_view
@@ -30,6 +31,7 @@ def skill_page(views: Views, skill: Skill) -> Context:
     return {
         **body_of(views, skill, None),
         **copies_of(views, skill),
+        **namesakes_of(views, skill),
         **_sidebar(views, skill),
         **_licence(views, skill),
         **requests_of(views, skill),

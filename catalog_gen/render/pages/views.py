@@ -22,10 +22,12 @@ from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.paths import below
 from catalog_gen.query.health import Checkup, Health
 from catalog_gen.query.install.panels import Installs
+from catalog_gen.query.install.updates import add_arguments
 from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.search.requests import Contest, offered_here
 from catalog_gen.render.archives import Archives
 from catalog_gen.render.bodies import Bodies
+from catalog_gen.render.copy_diffs import CopyDiffs, compared_with
 from catalog_gen.render.data import Row, copy_row, row_of
 from catalog_gen.render.diff import compare
 from catalog_gen.render.pages.places import Places
@@ -85,6 +87,8 @@ class Views:
         self.outcomes = Outcomes(snapshot)
         self.installs = Installs(snapshot, self.outcomes, urls)
         self.compare = cache(partial(compare, snapshot))
+        self.copy_diffs = CopyDiffs(snapshot)
+        self.add_arguments = cache(self._add_arguments)
         self.row = cache(partial(row_of, snapshot, self.outcomes, urls))
         self._has_several_repositories = len({source.repository for source in snapshot.sources.values()}) > 1
 
@@ -99,6 +103,18 @@ class Views:
     @cached_property
     def _name_counts(self) -> Counter[str]:
         return Counter(skill.qualified_name for skill in self.snapshot.listed)
+
+    def _add_arguments(self, original: Skill) -> list[str]:
+        return add_arguments((command.text for command in self.installs.of_skill(original).distinct), "")
+
+    @cached_property
+    def copies(self) -> dict[str, list[Skill]]:
+        """By an original's id. A copy's variants are here too, since each has a status and needs updating."""
+        grouped = defaultdict(list)
+        for copy in self.snapshot.each(self.snapshot.copy_of):
+            if original := compared_with(self.snapshot, copy):
+                grouped[original.id].append(copy)
+        return dict(grouped)
 
     @cached_property
     def finder(self) -> SourceFinder:
