@@ -81,9 +81,9 @@ def test_never_loaded_names_a_misnamed_file_and_a_refused_plugin_once(space):
 
 
 def test_a_diff_marks_the_words_that_changed(example_site):
-    assert "<ins>after the monthly audit</ins>" in "".join(
+    assert "<del>after the monthly audit</del>" in "".join(
         page(example_site, item["url"]) for item in index_of(example_site)["skills"] if item["name"] == "db-migration"
-    ).replace("</ins><ins>", "")
+    ).replace("</del><del>", "")
 
 
 @pytest.mark.parametrize("directory_urls", [True, False])

@@ -214,7 +214,7 @@ def test_status_tells_each_state(space, serve):
     assert before == {path: path.stat().st_mtime_ns for top in (space.project, space.home) for path in top.rglob("*")}
 
 
-def test_status_says_to_delete_the_folder_of_a_renamed_skill(space):
+def test_status_deletes_the_old_folder_of_a_renamed_skill(space):
     shared, body = space.base / "shared", "".join(f"Step {number}.\n" for number in range(20))
     commit(shared, {"skills/ship/SKILL.md": skill("ship", "Ships.", body)})
     shutil.rmtree(shared / "skills/ship")
@@ -223,7 +223,7 @@ def test_status_says_to_delete_the_folder_of_a_renamed_skill(space):
     space.write({f".claude/skills/{folder}/SKILL.md": skill("ship", "Ships.", body) for folder in ("ship", "deploy")})
     rows = json.loads(space.run("status", "--catalog", index, "--format", "json").stdout)
     assert [row["status"] for row in rows] == ["outdated"] * 2
-    assert [row["path"].split("/")[-2] for row in rows if "delete this one" in row["reason"]] == ["ship"]
+    assert [row["path"].split("/")[-2] for row in rows if "&& rm -r " in row.get("command", "")] == ["ship"]
 
 
 def test_status_says_what_an_index_of_the_first_release_cannot_tell(space):

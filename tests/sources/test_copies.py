@@ -94,7 +94,7 @@ def test_reports_and_pages_agree_with_resolve(space, seed):
     contests = [row.contest for report in (rivals.shadowing, rivals.overrides) for row in report(views)["rows"]]
     contests += filter(None, (namesakes_of(views, each)["contest"] for each in snapshot.listed))
     assert bool(contests) == bool(snapshot.shadowed) or snapshot.origins
-    assert all(snapshot.has_row(snapshot.lead(each)) for each in snapshot.listed)
+    assert all(snapshot.has_row(snapshot.row(each)) for each in snapshot.listed)
     for contest in contests:
         assert contest.winner.id in [copy.skill.id for copy in in_catalog(snapshot, "brew") if copy.reached]
         for agent in snapshot.agents:
