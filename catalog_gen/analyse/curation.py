@@ -122,4 +122,5 @@ def _collection(picker: Picker, settings: CollectionSettings, key: SettingKey) -
     ids = tuple(dict.fromkeys(skill.id for skill, _ in picked if skill in held))
     unmatched = (p.message for p in picker.problems[told:] if p.rule is not rules.COLLECTION_CLASH)
     reasons = tuple(_clean(message.removeprefix(f"{subject}: ")) for message in unmatched)
-    return Collection(settings.name, _clean(settings.description), ids, tuple(left_out.items()), reasons)
+    bare = tuple(skill.id for skill, number in picked if skill in held and settings.skills[number] == skill.name)
+    return Collection(settings.name, _clean(settings.description), ids, tuple(left_out.items()), reasons, bare)

@@ -71,6 +71,7 @@ class Collection(Struct, frozen=True):
     skills: tuple[str, ...]  # in the order picked; no two share a name
     left_out: tuple[tuple[str, str], ...] = ()  # each with the member that has taken its name
     unmatched: tuple[str, ...] = ()  # for each item that is unknown or ambiguous, a sentence that says so
+    by_name_alone: tuple[str, ...] = ()  # the members whose item gives neither their source nor their id
 
 
 class NotIncluded(Struct, frozen=True):

@@ -10,6 +10,7 @@ from catalog_gen.agents.reserved_names import is_reserved_plugin
 from catalog_gen.analyse.catalog import personal_skills
 from catalog_gen.analyse.checks import gate
 from catalog_gen.analyse.checks.run import graded, unchecked
+from catalog_gen.analyse.export_plan import stand_ins
 from catalog_gen.analyse.runs import runs_in_files
 from catalog_gen.analyse.unlocked import unlocked_sources
 from catalog_gen.config.project import Project, read_config
@@ -57,6 +58,7 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
     findings = graded([*gaps, *plan.findings, *exporter.findings], settings, reader.disk.privacy.matcher)
     # Any repository can make an item ambiguous. To export without it would take a skill off people's machines.
     ambiguous = [each for each in catalog.source_findings if each.rule == rules.AMBIGUOUS_SKILL.name]
+    ambiguous += stand_ins(checked)
     findings = (*(structs.replace(each, severity="error") for each in ambiguous), *findings)
     told = {*findings, *ambiguous}
     findings += tuple(each for each in filter(settings.forbids, forbidden) if each not in told)

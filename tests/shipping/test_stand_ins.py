@@ -71,6 +71,17 @@ def test_a_copy_does_not_replace_an_original_that_is_broken(space):
     assert "skills/vault/SKILL.md, which is skipped" in said
 
 
+def test_a_copy_does_not_replace_an_original_that_is_removed(space):
+    company(space, COLLECTIONS[:1])
+    commit(space.base / "api", {".claude/skills/vault/SKILL.md": VAULT})
+    before, _ = exported(space)
+    (space.base / "hub/skills/vault/SKILL.md").unlink()
+    commit(space.base / "hub", {})
+    after, said = exported(space, status=1)
+    assert after == before
+    assert "which was removed" in said
+
+
 def test_a_source_still_picks_the_copy(space):
     company(space, [{"name": "team", "skills": [{"name": "vault", "source": "api"}]}])
     commit(space.base / "api", {".claude/skills/vault/SKILL.md": skill("vault", "Our own way.")})
