@@ -13,7 +13,7 @@ from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.memo import Memo
 from catalog_gen.model.export import Export
-from catalog_gen.model.fixes import Fix
+from catalog_gen.model.fixes import FixPlan
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import (
     Bundled,
@@ -36,6 +36,7 @@ from catalog_gen.sources.discover import Discovery
 from catalog_gen.sources.editable import Editable
 from catalog_gen.sources.export import ExportReader
 from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.install_records import InstallRecords
 from catalog_gen.sources.locate import Locator
 from catalog_gen.sources.published.own_copies import skills_elsewhere
 from catalog_gen.sources.reader import Reader
@@ -138,8 +139,11 @@ class Pipeline:
         earlier = fields_of(Judged, judged) | fields_of(Compared, compared)
         return Inspected(**earlier, runs=runs, counts=tuple(counts), count_findings=tuple(unread))
 
+    def _checked(self, inspected: Inspected) -> Checked:
+        return check(inspected, self.reader, self.records, self._memo, self.project.published)
+
     def checked(self, catalog: Catalog) -> Checked:
-        return check(self._inspected(self.compared(catalog)), self.reader, self.records, self._memo)
+        return self._checked(self._inspected(self.compared(catalog)))
 
     def _traced(self, inspected: Inspected, reader: ExportReader) -> Traced:
         routed = self._routed(inspected, reader, inspected.skills)
@@ -151,7 +155,7 @@ class Pipeline:
 
     def snapshot(self, catalog: Catalog) -> Snapshot:
         inspected, reader = self._inspected(self.compared(catalog)), self.export_reader(catalog)
-        checked = check(inspected, self.reader, self.records, self._memo)
+        checked = self._checked(inspected)
         traced = self._traced(inspected, reader)
         licences = Licences(reader)
         return Snapshot(
@@ -190,11 +194,11 @@ class Pipeline:
     def terms(self, skill: Skill, cues: tuple[Cue, ...], bundle: Bundle) -> Terms:
         return self.records.terms(skill, cues, bundle)
 
-    def fixes(self, catalog: Catalog) -> list[Fix]:
+    def fixes(self, catalog: Catalog) -> FixPlan:
         disk = self.reader.disk
         rejected = {kind for agent in catalog.agents for kind in self.profiles[agent.id].rejects}
         editable = Editable(Locator(self.project, disk, self.fetcher))
-        return list(plan_fixes(catalog, rejected, editable, disk.privacy.matcher))
+        return plan_fixes(self.compared(catalog), rejected, editable, disk.privacy.matcher, InstallRecords(disk).of)
 
 
 def take_snapshot(project: Project, agent: str | None = None, ref: str = "") -> Snapshot:

@@ -1,12 +1,15 @@
 """Decides what `check --fix` does to each skill."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
+from catalog_gen.analyse.checks.copies import original_label
 from catalog_gen.analyse.checks.run import MatcherFor, graded
+from catalog_gen.analyse.origins.originals import INSTALLED_TIERS
 from catalog_gen.model import flaws, rules
-from catalog_gen.model.fixes import Fix, Permissions
-from catalog_gen.model.skills import CAPABILITY_FILES
-from catalog_gen.model.snapshot import Catalog
+from catalog_gen.model.fixes import Fix, FixPlan, Permissions
+from catalog_gen.model.origins import InstallRecord
+from catalog_gen.model.skills import CAPABILITY_FILES, Skill
+from catalog_gen.model.snapshot import Catalog, Compared
 from catalog_gen.parse.frontmatter.keys import near_misses
 from catalog_gen.parse.frontmatter.mend import MENDABLE, mend
 
@@ -14,8 +17,30 @@ _RULES = {kind: flaws.KINDS[kind].rule or rules.AGENT_REJECTS for kind in MENDAB
 
 
 def plan_fixes(
+    catalog: Compared,
+    rejected: Collection[str],
+    editable: Permissions,
+    matcher_for: MatcherFor,
+    record_of: Callable[[Skill], InstallRecord | None],
+) -> FixPlan:
+    """A fix would make an edited copy of a faithful one, unless its original gets the same fix."""
+    possible = list(_possible_fixes(catalog, rejected, editable, matcher_for))
+    fixable, fixes, left_alone = {skill.id for skill, _ in possible}, [], {}
+    for skill, fix in possible:
+        origin = catalog.origins.get(skill.id)
+        if skill.tier in INSTALLED_TIERS and (record := record_of(skill)):
+            source = record.repository or "its source"
+            left_alone[fix.file] = f"{record.program} installed it, and would undo the fix. Fix it in {source}"
+        elif origin and origin.is_faithful and not (origin.status == "current" and origin.id in fixable):
+            left_alone[fix.file] = f"it is a copy of {original_label(origin)}. Fix that, and update the copy"
+        else:
+            fixes.append(fix)
+    return FixPlan(tuple(fixes), tuple(left_alone.items()))
+
+
+def _possible_fixes(
     catalog: Catalog, rejected: Collection[str], editable: Permissions, matcher_for: MatcherFor
-) -> Iterator[Fix]:
+) -> Iterator[tuple[Skill, Fix]]:
     """`rejected` holds the kinds of flaw that a shown agent refuses. One with no rule of its own counts only then."""
     reported = [kind for kind in MENDABLE if flaws.KINDS[kind].rule or kind in rejected]
     skills = [
@@ -32,7 +57,7 @@ def plan_fixes(
         root, before = skill.repository.root, skill.document.data
         after, mended = mend(before, kinds) if editable.content(skill) else (before, ())
         if mended:
-            yield Fix(skill.real_file, root, before, after, mended, skill.real_file in misnamed)
+            yield skill, Fix(skill.real_file, root, before, after, mended, skill.real_file in misnamed)
         for file in misnamed:
             if not mended or file != skill.real_file:
-                yield Fix(file, root, renamed=True)
+                yield skill, Fix(file, root, renamed=True)

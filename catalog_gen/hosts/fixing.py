@@ -19,7 +19,7 @@ from catalog_gen.text import count, one_line, printable
 def apply_fixes(project: Project) -> tuple[Fetcher, bool]:
     """The fetcher, which need not fetch again, and whether every fix could be written."""
     with Pipeline(project) as pipeline:
-        fixes = pipeline.fixes(pipeline.catalog())
+        fixes = _planned(pipeline)
     here, written = os.path.realpath(os.curdir), 0
     for fix in fixes:
         path = one_line(printable(relative(fix.file, here)))
@@ -33,6 +33,13 @@ def apply_fixes(project: Project) -> tuple[Fetcher, bool]:
             click.echo(f"Fixed {path}: {change}.", err=True)
     click.echo(f"Fixed {count(written, 'file')}." if fixes else "Nothing to fix.", err=True)
     return pipeline.fetcher, written == len(fixes)
+
+
+def _planned(pipeline: Pipeline) -> tuple[Fix, ...]:
+    plan, here = pipeline.fixes(pipeline.catalog()), os.path.realpath(os.curdir)
+    for file, reason in plan.left_alone:
+        click.echo(one_line(printable(f"Left {relative(file, here)} alone: {reason}.")), err=True)
+    return plan.fixes
 
 
 def _changes(fix: Fix) -> Iterator[str]:
@@ -50,7 +57,7 @@ def _changes(fix: Fix) -> Iterator[str]:
 
 def print_patch(project: Project) -> Fetcher:
     with Pipeline(project) as pipeline:
-        fixes = pipeline.fixes(pipeline.catalog())
+        fixes = _planned(pipeline)
     here = os.path.realpath(os.curdir)
     folders = {fix: patch_folder(fix, here) for fix in fixes}
     for fix, folder in folders.items():

@@ -21,6 +21,11 @@ class Fix(Struct, frozen=True):
     renamed: bool = False  # to SKILL.md
 
 
+class FixPlan(Struct, frozen=True):
+    fixes: tuple[Fix, ...]
+    left_alone: tuple[tuple[str, str], ...]  # each file that has a fix and must not get it, with the reason
+
+
 class Permissions(Protocol):
     """What may be changed of a skill."""
 

@@ -18,6 +18,10 @@ class InstallRecord(Struct, frozen=True, cache_hash=True):
     name: str  # the original's
     repository: str = ""  # such as `acme/skills`; empty for a folder or a site
 
+    @property
+    def program(self) -> str:
+        return {"skills": "`npx skills`", "gh": "`gh skill`"}.get(self.installer, f"`{self.installer}`")
+
 
 class TextPrint(Struct, frozen=True):
     """What identifies one version of a skill's own file."""
@@ -56,6 +60,11 @@ class CopyOrigin(Struct, frozen=True):
     record: InstallRecord | None = None
     version: Version | None = None  # the earlier one that it equals or was edited from; None for today's, or if unknown
     behind: int = 0  # how many versions have come since that one
+
+    @property
+    def is_faithful(self) -> bool:
+        """Whether it equals some version of an original that is still published."""
+        return self.status in ("current", "outdated")
 
     @property
     def id(self) -> str:

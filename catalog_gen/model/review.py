@@ -14,7 +14,7 @@ ChangeKind = Literal["removed", "renamed", "added", "changed"]
 Subject = Literal["skill", "plugin", "marketplace", "collection", "exported plugin"]
 # Riskiest first.
 Topic = Literal[
-    "runs", "dangling", "winner", "stops-loading", "no-update", "name", "trigger", "starts-loading", "content"
+    "runs", "dangling", "winner", "stops-loading", "no-update", "copy", "name", "trigger", "starts-loading", "content"
 ]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 

@@ -362,8 +362,15 @@ DRIFTED_COPY = _rule(
     "drifted-copy",
     "info",
     "copy",
-    "Projects hold different skills under one name.",
-    "Bring the copies in step, or publish one shared skill.",
+    "A copy was edited, or projects hold differing versions of a skill that nobody publishes.",
+    "Offer the edits to the original's owner, then update the copy. To keep them, turn this rule off for its path.",
+)
+OUTDATED_COPY = _rule(
+    "outdated-copy",
+    "info",
+    "copy",
+    "A copy equals an earlier version of its original, or a skill that has been removed.",
+    "Update it with the command that `catalog-gen status` prints, or delete it.",
 )
 INSTALL_RECORD = _rule(
     "install-record",

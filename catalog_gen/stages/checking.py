@@ -12,6 +12,7 @@ from catalog_gen.analyse.plugin_files import plugin_files_used
 from catalog_gen.analyse.references import Names, references_among
 from catalog_gen.analyse.runs import runs_of_plugin
 from catalog_gen.memo import Memo
+from catalog_gen.model.index import Index
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Checked, Inspected, Related, fields_of
 from catalog_gen.parse.records import Records
@@ -21,7 +22,7 @@ from catalog_gen.sources.reader import Reader
 from catalog_gen.stages.plugins import components_of, read_folders, read_manifests
 
 
-def check(inspected: Inspected, reader: Reader, records: Records, memo: Memo) -> Checked:
+def check(inspected: Inspected, reader: Reader, records: Records, memo: Memo, catalog: Index | None) -> Checked:
     disk, bundles, plugins = reader.disk, inspected.bundles, inspected.plugins
 
     component_reader = ComponentReader(disk, memo)
@@ -62,5 +63,6 @@ def check(inspected: Inspected, reader: Reader, records: Records, memo: Memo) ->
     def owner_of(skill: Skill) -> str:
         return reader.histories().declared_owner(skill)
 
-    findings = run_checks(related, names, links, disk, memo, disk.privacy.matcher, owner_of)
+    published = catalog.findings if catalog else ()
+    findings = run_checks(related, names, links, disk, memo, disk.privacy.matcher, owner_of, published)
     return Checked(**fields_of(Related, related), findings=findings)

@@ -6,6 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from catalog_gen.analyse.checks.copies import is_copy_of
 from catalog_gen.analyse.in_use import Uses, hidden_from
 from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model import rules
@@ -51,6 +52,10 @@ def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skil
     meetings, is_noted = _meetings(snapshot, [winner, *losers]), False
     for skill in losers:
         span = skill.document.span_of("name")
+        # Only where an agent reads both, and they differ, is there more to say than the findings on copies do.
+        is_traced = is_copy_of(snapshot, winner.id, skill.id) or is_copy_of(snapshot, skill.id, winner.id)
+        if is_traced and (skill not in meetings or snapshot.are_identical(skill, meetings[skill][0])):
+            continue
         if skill in meetings:
             other, agents = meetings[skill]
             yield _meeting(snapshot, uses, skill, other, agents)
@@ -106,15 +111,6 @@ def _share_a_project(first: Skill, second: Skill) -> bool:
     return not (first.projects and second.projects) or not set(first.projects).isdisjoint(second.projects)
 
 
-def drifted_copies(snapshot: Related) -> Iterator[Finding]:
-    """Between projects only: skills that strangers publish under one name were never in step."""
-    for skill in snapshot.active:
-        copies = snapshot.each(snapshot.copies.get(skill.id, ())) if skill.tier == "project" else []
-        if drifted := [copy.repository.name for copy in copies if not snapshot.are_identical(skill, copy)]:
-            message = f"It differs from `{skill.name}` in {series(drifted)}."
-            yield rules.DRIFTED_COPY.on(skill, message, skill.document.span_of("name"))
-
-
 def trigger_clashes(snapshot: Related) -> Iterator[Finding]:
     for claim in snapshot.claims.values():
         for tie in claim.ties:
@@ -131,4 +127,4 @@ def overlaps(snapshot: Related) -> Iterator[Finding]:
         yield rules.OVERLAP.on(first, message, first.document.span_of("description"))
 
 
-CATALOG_CHECKS = (shadowing, hidden_skills, drifted_copies, trigger_clashes, overlaps)
+CATALOG_CHECKS = (shadowing, hidden_skills, trigger_clashes, overlaps)

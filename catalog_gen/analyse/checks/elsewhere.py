@@ -7,44 +7,58 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from catalog_gen.analyse.contenders import active_elsewhere, contender_elsewhere
+from catalog_gen.analyse.origins.originals import INSTALLED_TIERS
 from catalog_gen.analyse.overlap import name_pairs, overlaps_elsewhere
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Judged
+from catalog_gen.model.snapshot import Compared, Related
 from catalog_gen.model.sources import TIERS, from_elsewhere
 from catalog_gen.text import one_line, series
-
-_INSTALLED = ("managed", "project", "global")
 
 
 class Meeting(NamedTuple):
     skill: Skill
     other: SkillEntry
-    outcome: Literal["wins", "loses", "apart"]  # `apart`: they are in two projects
+    outcome: Literal["wins", "loses"]
 
     @property
     def place(self) -> str:
         return f"{self.other.path} in {from_elsewhere(self.other.repository) or 'the catalog'}"
 
 
-def meetings(snapshot: Judged) -> Iterator[Meeting]:
-    """By the catalog's order, in which copies that are installed nowhere never meet."""
-    named = defaultdict(list)
+def copies_elsewhere(snapshot: Compared) -> dict[str, list[SkillEntry]]:
+    """The copies that other repositories have of the skills at hand, by the original's name."""
+    far, copies = {entry.id for entry in snapshot.elsewhere}, defaultdict(list)
     for entry in snapshot.elsewhere:
-        if not entry.variant:
-            named[entry.name].append(entry)
+        if entry.origin and entry.origin.name and entry.origin.id and entry.origin.id not in far:
+            copies[entry.origin.name].append(entry)
+    return copies
+
+
+def meetings(snapshot: Compared) -> Iterator[Meeting]:
+    """By the catalog's order, in which two projects' skills never meet, nor do those that are installed nowhere.
+
+    A copy is left to the findings on copies, where it meets its original.
+    """
+    ours = {entry.id for copies in copies_elsewhere(snapshot).values() for entry in copies}
+    digests = {entry.id: entry.digest for entry in snapshot.elsewhere}
+    shared: dict[str, list[SkillEntry]] = defaultdict(list)
+    in_projects: dict[str, list[SkillEntry]] = defaultdict(list)
+    for entry in snapshot.elsewhere:
+        if not entry.variant and entry.id not in ours:
+            (in_projects if entry.source == "project" else shared)[entry.name].append(entry)
     for skill in snapshot.active:
-        for other in named.get(skill.name, ()):
+        origin = snapshot.origins.get(skill.id)
+        for other in shared[skill.name] + ([] if skill.tier == "project" else in_projects[skill.name]):
             stronger = min(skill.tier, other.source, key=TIERS.index)
-            if skill.tier == other.source == "project":
-                yield Meeting(skill, other, "apart")
-            elif stronger in _INSTALLED:
+            is_original = origin and origin.id in digests and digests[origin.id] == other.digest
+            if stronger in INSTALLED_TIERS and not is_original:
                 yield Meeting(skill, other, "loses" if stronger == other.source else "wins")
 
 
-def rivals_elsewhere(snapshot: Judged) -> Iterator[Finding]:
+def rivals_elsewhere(snapshot: Related) -> Iterator[Finding]:
     copied = set()
     for skill, other in _copied_descriptions(snapshot):
         copied.add(skill)
@@ -56,7 +70,7 @@ def rivals_elsewhere(snapshot: Judged) -> Iterator[Finding]:
             yield rules.OVERLAP.on(skill, message, skill.document.span_of("description"))
 
 
-def _copied_descriptions(snapshot: Judged) -> Iterator[tuple[Skill, SkillEntry]]:
+def _copied_descriptions(snapshot: Compared) -> Iterator[tuple[Skill, SkillEntry]]:
     """Even from another project: a collection can install the two together, and no model could tell them apart."""
     described = {one_line(entry.description).casefold(): entry for entry in active_elsewhere(snapshot)}
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
@@ -66,14 +80,11 @@ def _copied_descriptions(snapshot: Judged) -> Iterator[tuple[Skill, SkillEntry]]
             yield skill, other
 
 
-def namesakes_elsewhere(snapshot: Judged) -> Iterator[Finding]:
+def namesakes_elsewhere(snapshot: Compared) -> Iterator[Finding]:
     for meeting in meetings(snapshot):
         skill, other, outcome = meeting
         span, is_same = skill.document.span_of("name"), other.digest == snapshot.bundles[skill.id].digest
-        if outcome == "apart":
-            if not is_same:
-                yield rules.DRIFTED_COPY.on(skill, f"It differs from {meeting.place}.", span)
-        elif is_same:
+        if is_same:
             yield rules.DUPLICATE.on(skill, f"{meeting.place} is identical.", span)
         elif outcome == "wins":
             yield rules.SHADOWED.on(

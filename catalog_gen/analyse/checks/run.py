@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from catalog_gen.analyse.checks import as_read, gate, listing, loading, manifests, single
 from catalog_gen.analyse.checks.across import CATALOG_CHECKS
+from catalog_gen.analyse.checks.copies import stale_copies
 from catalog_gen.analyse.checks.elsewhere import namesakes_elsewhere, rivals_elsewhere
 from catalog_gen.analyse.checks.empty_plugins import empty_plugins
 from catalog_gen.analyse.checks.house_rules import OwnerOf, house_rules
 from catalog_gen.analyse.checks.links import broken_links, broken_references
+from catalog_gen.analyse.checks.repeats import without_repeats
 from catalog_gen.analyse.checks.runs import what_it_runs, what_plugins_run
 from catalog_gen.analyse.checks.translations import excuse_translations
 from catalog_gen.analyse.links import Links
@@ -19,6 +21,7 @@ from catalog_gen.analyse.third_party import for_the_team
 from catalog_gen.memo import Memo
 from catalog_gen.model.files import Files
 from catalog_gen.model.findings import SEVERITIES, Finding
+from catalog_gen.model.index import FindingEntry
 from catalog_gen.model.rules import RULES
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Bundle, Skill
@@ -32,10 +35,18 @@ MatcherFor = Callable[[Sequence[str], Repository], Callable[[str], bool]]
 
 
 def run_checks(
-    snapshot: Related, names: Names, links: Links, files: Files, memo: Memo, matcher_for: MatcherFor, owner_of: OwnerOf
+    snapshot: Related,
+    names: Names,
+    links: Links,
+    files: Files,
+    memo: Memo,
+    matcher_for: MatcherFor,
+    owner_of: OwnerOf,
+    published: Sequence[FindingEntry],
 ) -> tuple[Finding, ...]:
+    """`published` are the findings of the catalog that `--catalog` names."""
     found = [*snapshot.source_findings, *snapshot.count_findings, *snapshot.component_findings]
-    found += snapshot.record_findings
+    found += [*snapshot.record_findings, *stale_copies(snapshot)]
     found += [finding for skill in snapshot.skipped for finding in loading.skipped_skill(skill)]
     for skill in snapshot.listed:
         outlines = snapshot.outlines[skill.id]
@@ -55,8 +66,8 @@ def run_checks(
     shipped = gate.shipments(snapshot)
     found += gate.in_unlisted_files(shipped, memo)
     found = list(map(_excused, excuse_translations(snapshot, found)))
-    found = [*for_the_team(snapshot, found), *unchecked(shipped, snapshot.settings, memo, matcher_for)]
-    return graded(found, snapshot.settings, matcher_for)
+    ours = [*for_the_team(snapshot, found), *unchecked(shipped, snapshot.settings, memo, matcher_for)]
+    return without_repeats(snapshot, graded(ours, snapshot.settings, matcher_for), found, published)
 
 
 def unchecked(shipped: list[gate.Shipment], settings: Settings, memo: Memo, matcher_for: MatcherFor) -> list[Finding]:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from catalog_gen.model.review import TOPICS, Change, ChangeKind, Comparison, Detail, Review, Topic
 from catalog_gen.model.skills import Skill
+from catalog_gen.query.review.copy_changes import Copies
 from catalog_gen.query.review.details import listing
 from catalog_gen.query.review.export_changes import collection_changes, export_changes
 from catalog_gen.query.review.manifest_changes import marketplace_changes
@@ -81,11 +82,12 @@ def _skill_changes(
     comparison: Comparison, pairing: Pairing, edits: dict[tuple[Skill | None, Skill | None], list[Detail]]
 ) -> Iterator[Change]:
     winners, dangling = Winners(comparison, pairing), Dangling(comparison, pairing)
+    copies = Copies(comparison, pairing)
     contested = {skill.name for pair, own in edits.items() if own or not all(pair) for skill in pair if skill}
     for (old, new), own in edits.items():
         if old and new and not own and new.name in contested:
             continue  # What befalls it is told with the skill of its name that did change.
-        details = [*own, *winners.of(old, new), *(dangling.of(old) if old else ())]
+        details = [*own, *copies.of(old, new), *winners.of(old, new), *(dangling.of(old) if old else ())]
         if old and new:
             details += loading(comparison.before, old, comparison.after, new)
             if (old.name, old.path) != (new.name, new.path):

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from catalog_gen.analyse.checks.copies import is_copy_of
 from catalog_gen.analyse.checks.elsewhere import meetings
 from catalog_gen.model.review import Comparison, Detail, Topic
 from catalog_gen.model.skills import Skill
@@ -77,7 +78,7 @@ def _contests(snapshot: Related) -> dict[str, set[tuple[bool, str]]]:
     pairs += [(verdict.winner, id) for each in snapshot.verdicts.values() for id, verdict in each.items()]
     contests = defaultdict(set)
     for winner, loser in pairs:
-        if winner:
+        if winner and not is_copy_of(snapshot, winner, loser):
             contests[winner].add((True, loser))
             contests[loser].add((False, winner))
     return contests

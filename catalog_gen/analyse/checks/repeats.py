@@ -1,0 +1,183 @@
+"""Reports a fault once, at the file to fix: a copy's at its original, and a generated mirror's at its source."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from catalog_gen.analyse.origins.originals import INSTALLED_TIERS
+from catalog_gen.model import rules
+from catalog_gen.model.findings import SEVERITIES, Finding, Severity
+from catalog_gen.model.index import FindingEntry
+from catalog_gen.model.origins import CopyOrigin
+from catalog_gen.model.skills import Skill
+from catalog_gen.model.snapshot import Related
+from catalog_gen.text import series
+
+
+def _names(*listed: rules.Rule) -> frozenset[str]:
+    return frozenset(rule.name for rule in listed)
+
+
+# These follow from a skill's bytes, wherever it lies.
+_OF_CONTENT = _names(
+    *(rules.INVALID_YAML, rules.MISPLACED_FRONTMATTER, rules.FILE_ENCODING, rules.LOST_TO_COMMENT),
+    *(rules.INVALID_FIELD, rules.MISSPELT_KEY, rules.MISSING_NAME, rules.MISSING_DESCRIPTION, rules.TOO_LONG),
+    *(rules.AGENT_REJECTS, rules.NOT_INSTALLABLE, rules.NO_TRIGGER, rules.WORKFLOW_DESCRIPTION, rules.OVERSIZED_BODY),
+    *(rules.OVERWRITTEN_AMOUNT, rules.BROKEN_ANCHOR, rules.HIDDEN_TEXT, rules.EXAMPLE_RUNS, rules.RUNS_ON_LOAD),
+    *(rules.UNRESTRICTED_SHELL, rules.PIPED_DOWNLOAD),
+)
+_OF_NAME = _names(rules.NAME_FORM, rules.NAME_COLON)
+_OF_FIELDS = _names(rules.MISSING_FIELD, rules.DISALLOWED_VALUE)
+_OF_LINKS = _names(rules.BROKEN_LINK, rules.UNPUBLISHED_LINK)
+# The others may also come from where it lies, so they are the original's only if the original has them too.
+_INHERITED = _OF_CONTENT | _OF_NAME | _OF_FIELDS | _OF_LINKS
+_INHERITED |= _names(rules.NAME_MISMATCH, rules.FILE_NAME, rules.BROKEN_REFERENCE)
+# A credential has leaked anew in each repository that holds it, so only mirrors share one.
+_MIRRORED = _INHERITED | _names(rules.CREDENTIAL, rules.MALFORMED_SKILL, rules.HARDCODED_PATH)
+_MIRRORED |= _names(rules.OUTDATED_COPY, rules.DRIFTED_COPY)
+
+_WHO_REFUSES = re.compile(r"(?:^|(?<=\.) )[^.]* will not load the skill[.:]")
+_WRITTEN_BY_HAND = {".apm", ".rulesync", ".ruler", "src", "source"}
+_GENERATED = {"dist", "build", "out", "generated"}
+
+_Fault = tuple[str, str, str]  # the rule, the file inside the skill, and what is said of it
+
+
+def without_repeats(
+    snapshot: Related, graded: Sequence[Finding], ungraded: Iterable[Finding], published: Iterable[FindingEntry]
+) -> tuple[Finding, ...]:
+    """What the settings forbid stays wherever it is, since each copy can be installed.
+
+    `ungraded` also has what the settings silence at an original, and `published` the findings of `--catalog`.
+    """
+    originals = _Originals(snapshot, (*ungraded, *graded), published)
+    return tuple(_once_among_mirrors(snapshot, list(_without_inherited(snapshot, graded, originals))))
+
+
+def _inside(file: str, own_file: str) -> str:
+    """Empty for the skill's own file."""
+    folder = posixpath.dirname(own_file)
+    return "" if file == own_file else file.removeprefix(f"{folder}/")
+
+
+def _fault(rule: str, file: str, own_file: str, message: str) -> _Fault:
+    """Which agents refuse a file depends on the folder that it is in, and the fault does not."""
+    return rule, _inside(file, own_file), _WHO_REFUSES.sub("", message)
+
+
+def _fault_of(finding: Finding, skill: Skill) -> _Fault:
+    return _fault(finding.rule, finding.file, skill.location.path, finding.message)
+
+
+class _Originals:
+    """The faults that each original has today."""
+
+    def __init__(self, snapshot: Related, found: Iterable[Finding], published: Iterable[FindingEntry]) -> None:
+        self._snapshot = snapshot
+        self._faults: dict[tuple[str, _Fault], Severity] = {}
+        copied = {origin.id for origin in snapshot.origins.values() if origin.id}
+        for finding in found:
+            if finding.skill in copied:
+                self._faults[finding.skill, _fault_of(finding, snapshot.skills[finding.skill])] = finding.severity
+        entries = {(each.repository, posixpath.dirname(each.path)): each for each in snapshot.elsewhere}
+        for told in published:
+            folder = posixpath.dirname(told.path)
+            while folder.strip("/") and (told.repository, folder) not in entries:
+                folder = posixpath.dirname(folder)
+            if entry := entries.get((told.repository, folder)):
+                self._faults[entry.id, _fault(told.rule, told.path, entry.path, told.message)] = told.severity
+
+    def severity(self, origin: CopyOrigin, skill: Skill, finding: Finding) -> Severity | None:
+        """None if the original does not have this fault."""
+        return self._faults.get((origin.id, _fault_of(finding, skill)))
+
+    def has_fixed(self, origin: CopyOrigin, skill: Skill, finding: Finding) -> bool:
+        """Whether an update would fix a fault that the original does not have."""
+        original = self._snapshot.skills.get(origin.id)
+        if finding.rule in _OF_NAME:
+            return bool(origin.original and skill.name in origin.original.former_names)
+        if finding.rule in _OF_FIELDS:  # An owner may come from CODEOWNERS, and another catalog has other rules.
+            return bool(original) and finding.field != "owner"
+        if finding.rule not in _OF_LINKS:
+            return finding.rule in _OF_CONTENT
+        file = _inside(finding.file, skill.location.path)
+        url = next(link.text for link in self._snapshot.outlines[skill.id][file].links if link.span == finding.span)
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(file), unquote(url.partition("#")[0])))
+        if not original:  # All that is known is whether the link stays inside the skill.
+            return finding.rule == rules.BROKEN_LINK.name and not target.startswith(("../", "/"))
+        outline = self._snapshot.outlines[original.id].get(file)
+        is_bundled = any(each.path == target for each in self._snapshot.bundles[original.id].files)
+        return is_bundled or not outline or all(link.text != url for link in outline.links)
+
+
+def _without_inherited(snapshot: Related, findings: Sequence[Finding], originals: _Originals) -> Iterator[Finding]:
+    told_to_update = {finding.skill for finding in findings if finding.rule == rules.OUTDATED_COPY.name}
+    fixed_by_update: dict[str, set[str]] = defaultdict(set)
+    kept = []
+    for finding in findings:
+        origin = snapshot.origins.get(finding.skill)
+        if not origin or finding.rule not in _INHERITED or finding.severity == "error":
+            kept.append(finding)
+            continue
+        skill = snapshot.skills[finding.skill]
+        there = originals.severity(origin, skill, finding) if origin.is_faithful else None
+        is_behind = origin.status == "outdated" and skill.id in told_to_update
+        if there and SEVERITIES.index(there) <= SEVERITIES.index(finding.severity):
+            continue
+        if is_behind and not there and originals.has_fixed(origin, skill, finding):
+            fixed_by_update[skill.id].add(finding.rule)
+        elif origin.status == "unknown" and origin.record and finding.rule in _OF_CONTENT:
+            remedy = f"Ask the authors of {origin.repository}, since an update undoes an edit here: “{finding.remedy}”"
+            kept.append(replace(finding, remedy=remedy))
+        else:
+            kept.append(finding)
+    for finding in kept:
+        if finding.rule == rules.OUTDATED_COPY.name and (fixed := fixed_by_update.get(finding.skill)):
+            names = series(f"`{rule}`" for rule in sorted(fixed))
+            yield replace(finding, remedy=f"{finding.remedy} The update also fixes {names}.")
+        else:
+            yield finding
+
+
+def _once_among_mirrors(snapshot: Related, findings: list[Finding]) -> Iterator[Finding]:
+    groups: dict[Hashable, dict[Skill, list[Finding]]] = defaultdict(lambda: defaultdict(list))
+    for finding in findings:
+        skill = snapshot.skills.get(finding.skill)
+        if skill and finding.rule in _MIRRORED and not snapshot.settings.forbids(finding):
+            groups[_family(snapshot, skill), _fault_of(finding, skill), finding.severity][skill].append(finding)
+    changed: dict[Finding, Finding | None] = {}
+    for group in (group for group in groups.values() if len(group) > 1):
+        source = min(group, key=_how_derived)
+        # A hand-edited mirror may have the fault in more places than its source.
+        mirrors = [skill for skill in group if skill is not source and len(group[skill]) <= len(group[source])]
+        folders = series((f"`{posixpath.dirname(skill.path)}`" for skill in mirrors), 4)
+        repeats = [finding for skill in mirrors for finding in group[skill]]
+        changed |= dict.fromkeys(repeats)
+        for finding in group[source] if mirrors else ():
+            told = next((each for each in (finding, *repeats) if each.is_rejection), finding)
+            remedy = f"{finding.remedy} Then bring {folders} in step with it."
+            changed[finding] = replace(told, file=finding.file, span=finding.span, skill=source.id, remedy=remedy)
+    return filter(None, (changed.get(finding, finding) for finding in findings))
+
+
+def _family(snapshot: Related, skill: Skill) -> Hashable:
+    """Mirrors are identical, or builds of one skill with one description. A translation is fixed apart."""
+    if skill.skipped:
+        return skill.repository, skill.location.folder_name, skill.document.data
+    return skill.repository, skill.name, snapshot.bundles[snapshot.lead(skill).id].digest, skill.facts.description
+
+
+def _how_derived(skill: Skill) -> tuple[object, ...]:
+    """Least for the one that the others are most likely generated from."""
+    folders = skill.location.folder.split("/")[:-1]
+    return (
+        _WRITTEN_BY_HAND.isdisjoint(folders),
+        not _GENERATED.isdisjoint(folders),
+        skill.tier in INSTALLED_TIERS,
+        any(folder.startswith(".") and folder != ".agents" for folder in folders),
+        len(folders),
+    )
