@@ -22,7 +22,7 @@ SERVICES = {
 @pytest.fixture
 def hub(space):
     folder = space.base / "hub"
-    commit(folder, {OURS: OLD, "skills/lint/SKILL.md": skill("lint"), "skills/gone/SKILL.md": skill("gone")})
+    commit(folder, {OURS: OLD, "skills/lint/SKILL.md": skill("lint", "Use when linting."), "skills/gone/SKILL.md": skill("gone", "Use when leaving.")})
     shutil.rmtree(folder / "skills/gone")
     commit(folder, {OURS: NEW}, "2026-03-09")
     return folder
@@ -41,7 +41,7 @@ def publish(space, *roots):
 
 def test_a_fault_is_told_once_and_each_copy_by_its_status(space, hub):
     roots = services(space)
-    commit(space.base / "stranger", {".claude/skills/gone/SKILL.md": skill("gone")})
+    commit(space.base / "stranger", {".claude/skills/gone/SKILL.md": skill("gone", "Use when leaving.")})
     findings = space.index(hub, *roots).findings
     assert sorted((finding.repository, finding.rule) for finding in findings) == [
         ("behind", "outdated-copy"),
