@@ -45,13 +45,18 @@ class Uses:
         self._snapshot, self._profiles = snapshot, profiles_for(snapshot.settings)
         self._projects = projects_of(snapshot.skills.values())
         self._known: dict[tuple[str, Repository | None], list[Use]] = {}
-        self._named: dict[str, dict[Skill, None]] = defaultdict(dict)
+        self._named: dict[str, dict[Skill, int]] = defaultdict(dict)  # with the order of each
         for agent in snapshot.agents:
             for id, verdict in snapshot.verdicts[agent.id].items():
                 skill = snapshot.skills[id]
                 if not verdict.once_installed:
                     for name in (skill.name, verdict.name, *verdict.aliases):
-                        self._named[name][skill] = None
+                        self._named[name].setdefault(skill, len(self._named[name]))
+        self._applying: dict[tuple[str, Repository | None], set[Skill]] = defaultdict(set)  # None is everywhere
+        for name, skills in self._named.items():
+            for skill in skills:
+                for project in skill.projects or [None]:
+                    self._applying[name, project].add(skill)
 
     def project_of(self, *skills: Skill) -> Repository | None:
         """Where these are judged. None is outside every project."""
@@ -64,7 +69,8 @@ class Uses:
     def of(self, name: str, project: Repository | None) -> list[Use]:
         """One for each agent."""
         if (name, project) not in self._known:
-            here = [s for s in self._named.get(name, ()) if not s.projects or project in s.projects]
+            applying = self._applying[name, None] | self._applying[name, project]
+            here = sorted(applying, key=lambda skill: self._named[name][skill])
             self._known[name, project] = [self._use(agent, name, here) for agent in self._snapshot.agents]
         return self._known[name, project]
 

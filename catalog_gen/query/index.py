@@ -33,7 +33,7 @@ from catalog_gen.model.snapshot import Catalog, Precedence, Related, Snapshot, T
 from catalog_gen.model.urls import Urls
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.language.requests import examples_in
-from catalog_gen.parse.text_prints import sketch_as_text
+from catalog_gen.parse.text_prints import sketch_as_text, text_print
 from catalog_gen.query.install.panels import Installs
 from catalog_gen.query.outcomes import Outcomes
 
@@ -83,6 +83,13 @@ def _removed(snapshot: Traced) -> tuple[RemovedEntry, ...]:
                 sketches=tuple(map(sketch_as_text, original.sketches)),
             )
     return tuple(entries.values())
+
+
+def _unpublished(snapshot: Traced, skill: Skill) -> Original:
+    """A project's own skill has a sketch, by which another project tells a drifted copy from a stranger."""
+    origin = snapshot.origins.get(skill.id)
+    is_own = skill.tier == "project" and not (origin and origin.original)
+    return Original(skill.name, sketches=(text_print(skill.document.data).sketch,) if is_own else ())
 
 
 def _origin(origin: CopyOrigin | None) -> OriginEntry | None:
@@ -135,7 +142,7 @@ def skill_entry(snapshot: Traced, urls: Urls, installs: Installs, skill: Skill) 
     precedence, cues = snapshot.precedence.get(skill.id) or Precedence(), snapshot.cues[skill.id]
     runs, bundle = snapshot.runs[skill.id], snapshot.bundles[skill.id]
     commands = [] if skill.skipped else installs.of_skill(skill).distinct
-    copied, original = copy_digest(skill, bundle), snapshot.originals.get(skill.id) or Original(skill.name)
+    copied, original = copy_digest(skill, bundle), snapshot.originals.get(skill.id) or _unpublished(snapshot, skill)
     return SkillEntry(
         name=skill.name,
         description=facts.description,

@@ -22,7 +22,14 @@ SERVICES = {
 @pytest.fixture
 def hub(space):
     folder = space.base / "hub"
-    commit(folder, {OURS: OLD, "skills/lint/SKILL.md": skill("lint", "Use when linting."), "skills/gone/SKILL.md": skill("gone", "Use when leaving.")})
+    commit(
+        folder,
+        {
+            OURS: OLD,
+            "skills/lint/SKILL.md": skill("lint", "Use when linting."),
+            "skills/gone/SKILL.md": skill("gone", "Use when leaving."),
+        },
+    )
     shutil.rmtree(folder / "skills/gone")
     commit(folder, {OURS: NEW}, "2026-03-09")
     return folder
@@ -89,6 +96,17 @@ def test_a_change_to_an_original_names_the_copies_that_it_leaves_behind(space):
         review = space.run("diff", "--base", "HEAD", *arguments).stdout
         assert f"Leaves 1 copy behind: api/{COPY}" in review
         assert "[shadowed]" not in review
+
+
+def test_skills_that_nobody_publishes_drift_only_if_they_are_alike(space):
+    roots = services(space)[1:]
+    commit(space.base / "same", {COPY: OLD})
+    drifted = [each.repository for each in space.index(*roots, "../same").findings if each.rule == "drifted-copy"]
+    assert drifted == ["edited"]
+    catalog = publish(space, *roots, "../same")
+    for text, has_drifted in ((OLD, False), (NEW, True), (skill("deploy", body="Fly south."), False)):
+        space.write({COPY: text})
+        assert ("[drifted-copy]" in space.run("check", "--all", "--catalog", catalog).stdout) == has_drifted
 
 
 def test_generated_mirrors_give_one_warning_at_their_source(space):

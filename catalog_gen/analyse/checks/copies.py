@@ -1,14 +1,18 @@
 """Checks of how each copy stands to its original, or to the skills like it where there is no original."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
 
+from catalog_gen.analyse.origins.tracer import MOSTLY_THE_SAME
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.origins import CopyOrigin
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Compared
 from catalog_gen.model.sources import from_elsewhere
+from catalog_gen.parse.text_prints import share_in_common, sketch_from_text, text_print
 
 _COMMAND = "`catalog-gen status --catalog URL`, run in its repository, prints the command."
 _IF_REMOVED = "Delete it, or keep it as your own and turn this rule off for its path under `path_rules`."
@@ -16,7 +20,11 @@ _IF_ALIKE = "Publish one version in a library for all to install, or rename this
 
 
 def original_label(origin: CopyOrigin) -> str:
-    return f"`{origin.name}` in {from_elsewhere(origin.repository) or 'the catalog'}"
+    return f"`{origin.name}` in {repository_of(origin)}"
+
+
+def repository_of(origin: CopyOrigin) -> str:
+    return from_elsewhere(origin.repository) or "the catalog"
 
 
 def is_copy_of(snapshot: Compared, copy: str, other: str) -> bool:
@@ -30,13 +38,15 @@ def is_copy_of(snapshot: Compared, copy: str, other: str) -> bool:
 def stale_copies(snapshot: Compared) -> Iterator[Finding]:
     folders = {entry.id: posixpath.dirname(entry.path) for entry in snapshot.elsewhere}
     folders |= {skill.id: skill.location.folder for skill in snapshot.listed}
+    unpublished = _UnpublishedElsewhere(snapshot)
     for skill in snapshot.listed:
         origin, span = snapshot.origins.get(skill.id), skill.document.span_of("name")
         if not origin or not origin.original:
             first = snapshot.skills.get(snapshot.copy_of.get(skill.id, ""))
             if first and not snapshot.are_identical(skill, first):
-                message = f"It is much like {first.path} in {first.repository.name}, and differs. Nobody publishes it."
-                yield rules.DRIFTED_COPY.on(skill, message, span, _IF_ALIKE)
+                yield _alike(skill, first.path, first.repository.name)
+            elif not first and (entry := unpublished.commoner_version(skill)):
+                yield _alike(skill, entry.path, from_elsewhere(entry.repository) or "the catalog")
         elif origin.status == "removed":
             message = f"It is a copy of {original_label(origin)}, which was removed on {origin.original.removed_on}."
             yield rules.OUTDATED_COPY.on(skill, message, span, _IF_REMOVED)
@@ -45,6 +55,32 @@ def stale_copies(snapshot: Compared) -> Iterator[Finding]:
             yield rules.OUTDATED_COPY.on(skill, message, span, _update(skill, origin, folders[origin.id]))
         elif origin.status == "edited":
             yield _edited(skill, origin)
+
+
+class _UnpublishedElsewhere:
+    """The skills that the other projects of a published catalog have, and that nobody publishes."""
+
+    def __init__(self, snapshot: Compared) -> None:
+        self._bundles = snapshot.bundles
+        self._versions: dict[str, dict[str | None, list[SkillEntry]]] = defaultdict(lambda: defaultdict(list))
+        for entry in snapshot.elsewhere:
+            if entry.source == "project" and entry.sketches and not entry.variant and not entry.content_versions:
+                self._versions[entry.name][entry.digest].append(entry)
+
+    def commoner_version(self, skill: Skill) -> SkillEntry | None:
+        """A skill much like this one, in a version that at least as many projects have."""
+        if skill.tier != "project" or not (versions := self._versions.get(skill.name)):
+            return None
+        sketch, same = text_print(skill.document.data).sketch, versions.get(self._bundles[skill.id].digest, ())
+        for first, *_ in sorted((each for each in versions.values() if len(each) > len(same)), key=len, reverse=True):
+            if share_in_common(sketch, sketch_from_text(first.sketches[0])) >= MOSTLY_THE_SAME:
+                return first
+        return None
+
+
+def _alike(skill: Skill, path: str, repository: str) -> Finding:
+    message = f"It is much like {path} in {repository}, but differs. Nobody publishes it."
+    return rules.DRIFTED_COPY.on(skill, message, skill.document.span_of("name"), _IF_ALIKE)
 
 
 def _version(origin: CopyOrigin) -> str:
@@ -57,7 +93,7 @@ def _update(skill: Skill, origin: CopyOrigin, folder: str) -> str:
         remedy = f"Install `{origin.name}` again with {origin.record.program}, so that its record stays right."
     else:
         source = f"`{folder}`" if folder else "the top folder"
-        remedy = f"Replace its folder with {source} of {from_elsewhere(origin.repository) or 'the catalog'}."
+        remedy = f"Replace its folder with {source} of {repository_of(origin)}."
     if origin.name != skill.name:
         remedy += f" It is now named `{origin.name}`, so delete the old folder."
     return f"{remedy} {_COMMAND}"

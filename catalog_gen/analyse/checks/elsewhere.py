@@ -75,7 +75,9 @@ def _copied_descriptions(snapshot: Compared) -> Iterator[tuple[Skill, SkillEntry
     described = {one_line(entry.description).casefold(): entry for entry in active_elsewhere(snapshot)}
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
     for skill in snapshot.active:
-        other = described.get(one_line(skill.facts.description).casefold())
+        other, origin = described.get(one_line(skill.facts.description).casefold()), snapshot.origins.get(skill.id)
+        if origin and other and (origin.is_faithful or origin.id == other.id):
+            continue  # It has its original's description.
         if other and other.description and other.name != skill.name and not name_pairs(skill, other) & dismissed:
             yield skill, other
 

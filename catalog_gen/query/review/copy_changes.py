@@ -1,10 +1,10 @@
 """What a change does to a copy, and which copies it leaves behind."""
 
+from catalog_gen.analyse.checks.copies import repository_of
 from catalog_gen.analyse.checks.elsewhere import copies_elsewhere
 from catalog_gen.model.origins import CopyOrigin
 from catalog_gen.model.review import Comparison, Detail
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.sources import from_elsewhere
 from catalog_gen.query.review.details import listing
 from catalog_gen.query.review.pairing import Pairing
 from catalog_gen.text import count
@@ -66,4 +66,4 @@ def _what_befell(was: CopyOrigin | None, now: CopyOrigin) -> str:
 
 
 def _label(origin: CopyOrigin) -> str:
-    return f"{origin.name} in {from_elsewhere(origin.repository) or 'the catalog'}"
+    return f"{origin.name} in {repository_of(origin)}"
