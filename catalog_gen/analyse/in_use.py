@@ -55,8 +55,10 @@ class Uses:
         self._applying: dict[tuple[str, Repository | None], set[Skill]] = defaultdict(set)  # None is everywhere
         for name, skills in self._named.items():
             for skill in skills:
-                for project in skill.projects or [None]:
+                for project in skill.projects:
                     self._applying[name, project].add(skill)
+                if not skill.projects:
+                    self._applying[name, None].add(skill)
 
     def project_of(self, *skills: Skill) -> Repository | None:
         """Where these are judged. None is outside every project."""

@@ -251,7 +251,8 @@ def test_check_and_diff_see_other_repositories_and_not_their_own_copies(space):
     catalog = publish(space, space.index(shared, space.base / "named-otherwise"))
     for folder in (".claude/skills/lint", "skills/mine"):
         shutil.rmtree(space.project / folder)
-    space.write({f".claude/skills/{name}/SKILL.md": skill(name, body=f"Our {name}.\n") for name in ("deploy", "mine")})
+    for name in ("deploy", "mine"):
+        space.write({f".claude/skills/{name}/SKILL.md": skill(name, f"Runs our own {name}.", f"Our {name}.\n")})
 
     assert "broken-reference" in [finding.rule for finding in space.index(".").findings]
     findings = json.loads(space.run("check", "--catalog", catalog, "--format", "json").stdout)
