@@ -108,7 +108,7 @@ def test_a_copy_says_that_its_original_is_removed_or_unknown(space):
 def test_the_commands_replace_each_copy_in_place(space):
     installer = REPOSITORY / "tests/node/node_modules/skills/bin/cli.mjs"
     require(installer.exists(), "the skills installer")
-    folders = [".claude/skills/deploy", ".agents/skills/ship", ".codex/skills/deploy"]
+    folders = [".claude/skills/deploy", ".agents/skills/ship", ".codex/skills/deploy", ".codex/skills/ship"]
     services = {f"s{at}": {f"{folder}/SKILL.md": deploy("Old.")} for at, folder in enumerate(folders)}
     build(space, [{"skills/deploy/SKILL.md": deploy(last)} for last in ("Old.", "New.")], **services)
     commands = re.findall(r"<code[^>]*>([^<]* -y\b[^<]*)</code>", page_of(space, "hub"))
@@ -118,7 +118,7 @@ def test_the_commands_replace_each_copy_in_place(space):
             script = npx + html.unescape(command).replace("SITE_URL", url.rstrip("/"))
             subprocess.run(["sh", "-c", script], cwd=space.base / name, stdin=subprocess.DEVNULL, check=True)
     found = {path.relative_to(space.base).as_posix(): path.read_text() for path in space.base.glob("s?/**/SKILL.md")}
-    roots = ("s0/.claude", "s1/.agents", "s2/.codex")
+    roots = ("s0/.claude", "s1/.agents", "s2/.codex", "s3/.codex")
     assert found == {f"{root}/skills/deploy/SKILL.md": deploy("New.") for root in roots}
 
 

@@ -15,6 +15,7 @@ from catalog_gen.text import slug
 # Over words that are joined by NUL, which none can hold.
 _ADD = re.compile(r"npx\0skills\0add\0\w[^\0]*\0--skill\0\w[^\0]*(\0--full-depth)?")
 _DOTAGENTS = "npx @sentry/dotagents"
+_MOVED = "It becomes `{}`, in place of any folder of that name. Change any link to the old folder."
 _SHARED_ROOT = ".agents/skills"
 
 
@@ -60,7 +61,7 @@ def _by_own_installer(origin: CopyOrigin, folder: str) -> Update | None:
     if not record or not all(map(is_argument, (old, origin.name, record.name))):
         return None
     name, is_renamed = shlex.quote(origin.name), record.name != origin.name
-    moved = f"It becomes `{origin.name}`." if is_renamed else ""
+    moved = _MOVED.format(origin.name) if is_renamed else ""
     if record.installer == "dotagents" and (project := _project_of(root, _SHARED_ROOT)):
         if not is_renamed:
             note = "It updates every skill in `agents.toml`, and keeps to any `ref` there."
@@ -77,7 +78,7 @@ def _by_own_installer(origin: CopyOrigin, folder: str) -> Update | None:
 
 def _by_skills(add: list[str], record: InstallRecord | None, folder: str, is_renamed: bool) -> Update:
     (root, old), new = posixpath.split(folder), slug(add[5])
-    moved = f"It becomes `{new}`." if is_renamed else ""
+    moved = _MOVED.format(new) if is_renamed else ""
     for known, agent in NAME_BY_ROOT.items():
         if project := _project_of(root, known):
             command = shlex.join([*add, "--agent", agent, "-y"])
@@ -89,7 +90,8 @@ def _by_skills(add: list[str], record: InstallRecord | None, folder: str, is_ren
     # The installer cannot be told a folder, so it works in a temporary one.
     fetch = shlex.join([*add, "--agent", NAME_BY_ROOT[_SHARED_ROOT], "-y"])
     before, after = (f'"$OLDPWD"/{shlex.quote(posixpath.join(root, name))}' for name in (old, new))
-    return Update(f'(cd "$(mktemp -d)" && {fetch} && rm -r {before} && mv {_SHARED_ROOT}/* {after})', moved)
+    remove = f"rm -rf {before} {after}" if is_renamed else f"rm -r {before}"
+    return Update(f'(cd "$(mktemp -d)" && {fetch} && {remove} && mv {_SHARED_ROOT}/* {after})', moved)
 
 
 def _project_of(root: str, known: str) -> str:

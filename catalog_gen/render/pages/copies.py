@@ -112,7 +112,8 @@ def _row(views: Views, copy: Skill) -> CopyRow:
         date = origin.version.date
     elif origin and original and original.id == origin.id:
         date = snapshot.provenance[original.id].last_change
-    if origin and original and original.id == origin.id:
+    # A path in a submodule is not one from the top of the repository.
+    if origin and original and original.id == origin.id and not provenance.in_submodule:
         folder = posixpath.dirname(provenance.path) or copy.location.folder
         command, note = update_of(origin, views.add_arguments(original), folder, copy.tier)
         needs_site_url = f" {SITE_PLACEHOLDER}/" in command
