@@ -1,4 +1,4 @@
-"""Gives each count to the skills that its agent knows by that name. A skill's variants and identical copies are one."""
+"""Gives each count to the skills that its agent knows by that name. A skill's variants and copies are one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,7 +7,7 @@ from datetime import date
 
 from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.model.skills import Skill, prefixed
-from catalog_gen.model.snapshot import Routed
+from catalog_gen.model.snapshot import Compared, Routed
 from catalog_gen.model.usage import RECENT_DAYS, WEEKS, Count, SkillUse, Usage
 from catalog_gen.model.verdict import Verdict
 
@@ -22,13 +22,16 @@ class _Tally:
     is_shared: bool = False
 
 
-def usage_of(snapshot: Routed, counts: Sequence[Count], were: Mapping[str, list[str]]) -> Usage | None:
+def usage_of(
+    snapshot: Routed, compared: Compared, counts: Sequence[Count], were: Mapping[str, list[str]]
+) -> Usage | None:
     """`were` has each row's former names."""
     if not counts:
         return None
     start, end = min(each.day for each in counts), max(each.day for each in counts)
     weeks = min((end - start) // 7 + 1, WEEKS)
-    known = {agent: _known_names(snapshot, agent, were) for agent in {each.agent for each in counts}}
+    leads = {skill.id: compared.row(skill).id for skill in snapshot.listed}
+    known = {agent: _known_names(snapshot, agent, leads, were) for agent in {each.agent for each in counts}}
     tallies: dict[str, _Tally] = defaultdict(lambda: _Tally([0] * weeks))
     agents, others, hidden = set(), 0, 0
     for day, agent, name, amount in counts:
@@ -50,7 +53,6 @@ def usage_of(snapshot: Routed, counts: Sequence[Count], were: Mapping[str, list[
         row: SkillUse(dict(sorted(each.recent.items())), tuple(each.weeks), _iso(each.last), each.is_shared)
         for row, each in tallies.items()
     }
-    leads = {skill.id: snapshot.lead(skill).id for skill in snapshot.listed}
     reached = {(row, agent) for id, row in leads.items() for agent in agents if _can_reach(snapshot, agent, id)}
     in_order = tuple(sorted(agents))
     return Usage(
@@ -77,7 +79,9 @@ def _can_reach(snapshot: Routed, agent: str, skill: str) -> bool:
     return agent in snapshot.verdicts and _is_found(snapshot.verdicts[agent][skill])
 
 
-def _known_names(snapshot: Routed, agent: str, were: Mapping[str, list[str]]) -> dict[str, set[str]]:
+def _known_names(
+    snapshot: Routed, agent: str, rows: Mapping[str, str], were: Mapping[str, list[str]]
+) -> dict[str, set[str]]:
     """The ids of the rows that each name means: by the names it loads, else by those of copies, else by former ones."""
     exported = defaultdict(list)
     for in_plugin in (each for (by, _), each in snapshot.exported.items() if by == agent):
@@ -85,7 +89,7 @@ def _known_names(snapshot: Routed, agent: str, were: Mapping[str, list[str]]) ->
             exported[id].append(verdict)
     ranks: list[dict[str, set[str]]] = [defaultdict(set) for _ in range(3)]
     for skill in snapshot.listed:
-        row, own = snapshot.lead(skill).id, snapshot.verdicts.get(agent, {}).get(skill.id)
+        row, own = rows[skill.id], snapshot.verdicts.get(agent, {}).get(skill.id)
         verdicts = [*filter(None, [own]), *exported[skill.id]]
         loaded = [verdict.name for verdict in verdicts if _is_found(verdict)]
         possible = _possible_names(snapshot, skill, verdicts)

@@ -25,5 +25,5 @@ def trace(inspected: Inspected, routed: Routed, dated: Dated, reader: Reader, re
         provenance={id: provenance(skill) for id, skill in inspected.skills.items()},
         originals={each.id: each for each in originals if each.id},
         removed_originals=tuple(each for each in originals if not each.id),
-        usage=usage_of(routed, inspected.counts, former_names(dated)),
+        usage=usage_of(routed, inspected, inspected.counts, former_names(dated)),
     )

@@ -2,7 +2,7 @@ import json
 import re
 
 from playwright.sync_api import expect
-from support import skill
+from support import commit, skill
 
 
 def shown(page):
@@ -15,7 +15,7 @@ def counted(page):
 
 def test_the_first_screen_has_the_totals_what_needs_attention_and_skills(visit, example_site):
     page = visit(example_site)
-    for part in (page.get_by_text("18 skills"), page.get_by_role("link", name="1 trigger clash"), shown(page).nth(3)):
+    for part in (page.get_by_text("16 skills"), page.get_by_role("link", name="1 trigger clash"), shown(page).nth(3)):
         expect(part).to_be_in_viewport()
     expect(page.locator(".cg-row", has_text="refund-audit")).to_contain_text(
         re.compile("Not in.*Copilot CLI.*Payments", re.S)
@@ -26,23 +26,41 @@ def test_the_first_screen_has_the_totals_what_needs_attention_and_skills(visit, 
 
 def test_filters_facets_and_chips_live_in_the_address(visit, each_example_site):
     page = visit(each_example_site)
-    expect(counted(page)).to_have_text("18 of 18")
+    expect(counted(page)).to_have_text("16 of 16")
     expect(page.locator("legend")).to_have_text(
         ["Collection", "Tier", "Loads now in", "Loads once installed in", "Runs", "Source", "Plugin", "Tag", "Owner"]
     )
     page.get_by_label("Filter skills").press_sequentially("review")
-    expect(shown(page)).to_have_text(["code-review", "code-review", "standup-notes"])
+    expect(shown(page)).to_have_text(["code-review", "standup-notes"])
     expect(page.locator("label:has([name=tier])")).to_have_text(["project1", "global2"])
     page.locator("[name=tier][value=global]").check()
-    expect(counted(page)).to_have_text("2 of 18")
+    expect(counted(page)).to_have_text("2 of 16")
     assert page.url.endswith("?q=review&tier=global")
     page.reload()
     page.get_by_role("button", name="Remove Tier: global").click()
-    expect(counted(page)).to_have_text("3 of 18")
+    expect(counted(page)).to_have_text("2 of 16")
     page.go_back()
     expect(page.locator("[name=tier][value=global]")).to_be_checked()
     page.get_by_label("Filter skills").fill("nothing like it")
     expect(page.get_by_text("No skill matches.")).to_be_visible()
+
+
+def prepare_copies(space):
+    for version in ("One.", "Two."):
+        commit(space.base / "hub", {"skills/brew/SKILL.md": skill("brew", body=version)})
+    for service, version in (("cafe", "One."), ("diner", "Two.")):
+        commit(space.base / service, {".claude/skills/brew/SKILL.md": skill("brew", body=version)})
+    space.configure(roots=["../cafe", "../diner", "../hub"])
+
+
+def test_copies_share_their_originals_row_until_a_filter_leaves_one(visit, built):
+    page = visit(built("copied", prepare_copies), "?q=brew")
+    expect(page.locator("label:has([name=tier])")).to_have_text(["project1", "library1"])
+    expect(page.locator(".cg-row .cg-flag")).to_have_text(["in 2 repositories, 1 outdated"])
+    page.locator("[name=source][value=cafe]").check()
+    expect(page.locator(".cg-row .cg-flag")).to_have_text(["outdated copy"])
+    shown(page).click()
+    expect(page.locator(".cg").first).to_contain_text(".claude/skills/brew")
 
 
 def test_the_agent_facet_keeps_what_loads_there(visit, example_site):
@@ -164,7 +182,7 @@ def test_a_slow_search_says_so_and_the_next_one_is_ranked_again(visit, busy_site
 
 def test_a_phone_shows_whole_dates_and_that_there_are_more_filters(visit, example_site):
     page = visit(example_site, width=320)
-    expect(counted(page)).to_have_text("18 of 18")
+    expect(counted(page)).to_have_text("16 of 16")
     page.get_by_text("Filters", exact=True).click()
     is_whole = "box => box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight"
     assert page.locator(".cg-facets > div").evaluate(is_whole)
@@ -188,6 +206,6 @@ def test_the_listing_sorts_by_use_only_where_there_are_counts(visit, space, exam
     expect(shown(page)).to_have_text(["c", "b", "a"])
     expect(page.locator(".cg-row .cg-flag")).to_have_text(["1,200 uses", "1 use", "0 uses"])
     page = visit(example_site, "?sort=uses")
-    expect(counted(page)).to_have_text("18 of 18")
+    expect(counted(page)).to_have_text("16 of 16")
     expect(page.get_by_label("Sort by")).to_have_value("name")
     expect(page.get_by_label("Sort by")).not_to_contain_text("By use")

@@ -17,9 +17,17 @@ TermsOf = Callable[[Skill, tuple[Cue, ...], Bundle], Terms]
 
 def copies_here(snapshot: Compared, agent: str | None) -> set[Skill]:
     """The copies that load where the command runs. An agent is taken to run in the only project, if there is one."""
-    has_one_project = bool(agent) and len(projects_of(snapshot.listed)) == 1
-    copies = filter(snapshot.is_copy, snapshot.listed)
-    return {s for s in copies if s.tier != "project" or s.repository.key == "." or has_one_project}
+    projects = projects_of(snapshot.listed)
+    inside = [each for each in projects if each.key == "." or (agent and len(projects) == 1)]
+
+    def is_here(skill: Skill) -> bool:
+        if skill.tier == "project":
+            return skill.repository in inside
+        return bool(inside) or skill.repository.kind == "home"
+
+    # Of alike skills, the one with the row lies in an agent's folder too.
+    copies = (s for s in snapshot.listed if snapshot.is_copy(s) or (s.tier == "project" and snapshot.copies_in_row(s)))
+    return set(filter(is_here, copies))
 
 
 def one_of_each(snapshot: Compared, skills: Iterable[Skill], here: Collection[Skill] = ()) -> list[Skill]:
