@@ -73,7 +73,8 @@ def test_every_way_to_name_a_catalog_gives_its_index(space, serve, example_site)
         assert Published(str(typed)).index == expected
     assert yaml.safe_load(space.run("index", "--catalog", url).stdout) == index_of(example_site)
     block = ElementTree.fromstring(space.run("index", "--catalog", url, "--format", "prompt").stdout)
-    offered = [f"{url}/{entry.raw_url}" for entry in expected.skills if not entry.manual_only]
+    copies = {id for entry in expected.skills for id in entry.copies}
+    offered = [f"{url}/{e.raw_url}" for e in expected.skills if not e.manual_only and e.id not in copies]
     assert [each.text for each in block.iter("location")] == offered
 
 
