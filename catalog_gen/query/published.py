@@ -75,13 +75,17 @@ def _by_shards(index: Index, shards: ShardedIndex, request: str, limit: int, age
     among = shards.offered(agent) if agent else set(range(shards.size)).difference(shards.shadowed)
     matches, corrections = rank(request, shards, limit, among)
     found, rows = [], EntryRows(entries.values())
+    # Where the agent loads a copy and not its original, the copy is the answer.
+    offered = rows.one_of_each(entry for entry in entries.values() if is_offered(entry, agent)) if agent else ()
+    loaded = {rows.row(entry).id: entry for entry in offered}
     for match in matches:
         result = shards.result(match.position)
         if result.id not in entries:
             raise UnusableShardsError  # They are of another build.
         # The others tell why some agent does not use it, and this one does.
-        flags = [flag for flag in result.flags if not agent or flag in ("deprecated", rows.spread(entries[result.id]))]
-        found.append((entries[result.id], flags, match))
+        entry = loaded.get(result.id, entries[result.id])
+        flags = [flag for flag in result.flags if not agent or flag in ("deprecated", rows.spread(entry))]
+        found.append((entry, flags, match))
     return Ranking(found, corrections, True)
 
 

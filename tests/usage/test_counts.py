@@ -77,8 +77,8 @@ def test_thirty_days_end_with_the_data_and_an_agent_without_data_leaves_its_skil
 def test_a_name_is_matched_as_its_agent_knows_the_skill(space):
     files = {
         "a/.claude/skills/folder/SKILL.md": skill("typed"),
-        "a/.claude/skills/lint/SKILL.md": skill("lint", "Lints a."),
-        "b/.claude/skills/lint/SKILL.md": skill("lint", "Lints b."),
+        "a/.claude/skills/lint/SKILL.md": skill("lint", "Lints a.", "Run eslint on each package."),
+        "b/.claude/skills/lint/SKILL.md": skill("lint", "Lints b.", "Ask ruff about Python files."),
         "m/.claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"}),
         "m/kit/skills/lint/SKILL.md": skill("lint", "Lints the kit."),
         "m/kit/skills/old/SKILL.md": skill("old", "Takes notes."),
