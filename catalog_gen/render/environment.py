@@ -8,6 +8,7 @@ from jinja2 import BytecodeCache, ChoiceLoader, Environment, FileSystemLoader, P
 from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
+from catalog_gen.model.sources import from_elsewhere
 from catalog_gen.model.urls import ROOT
 from catalog_gen.text import byte_size, count, series, shorten
 
@@ -50,5 +51,6 @@ def make_environment(overrides: str | None) -> Environment:
         bytecode_cache=COMPILED,
     )
     environment.filters |= {"code": with_code, "count": count, "series": series, "shorten": shorten, "bytes": byte_size}
+    environment.filters["from_elsewhere"] = from_elsewhere
     environment.globals["root"] = ROOT
     return environment

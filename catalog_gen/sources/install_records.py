@@ -17,6 +17,7 @@ from catalog_gen.parse.decode import decode
 from catalog_gen.parse.manifests.read import ManifestError, mapping_of, parse_manifest, text_of
 from catalog_gen.paths import join
 from catalog_gen.sources.disk import Disk
+from catalog_gen.text import count
 
 _IN_PROJECT = ("skills-lock.json", "agents.lock", "agents.toml")
 _IN_HOME = ".agents/.skill-lock.json"
@@ -58,7 +59,13 @@ class InstallRecords:
         line = 1
         try:
             data = self._disk.read_setting(repository.absolute(path), limits.MANIFEST_BYTES)
-            return _from_skills_lock(data) if path.endswith(".json") else _from_dotagents(data)
+            if not path.endswith(".json"):
+                return _from_dotagents(data)
+            records, broken = _from_skills_lock(data)
+            if broken:
+                message = f"The installer's record has {count(broken, 'skill')} whose entry is not an object."
+                self.findings.append(rules.INSTALL_RECORD.at(repository, path, message, Span(line)))
+            return records
         except FileNotFoundError:
             return {}
         except OSError as error:
@@ -74,15 +81,18 @@ class InstallRecords:
         return {}
 
 
-def _from_skills_lock(data: bytes) -> _Records:
+def _from_skills_lock(data: bytes) -> tuple[_Records, int]:
+    """Also counts the broken entries, which cost the others nothing."""
     listed = parse_manifest(data).data.get("skills", {})
-    if not isinstance(listed, dict) or not all(isinstance(entry, dict) for entry in listed.values()):
+    if not isinstance(listed, dict):
         raise ValueError("`skills` is not an object with an object for each skill")
     records = {}
     for name, entry in listed.items():
+        if not isinstance(entry, dict):
+            continue
         source = "" if entry.get("sourceType") in _NOT_REPOSITORIES else text_of(entry.get("source"))
         records[name] = InstallRecord("skills", text_of(name), _repository(source))
-    return records
+    return records, len(listed) - len(records)
 
 
 def _from_dotagents(data: bytes) -> _Records:

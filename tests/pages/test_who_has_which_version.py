@@ -135,3 +135,10 @@ def test_the_command_is_that_of_the_copys_installer(installer, folder, command):
     origin = CopyOrigin("outdated", Original("deploy"), InstallRecord(installer, "deploy", "acme/hub"))
     add = ["npx", "skills", "add", "acme/hub", "--skill", "deploy"]
     assert update_of(origin, add, folder, "project").command == command
+
+
+def test_a_copy_is_not_said_to_come_from_this_repository(space):
+    space.write({"skills/deploy/SKILL.md": deploy("Wait an hour.")})
+    commit(space.base / "cart", {HERE: deploy("Wait an hour.")})
+    space.run("build", ".", "../cart")
+    assert "A current copy of deploy from the catalog's repository" in text(page_of(space, "cart"))

@@ -102,6 +102,14 @@ def test_a_broken_record_is_a_finding(space, name, text):
     ]
 
 
+def test_a_broken_entry_leaves_the_rest_of_the_record(space):
+    lock = {"skills": {"b": 7, "a": {"source": "acme/skills"}}}
+    space.write({".agents/skills/a/SKILL.md": skill("a"), "skills-lock.json": json.dumps(lock)})
+    index = space.index(".")
+    assert [entry.origin.repository for entry in index.skills] == ["acme/skills"]
+    assert [each.rule for each in index.findings if each.path == "skills-lock.json"] == ["install-record"]
+
+
 def test_no_login_or_local_path_in_a_record_is_published(space):
     sources = {"a": "/home/canary/skills", "b": "https://me:canary@git.example/team/skills.git"}
     lock = {name: {"source": source, "sourceUrl": source} for name, source in sources.items()}

@@ -64,7 +64,7 @@ def _by_own_installer(origin: CopyOrigin, folder: str) -> Update | None:
     moved = _MOVED.format(origin.name) if is_renamed else ""
     if record.installer == "dotagents" and (project := _project_of(root, _SHARED_ROOT)):
         if not is_renamed:
-            note = "It updates every skill in `agents.toml`, and keeps to any `ref` there."
+            note = "The command updates every skill in `agents.toml`, and keeps to any `ref` there."
             return Update(_run_in(project, f"{_DOTAGENTS} install"), note)
         if is_argument(record.repository):
             remove = f"{_DOTAGENTS} remove {shlex.quote(record.name)}"
