@@ -92,5 +92,5 @@ def _print_row(row: dict[str, str]) -> None:
     status = click.style(f"{row['status']:<10}", fg=_COLOURS.get(row["status"], "yellow"), bold=True)
     click.echo(visible(f"{status}  {one_line(row['name'])}  {one_line(row['path'])}"))
     for label, key in (("", "reason"), ("page: ", "page"), ("update: ", "command")):
-        if key in row and row["status"] != "unknown":
+        if key in row:
             click.echo(visible(f"{'':12}{label}{one_line(row[key])}"))

@@ -31,7 +31,7 @@ class TextPrint(Struct, frozen=True):
     sketch: Sketch
 
 
-class Original(Struct, frozen=True, eq=False):
+class Original(Struct, frozen=True, cache_hash=True):
     """A skill at hand, one that was removed, or an entry of a published catalog."""
 
     name: str

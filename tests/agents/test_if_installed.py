@@ -45,7 +45,7 @@ def test_a_plugin_meets_its_own_skills_and_not_the_publishers(space):
     space.link(".github/skills/one", "../../kit/skills/one")
     index = space.index(".")
     assert answers(at(index, "kit/skills/pack"), "copilot") == ("shadowed", "loaded")
-    assert answers(at(index, ".github/skills/one"), "codex") == ("not-scanned", "ambiguous")
+    assert answers(at(index, "kit/skills/one"), "codex") == ("ambiguous", "ambiguous")
     assert at(index, "kit/skills/two").agents["codex"].if_installed == "ambiguous"
 
 

@@ -59,7 +59,7 @@ def assert_pages_agree(site, content, skills):
         assert sidebar == re.findall(STATUS, between(grid, f"{urls.url(urls.skill(each))}#cg-works-in", "</tr>"))
         absent = {agent.name for agent, status in zip(agents, sidebar, strict=True) if status not in LOADING}
         absent -= set(re.findall(r">([\w ]+)</a> <span[^>]*>[^<]*</span> <small><a[^>]*>loads a variant", page))
-        row, said = views.row(each), " ".join(flags(views.outcomes, each))
+        row, said = views.row(each), " ".join(flags(views.snapshot, views.outcomes, each))
         assert absent == {*row.refused, *row.not_now} == {agent.name for agent in agents if agent.name in said}
         assert set(row.refused) == {a.name for a, tab in zip(agents, tabs, strict=True) if tab not in LOADING} & absent
 
@@ -78,7 +78,7 @@ def test_on_random_trees(space, seed, settings):
         line = next(line for line in ranked.splitlines() if f" {each.qualified_name} " in line and each.tier in line)
         if each.name != "other-name":
             assert re.findall(r"\((Not in .*?)\)", line) == [
-                f for f in flags(site.views.outcomes, each) if "Not in" in f
+                f for f in flags(site.snapshot, site.views.outcomes, each) if "Not in" in f
             ]
 
 

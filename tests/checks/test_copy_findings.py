@@ -87,6 +87,14 @@ def test_a_service_is_checked_against_the_published_catalog(space, hub, name, ex
     assert ("overrides" in review) == (name == "stranger")
 
 
+def test_a_faithful_copy_does_not_answer_for_another_publishers_namesake(space, hub):
+    commit(space.base / "rival", {OURS: SERVICES["stranger"]})
+    (space.base / "index.json").write_bytes(msgspec.json.encode(space.index(hub, space.base / "rival")))
+    commit(space.project, {COPY: NEW})
+    findings = json.loads(space.run("check", "--catalog", space.base / "index.json", "--format", "json").stdout)
+    assert [finding["rule"] for finding in findings] == ["broken-link"]  # Its link to `../lint` breaks only here.
+
+
 def test_a_change_to_an_original_names_the_copies_that_it_leaves_behind(space):
     commit(space.project, {OURS: NEW})
     commit(space.base / "api", {COPY: NEW})

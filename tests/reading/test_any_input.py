@@ -104,7 +104,8 @@ def test_no_skill_file_vanishes_whatever_it_and_the_manifests_hold(space, skills
     space.write({".claude-plugin/marketplace.json": market, "p/.claude-plugin/plugin.json": plugin})
     index = space.index()
     assert sorted(entry.path for entry in index.skills + index.shadowed + index.skipped) == paths
-    assert {row.path for row in index.skipped} <= {finding.path for finding in index.findings}
+    mirrors = {f"{folder}/SKILL.md" for each in index.findings for folder in (each.remedy or "").split("`")}
+    assert {row.path for row in index.skipped} <= {finding.path for finding in index.findings} | mirrors
     assert yaml.safe_load(to_yaml(index)) == json.loads(to_json(index))
 
 

@@ -68,7 +68,7 @@ def test_links_checked_out_as_text_and_their_remedy(space):
 @pytest.mark.parametrize("folder", ["project", "project/docs", "."])
 def test_printed_paths_work_in_settings(space, monkeypatch, folder):
     for place in ("project/own", "sibling/skills", "a/one/skills", "b/one/skills", "home/.claude/skills"):
-        write(space.base / place, skills_at("lint", body="[gone](gone.md)"))
+        write(space.base / place, skills_at("lint", body=f"[gone](gone.md) {place}"))
     for repository in ("project", "sibling", "a/one", "b/one"):
         commit(space.base / repository, {})
     roots = [".", "../sibling", "~/.claude/skills", {"git": "../a/one"}, {"git": "../b/one"}]

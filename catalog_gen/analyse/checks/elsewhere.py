@@ -54,7 +54,9 @@ def meetings(snapshot: Compared) -> Iterator[Meeting]:
         for other in shared[skill.name] + ([] if skill.tier == "project" else in_projects[skill.name]):
             stronger = min(skill.tier, other.source, key=TIERS.index)
             is_original = origin and origin.id in digests and digests[origin.id] == other.digest
-            if stronger in INSTALLED_TIERS and not is_original:
+            # Where two publishers share a name, that is not for each faithful copy to answer for.
+            is_publishers = origin and origin.is_faithful and other.source not in INSTALLED_TIERS
+            if stronger in INSTALLED_TIERS and not is_original and not is_publishers:
                 yield Meeting(skill, other, "loses" if stronger == other.source else "wins")
 
 

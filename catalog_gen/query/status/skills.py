@@ -38,7 +38,7 @@ class Standings:
         if not (origin and origin.original) and (skill.tier == "global" or not self._is_in_catalog):
             origin = self._offered.origin(skill, bundle, record)
         if not origin:
-            return Standing("unknown", "It is a copy of no skill in the catalog.")
+            return Standing("unknown")
         entry, reason = self._entries.get(origin.id), _reason(skill, origin)
         if entry and entry.deprecated:
             return Standing("deprecated", f"{entry.deprecated} {reason}".strip(), entry)
