@@ -28,6 +28,7 @@ class Checkout(Struct, frozen=True, cache_hash=True):
     stale: str = ""  # why the remote could not be reached, if this copy stands in for it
     submodules: tuple[Submodule, ...] = ()  # those that were asked for, outer ones first
     locked: bool = False  # the commit is the lock file's
+    is_blank: bool = False  # it has no commit, or no file by the name of a skill or a manifest
 
 
 class Submodule(Struct, frozen=True, cache_hash=True):
@@ -120,6 +121,7 @@ class Source(Struct, frozen=True, cache_hash=True):
     submodules: bool = False
     follow: bool = False  # the lock does not hold it
     third_party: bool = False  # the team cannot edit it
+    discovered: bool = False  # only an `org` names it, so it is listed and never shipped
     install: Install | None = None
     key: tuple[str | int, ...] = ()  # where it stands in the settings, such as ("roots", 2)
     formerly: tuple[tuple[str, str], ...] = ()  # the keys and names that its repository has had
@@ -202,6 +204,7 @@ class Remote:
     askpass: bool = True
     commit: str = ""  # the lock's, which is read in place of the ref's newest
     default_branch: str = ""  # likewise
+    is_discovered: bool = False  # so its history is not fetched while it is blank
 
     def named_by(self, url: str) -> Remote:
         """An askpass program tends to give one token to whoever asks, so a remote may not steer it to another host."""
