@@ -15,8 +15,8 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.settings import Pick, SettingKey, Settings
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Catalog, NotIncluded
-from catalog_gen.model.sources import Plugin, Source
-from catalog_gen.paths import below
+from catalog_gen.model.sources import Location, Plugin, Repository, Source
+from catalog_gen.paths import below, is_within
 from catalog_gen.sources.discover import Discovery
 from catalog_gen.sources.history.past_paths import folders_above
 
@@ -39,26 +39,33 @@ class Including:
         }
         self._whole: set[Plugin] = set()
         self._picked: dict[str, set[Plugin]] = defaultdict(set)  # by a skill's id: the plugins that it comes in
+        self._pickers: dict[str, set[Source]] = defaultdict(set)  # likewise: the sources that ask for it
+        self._overlaps = {file.real_file: file.overlaps for file in self.discovery.files if file.overlaps}
+        self._in_repository: dict[Repository, list[Source]] = defaultdict(list)
+        for source in self.discovery.configured:
+            self._in_repository[source.repository].append(source)
 
     def catalog(self, skills: Sequence[Skill], is_private: Callable[[Plugin], bool]) -> Catalog:
         found = self.discovery
         plugins = [plugin for plugin in found.plugins if not is_private(plugin)]
-        picking = {source: items for source in found.sources if (items := self._items(source)) is not None}
+        picking = {source: items for source in found.configured if (items := self._items(source)) is not None}
         if not picking and len(plugins) == len(found.plugins):
             return self.make(found, skills)
-        own = {source: [s for s in skills if self._comes_from(s) == {source}] for source in picking}
+        views = {skill.id: self._views(skill) for skill in skills}
+        own = {source: [view[source] for view in views.values() if source in view] for source in picking}
+        offered = {source: [each for each in plugins if source in self._offering(each)] for source in picking}
         for source, items in picking.items():
-            self._pick(source, items, own[source], [each for each in plugins if self._named(each.source) == source])
-        decided = {skill.id for each in own.values() for skill in each}
-        self._whole.update(plugin for plugin in plugins if self._named(plugin.source) not in picking)
+            self._pick(source, items, own[source], offered[source])
+        self._whole.update(plugin for plugin in plugins if self._is_taken_unasked(plugin))
         partial = {plugin for each in self._picked.values() for plugin in each} - self._whole
         kept = self._whole | partial
-        taken = [self._within(s, kept) for s in skills if s.id in self._picked or s.id not in decided]
+        taken = [self._within(each, kept) for skill in skills if (each := self._as_taken(skill, views[skill.id]))]
+        taken_ids = {skill.id for skill in taken}
         left = [plugin for plugin in found.plugins if plugin not in kept]
         not_included = {
             source.id: NotIncluded(
-                tuple(skill for skill in own[source] if skill.id not in self._picked),
-                tuple(plugin for plugin in plugins if plugin not in kept and self._named(plugin.source) == source),
+                tuple(skill for skill in own[source] if skill.id not in taken_ids),
+                tuple(plugin for plugin in offered[source] if plugin not in kept),
             )
             for source in picking
         }
@@ -75,8 +82,40 @@ class Including:
         """The source of the settings, which for a fetched plugin is its marketplace's."""
         return source if source.key else self._fetched_for.get(source, source)
 
-    def _comes_from(self, skill: Skill) -> set[Source]:
-        return {self._named(location.source) for location in skill.locations}
+    def _offering(self, plugin: Plugin) -> list[Source]:
+        """The source that read the plugin, and then every other whose folder holds it or its marketplace."""
+        place = plugin.marketplace or plugin
+        sharing = self._in_repository[place.source.repository]
+        return [self._named(plugin.source), *(s for s in sharing if below(place.path or "", s.path) is not None)]
+
+    def _views(self, skill: Skill) -> dict[Source, Skill]:
+        """The skill as each source that holds it would list it. Those that it was found under come first."""
+        views = {self._named(location.source): skill for location in skill.locations}
+        overlaps = self._overlaps.get(skill.real_file, ())
+        for source in dict.fromkeys(at.source for at in overlaps):
+            locations = tuple(at for at in overlaps if at.source == source)
+            views.setdefault(self._named(source), self.memo(_at, skill, locations))
+        for plugin in skill.plugins:
+            if not plugin.source.key:
+                views |= {source: skill for source in self._offering(plugin) if source not in views}
+        return views
+
+    def _takes_all(self, source: Source, owner: Source) -> bool:
+        """A source without `include` does not undo the `include` of a folder inside it."""
+        return self._items(source) is None and is_within(source.folder, owner.folder)
+
+    def _is_taken_unasked(self, plugin: Plugin) -> bool:
+        owner, *others = self._offering(plugin)
+        # A source that was named as a marketplace has the say over its plugins.
+        return any(self._takes_all(source, owner) for source in (owner, *others) if source.kind == owner.kind)
+
+    def _as_taken(self, skill: Skill, views: dict[Source, Skill]) -> Skill | None:
+        """It is listed once, under the first source that takes it."""
+        owners = {self._named(location.source) for location in skill.locations}
+        for source, view in views.items():
+            if source in self._pickers[skill.id] or any(self._takes_all(source, owner) for owner in owners):
+                return view
+        return None
 
     def _pick(self, source: Source, items: Iterable[str | Pick], skills: list[Skill], plugins: list[Plugin]) -> None:
         picker = Picker(self.make(self.discovery, skills), self.bundle_of)
@@ -92,11 +131,13 @@ class Including:
                 chosen = chosen if colon else [form for skill in chosen for form in picker.forms(skill)]
             for skill in chosen:
                 self._picked[skill.id] |= named.intersection(skill.plugins) or set(skill.plugins[:1])
+                self._pickers[skill.id].add(source)
         # A skill inside a picked one ships with its folder, so it is checked and reviewed too.
-        hosts = {(at.source, at.folder): s.id for s in skills if s.id in self._picked for at in s.locations}
+        hosts = {(at.source, at.folder): s.id for s in skills if source in self._pickers[s.id] for at in s.locations}
         for skill in skills:
             for host in filter(None, (hosts.get((at.source, above)) for at in skill.locations for above in at.hosts)):
                 self._picked[skill.id] |= self._picked[host].intersection(skill.plugins)
+                self._pickers[skill.id].add(source)
 
     def _skills_for(
         self, picker: Picker, pick: Pick, key: SettingKey, source: Source, plugins: list[Plugin]
@@ -121,7 +162,7 @@ class Including:
         found = self.discovery
         used = {plugin.source for plugin in kept} | {at.source for skill in skills for at in skill.locations}
         markets = {plugin.marketplace for plugin in kept}
-        picked = [source for source in found.sources if self._named(source) in picking]
+        picked = [source for source in (*found.sources, *found.configured) if self._named(source) in picking]
         concerns = _Concerns(picked, [s for s in found.sources if s not in picked], skills, kept, self._whole)
         return dataclasses.replace(
             found,
@@ -130,6 +171,10 @@ class Including:
             plugins=tuple(plugin for plugin in found.plugins if plugin in kept),
             findings=tuple(filter(concerns, found.findings)),
         )
+
+
+def _at(skill: Skill, locations: tuple[Location, ...]) -> Skill:
+    return replace(skill, locations=locations)
 
 
 def _in_plugins(skill: Skill, plugins: tuple[Plugin, ...]) -> Skill:

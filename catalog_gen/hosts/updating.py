@@ -1,15 +1,19 @@
 """`catalog-gen update`."""
 
+import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import click
+from filelock import FileLock, Timeout
 from msgspec import structs
 
+from catalog_gen.cache import cache_folder
 from catalog_gen.comparing import compare_projects
-from catalog_gen.config.lock import lock_text
+from catalog_gen.config.lock import lock_text, read_lock
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.hosts.update_report import update_as_json, update_as_markdown, update_as_text
@@ -27,7 +31,33 @@ def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool)
         raise CatalogError("The lock belongs beside catalog-gen's settings. Run `catalog-gen init`, or give `-f FILE`.")
     if project.settings.offline:
         raise CatalogError("`update` asks each source for its newest commit. Remove `offline` from the settings.")
-    project = replace(project, skips_unreachable=True)
+    with _taking_turns(project):
+        # The lock is read again, since the run before this one may have written it.
+        _update(replace(project, lock=read_lock(project.base), skips_unreachable=True), names, form, dry_run)
+
+
+@contextmanager
+def _taking_turns(project: Project) -> Iterator[None]:
+    name = hashlib.sha256(os.fsencode(_lock_path(project))).hexdigest()[:24]
+    turn = FileLock(cache_folder("updates", name))
+    with suppress(OSError):  # Without a cache, `_write` still refuses to overwrite another run's work.
+        os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
+        try:
+            turn.acquire(timeout=0)
+        except Timeout:
+            click.echo(f"Waiting for another update of {LOCK_FILE} to end.", err=True)
+            turn.acquire()
+    try:
+        yield
+    finally:
+        turn.release()
+
+
+def _lock_path(project: Project) -> Path:
+    return Path(os.path.realpath(os.path.join(project.base, LOCK_FILE)))
+
+
+def _update(project: Project, names: Sequence[str], form: str, dry_run: bool) -> None:
     fetcher = Fetcher(patience=project.settings.git_timeout)
     update = _next_lock(project, names, fetcher)
     before = replace(project, lock=update.before) if project.lock else None
@@ -58,7 +88,7 @@ def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool)
 def _next_lock(project: Project, names: Sequence[str], fetcher: Fetcher) -> Update:
     relock = Relock(project.lock.entries if project.lock else (), fetcher=fetcher, names=frozenset(names))
     while True:
-        sources = Pipeline(replace(project, lock=relock), fetcher=fetcher).reader.discover().sources
+        sources = Pipeline(replace(project, lock=relock), fetcher=fetcher).reader.discover().configured
         if not relock.start_again():
             break
     listing = sum(bool(source.fetch_plugins) for source in project.settings.sources)
@@ -67,7 +97,9 @@ def _next_lock(project: Project, names: Sequence[str], fetcher: Fetcher) -> Upda
 
 
 def _write(project: Project, text: str) -> None:
+    if read_lock(project.base) != project.lock:
+        raise CatalogError(f"{LOCK_FILE} was changed during this update. Nothing was written: run it again.")
     try:
-        write_if_changed(Path(os.path.realpath(os.path.join(project.base, LOCK_FILE))), text.encode())
+        write_if_changed(_lock_path(project), text.encode())
     except OSError as error:
         raise CatalogError(f"{LOCK_FILE} cannot be written, and is as it was: {error.strerror}.") from None

@@ -17,7 +17,7 @@ LockKey = tuple[str, str]  # a repository and a ref
 
 
 class Locked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    repository: str  # the same over HTTPS and SSH, and with any credentials
+    repository: str  # the same over HTTPS and SSH, and with any credentials; a port only tells two servers apart
     ref: str = ""  # as the settings or the marketplace give it
     default_branch: str = ""  # without a `ref`; links need it, and upstream may rename it
     commit: str
@@ -46,6 +46,7 @@ class Wanted:
     submodules: bool
     follow: bool
     marketplace: str = ""  # for a plugin: the name of the source that lists it
+    formerly: str = ""  # what its line is called if a namesake has come or gone since the lock was written
 
     @property
     def key(self) -> LockKey:
@@ -62,12 +63,15 @@ class Lock:
     def by_key(self) -> dict[LockKey, Locked]:
         return {entry.key: entry for entry in self.entries}
 
+    def entry_of(self, wanted: Wanted) -> Locked | None:
+        return self.by_key.get(wanted.key) or self.by_key.get((wanted.formerly, wanted.key[1]))
+
     def hold(self, wanted: Sequence[Wanted]) -> list[Remote | None]:
         """What to fetch for each. It is never the newest commit, unless the source follows."""
         return [each.remote if each.follow else self._hold(each) for each in wanted]
 
     def _hold(self, wanted: Wanted) -> Remote | None:
-        entry = self.by_key.get(wanted.key)
+        entry = self.entry_of(wanted)
         if entry and (self.tolerant or not entry.contradicts_ref):
             return entry.hold(wanted.remote)
         if self.tolerant:

@@ -31,6 +31,7 @@ class Discovery:
     """The layout: all that does not depend on what the skills say."""
 
     sources: tuple[Source, ...]
+    configured: tuple[Source, ...]  # one for each item of the settings, even where two name one folder
     marketplaces: tuple[Marketplace, ...]
     plugins: tuple[Plugin, ...]
     files: tuple[SkillFile, ...]
@@ -86,6 +87,7 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
     remotes = [*fetcher.checkouts, *fetcher.failures]
     return Discovery(
         sources=tuple({source.id: source for source in sources if source.named or source in used}.values()),
+        configured=tuple(source for source in sources if source.key),
         marketplaces=tuple(reader.marketplaces),
         plugins=tuple(reader.plugins),
         files=tuple(files),

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Literal
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from catalog_gen.agents.profiles import HOME_VARIABLES, MANAGED_FOLDERS
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
-from catalog_gen.git_urls import is_local, repository_name
+from catalog_gen.git_urls import is_local, redact, repository_name
 from catalog_gen.model.lock import Wanted
 from catalog_gen.model.settings import SourceSettings
 from catalog_gen.model.sources import THIS_REPOSITORY, Checkout, Remote, Repository, Source
@@ -52,6 +52,8 @@ class Locator:
         self.base = os.path.realpath(project.base)
         self.home = Repository("~", "home folder", os.path.realpath(os.path.expanduser("~")), "home")
         self.repositories = {self.home.root: self.home}
+        self._fetched: dict[Hashable, Repository] = {}  # by what the settings say of it
+        self._keys, self._names = {self.home.key}, {self.home.name}
         self.moved: dict[str, Repository] = {}  # by the folder's usual name
         for variable, usual in HOME_VARIABLES.items():
             root = os.path.realpath(os.environ.get(variable) or self.home.absolute(usual))
@@ -78,6 +80,7 @@ class Locator:
             elif checkout := checkouts[item]:
                 source = self._remote(kind, item, checkout)
             else:
+                self._git_repository(item, None)  # It keeps its key, which a namesake would otherwise take.
                 continue
             source = replace(source, follow=item.follow, third_party=item.third_party)
             source = replace(source, key=key, tier=item.tier, owner=item.owner, fetch_plugins=item.fetch_plugins)
@@ -127,14 +130,23 @@ class Locator:
                 sources.append(replace(make_source("root", managed, folder), tier="managed"))
         return [replace(source, named=False) for source in sources]
 
+    def _git_repository(self, item: SourceSettings, checkout: Checkout | None) -> Repository:
+        """Two refs are two repositories even at one commit, so that no id changes when they part."""
+        remote = remote_of(item, self.base)
+        # The default branch is one ref, whether or not a source names it.
+        read = (checkout.ref, checkout.commit, checkout.submodules) if checkout else remote.ref
+        identity = redact(remote.url), item.follow, read
+        if identity not in self._fetched:
+            key, name = _key_and_name(remote.url)
+            if key in self._keys:
+                key, name = f"{key}@{remote.ref or item.name}", f"{name}@{remote.ref}" if remote.ref else name
+            repository = Repository(key, name, checkout.folder if checkout else "", "git", checkout)
+            self._fetched[identity] = self._distinct(repository)
+        return self._fetched[identity]
+
     def _remote(self, kind: Kind, item: SourceSettings, checkout: Checkout) -> Source:
         remote = remote_of(item, self.base)
-        if checkout.folder not in self.repositories:
-            key, name = _key_and_name(remote.url)
-            if self._taken(key):
-                key, name = f"{key}@{remote.ref or item.name}", f"{name}@{remote.ref}" if remote.ref else name
-            self._add(Repository(key, name, checkout.folder, "git", checkout))
-        repository, path = self.repositories[checkout.folder], inner_path(item.path)
+        repository, path = self._git_repository(item, checkout), inner_path(item.path)
         real = os.path.realpath(repository.absolute(path or ""))
         if path is None or not os.path.isdir(real) or not is_within(real, repository.root):
             raise CatalogError(f"{remote.label} has no folder `{item.path}`. Correct the source's `path`.")
@@ -197,22 +209,19 @@ class Locator:
             else:
                 name = os.path.basename(root)
                 key = relative(root, self.base) if is_within(root, self.base) else name
-                if self._taken(key):
+                if key in self._keys:
                     key = name = f"{os.path.basename(os.path.dirname(root))}/{name}"
-            self._add(Repository(key, printable(name), root, start=start))
+            self.repositories[root] = self._distinct(Repository(key, printable(name), root, start=start))
         return self.repositories[root]
 
-    def _add(self, repository: Repository) -> None:
-        shares_name = any(other.name == repository.name for other in self.repositories.values())
-        self.repositories[repository.root] = replace(
-            repository, key=self._free(repository.key), shares_name=shares_name
-        )
-
-    def _taken(self, key: str) -> bool:
-        return any(repository.key == key for repository in self.repositories.values())
-
-    def _free(self, key: str) -> str:
-        return self._free(key + "+") if self._taken(key) else key
+    def _distinct(self, repository: Repository) -> Repository:
+        key = repository.key
+        while key in self._keys:
+            key += "+"
+        repository = replace(repository, key=key, shares_name=repository.name in self._names)
+        self._keys.add(key)
+        self._names.add(repository.name)
+        return repository
 
     def _clones_in(self, source: Source) -> Iterator[Source]:
         """A plain folder of clones, such as ~/code, is as many repositories."""

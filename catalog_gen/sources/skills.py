@@ -35,6 +35,7 @@ class SkillFile:
     ignored: bool
     skipped: str
     strength: Strength
+    overlaps: tuple[Location, ...]  # the same paths, as the other sources that hold them see them
 
     def read(self, read_document: Callable[[str, bool], tuple[Document, Facts]]) -> Skill:
         location, own = self.locations[0], self.own
@@ -76,6 +77,7 @@ class SkillFinder:
         self.membership, self.places = membership, places
         self.order = {source: number for number, source in reversed(list(enumerate(sources)))}
         self.paths: dict[tuple[str, str], SkillPath] = {}
+        self.seen: dict[str, list[Location]] = defaultdict(list)  # by the real file
 
     def files(self, walks: Sequence[Walk]) -> list[SkillFile]:
         # Where sources overlap, a path belongs to the nearest one that was given a tier, else to the earliest.
@@ -83,6 +85,7 @@ class SkillFinder:
             for path in walk.skill_paths:
                 if path.location.sample and self.membership.lists_sample(path.location):
                     path = replace(path, location=structs.replace(path.location, sample=""))
+                self.seen[path.real_file].append(path.location)
                 key = walk.source.repository.root, path.location.path
                 # What is a sample to one source is a skill to another that names it.
                 if self.paths.setdefault(key, path).location.sample and not path.location.sample:
@@ -100,14 +103,16 @@ class SkillFinder:
         plugins = []
         for number, path in enumerate(paths):
             plugins += (listing := self.membership.plugins_at(path.location))
-            if listing and path.location.tier == "library" and not path.location.source.tier:
-                paths[number] = replace(path, location=structs.replace(path.location, tier="plugin"))
+            if listing:
+                paths[number] = replace(path, location=_in_plugin(path.location))
         if len(paths) > 1:
             paths = self._strongest_first(paths)
         own = next(filter(_is_real, paths), paths[0]).location
         if _is_linked_for_use(paths):
             paths.sort(key=lambda path: (bool(path.location.sample), path.location.tier == "project"))
         first = paths[0]
+        owners = {path.location.source for path in paths}
+        overlaps = [at for at in self.seen[first.real_file] if at.source not in owners and not at.sample]
         return SkillFile(
             locations=tuple(path.location for path in paths),
             own=own,
@@ -118,6 +123,7 @@ class SkillFinder:
             ignored=all(path.ignored for path in paths),
             skipped=self._reason_to_skip(first.location),
             strength=self._strength(first.location),
+            overlaps=tuple(map(_in_plugin, overlaps) if plugins else overlaps),
         )
 
     def _strongest_first(self, paths: list[SkillPath]) -> list[SkillPath]:
@@ -142,6 +148,11 @@ class SkillFinder:
         if misspelled and (repository.root, join(location.folder, SKILL_FILE)) in self.paths:
             return "The SKILL.md beside it is the skill."
         return ""
+
+
+def _in_plugin(location: Location) -> Location:
+    is_loose = location.tier == "library" and not location.source.tier
+    return structs.replace(location, tier="plugin") if is_loose else location
 
 
 def _is_linked_for_use(paths: list[SkillPath]) -> bool:

@@ -4,20 +4,23 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
-from catalog_gen.git_urls import is_local, repository_name, web_url
-from catalog_gen.model.lock import Wanted
-from catalog_gen.model.sources import Checkout
+from catalog_gen.git_urls import is_local, is_ssh, repository_name, url_parts, web_url
+from catalog_gen.model.lock import LockKey, Wanted
+from catalog_gen.model.sources import Checkout, Remote
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.submodules import fetch_with_submodules
 from catalog_gen.text import printable
 
+_USUAL_PORTS = {"http": ":80", "https": ":443", "ssh": ":22", "git": ":9418"}
+
 
 def repository_key(url: str) -> str:
     key = web_url(url).partition("://")[2] or repository_name(url)
-    # The port of a local server is no part of what a repository is.
+    # Ids are made from this, and must outlast a change of port, or from HTTPS to SSH.
     return re.sub(r"^([^/]*):\d+", r"\1", key)
 
 
@@ -34,9 +37,54 @@ def names_in_lock(urls: Iterable[str]) -> dict[str, str]:
     return {url: printable(name) for url, name in names.items()}
 
 
-def fetch_wanted(project: Project, fetcher: Fetcher, wanted: Sequence[Wanted]) -> list[Checkout | None]:
-    """None for each that a review goes on without."""
-    lock = project.lock
+def _server(url: str) -> tuple[str, str]:
+    """How a repository is reached, and where: at a port, or in a folder. One server has a port for each way."""
+    if not (parts := url_parts(url)):
+        return "disk", os.path.realpath(url.removeprefix("file://"))
+    scheme = "ssh" if is_ssh(url) else parts["scheme"]
+    # In `host:22/path`, which has no scheme, the number is a folder.
+    port = parts["port"] if parts["scheme"] else ""
+    return "http" if scheme == "https" else scheme, port or _USUAL_PORTS.get(scheme, "")
+
+
+def _told_apart(wanted: Sequence[Wanted], earlier: Sequence[Remote]) -> list[Wanted]:
+    """Gives a line of its own to each repository that would share one. `earlier` were named without knowing these."""
+    servers: dict[LockKey, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+
+    def note(key: LockKey, url: str) -> None:
+        way, place = _server(url)
+        servers[key][way].setdefault(place, url)
+
+    names = names_in_lock(remote.url for remote in earlier)
+    for remote in earlier:
+        note((names[remote.url], printable(remote.ref)), remote.url)
+    # A plugin shares the line of a source on its server, and that source's line has the plain name.
+    plain = {(key, way, *places) for key in servers for way, places in servers[key].items() if len(places) == 1}
+    for each in wanted:
+        if not each.follow:
+            note(each.key, each.remote.url)
+
+    def named(each: Wanted) -> Wanted:
+        url = each.remote.url
+        way, place = _server(url)
+        rivals = servers[each.key][way]
+        if way == "disk":
+            exact = names_in_lock([*rivals.values(), url])[url] if len(rivals) > 1 else each.repository
+        else:
+            exact = each.repository.replace("/", f"{place}/", 1)
+        if each.follow or len(rivals) == 1 or (each.key, way, place) in plain:
+            return replace(each, formerly=exact)
+        # A line that was written without a port holds the commit of the first of them.
+        return replace(each, repository=exact, formerly=each.repository if place == next(iter(rivals)) else "")
+
+    return list(map(named, wanted))
+
+
+def fetch_wanted(
+    project: Project, fetcher: Fetcher, wanted: Sequence[Wanted], earlier: Sequence[Remote] = ()
+) -> list[Checkout | None]:
+    """None for each that a review goes on without. `earlier` are the sources whose lines plugins must not take."""
+    lock, wanted = project.lock, _told_apart(wanted, earlier)
     remotes = lock.hold(wanted) if lock else [each.remote for each in wanted]
     is_tolerant = bool(lock and lock.tolerant)
     fetcher.fetch(filter(None, remotes), required=not (project.skips_unreachable or is_tolerant))

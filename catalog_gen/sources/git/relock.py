@@ -39,13 +39,20 @@ class Relock(Lock):
         self._following.extend(each for each in wanted if each.follow)
         for each in held:
             self._met.setdefault(each.key, []).append(each)
-            old = self.by_key.get(each.key)
+            old = self.entry_of(each)
             if not self.names or self.names & _names_of(each) or not old or old.contradicts_ref:
                 self._chosen.add(each.key)
+        self._chosen.update(self._same_branch(held))
         self._kept.update({each.key for each in held} - self._chosen)
         self.fetcher.fetch((self._met[each.key][0].remote for each in held if each.key in self._chosen), False)
-        entries = (self._newest(each.key) or self.by_key.get(each.key) for each in held)
+        entries = (self._newest(each.key) or self.entry_of(each) for each in held)
         return Lock(tuple(filter(None, entries)), tolerant=True).hold(wanted)
+
+    def _same_branch(self, held: Sequence[Wanted]) -> set[LockKey]:
+        """The default branch has two lines if a source also names it. They move together, being one repository."""
+        olds = filter(None, (self.entry_of(each) for each in held if not each.remote.ref))
+        pairs = [{old.key, (old.repository, old.default_branch)} for old in olds]
+        return {key for pair in pairs if pair & self._chosen for key in pair if key in self._met}
 
     def start_again(self) -> bool:
         """True if a plugin has moved the repository of a source that was already read, which may now list others."""
@@ -65,13 +72,16 @@ class Relock(Lock):
     def result(self, has_met_all: bool) -> Update:
         """Where a marketplace could not be read, any line may be one of its plugins', so none is dropped."""
         self._check_names(has_met_all)
-        spare = [entry for entry in self.entries if entry.key not in self._met]
-        olds = {key: self.by_key.get(key) or _take(spare, key[0]) for key in self._met}
+        lines = {key: line for key, sharing in self._met.items() if (line := self.entry_of(sharing[0]))}
+        used = {line.key for line in lines.values()}
+        spare = [entry for entry in self.entries if entry.key not in used]
+        before = {entry.key: entry for entry in spare}
+        before |= {key: replace(line, repository=key[0]) for key, line in lines.items()}
+        olds = {key: before.get(key) or _take(spare, key[0]) for key in self._met}
         remotes = {key: old.hold(self._met[key][0].remote) for key, old in olds.items() if old}
         self.fetcher.fetch(remotes.values(), required=False)
         moves = [self._move(key, old, remotes.get(key)) for key, old in olds.items()]
         after = [entry for key, old in olds.items() if (entry := self._newest(key) or old)]
-        before = dict(self.by_key)
         for key, old in olds.items():
             if old and (new := self._newest(key)):
                 if remotes[key] in self.fetcher.checkouts:

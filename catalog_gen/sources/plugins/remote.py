@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -16,20 +17,22 @@ from catalog_gen.model.texts import Span
 from catalog_gen.paths import inner_path, is_within
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.locked import fetch_wanted, names_in_lock
-from catalog_gen.sources.locate import make_source
+from catalog_gen.sources.locate import make_source, remote_of
 from catalog_gen.sources.plugins.manifests import MarketplaceEntry, PluginReader
 from catalog_gen.text import suggest
 
 
-def _is_wanted(entry: MarketplaceEntry) -> bool:
-    wanted = entry.marketplace.source.fetch_plugins
-    return entry.origin.remote is not None and (wanted if isinstance(wanted, bool) else entry.name in wanted)
+def _is_wanted(fetching: list[Source], entry: MarketplaceEntry) -> bool:
+    """A marketplace is read once, however many sources name its folder."""
+    asked = (source.fetch_plugins for source in fetching if source.folder == entry.marketplace.source.folder)
+    return entry.origin.remote is not None and any(isinstance(names, bool) or entry.name in names for names in asked)
 
 
 def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> list[Source]:
     _check_wanted_names(reader)
     fetched = []
-    for entry in filter(_is_wanted, reader.remote_entries):
+    fetching = [source for source in reader.disk.sources if source.fetch_plugins]
+    for entry in filter(partial(_is_wanted, fetching), reader.remote_entries):
         assert entry.origin.remote
         checkout = entry.marketplace.source.repository.checkout
         if is_local(entry.origin.remote.url) and checkout and checkout.url:
@@ -40,7 +43,8 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> l
     in_lock = names_in_lock(remote.url for _, remote in fetched)
     wanted = [_as_wanted(entry, remote, in_lock[remote.url]) for entry, remote in fetched]
     sources, added = [], set()
-    for (entry, remote), checkout in zip(fetched, fetch_wanted(project, fetcher, wanted), strict=True):
+    held = [remote_of(item, project.base) for item in project.settings.sources if item.git and not item.follow]
+    for (entry, remote), checkout in zip(fetched, fetch_wanted(project, fetcher, wanted, held), strict=True):
         if not checkout:
             continue
         path = inner_path(entry.origin.remote_path)
