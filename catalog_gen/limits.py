@@ -32,6 +32,7 @@ INLINE_DIFFS = 200  # in one report; the rest are on the skills' pages
 CATALOG_BYTES = 64 * MB  # one file of a published catalog, after decompression
 CATALOG_SECONDS = 30  # for one file, with its redirects
 CATALOG_REDIRECTS = 10
+ORGANISATION_PAGES = 2000  # of the list of an organisation's repositories
 LOG_LINE_BYTES = 32 * MB  # one export in a telemetry log
 PAGES_SITE_BYTES = 1000 * 1000 * 1000
 NUMBERED_LINES = 50_000

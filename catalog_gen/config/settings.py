@@ -18,7 +18,9 @@ from catalog_gen.model.rules import RULES
 from catalog_gen.model.settings import (
     Pick,
     Settings,
+    SourceSettings,
 )
+from catalog_gen.paths import inner_path
 from catalog_gen.patterns import path_matcher
 from catalog_gen.text import slug, suggest
 
@@ -67,8 +69,9 @@ def _longhand(options: object) -> object:
 def _source_longhand(item: object) -> object:
     if isinstance(item, str):
         return {"git" if is_git_url(item) else "path": item}
-    if isinstance(item, Mapping) and isinstance(item.get("former_urls"), str):
-        return {**item, "former_urls": [item["former_urls"]]}
+    if isinstance(item, Mapping):
+        lists = "former_urls", "repositories"
+        return {key: [value] if key in lists and isinstance(value, str) else value for key, value in item.items()}
     return item
 
 
@@ -90,16 +93,17 @@ def _check_sources(settings: Settings) -> None:
     for kind, sources in (("roots", settings.roots), ("marketplaces", settings.marketplaces)):
         for number, source in enumerate(sources or ()):
             key = f"{kind}[{number}]"
-            if not source.path and not source.git:
-                raise _mistake(key, "give it a `path` or a `git` URL.")
+            _check_organisation(key, source)
+            if not source.path and not source.git and not source.org:
+                raise _mistake(key, "give it a `path` or a `git` URL, or an `org`.")
             if source.ref and not source.git:
                 raise _mistake(f"{key}.ref", "it applies to a `git` source only. Add `git`, or remove `ref`.")
             if not all(url.strip() for url in source.former_urls):
                 raise _mistake(f"{key}.former_urls", "one is empty. Give the git URL that the repository had.")
-            if source.submodules and not (source.git or source.fetch_plugins):
+            if source.submodules and not (source.git or source.org or source.fetch_plugins):
                 problem = "it applies to what is fetched. In a local folder, run `git submodule update --init`."
                 raise _mistake(f"{key}.submodules", problem)
-            if source.follow and not (source.git or source.fetch_plugins):
+            if source.follow and not (source.git or source.org or source.fetch_plugins):
                 raise _mistake(
                     f"{key}.follow", "it applies to what is fetched, and a folder is never locked. Remove it."
                 )
@@ -111,8 +115,35 @@ def _check_sources(settings: Settings) -> None:
             for name, template in (("view_url", source.view_url), ("edit_url", source.edit_url)):
                 if template and not re.match(r"https?://", template):
                     raise _mistake(f"{key}.{name}", "it must begin with https:// or http://.")
-                for unknown in sorted(set(re.findall(r"\{(.*?)\}", template)) - {"path", "ref", "commit"}):
+                known = {"path", "ref", "commit", "repository"} if source.org else {"path", "ref", "commit"}
+                for unknown in sorted(set(re.findall(r"\{(.*?)\}", template)) - known):
                     raise _mistake(f"{key}.{name}", f"`{{{unknown}}}` is unknown. Use {{path}}, {{ref}} or {{commit}}.")
+
+
+def _check_organisation(key: str, source: SourceSettings) -> None:
+    if not source.org:
+        if source.repositories is not None or source.topic:
+            name = "topic" if source.topic else "repositories"
+            raise _mistake(f"{key}.{name}", f"it applies to an `org` only. Add `org`, or remove `{name}`.")
+        return
+    if source.git:
+        raise _mistake(key, "it has both `org` and `git`. Make them two sources.")
+    address = r"https?://([^/\s]*@)?[\w.-]+(:\d{1,5})?(/(?!\.\.?(/|$))[\w.+-]+)+/?"
+    if not re.fullmatch(address, source.org, re.ASCII):
+        raise _mistake(f"{key}.org", "give the organisation's web address, such as `https://github.com/acme`.")
+    if source.org.rstrip("/").endswith(".git") or re.search(r"[/@]github\.com/[^/]+/.", source.org):
+        problem = "give only the organisation, such as `https://github.com/acme`. For one repository, use `git`."
+        raise _mistake(f"{key}.org", problem)
+    if source.ref:
+        problem = "the repositories of an `org` follow their default branch. Name a repository with `git` to pin it."
+        raise _mistake(f"{key}.ref", problem)
+    if inner_path(source.path) is None:
+        raise _mistake(f"{key}.path", "with `org`, give a folder inside each repository, such as `skills`.")
+    if source.repositories == () or not all(each.removeprefix("!").strip() for each in source.repositories or ()):
+        problem = 'it is empty, or has an empty pattern. Quote each, as in `["*", "!sandbox-*"]`.'
+        raise _mistake(f"{key}.repositories", problem)
+    if re.search(r"[\s,]", source.topic):
+        raise _mistake(f"{key}.topic", "give one topic. For several, name the `org` once for each.")
 
 
 def _check_hosts(settings: Settings) -> None:

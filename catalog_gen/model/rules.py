@@ -65,6 +65,14 @@ STALE_SOURCE = _rule(
     "Check the URL, your credentials and the network.",
     concerns="settings",
 )
+UNREACHABLE_REPOSITORY = _rule(
+    "unreachable-repository",
+    "warning",
+    "load",
+    "A repository of an `org` could not be fetched, so its skills are missing.",
+    "Give the token access to it, or leave it out with `repositories`.",
+    concerns="settings",
+)
 UNKNOWN_SKILL = _rule(
     "unknown-skill",
     "warning",

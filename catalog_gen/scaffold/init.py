@@ -43,8 +43,8 @@ def scaffold(sources: Sequence[str], runner: Sequence[str], say: Say) -> None:
     settings = settings_in(configured, options)
     extras = "diagrams,zensical" if settings.engine == "zensical" else "diagrams"
     hosts = GitHosts(settings.git_hosts)
-    urls = [source.git for source in settings.sources]
-    urls = list(filter(url_parts, [*urls, *(str(root.get("git", "")) for root in roots)]))
+    urls = [source.git or source.org for source in settings.sources]
+    urls = list(filter(url_parts, [*urls, *(str(root.get("git") or root.get("org", "")) for root in roots)]))
     origin, commit = own_origin(hosts)
     access = host_access([*(urls or ["https://github.com/team/repository"]), origin], hosts)
     values: dict[str, object] = {
@@ -81,6 +81,8 @@ def scaffold(sources: Sequence[str], runner: Sequence[str], say: Say) -> None:
         say("Whoever can read this repository can read every exported skill, on the export's branch.")
         if workflow.is_file() and b"catalog-gen export" not in workflow.read_bytes():
             say(f"{workflow.as_posix()} has no `export` job. Delete it and run `init` again.")
+    for org in (str(root["org"]) for root in roots if "org" in root):
+        say(f"{org} was taken as an organisation. The workflow names the secret for a token that can list and read it.")
     write_new(workflow, render_template("workflow.yml", values), say)
     say("Next: set Settings > Pages > Source to GitHub Actions, then commit and push.")
     say("With a lock, also let GitHub Actions create pull requests, under Settings > Actions > General.")

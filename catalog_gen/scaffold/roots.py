@@ -1,6 +1,7 @@
 """The sources given to `init`, as `roots` that CI can read."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from catalog_gen.config.project import (
@@ -21,6 +22,9 @@ def root_for(text: str, here: str, top: str, say: Say) -> dict[str, object] | No
     if url := str(options.get("git", "")):
         if redact(url) != url:
             say(f"The credentials of {redact(url)} were left out. The workflow shows where the token goes.")
+        # On the hosts that can be listed, a repository's path has at least two parts.
+        if len(options) == 1 and re.fullmatch(r"https?://[^/]+/[^/]+(?<!\.git)/?", redact(url)):
+            return {"org": redact(url).rstrip("/")}
         return options | {"git": redact(url)}
     folder, home = os.path.realpath(os.path.expanduser(text)), os.path.realpath(os.path.expanduser("~"))
     if not os.path.exists(folder):
@@ -39,10 +43,10 @@ def root_for(text: str, here: str, top: str, say: Say) -> dict[str, object] | No
 
 
 def lines_to_add(roots: Sequence[dict[str, object]], settings: Settings, hosts: GitHosts, file: str) -> str:
-    def place(git: object = "", ref: object = "", path: object = "", **_: object) -> tuple[object, ...]:
-        return hosts.web_url(str(git)) or git, ref, os.path.normpath(str(path))
+    def place(git: object = "", ref: object = "", path: object = "", org: object = "", **_: object) -> object:
+        return hosts.web_url(str(git or org)) or git, ref, os.path.normpath(str(path))
 
-    listed = {place(each.git, each.ref, each.path) for each in settings.sources}
+    listed = {place(each.git, each.ref, each.path, each.org) for each in settings.sources}
     if settings.uses_defaults:
         listed.add(place())
     if not (new := [root for root in roots if place(**root) not in listed]):

@@ -70,7 +70,7 @@ def _project_in(folder: str, name: str) -> Project | None:
 def _local_part(project: Project) -> Project:
     settings = replace(project.settings, collections=(), annotations=(), export=None)
     if not settings.uses_defaults:
-        roots = tuple(item for item in settings.roots or () if not item.git)
-        marketplaces = tuple(item for item in settings.marketplaces or () if not item.git)
+        roots = tuple(item for item in settings.roots or () if not (item.git or item.org))
+        marketplaces = tuple(item for item in settings.marketplaces or () if not (item.git or item.org))
         settings = replace(settings, roots=roots, marketplaces=marketplaces)
     return dataclasses.replace(project, settings=settings)

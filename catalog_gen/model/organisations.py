@@ -1,0 +1,22 @@
+"""What became of the repositories of an `org` source."""
+
+from msgspec import Struct
+
+
+class Organisation(Struct, frozen=True):
+    name: str
+    url: str  # without credentials
+    seen: int  # all that the host listed
+    named: int  # chosen, but read under another source
+    read: int = 0
+    unreachable: int = 0
+    with_skills: int = 0  # of those read; a plugin counts too
+
+    @property
+    def without_skills(self) -> int:
+        return self.read - self.with_skills
+
+    @property
+    def left_out(self) -> int:
+        """Archived, forked or empty, or not chosen by `repositories` and `topic`."""
+        return self.seen - self.named - self.read - self.unreachable

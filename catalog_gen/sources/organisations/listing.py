@@ -1,0 +1,78 @@
+"""An organisation's list of repositories: the host's, or the cached one when the host cannot be asked."""
+
+import contextlib
+import hashlib
+import os
+import uuid
+import weakref
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from catalog_gen.cache import cache_folder
+from catalog_gen.errors import CatalogError
+from catalog_gen.git_urls import redact
+from catalog_gen.progress import tell
+from catalog_gen.sources.git.cache import Fetcher
+from catalog_gen.sources.git.git_hosts import GitHosts
+from catalog_gen.sources.organisations.apis import Listed, list_repositories
+from catalog_gen.sources.organisations.credentials import login_for
+from catalog_gen.text import count
+
+
+@dataclass(frozen=True)
+class Listing:
+    repositories: list[Listed] | None  # None if the host gave none, and none is cached
+    problem: str = ""
+
+
+# For as long as its fetcher lives, so that both sides of a review, and each rebuild of a preview, see one list.
+_listings: dict[int, dict[str, Listing]] = {}
+
+
+def listing_of(org: str, hosts: GitHosts, fetcher: Fetcher) -> Listing:
+    if id(fetcher) not in _listings:
+        _listings[id(fetcher)] = {}
+        weakref.finalize(fetcher, _listings.pop, id(fetcher))
+    known = _listings[id(fetcher)]
+    if org not in known:
+        known[org] = _list(org, hosts, fetcher)
+    return known[org]
+
+
+def _list(org: str, hosts: GitHosts, fetcher: Fetcher) -> Listing:
+    shown = redact(org)
+    file = Path(cache_folder("organisations", hashlib.sha256(shown.encode()).hexdigest()[:24] + ".json"))
+    cached, problem = _read(file), ""
+    if not fetcher.offline:
+        login = login_for(org)
+        try:
+            found = list_repositories(org, hosts, login, fetcher.patience)
+        except CatalogError as error:
+            problem = str(error)
+        else:
+            _write(file, found)
+            how = "" if login else " without credentials"
+            before = f" The last run saw {len(cached):,}." if cached and len(cached) > len(found) else ""
+            tell(f"{shown}: {count(len(found), 'repository')} seen{how}.{before}")
+            return Listing(found)
+    if cached is None:
+        return Listing(None, problem or "Run once without `offline`.")
+    tell(f"{shown}: {count(len(cached), 'repository')} in the cached list.")
+    return Listing(cached, problem)
+
+
+def _read(file: Path) -> list[Listed] | None:
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=list[Listed])
+    except (OSError, msgspec.DecodeError, ValueError):
+        return None
+
+
+def _write(file: Path, found: list[Listed]) -> None:
+    draft = file.with_name(f"{uuid.uuid4().hex}.tmp")
+    with contextlib.suppress(OSError):  # The fetch that follows reports a cache that cannot be written.
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft.write_bytes(msgspec.json.encode(found))
+        os.replace(draft, file)
