@@ -13,6 +13,7 @@ from catalog_gen.model.sources import Remote
 from catalog_gen.text import printable
 
 LOCK_FILE = "catalog-gen.lock"
+NO_COMMIT = "0" * 40  # for a repository that is still empty
 LockKey = tuple[str, str]  # a repository and a ref
 
 

@@ -1,5 +1,7 @@
 """A skill, and the files of its folder."""
 
+import re
+
 from msgspec import Struct
 
 from catalog_gen.model.findings import Finding
@@ -8,6 +10,7 @@ from catalog_gen.model.texts import Document
 
 SKILL_FILE = "SKILL.md"
 CAPABILITY_FILES = ("capability.yaml", "capability.yml")
+LICENCE_NAME = re.compile(r"((un)?licen[cs]e|copying|notice)([-_.](?!(py|js|ts|sh|go|rs|rb|json)$)[\w.-]+)?", re.I)
 
 
 class Parameter(Struct, frozen=True, cache_hash=True):

@@ -28,7 +28,8 @@ class Checkout(Struct, frozen=True, cache_hash=True):
     stale: str = ""  # why the remote could not be reached, if this copy stands in for it
     submodules: tuple[Submodule, ...] = ()  # those that were asked for, outer ones first
     locked: bool = False  # the commit is the lock file's
-    is_blank: bool = False  # it has no commit, or no file by the name of a skill or a manifest
+    is_blank: bool = False  # it has no commit, or no file by the name of a skill or a manifest as far as was fetched
+    has_submodules: bool = True  # False if it is known to have none
 
 
 class Submodule(Struct, frozen=True, cache_hash=True):
@@ -205,6 +206,7 @@ class Remote:
     commit: str = ""  # the lock's, which is read in place of the ref's newest
     default_branch: str = ""  # likewise
     is_discovered: bool = False  # so its history is not fetched while it is blank
+    whole_folder: str | None = None  # one of which every file is read, as a plugin's is, whatever its names say
 
     def named_by(self, url: str) -> Remote:
         """An askpass program tends to give one token to whoever asks, so a remote may not steer it to another host."""

@@ -16,7 +16,7 @@ from catalog_gen import limits
 from catalog_gen.agents.plugin_places import LOADED_PATHS
 from catalog_gen.model import rules
 from catalog_gen.model.export import Origin
-from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, BundledFile
+from catalog_gen.model.skills import CAPABILITY_FILES, LICENCE_NAME, SKILL_FILE, Bundle, BundledFile
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Plugin, Repository, Source
 from catalog_gen.parse.audit.paths_used import paths_from_plugin, paths_upward
@@ -37,7 +37,6 @@ from catalog_gen.text import printable, series
 _USUAL = (*LOADED_PATHS, "scripts", "lib", "templates", "references", "assets", "README.md")
 _MARKETPLACES = tuple(f"{folder}/marketplace.json" for folder in MANIFEST_FOLDERS)
 _DECLARING = re.compile(r'PLUGIN_ROOT|"(hooks|mcpServers|lspServers)"')
-LICENCE_NAME = re.compile(r"((un)?licen[cs]e|copying|notice)([-_.](?!(py|js|ts|sh|go|rs|rb|json)$)[\w.-]+)?", re.I)
 
 
 @dataclass

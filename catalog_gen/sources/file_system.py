@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from catalog_gen.model.files import TooLargeError
+from catalog_gen.sources.git.snapshots import kind_left_out
 from catalog_gen.text import byte_size
 
 T = TypeVar("T")
@@ -137,6 +138,8 @@ def _settled_stamp(path: str) -> Stamp | None:
 def _kind(path: str) -> int:
     try:
         return stat.S_IFMT(os.stat(path).st_mode)
+    except FileNotFoundError:
+        return kind_left_out(path)  # A git source has files that are not read, and so are not on disk.
     except (OSError, ValueError):
         return 0
 
@@ -145,6 +148,8 @@ def _listing(folder: str) -> Listing:
     folders: list[str] = []
     files: list[str] = []
     links: list[str] = []
+    if not os.path.isdir(folder) and kind_left_out(folder) == stat.S_IFDIR:
+        return Listing((), (), ())
     with os.scandir(folder) as entries:
         for entry in entries:
             if _is_link(entry):

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from catalog_gen.model.skills import Bundle, Licence, Skill
+from catalog_gen.model.skills import LICENCE_NAME, Bundle, Licence, Skill
 from catalog_gen.model.sources import Source
 from catalog_gen.parse.decode import decode
-from catalog_gen.sources.export import LICENCE_NAME, ExportReader
+from catalog_gen.sources.export import ExportReader
 from catalog_gen.text import one_line
 
 # Only a title counts: any licence may mention another further down.

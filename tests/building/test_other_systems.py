@@ -16,7 +16,7 @@ from catalog_gen import paths
 from catalog_gen.errors import CatalogError
 from catalog_gen.publish import output
 from catalog_gen.sources import file_system
-from catalog_gen.sources.git import cache as git_cache
+from catalog_gen.sources.git import snapshots
 from catalog_gen.sources.privacy import ignores
 
 
@@ -78,7 +78,7 @@ def test_read_only_files_leave_the_cache(tmp_path, monkeypatch):
     write(tmp_path, {"repository.git/objects/pack/a.pack": ""})
     (tmp_path / "repository.git/objects/pack/a.pack").chmod(0o444)
     monkeypatch.setattr(os, "unlink", as_windows)
-    git_cache._discard(tmp_path / "repository.git")
+    snapshots.discard(tmp_path / "repository.git")
     assert os.listdir(tmp_path) == []
 
 

@@ -38,7 +38,7 @@ def _not_fetched(checkout: Checkout, source: Source) -> Iterator[tuple[str, str,
     tried = {submodule.path: submodule for submodule in checkout.submodules}
     fetched = {"": checkout} | {path: each.checkout for path, each in tried.items() if each.checkout}
     for prefix, outer in fetched.items():
-        for own_path in pinned_commits(outer.git_dir, outer.commit):
+        for own_path in pinned_commits(outer.git_dir, outer.commit) if outer.has_submodules else ():
             path = join(prefix, own_path)
             message = f"The submodule `{path}` was not fetched, so its files are missing."
             if path not in tried:

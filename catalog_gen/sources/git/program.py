@@ -88,7 +88,12 @@ def exiting_in_order() -> Iterator[None]:
 
 
 def git_remote(
-    arguments: Sequence[str], url: str, patience: float, stop: threading.Event | None = None, askpass: bool = True
+    arguments: Sequence[str],
+    url: str,
+    patience: float,
+    stop: threading.Event | None = None,
+    askpass: bool = True,
+    stdin: bytes = b"",
 ) -> str:
     """For work over the network. Gives up after `patience` seconds of silence, so a large fetch may take its time.
 
@@ -96,13 +101,20 @@ def git_remote(
     """
     # An empty GIT_ASKPASS overrides `core.askPass` too.
     environment = {"GIT_ALLOW_PROTOCOL": _PROTOCOLS} | ({} if askpass else {"GIT_ASKPASS": ""})
-    with exiting_in_order(), tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+    with (
+        exiting_in_order(),
+        tempfile.TemporaryFile() as given,
+        tempfile.TemporaryFile() as output,
+        tempfile.TemporaryFile() as errors,
+    ):
+        given.write(stdin)
+        given.seek(0)
         try:
             # In a session of its own, neither git nor ssh can open the terminal to ask anything.
             process = subprocess.Popen(
                 [*_GIT, *arguments],
                 env=_environment(environment),
-                stdin=subprocess.DEVNULL,
+                stdin=given,
                 stdout=output,
                 stderr=errors,
                 start_new_session=True,

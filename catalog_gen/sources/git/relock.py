@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import repository_name
-from catalog_gen.model.lock import OUTCOMES, Lock, Locked, LockKey, Move, Wanted
+from catalog_gen.model.lock import NO_COMMIT, OUTCOMES, Lock, Locked, LockKey, Move, Wanted
 from catalog_gen.model.sources import Remote
 from catalog_gen.paths import join
 from catalog_gen.sources.git.cache import Fetcher
@@ -67,7 +67,7 @@ class Relock(Lock):
         if key not in self._chosen or not checkout or checkout.stale:
             return None
         branch = "" if checkout.pinned else printable(checkout.ref)
-        return Locked(repository=key[0], ref=key[1], default_branch=branch, commit=checkout.commit)
+        return Locked(repository=key[0], ref=key[1], default_branch=branch, commit=checkout.commit or NO_COMMIT)
 
     def result(self, has_met_all: bool) -> Update:
         """Where a marketplace could not be read, any line may be one of its plugins', so none is dropped."""
@@ -110,7 +110,7 @@ class Relock(Lock):
         if not (new := self._newest(key)):
             problem = fetcher.failures.get(remote) or fetcher.checkouts[remote].stale
             return replace(move, outcome="unreachable", problem=problem)
-        if not at_old:
+        if not at_old or was == NO_COMMIT != new.commit:
             return replace(move, outcome="added", new=new.commit)
         move = replace(move, outcome="current" if new.commit == was else "moved", new=new.commit)
         git_dir = fetcher.checkouts[remote].git_dir

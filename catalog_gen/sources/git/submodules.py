@@ -62,7 +62,7 @@ def _fetch_all(fetcher: Fetcher, top: Remote, is_wanted: Callable[[str], bool]) 
                 elif is_local(url) and checkout.url:
                     found.append(Submodule(path, problem="A remote source may not name a path on this machine."))
                 else:
-                    inner.append((path, Remote(url, commit, parent.askpass).named_by(checkout.url)))
+                    inner.append((path, Remote(url, commit, parent.askpass, whole_folder="").named_by(checkout.url)))
         fetched = fetcher.fetch((remote for _, remote in inner), required=False)
         found += [Submodule(path, fetched.get(remote), fetcher.failures.get(remote, "")) for path, remote in inner]
         level = [(path, remote) for path, remote in inner if remote in fetched]

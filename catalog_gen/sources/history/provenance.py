@@ -141,7 +141,8 @@ class Histories:
                 top = self._top_for(skill)
                 held.setdefault(top, {})[relative(skill.real_file, top)] = skill, bundles[skill.id]
         for source in discovery.sources:  # Its last skill may have been removed.
-            held.setdefault(self._history_at(source.repository, self._disk.real(source.folder)).top, {})
+            if not (source.repository.checkout and source.repository.checkout.is_blank):
+                held.setdefault(self._history_at(source.repository, self._disk.real(source.folder)).top, {})
         wanted = held.keys() if only is None else set(map(self._top_for, only))
         tops = [top for top in held if top in wanted and self._histories[top].commit]
         for top in tops:

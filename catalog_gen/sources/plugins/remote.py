@@ -1,5 +1,6 @@
 """Fetches the remote plugins that a marketplace opts in to, and lists the others as external."""
 
+import dataclasses
 import os
 from collections import defaultdict
 from functools import partial
@@ -39,7 +40,8 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> l
             message = f"Plugin `{entry.name}` is at a path on this machine, which a remote marketplace may not name."
             reader.findings.append(_at_entry(entry, message, "Give the plugin an https or ssh URL."))
         else:
-            fetched.append((entry, entry.origin.remote.named_by(checkout.url if checkout else "")))
+            remote = entry.origin.remote.named_by(checkout.url if checkout else "")
+            fetched.append((entry, dataclasses.replace(remote, whole_folder=inner_path(entry.origin.remote_path))))
     in_lock = names_in_lock(remote.url for _, remote in fetched)
     wanted = [_as_wanted(entry, remote, in_lock[remote.url]) for entry, remote in fetched]
     sources, added = [], set()
