@@ -148,7 +148,7 @@ class Locator:
         remote = remote_of(item, self.base)
         repository, path = self._git_repository(item, checkout), inner_path(item.path)
         real = os.path.realpath(repository.absolute(path or ""))
-        if path is None or not os.path.isdir(real) or not is_within(real, repository.root):
+        if path is None or not self.disk.is_folder(real) or not is_within(real, repository.root):
             raise CatalogError(f"{remote.label} has no folder `{item.path}`. Correct the source's `path`.")
         return make_source(kind, repository, path, item.name)
 

@@ -55,7 +55,7 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> l
             f"{entry.marketplace.id}/{entry.name}", repository_name(remote.url), checkout.folder, "git", checkout
         )
         real = os.path.realpath(repository.absolute(path or ""))
-        if path is None or not os.path.isdir(real) or not is_within(real, repository.root):
+        if path is None or not reader.disk.is_folder(real) or not is_within(real, repository.root):
             reader.findings.append(_at_entry(entry, f"{remote.label} lacks the folder of plugin `{entry.name}`."))
             continue
         market = entry.marketplace.source
