@@ -75,6 +75,21 @@ def test_a_plugin_does_not_share_the_line_of_a_source_on_another_port(space, ser
     assert "wrap" in ids(space)
 
 
+@pytest.mark.parametrize("first", [{"ref": "stable"}, {"follow": True}])
+def test_two_sources_at_one_commit_keep_their_ids_when_they_part(space, first):
+    add(up := space.base / "up", "core/pack", "labs/wrap")
+    git(up, "branch", "stable")
+    second = {"git": up.as_uri(), "ref": "main", "include": ["wrap"]}
+    space.configure(roots=[{"git": up.as_uri(), "include": ["pack"], **first}, second])
+    space.run("update")
+    before = ids(space)
+    assert sorted(before) == ["pack", "wrap"]
+    add(up, "other/more")
+    assert ids(space) == before
+    space.run("update")
+    assert ids(space) == before
+
+
 def test_the_default_branch_is_one_repository_named_or_not(space):
     add(up := space.base / "up", "core/pack", "labs/wrap")
     space.configure(roots=[up.as_uri()])
