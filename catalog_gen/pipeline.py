@@ -1,10 +1,12 @@
 """The stages, in order. A command goes only as far as it needs; the preview calls them all again after each edit."""
 
 from collections.abc import Collection, Container, Iterable, Mapping
+from dataclasses import replace
 
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.analyse.boilerplate import without_boilerplate
-from catalog_gen.analyse.export_plan import plan_export, retired_ids
+from catalog_gen.analyse.containment import Containment
+from catalog_gen.analyse.export_plan import plan_export, retired
 from catalog_gen.analyse.fixes import plan_fixes
 from catalog_gen.analyse.history import with_past
 from catalog_gen.analyse.runs import runs_of
@@ -105,7 +107,7 @@ class Pipeline:
             same_as=identical_copies(catalog, bundles),
             cues=without_boilerplate(skills, cues),
             elsewhere=self._elsewhere,
-            retired=retired_ids(catalog),
+            withheld=retired(catalog),
         )
 
     def compared(self, catalog: Catalog) -> Compared:
@@ -128,6 +130,7 @@ class Pipeline:
 
     def routed(self, bundled: Bundled, skills: Collection[Skill]) -> Routed:
         """For these skills, and for `agent` alone if there is one. Judging only what bears on them is far quicker."""
+        bundled = replace(bundled, withheld=self._withheld(bundled))
         among = bearing_on(bundled, skills)
         judged = self._judged(bundled, [self._agent] if self._agent else self._agents(bundled), among)
         return self._routed(judged, self.export_reader(bundled), among)
@@ -145,18 +148,24 @@ class Pipeline:
     def checked(self, catalog: Catalog) -> Checked:
         return self._checked(self._inspected(self.compared(catalog)))
 
+    def _withheld(self, bundled: Bundled) -> Mapping[str, str]:
+        """For a command that prints install routes and no findings. It runs the checks only if they can matter."""
+        can_matter = bundled.settings.forbids_any and Containment(bundled).unshipped
+        return self.checked(bundled).withheld if can_matter else bundled.withheld
+
     def _traced(self, inspected: Inspected, reader: ExportReader) -> Traced:
         routed = self._routed(inspected, reader, inspected.skills)
         dated = self.dated(inspected)  # before the provenance, since its log also tells most dates of last change
         return trace(inspected, routed, dated, self.reader, self.records, self._memo)
 
     def traced(self, compared: Compared) -> Traced:
+        compared = replace(compared, withheld=self._withheld(compared))
         return self._traced(self._inspected(compared), self.export_reader(compared))
 
     def snapshot(self, catalog: Catalog) -> Snapshot:
         inspected, reader = self._inspected(self.compared(catalog)), self.export_reader(catalog)
         checked = self._checked(inspected)
-        traced = self._traced(inspected, reader)
+        traced = self._traced(replace(inspected, withheld=checked.withheld), reader)
         licences = Licences(reader)
         return Snapshot(
             **fields_of(Checked, checked) | fields_of(Traced, traced),

@@ -6,31 +6,59 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from catalog_gen.analyse.picking import BundleOf, Picker, Problem, is_exact
+from catalog_gen.analyse.picking import BundleOf, Picker, Problem, is_exact, spelled
+from catalog_gen.analyse.published import part_of
 from catalog_gen.memo import Memo
 from catalog_gen.model import rules
-from catalog_gen.model.settings import Annotation, CollectionSettings, SettingKey
+from catalog_gen.model.settings import Annotation, CollectionSettings, Pick, SettingKey
 from catalog_gen.model.skills import Facts, Skill
 from catalog_gen.model.snapshot import Catalog, Collection
-from catalog_gen.text import one_line, printable, slug
+from catalog_gen.text import one_line, printable, series, slug
 
 _CHOOSE = "Add the one that you mean to the collection, as an item of its own."
 
 
+class _Pickers:
+    """Anyone may be able to create a repository, so the named sources are picked from as if there were no others."""
+
+    def __init__(self, catalog: Catalog, bundle_of: BundleOf) -> None:
+        self.named = Picker(part_of(catalog, discovered=False), bundle_of)
+        self.discovered = Picker(part_of(catalog, discovered=True), bundle_of)
+        has_any = any(skill.source.discovered for skill in catalog.listed)
+        self._all = Picker(catalog, bundle_of) if has_any else self.named
+
+    def of(self, skill: Skill) -> Picker:
+        return self.discovered if skill.source.discovered else self.named
+
+    def pick(self, item: str | Pick, key: SettingKey, subject: str) -> tuple[list[Skill], list[Skill]]:
+        """What it means in the named sources, and the discovered skills that it asks for besides."""
+        is_known = self.named.knows(item)
+        more = [] if is_known and is_exact(item) else self.discovered.matches(item)
+        picked = self.named.pick(item, key, subject) if is_known or not more else []
+        names = {skill.name for skill in picked}
+        return picked, [skill for skill in more if skill.name not in names]
+
+    def forms(self, skill: Skill) -> list[Skill]:
+        """What is said of a named skill is said of its discovered copies too, and never the reverse."""
+        copies = (form for form in self._all.forms(skill) if form.source.discovered)
+        return list(dict.fromkeys((*self.of(skill).forms(skill), *copies)))
+
+
 def curated(catalog: Catalog, bundle_of: BundleOf, memo: Memo) -> tuple[Catalog, list[Problem]]:
-    picker, settings = Picker(catalog, bundle_of), catalog.settings
+    pickers, settings = _Pickers(catalog, bundle_of), catalog.settings
+    picker = pickers.named
     facts: dict[Skill, Facts] = {}
     namesakes = defaultdict(list)
     for skill in catalog.listed:
         namesakes[skill.qualified_name].append(skill)
     for number, annotation in enumerate(settings.annotations):
-        for skill, replacement in _annotated(picker, annotation, ("annotations", number)):
+        for skill, replacement in _annotated(pickers, annotation, ("annotations", number)):
             meant = picker.published.preferred(namesakes[replacement.qualified_name]) if replacement else []
             is_shared = any(replacement and other.source.id != replacement.source.id for other in meant)
             facts[skill] = _with_annotation(facts.get(skill, skill.facts), annotation, replacement, is_shared)
-            picker.add_tags(skill, annotation.tags)
+            pickers.of(skill).add_tags(skill, annotation.tags)
     collections = {
-        each.name: _collection(picker, each, ("collections", number))
+        each.name: _collection(pickers, each, ("collections", number))
         for number, each in enumerate(settings.collections)
     }
     # The memo returns the same object each round, so the preview has nothing to do again for it.
@@ -45,20 +73,39 @@ def curated(catalog: Catalog, bundle_of: BundleOf, memo: Memo) -> tuple[Catalog,
     return dataclasses.replace(catalog, collections=collections, collected=collected), picker.problems
 
 
-def _annotated(picker: Picker, annotation: Annotation, key: SettingKey) -> Iterator[tuple[Skill, Skill | None]]:
+def _annotated(pickers: _Pickers, annotation: Annotation, key: SettingKey) -> Iterator[tuple[Skill, Skill | None]]:
     """Each skill that it applies to, with the replacement. That is never deprecated in favour of itself."""
-    replacement = None
-    if annotation.replacement:
-        found = picker.pick(annotation.replacement, (*key, "replacement"), "The replacement", only_one=True)
-        replacement = found[0] if found else None
-    spared = picker.forms(replacement) if replacement else []
+    problems, place = pickers.named.problems, (*key, "replacement")
+    replacement = _replacement(pickers, annotation.replacement, place) if annotation.replacement else None
+    spared = pickers.forms(replacement) if replacement else []
+    is_unshipped = bool(replacement and replacement.source.discovered)
     for number, item in enumerate(annotation.skills):
-        picked = picker.pick(item, (*key, "skills", number), "An annotation")
-        forms = [form for skill in picked for form in picker.forms(skill) if form not in spared]
+        named, discovered = pickers.pick(item, (*key, "skills", number), "An annotation")
+        picked = [*named, *discovered]
+        forms = [form for skill in picked for form in pickers.forms(skill) if form not in spared]
         if picked and not forms:
             message = f"An annotation: `{picked[0].name}` is its own replacement."
-            picker.problems.append(Problem(rules.UNKNOWN_SKILL, (*key, "replacement"), message, "Name another skill."))
-        yield from ((form, replacement) for form in forms)
+            problems.append(Problem(rules.UNKNOWN_SKILL, place, message, "Name another skill."))
+        if named and replacement and is_unshipped:
+            problems.append(
+                _not_shipped(rules.UNKNOWN_SKILL, place, "The replacement", replacement.name, [replacement])
+            )
+        # An exported skill names its replacement, so that must be of a named source too.
+        yield from ((form, None if is_unshipped and not form.source.discovered else replacement) for form in forms)
+
+
+def _replacement(pickers: _Pickers, item: str | Pick, key: SettingKey) -> Skill | None:
+    discovered = [] if pickers.named.knows(item) else pickers.discovered.matches(item)
+    if len(discovered) > 1:
+        pickers.named.problems.append(_not_shipped(rules.UNKNOWN_SKILL, key, "The replacement", item, discovered))
+        return None
+    return next(iter(discovered or pickers.named.pick(item, key, "The replacement", only_one=True)), None)
+
+
+def _not_shipped(rule: rules.Rule, key: SettingKey, subject: str, item: str | Pick, skills: list[Skill]) -> Problem:
+    names = series((f"`{skill.name}` in {skill.repository.name}" for skill in skills), 5)
+    message = f"{subject}: `{spelled(item)}` matches {names}. What only `org` finds is listed, and never shipped."
+    return Problem(rule, key, message, rules.NOT_SHIPPED.remedy)
 
 
 def _with_annotation(facts: Facts, annotation: Annotation, replacement: Skill | None, is_shared: bool) -> Facts:
@@ -87,16 +134,19 @@ def _clean(text: str) -> str:
     return one_line(printable(text))
 
 
-def _collection(picker: Picker, settings: CollectionSettings, key: SettingKey) -> Collection:
-    subject = f"Collection `{settings.name}`"
+def _collection(pickers: _Pickers, settings: CollectionSettings, key: SettingKey) -> Collection:
+    picker, subject = pickers.named, f"Collection `{settings.name}`"
     members: dict[str, Skill] = {}  # by the folder that it is installed in
     left_out: dict[str, str] = {}
     told = len(picker.problems)
-    picked = [
-        (skill, number)
-        for number, item in enumerate(settings.skills)
-        for skill in picker.pick(item, (*key, "skills", number), subject)
-    ]
+    picked: list[tuple[Skill, int]] = []
+    for number, item in enumerate(settings.skills):
+        place = *key, "skills", number
+        named, discovered = pickers.pick(item, place, subject)
+        picked += [(skill, number) for skill in named]
+        if discovered:
+            rule = rules.NOT_SHIPPED if named else rules.UNKNOWN_SKILL
+            picker.problems.append(_not_shipped(rule, place, subject, item, discovered))
 
     def is_swept_in(skill: Skill, number: int) -> bool:
         """Any project can add such a skill, so it never takes the folder of one that was named or is published."""

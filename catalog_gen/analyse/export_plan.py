@@ -32,7 +32,7 @@ def plan_export(snapshot: Bundled, emptied: Container[str]) -> Export:
     others = [] if settings.only else [*_whole_plugins(snapshot, emptied), *_libraries(snapshot, settings.name)]
     plugins, findings = _named(snapshot, others)
     for absent in snapshot.plugins.values():
-        if absent.path is None and not settings.only:
+        if absent.path is None and not settings.only and not absent.source.discovered:
             message = f"Plugin `{absent.name}` is not exported, since it was not fetched."
             remedy = "Name it in `fetch_plugins` of its marketplace's source."
             findings.append(rules.EXPORT_INCOMPLETE.at(*absent.declared_at[:2], message, remedy=remedy))
@@ -40,16 +40,17 @@ def plan_export(snapshot: Bundled, emptied: Container[str]) -> Export:
     return Export(settings.name, tuple(shipped), tuple(findings), "", settings.branch)
 
 
-def retired_ids(catalog: Catalog) -> frozenset[str]:
-    """Those of the retired plugins, and of the skills that no other plugin or collection has."""
+def retired(catalog: Catalog) -> dict[str, str]:
+    """The reason, by the ids of the retired plugins, and of the skills that no other plugin or collection has."""
     settings = catalog.settings.export
     if not settings or not settings.retired:
-        return frozenset()
+        return {}
     plugins = _named(catalog, [*_whole_plugins(catalog, ()), *_libraries(catalog, settings.name)])[0]
-    retired = [plugin for name, plugin in plugins.items() if name in settings.retired]
+    gone = [plugin for name, plugin in plugins.items() if name in settings.retired]
     kept = {id for name, plugin in plugins.items() if name not in settings.retired for id in plugin.skills}
-    skills = {id for plugin in retired for id in plugin.skills} - kept
-    return frozenset(skills | {plugin.subject for plugin in retired if plugin.kind != "library"})
+    skills = {id for plugin in gone for id in plugin.skills} - kept
+    ids = skills | {plugin.subject for plugin in gone if plugin.kind != "library"}
+    return dict.fromkeys(sorted(ids), "It is retired, and is no longer offered.")
 
 
 def _named(
@@ -78,6 +79,8 @@ def _named(
 
 def _whole_plugins(snapshot: Catalog, emptied: Container[str]) -> Iterator[tuple[ExportedPlugin, Repository, str]]:
     for plugin in snapshot.plugins.values():
+        if plugin.source.discovered:
+            continue
         is_personal = snapshot.settings.uses_defaults and (
             plugin.source.repository.kind == "home" or plugin.source.install
         )

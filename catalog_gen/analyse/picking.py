@@ -59,14 +59,23 @@ class Picker:
         pick = Pick(name=item) if isinstance(item, str) else item
         found = self._choices(pick)
         if not found:
-            message = f"{subject}: `{_spelled(pick)}` matches no skill."
+            message = f"{subject}: `{spelled(pick)}` matches no skill."
             self.problems.append(Problem(rules.UNKNOWN_SKILL, key, message, self._nearest(pick)))
         elif len(found) > 1 and (only_one or is_exact(pick)):
             choices = series((f"`{self.spelling(s)}` ({s.repository.name}: {s.path})" for s in found[:20]), 20)
-            message = f"{subject}: `{_spelled(pick)}` could mean {count(len(found), 'skill')}: {choices}."
+            message = f"{subject}: `{spelled(pick)}` could mean {count(len(found), 'skill')}: {choices}."
             self.problems.append(Problem(rules.AMBIGUOUS_SKILL, key, message))
             return []
         return found
+
+    def matches(self, item: str | Pick) -> list[Skill]:
+        """All that an item could mean. Nothing is reported."""
+        return self._choices(Pick(name=item) if isinstance(item, str) else item)
+
+    def knows(self, item: str | Pick) -> bool:
+        """Whether it matches a skill, or names a published one that is broken for now."""
+        is_broken = isinstance(item, str) and item in self.published.skipped_names
+        return is_broken or bool(self.matches(item))
 
     def forms(self, skill: Skill) -> list[Skill]:
         """The skill, its variants and its identical copies. What is said of a copy is not said of its original."""
@@ -88,7 +97,7 @@ class Picker:
         """The plainest item that picks this skill alone."""
         names = skill.name, *_plugin_names(skill)
         picks = *(Pick(name=name) for name in names), Pick(name=skill.name, source=skill.source.name)
-        return next((_spelled(pick) for pick in picks if self._choices(pick) == [skill]), skill.id)
+        return next((spelled(pick) for pick in picks if self._choices(pick) == [skill]), skill.id)
 
     def _choices(self, pick: Pick) -> list[Skill]:
         skills = self._by_name(pick.name)
@@ -192,8 +201,9 @@ def _source_names(skill: Skill) -> set[str]:
     return {source.name for source in sources} | {market.name for market in markets}
 
 
-def _spelled(pick: Pick) -> str:
+def spelled(item: str | Pick) -> str:
     """As it is written in mkdocs.yml."""
+    pick = Pick(name=item) if isinstance(item, str) else item
     if not pick.source and not pick.tag:
         return pick.name
     given = {key: value for key, value in asdict(pick).items() if value}

@@ -1,6 +1,11 @@
-"""The skills that are published for others, or set by policy. No project's own skill has a say in which those are."""
+"""The skills that are published for others, or set by policy.
 
+Neither a project's own skill nor a discovered repository has a say in which those are.
+"""
+
+import dataclasses
 import re
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -12,16 +17,18 @@ from catalog_gen.model.snapshot import Catalog, Precedence
 from catalog_gen.model.sources import TIERS
 
 # Installers write to many more agents' folders than the catalog has profiles for, such as `.windsurf/skills`.
-_AGENT_FOLDER = re.compile(r"(^|/)\.[^/]+/skills/")
+AGENT_FOLDER = re.compile(r"(^|/)\.[^/]+/skills/")
+_Stage = TypeVar("_Stage", bound=Catalog)
 
 
 class PublishedSkills:
     """The catalog's order says what an agent would use, so there a project's copy wins. Here it is left out."""
 
     def __init__(self, catalog: Catalog) -> None:
-        places = Places.of(profiles_for(catalog.settings).values())
-        self._skills = [skill for skill in catalog.listed if _is_published(skill, places)]
-        broken = (skill for skill in catalog.skipped if not is_sample(skill) and _is_published(skill, places))
+        self._places = places = _places_of(catalog)
+        named = [skill for skill in catalog.skills.values() if not skill.source.discovered and self.is_offered(skill)]
+        self._skills = [skill for skill in named if not skill.skipped]
+        broken = (skill for skill in named if skill.skipped and not is_sample(skill))
         self.skipped_names = {skill.name for skill in broken}  # No copy takes these over meanwhile.
         ranked = sorted(map(_as_published, self._skills), key=lambda skill: TIERS.index(skill.tier))
         self.precedence: dict[str, Precedence] = precedence_of(ranked, places)
@@ -36,8 +43,42 @@ class PublishedSkills:
         return sorted(skills, key=lambda skill: (skill.facts.priority, skill.name))
 
     def preferred(self, skills: list[Skill]) -> list[Skill]:
-        """The published ones among these, if there are any."""
-        return [skill for skill in skills if skill in self] or skills
+        """The published ones among these; failing that, those of named sources; failing that, all."""
+        best = min(map(self.rank, skills), default=0)
+        return [skill for skill in skills if self.rank(skill) == best]
+
+    def rank(self, skill: Skill) -> int:
+        """The lowest has the best claim to a name."""
+        if skill.source.discovered:
+            return 2 if self.is_offered(skill) else 3
+        return 0 if skill in self else 1
+
+    def is_offered(self, skill: Skill) -> bool:
+        """Whether its repository means it for others. In a named source, that publishes it."""
+        return _is_offered(skill, self._places)
+
+
+def part_of(catalog: _Stage, discovered: bool) -> _Stage:
+    """With only the skills of the discovered sources, or of the named ones, ranked as if there were no others."""
+    skills = {id: skill for id, skill in catalog.skills.items() if skill.source.discovered == discovered}
+    if len(skills) == len(catalog.skills):
+        return catalog
+    listed = tuple(skill for skill in catalog.listed if skill.id in skills)
+    precedence = precedence_of(listed, _places_of(catalog))
+    by_priority = sorted(listed, key=lambda skill: (skill.facts.priority, skill.name))
+    return dataclasses.replace(
+        catalog,
+        skills=skills,
+        listed=listed,
+        precedence=precedence,
+        active=tuple(skill for skill in by_priority if not precedence[skill.id].shadowed_by),
+        shadowed=tuple(skill for skill in by_priority if precedence[skill.id].shadowed_by),
+        skipped=tuple(skill for skill in catalog.skipped if skill.id in skills),
+    )
+
+
+def _places_of(catalog: Catalog) -> Places:
+    return Places.of(profiles_for(catalog.settings).values())
 
 
 def _as_published(skill: Skill) -> Skill:
@@ -47,7 +88,7 @@ def _as_published(skill: Skill) -> Skill:
     return replace(skill, locations=(replace(skill.location, tier="plugin"),))
 
 
-def _is_published(skill: Skill, places: Places) -> bool:
+def _is_offered(skill: Skill, places: Places) -> bool:
     if skill.plugins or skill.tier == "managed":
         return True
     if skill.tier != "library" or places.missed_by(skill):
@@ -55,4 +96,4 @@ def _is_published(skill: Skill, places: Places) -> bool:
     source = skill.source
     if source.tier or source.plugins_only or source.repository.kind == "home":
         return True
-    return not _AGENT_FOLDER.search(skill.location.path.removeprefix(source.path))
+    return not AGENT_FOLDER.search(skill.location.path.removeprefix(source.path))

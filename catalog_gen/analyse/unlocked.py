@@ -8,6 +8,6 @@ def unlocked_sources(catalog: Catalog) -> list[str]:
     names = (
         source.name
         for source in catalog.sources.values()
-        if (checkout := source.repository.checkout) and not checkout.locked and not source.follow
+        if (checkout := source.repository.checkout) and not checkout.locked and not (source.follow or source.discovered)
     )
     return list(dict.fromkeys(names))

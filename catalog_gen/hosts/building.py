@@ -65,7 +65,8 @@ def summarise(
     log: "logging.LoggerAdapter[logging.Logger]", snapshot: Checked, broken_links: Sequence[str], is_serving: bool
 ) -> str:
     """Returns why strict mode fails, if it does."""
-    failing, skipped = snapshot.failing, f", {len(snapshot.skipped):,} skipped" if snapshot.skipped else ""
+    failing = [finding for finding in snapshot.failing if finding not in snapshot.contained]
+    skipped = f", {len(snapshot.skipped):,} skipped" if snapshot.skipped else ""
     for finding in snapshot.source_findings:
         if finding.rule == "stale-source":  # whatever its severity is set to
             log.info(f"The site is built from a stale copy. {finding.message}")

@@ -111,18 +111,20 @@ def print_findings(
         since = f" since {printable(base)}" + (f", besides {count(old, 'older finding')}" if old else "")
     findings, failing = snapshot.findings, snapshot.failing
     if only_forbidden:
-        failing = list(filter(project.settings.forbids, findings))
-        findings = tuple(failing)
+        findings = tuple(filter(project.settings.forbids, findings))
+        failing = [finding for finding in findings if finding not in snapshot.contained]
     if form == "json":
         click.echo(to_json(list(map(finding_entry, findings))), nl=False)
     elif form:
-        in_full = findings if everything else failing
+        in_full = findings if everything or only_forbidden else failing
         for line in as_annotations(findings) if form == "github" else ():
             click.echo(line)
         # GitHub shows only ten annotations of a level, and its log shows them without their places.
         for line in as_text(findings, in_full, _SHOWN_PER_RULE):
             click.echo(line, err=form == "github")
     click.echo(f"Checked {count(len(snapshot.skills), 'skill')}: {tally(findings)}{since}.", err=True)
+    if only_forbidden and (spared := len(findings) - len(failing)):
+        click.echo(f"Not stopping for {count(spared, 'finding')} from files that are not shipped.", err=True)
     return not failing
 
 

@@ -26,6 +26,7 @@ class Finding(Struct, frozen=True, cache_hash=True):
     consequence: Consequence = "tidy"
     is_rejection: bool = False  # an agent finds the skill or plugin and refuses it, whichever rule says so
     field: str = ""  # the one that a house rule is about
+    rival: str = ""  # the id of another skill, without which there would be no finding
 
     @property
     def line(self) -> int:

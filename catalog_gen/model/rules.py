@@ -89,6 +89,14 @@ AMBIGUOUS_SKILL = _rule(
     "Write one of the choices in its place.",
     concerns="settings",
 )
+NOT_SHIPPED = _rule(
+    "not-shipped",
+    "info",
+    "tidy",
+    "A pattern, tag or source in `collections` also matches skills that only `org` finds. They are left out.",
+    "To ship a repository's skills, name it as a source of its own.",
+    concerns="settings",
+)
 COLLECTION_CLASH = _rule(
     "collection-clash",
     "warning",

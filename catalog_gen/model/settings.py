@@ -130,8 +130,12 @@ class Settings(_Strict, frozen=True):
         listed = self.roots if key[0] == "roots" else self.marketplaces
         return (listed or ())[int(key[1])]
 
+    @property
+    def forbids_any(self) -> bool:
+        return any("error" in levels.values() for levels in (self.rules, *(each.rules for each in self.path_rules)))
+
     def forbids(self, finding: Finding) -> bool:
-        """Whether the team made this an error, so that nothing is published while it stands."""
+        """Whether the team made this an error, so that what has it is not published."""
         levels = [self.rules.get(finding.rule)]
         levels += [each.rules.get(finding.rule, each.rules.get("all")) for each in self.path_rules]
         return finding.severity == "error" and "error" in levels

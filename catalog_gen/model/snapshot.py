@@ -122,7 +122,8 @@ class Bundled(Catalog):
     same_as: Mapping[str, str]  # for an identical copy: the skill whose file pages it shares
     cues: Mapping[str, tuple[Cue, ...]]
     elsewhere: tuple[SkillEntry, ...]  # with `--catalog`: the skills of other repositories
-    retired: frozenset[str]  # the ids of the plugins and skills that `export.retired` withdraws from every installer
+    # By the id of a skill or a plugin that has no zip and no install command: why. The checks add to it.
+    withheld: Mapping[str, str]
 
     def shown_with(self, skill: Skill) -> Skill:
         """The skill under whose address this one's bundled files are shown."""
@@ -273,6 +274,7 @@ class Checked(Related):
     """With the findings: enough for `check` and `export`, which read only the logs of originals."""
 
     findings: tuple[Finding, ...]
+    contained: frozenset[Finding]  # those that come of files that are not shipped, and so stop no export or deploy
 
     @property
     def failing(self) -> list[Finding]:

@@ -10,6 +10,7 @@ from catalog_gen.agents.reserved_names import is_reserved_plugin
 from catalog_gen.analyse.catalog import personal_skills
 from catalog_gen.analyse.checks import gate
 from catalog_gen.analyse.checks.run import graded, unchecked
+from catalog_gen.analyse.containment import Containment
 from catalog_gen.analyse.export_plan import stand_ins
 from catalog_gen.analyse.runs import runs_in_files
 from catalog_gen.analyse.unlocked import unlocked_sources
@@ -53,8 +54,9 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
         plan = pipeline.export_plan(checked)
         exporter = Exporter(checked, plan, pipeline.export_reader(catalog), site_url and f"{site_url}/")
         files = exporter.files()
-        forbidden = [*checked.findings, *_in_added_files(pipeline, checked, exporter)]
-    gaps = (finding for finding in catalog.source_findings if finding.rule in _GAPS)
+        forbidden = [*_bearing_on(files, checked), *_in_added_files(pipeline, checked, exporter)]
+    containment = Containment(catalog)
+    gaps = (each for each in catalog.source_findings if each.rule in _GAPS and not containment.contains(each))
     findings = graded([*gaps, *plan.findings, *exporter.findings], settings, reader.disk.privacy.matcher)
     # Any repository can make an item ambiguous. To export without it would take a skill off people's machines.
     ambiguous = [each for each in catalog.source_findings if each.rule == rules.AMBIGUOUS_SKILL.name]
@@ -67,6 +69,17 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
     if passed:
         _write(files, folder, shown)
     return Export(plan.name, tuple(exporter.shipped), findings), passed, unlocked_sources(catalog)
+
+
+def _bearing_on(files: ExportedFiles, checked: Checked) -> list[Finding]:
+    """A plugin can take a file of a project's skill along, such as a script that its hook names."""
+    taken = {file.real for file in files.values() if not isinstance(file, bytes)}
+
+    def is_taken(finding: Finding) -> bool:
+        return not finding.rival and os.path.realpath(finding.repository.absolute(finding.file)) in taken
+
+    forbidden = filter(checked.settings.forbids, checked.findings)
+    return [finding for finding in forbidden if finding not in checked.contained or is_taken(finding)]
 
 
 def _in_added_files(pipeline: Pipeline, checked: Checked, exporter: Exporter) -> list[Finding]:

@@ -19,12 +19,10 @@ from catalog_gen.model.verdict import Verdict
 from catalog_gen.query.install.export_routes import ExportRoutes
 from catalog_gen.query.install.plugin_commands import InstallCommand, marketplace_command, plugin_command
 
-RETIRED = "It is retired, and is no longer offered."
-
 
 class Outcome(Struct, frozen=True):
     now: Verdict | None  # None unless the skill lies in an agent's folder, or in a plugin that this agent has enabled
-    route: Literal["export", "marketplace", "copy", ""]  # empty if it is retired, or no way of installing it loads
+    route: Literal["export", "marketplace", "copy", ""]  # empty if it is withheld, or no way of installing it loads
     after: Verdict  # in an empty project
     command: InstallCommand | None = None  # of a route by a plugin
 
@@ -44,7 +42,7 @@ class Outcomes:
 
     @cached_property
     def _shipped(self) -> dict[Skill, Skill]:
-        offered = (skill for skill in self.snapshot.listed if skill.id not in self.snapshot.retired)
+        offered = (skill for skill in self.snapshot.listed if skill.id not in self.snapshot.withheld)
         in_plugins = [skill for skill in offered if skill.plugins]
         return {self.snapshot.lead(skill): skill for skill in reversed(in_plugins)}
 
@@ -58,8 +56,8 @@ class Outcomes:
         now = None if verdict.once_installed else verdict
         if skill.skipped:
             return Outcome(now, "", verdict.if_installed)
-        if skill.id in self.snapshot.retired:
-            return Outcome(now, "", replace(verdict.if_installed, reason=RETIRED))
+        if withheld := self.snapshot.withheld.get(skill.id):
+            return Outcome(now, "", replace(verdict.if_installed, reason=withheld))
         for name in self.export.holding(shipped):
             command = self._export_command(name, agent)
             if command and (after := self.snapshot.exported[agent, name][shipped.id]).loads:
@@ -128,7 +126,7 @@ class Outcomes:
         return tuple(name for name, later in failing if not later), tuple(name for name, later in failing if later)
 
     def _command_for(self, plugin: str, agent: str) -> InstallCommand | None:
-        if plugin in self.snapshot.retired:
+        if plugin in self.snapshot.withheld:
             return None
         return marketplace_command(self.snapshot, self.profiles[agent], self.snapshot.plugins[plugin])
 

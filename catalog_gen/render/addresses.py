@@ -127,9 +127,8 @@ class Addresses:
                 renamed[short_name(former.name)].append(snapshot.skills[former.now])
         for name, skills in (renamed | present).items():
             # A copy that still has the old name does not take the address from its renamed original.
-            originals = [skill for skill in renamed.get(name, ()) if skill in self._by_name.published]
-            is_taken = any(skill in self._by_name.published for skill in skills)
-            choices = self._by_name.choices(skills if is_taken else originals or skills)
+            claims = skills, renamed.get(name, skills)
+            choices = self._by_name.choices(min(claims, key=lambda each: min(map(self._by_name.published.rank, each))))
             for route in self._short_routes(name):
                 if len(choices) == 1:
                     self._redirect(route, views.urls.skill(choices[0]), choices[0].qualified_name)

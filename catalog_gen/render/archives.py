@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
-from catalog_gen.analyse.published import PublishedSkills
+from catalog_gen.analyse.published import PublishedSkills, part_of
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.urls import WELL_KNOWN
 from catalog_gen.query.install.copy_commands import installer_names, is_served
 from catalog_gen.render.formats import to_json
 from catalog_gen.sources.bundle import content_of
-from catalog_gen.text import shorten
+from catalog_gen.text import shorten, slug
 
 _SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
 
@@ -25,7 +25,7 @@ class Archives:
     _digests: dict[Skill, str] = field(default_factory=dict)
 
     def has_zip(self, skill: Skill) -> bool:
-        return self.snapshot.bundles[skill.id].has_zip and skill.id not in self.snapshot.retired
+        return self.snapshot.bundles[skill.id].has_zip and skill.id not in self.snapshot.withheld
 
     def zip(self, skill: Skill) -> bytes:
         members = [(skill.location.file_name, skill.document.data, False)]
@@ -46,20 +46,20 @@ class Archives:
         return {f"{folder}/{WELL_KNOWN}/index.json": partial(self._index, names, to_zips)} if names else {}
 
     def site_index(self) -> bytes:
-        """For the whole site. A published skill keeps its name, whatever skills the projects have."""
-        published = PublishedSkills(self.snapshot)
-        own = [skill for skill in self.snapshot.active if skill not in published and not self._leads(skill, published)]
+        """For the whole site. Published skills choose their names first, and discovered ones last."""
+        named = part_of(self.snapshot, discovered=False)
+        published = PublishedSkills(named)
+        own = [skill for skill in named.active if skill not in published and not _leads(named, skill, published)]
         names = self._names(published.active)
         taken = set(names.values())
         among_all = self._names([*published.active, *own])
         names |= {skill: name for skill, name in among_all.items() if skill not in names and name not in taken}
+        # The name of a skill that is broken or withheld is not free either.
+        taken = {*names.values(), *(slug(skill.name) for skill in named.skills.values())}
+        found = part_of(self.snapshot, discovered=True).active
+        others = self._names(skill for skill in found if slug(skill.name) not in taken)
+        names |= {skill: name for skill, name in others.items() if name not in taken}
         return self._index(dict(sorted(names.items(), key=lambda pair: (pair[0].facts.priority, pair[0].name))), "")
-
-    def _leads(self, skill: Skill, published: PublishedSkills) -> bool:
-        """Whether it is only another form of a skill that its repository publishes."""
-        precedence = self.snapshot.precedence
-        overridden = self.snapshot.each(precedence[skill.id].overrides)
-        return any(other in published and precedence[other.id].variant_of == skill.id for other in overridden)
 
     def _names(self, skills: Iterable[Skill]) -> dict[Skill, str]:
         return installer_names([skill for skill in skills if is_served(self.snapshot, skill)])
@@ -75,3 +75,9 @@ class Archives:
             entry = {"name": name, "description": description, "type": "archive", "url": f"{to_zips}{skill.id}.zip"}
             entries.append(entry | {"digest": f"sha256:{self._digests[skill]}"})
         return to_json({"$schema": _SCHEMA, "skills": entries}).encode()
+
+
+def _leads(catalog: Bundled, skill: Skill, published: PublishedSkills) -> bool:
+    """Whether it is only another form of a skill that its repository publishes."""
+    overridden = catalog.each(catalog.precedence[skill.id].overrides)
+    return any(other in published and catalog.precedence[other.id].variant_of == skill.id for other in overridden)

@@ -143,7 +143,7 @@ def llms_txt(snapshot: Snapshot, urls: Urls, title: str) -> bytes:
         lines.append("")
     lines += ["## Skills", ""]
     for skill in snapshot.unshadowed:
-        if skill.id in snapshot.retired or snapshot.is_copy(skill):
+        if skill.id in snapshot.withheld or snapshot.is_copy(skill):
             continue
         page, name = site + urls.url(urls.skill(skill)), skill.location.file_name
         raw = f"[{text(name)}]({site}{urls.raw(skill, name, is_text=True)})"

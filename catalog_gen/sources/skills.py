@@ -75,13 +75,15 @@ class SkillFile:
 class SkillFinder:
     def __init__(self, membership: Membership, places: Places, sources: Sequence[Source]) -> None:
         self.membership, self.places = membership, places
-        self.order = {source: number for number, source in reversed(list(enumerate(sources)))}
+        named_first = sorted(sources, key=lambda source: source.discovered)
+        self.order = {source: number for number, source in reversed(list(enumerate(named_first)))}
         self.paths: dict[tuple[str, str], SkillPath] = {}
         self.seen: dict[str, list[Location]] = defaultdict(list)  # by the real file
 
     def files(self, walks: Sequence[Walk]) -> list[SkillFile]:
         # Where sources overlap, a path belongs to the nearest one that was given a tier, else to the earliest.
-        for walk in sorted(walks, key=lambda walk: -len(walk.source.folder) if walk.source.tier else 0):
+        nearest_first = sorted(walks, key=lambda walk: -len(walk.source.folder) if walk.source.tier else 0)
+        for walk in sorted(nearest_first, key=lambda walk: walk.source.discovered):
             for path in walk.skill_paths:
                 if path.location.sample and self.membership.lists_sample(path.location):
                     path = replace(path, location=structs.replace(path.location, sample=""))

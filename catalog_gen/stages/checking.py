@@ -1,9 +1,12 @@
 """Works out what plugins bring, what texts hold and how skills bear on each other, and runs the checks on it."""
 
+import dataclasses
+
 from msgspec.structs import replace
 
 from catalog_gen.analyse.checks.run import run_checks
 from catalog_gen.analyse.clashes import trigger_claims
+from catalog_gen.analyse.containment import Containment
 from catalog_gen.analyse.hidden import invisible_in, unrendered_in
 from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.lost_names import lost_names
@@ -65,4 +68,7 @@ def check(inspected: Inspected, reader: Reader, records: Records, memo: Memo, ca
 
     published = catalog.findings if catalog else ()
     findings = run_checks(related, names, links, disk, memo, disk.privacy.matcher, owner_of, published)
-    return Checked(**fields_of(Related, related), findings=findings)
+    containment = Containment(related)
+    related = dataclasses.replace(related, withheld={**containment.withheld(findings), **related.withheld})
+    contained = frozenset(filter(containment.contains, findings))
+    return Checked(**fields_of(Related, related), findings=findings, contained=contained)

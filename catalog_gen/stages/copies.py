@@ -27,8 +27,10 @@ def compare(
     publishing, installers = PublishedSkills(bundled), InstallRecords(reader.disk)
     published = [skill for skill in bundled.listed if skill in publishing and not skill.source.install]
     # A repository's own form of what it publishes is a variant, and no copy.
-    own = {(skill.repository, skill.name) for skill in published}
-    installed = [s for s in bundled.listed if s not in publishing and (s.repository, s.name) not in own]
+    offered = {skill.id for skill in bundled.listed if skill.source.discovered and publishing.is_offered(skill)}
+    own = {(skill.repository, skill.name) for skill in (*published, *bundled.each(offered))}
+    unpublished = (skill for skill in bundled.listed if skill not in publishing)
+    installed = [s for s in unpublished if s.id in offered or (s.repository, s.name) not in own]
     install_records = {skill.id: record for skill in installed if (record := installers.of(skill))}
     origins: dict[str, CopyOrigin] = {}
 
@@ -43,15 +45,19 @@ def compare(
                 origins[skill.id] = origin
 
     trace(installed, published, originals_elsewhere(bundled.elsewhere, removed_elsewhere))
-    # A project's skill that is a copy of none may itself be meant for others.
-    shared = [skill for skill in installed if skill.id not in origins and _is_shared(bundled, skill)]
-    shared_ids = {skill.id for skill in shared}
-    if shared:
-        left = (skill for skill in installed if skill.id not in origins or not origins[skill.id].original)
-        trace([skill for skill in left if skill.id not in shared_ids], shared, [])
+    # A skill that is a copy of none may itself be meant for others. Those of named sources have the first claim.
+    shared: list[Skill] = []
+    for is_discovered in (False, True):
+        own_work = (s for s in installed if s.id not in origins and s.source.discovered == is_discovered)
+        more = [skill for skill in own_work if skill.id in offered or _is_shared(bundled, skill)]
+        shared += more
+        spared = {skill.id for skill in shared} | (bundled.collected.keys() if is_discovered else set())
+        if more:
+            left = (skill for skill in installed if skill.id not in origins or not origins[skill.id].original)
+            trace([skill for skill in left if skill.id not in spared], more, [])
 
     copy_of = {id: origin.id for id, origin in origins.items() if origin.id in bundled.precedence}
-    traced = {*copy_of, *copy_of.values()}
+    traced = {*copy_of, *copy_of.values(), *offered}
     untraced = [skill for skill in installed if skill.id not in traced and bundled.lead(skill) is skill]
     for first, *others in alike_skills(untraced, bundled.bundles, records):
         copy_of |= {skill.id: first.id for skill in others}

@@ -57,7 +57,7 @@ def test_every_file_that_ships_meets_the_gate(space):
     failing = [line for line in space.run("check", "--forbidden", status=1).stdout.splitlines() if "[" in line]
     for path, (_, rule) in FORBIDDEN.items():
         place = path.removesuffix("/a/index.js")
-        assert place in said
+        assert (place in said) != place.startswith(".claude/skills/")  # The project's own skill is not exported.
         assert any(line.startswith(f"{place}:") and f"[{rule}]" in line for line in failing), path
     assert not [path for path in HARMLESS if f"{path}:" in said]
 

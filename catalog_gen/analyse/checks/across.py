@@ -45,7 +45,8 @@ def hidden_skills(snapshot: Related) -> Iterator[Finding]:
             verdict = hidden[0][1]
             agents = series(agent.name for agent, each in hidden if each.winner == verdict.winner)
             message = f"It is hidden in {agents}, as `{verdict.name}`. {verdict.reason}"
-            yield rules.SHADOWED.on(skill, message, skill.document.span_of("name"), verdict.fix)
+            finding = rules.SHADOWED.on(skill, message, skill.document.span_of("name"), verdict.fix)
+            yield replace(finding, rival=verdict.winner)
 
 
 def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skill]) -> Iterator[Finding]:
@@ -58,7 +59,7 @@ def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skil
             continue
         if skill in meetings:
             other, agents = meetings[skill]
-            yield _meeting(snapshot, uses, skill, other, agents)
+            yield replace(_meeting(snapshot, uses, skill, other, agents), rival=other.id)
             continue
         same = snapshot.are_identical(skill, winner)
         if is_variant := bool(snapshot.precedence[skill.id].variant_of):
@@ -73,10 +74,12 @@ def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skil
             f"{_where(winner, skill)} {'is identical, and wins' if same else 'wins'}: {winning_rule(winner, skill)}."
         )
         if same:
-            yield rules.DUPLICATE.on(skill, message, span, _IF_PUBLISHED if is_variant else "")
+            yield replace(
+                rules.DUPLICATE.on(skill, message, span, _IF_PUBLISHED if is_variant else ""), rival=winner.id
+            )
         else:
             note = rules.SHADOWED.on(skill, f"{message} As things lie, no shown agent reads both.", span, _IF_MEANT)
-            yield replace(note, severity="info")
+            yield replace(note, severity="info", rival=winner.id)
 
 
 def _meeting(snapshot: Related, uses: Uses, skill: Skill, other: Skill, agents: list[Agent]) -> Finding:
@@ -117,14 +120,16 @@ def trigger_clashes(snapshot: Related) -> Iterator[Finding]:
             first, skill, *others = snapshot.each(tie)
             rule = rules.TRIGGER_CLASH if claim.trigger.startswith(("/", "@", "$")) else rules.SHARED_KEYWORD
             names = series(other.qualified_name for other in (first, *others))
-            yield rule.on(skill, f"`{claim.trigger}` is also a trigger of {names}.", skill.document.span_of("triggers"))
+            message = f"`{claim.trigger}` is also a trigger of {names}."
+            rival = min((first, *others), key=lambda other: other.source.discovered)
+            yield replace(rule.on(skill, message, skill.document.span_of("triggers")), rival=rival.id)
 
 
 def overlaps(snapshot: Related) -> Iterator[Finding]:
     for pair in snapshot.overlaps:
         first, second = snapshot.each((pair.first, pair.second))
         message = f"It competes with {second.qualified_name} for {series((f'“{p}”' for p in pair.shared), 3)}."
-        yield rules.OVERLAP.on(first, message, first.document.span_of("description"))
+        yield replace(rules.OVERLAP.on(first, message, first.document.span_of("description")), rival=second.id)
 
 
 CATALOG_CHECKS = (shadowing, hidden_skills, trigger_clashes, overlaps)

@@ -46,7 +46,8 @@ def run_checks(
 ) -> tuple[Finding, ...]:
     """`published` are the findings of the catalog that `--catalog` names."""
     found = [*snapshot.source_findings, *snapshot.count_findings, *snapshot.component_findings]
-    found += [*snapshot.record_findings, *stale_copies(snapshot)]
+    found += snapshot.record_findings
+    found += [replace(each, rival=snapshot.copy_of.get(each.skill, "")) for each in stale_copies(snapshot)]
     found += [finding for skill in snapshot.skipped for finding in loading.skipped_skill(skill)]
     for skill in snapshot.listed:
         outlines = snapshot.outlines[skill.id]

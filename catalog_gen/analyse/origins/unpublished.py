@@ -13,7 +13,7 @@ _CANDIDATES = 5
 
 
 def alike_skills(skills: Sequence[Skill], bundles: Mapping[str, Bundle], records: Records) -> list[list[Skill]]:
-    """Each group spans repositories, and begins with its commonest version."""
+    """Each group spans repositories, and begins with its commonest version in a named source, if one has it."""
     named = defaultdict(list)
     for skill in skills:
         named[skill.name].append(skill)
@@ -26,10 +26,14 @@ def _spans_repositories(skills: list[Skill]) -> bool:
 
 
 def _groups(namesakes: list[Skill], bundles: Mapping[str, Bundle], records: Records) -> list[list[Skill]]:
-    versions = Counter(bundles[skill.id].digest for skill in namesakes)
+    versions = Counter((skill.source.discovered, bundles[skill.id].digest) for skill in namesakes)
+
+    def order(skill: Skill) -> tuple[bool, int]:
+        return skill.source.discovered, -versions[skill.source.discovered, bundles[skill.id].digest]
+
     groups: list[tuple[Sketch, list[Skill]]] = []
     holders: dict[int, list[int]] = defaultdict(list)  # for each hash, the groups whose first text has it
-    for skill in sorted(namesakes, key=lambda skill: -versions[bundles[skill.id].digest]):
+    for skill in sorted(namesakes, key=order):
         sketch = records.text_print(skill.document.data).sketch
         nearest = Counter(number for value in sketch for number in holders[value]).most_common(_CANDIDATES)
         alike = (groups[at][1] for at, _ in nearest if share_in_common(sketch, groups[at][0]) >= MOSTLY_THE_SAME)

@@ -37,7 +37,7 @@ class CopyCommands:
         return {(root, posixpath.dirname(folder)) for root, folder in self._skill_folders}
 
     def _committed_folder(self, skill: Skill) -> str | None:
-        if self.snapshot.is_held(skill):
+        if self.snapshot.is_held(skill) or skill.id in self.snapshot.withheld:
             return None
         provenance = self.snapshot.provenance[skill.id]
         folder, file_name = posixpath.split(provenance.path)
@@ -79,7 +79,7 @@ class CopyCommands:
 
 def is_served(snapshot: Bundled, skill: Skill) -> bool:
     """Whether the installer would take its zip, and is offered it."""
-    if skill.id in snapshot.retired:
+    if skill.id in snapshot.withheld:
         return False
     return not skill.skipped and not installer_refusal(skill, snapshot.bundles[skill.id])
 

@@ -13,7 +13,7 @@ from catalog_gen.model.urls import Urls
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.query.install.copy_commands import CopyCommands
 from catalog_gen.query.install.plugin_commands import InstallCommand
-from catalog_gen.query.outcomes import RETIRED, Outcomes
+from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.text import count
 
 _NO_LOGIN = "It works if this site needs no login."
@@ -66,8 +66,8 @@ class Installs:
         return [self.outcomes.profiles[agent.id] for agent in self.snapshot.agents]
 
     def of_skill(self, skill: Skill) -> InstallPanel:
-        if skill.id in self.snapshot.retired:
-            return self._retired()
+        if withheld := self.snapshot.withheld.get(skill.id):
+            return self._withheld(withheld)
         shipped = self.outcomes.shipped_copy(skill)
         repository = InstallCommand("From its repository", self._copies.from_repository(shipped))
         copies = [each for each in (repository, self._from_site(self._copies.from_site(shipped))) if each.text]
@@ -86,8 +86,8 @@ class Installs:
         return InstallPanel(tabs, [*displaced, *copies])
 
     def of_plugin(self, plugin: Plugin) -> InstallPanel:
-        if plugin.id in self.snapshot.retired:
-            return self._retired()
+        if withheld := self.snapshot.withheld.get(plugin.id):
+            return self._withheld(withheld)
         tabs = []
         for profile in self._profiles:
             command, verdicts = self.outcomes.of_plugin(plugin, profile.id)
@@ -112,8 +112,8 @@ class Installs:
             tabs.append(InstallTab(profile.id, profile.name, command, reason=reason))
         return InstallPanel(tabs, [copy] if copy else [])
 
-    def _retired(self) -> InstallPanel:
-        return InstallPanel([InstallTab(each.id, each.name, None, reason=RETIRED) for each in self._profiles], [])
+    def _withheld(self, reason: str) -> InstallPanel:
+        return InstallPanel([InstallTab(each.id, each.name, None, reason=reason) for each in self._profiles], [])
 
     def _from_site(self, text: str) -> InstallCommand:
         return InstallCommand("From this site", text, _NO_LOGIN, needs_site_url=not self.urls.site_url)

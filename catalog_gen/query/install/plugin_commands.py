@@ -38,6 +38,12 @@ def _unlisted_command(snapshot: Routed, profile: Profile, plugin: Plugin) -> Ins
     return InstallCommand(profile.name, "\n".join(forms.unlisted_lines(address)), note)
 
 
+def _is_in_use(snapshot: Routed, marketplace: str) -> bool:
+    export = snapshot.settings.export
+    named = (each.name for each in snapshot.marketplaces.values() if not each.source.discovered)
+    return bool(export and export.name == marketplace) or marketplace in named
+
+
 def marketplace_command(snapshot: Routed, profile: Profile, plugin: Plugin) -> InstallCommand | None:
     """From the marketplace that lists it, unless that would go round the team's approval."""
     marketplace, folders = plugin.marketplace, profile.plugins.marketplaces if profile.plugins else ()
@@ -48,6 +54,8 @@ def marketplace_command(snapshot: Routed, profile: Profile, plugin: Plugin) -> I
         return _unlisted_command(snapshot, profile, plugin)
     if not marketplace or not entry or not profile.plugin_commands or not is_argument(entry.name):
         return None
+    if marketplace.source.discovered and _is_in_use(snapshot, entry.marketplace or marketplace.name):
+        return None  # An agent knows a marketplace by its name, so this one would stand in for the other.
     repository, tree = marketplace.source.repository, snapshot.work_trees[marketplace.id]
     inner = relative(repository.absolute(marketplace.path), tree.top)
     address = PluginAddress(tree.url, tree.pin, entry.name, entry.marketplace or marketplace.name, inner)

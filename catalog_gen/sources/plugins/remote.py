@@ -60,13 +60,22 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> l
             continue
         market = entry.marketplace.source
         source = replace(make_source("marketplace", repository, path), follow=market.follow, owner=market.owner)
+        source = replace(source, discovered=market.discovered)
         sources.append(replace(source, plugins_only=True, named=False, third_party=market.third_party))
         reader.add_plugin(sources[-1], path, entry)
         added.add(id(entry))
     for entry in reader.remote_entries:
         if id(entry) not in added:
             reader.add_plugin(entry.marketplace.source, None, entry)
+    _drop_rediscovered(reader)
     return sources
+
+
+def _drop_rediscovered(reader: PluginReader) -> None:
+    """An `org` also finds the repository that a named marketplace fetches a plugin from. It is one plugin."""
+    folders = {p: p.source.repository.absolute(p.path) for p in reader.plugins if p.path is not None}
+    named = {folder for plugin, folder in folders.items() if not plugin.source.discovered}
+    reader.plugins[:] = [p for p in reader.plugins if not (p.source.discovered and folders.get(p) in named)]
 
 
 def _as_wanted(entry: MarketplaceEntry, remote: Remote, repository: str) -> Wanted:
