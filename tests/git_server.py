@@ -9,6 +9,10 @@ from sites import running
 
 
 def git_server(folder, password=None, heard=None):
+    return running(git_handler(folder, password, heard))
+
+
+def git_handler(folder, password=None, heard=None):
     """`heard` collects the Authorization header of each request."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -43,7 +47,7 @@ def git_server(folder, password=None, heard=None):
         def log_message(self, *arguments):
             pass
 
-    return running(Handler)
+    return Handler
 
 
 def askpass(folder, password):

@@ -84,6 +84,7 @@ def _add_short_forms(keys):
     for key in ("roots", "marketplaces"):
         _allow(_list_in(settings[key])["items"], {"type": "string", "description": "A folder, or a git URL"})
     _allow(keys["SourceSettings"]["former_urls"], {"type": "string"})
+    _allow(keys["SourceSettings"]["repositories"], {"type": "string"})
     _allow(settings["git_hosts"]["additionalProperties"], {"enum": list(get_args(HostKind))})
     settings["allowed_values"]["additionalProperties"]["items"] = {"type": ["string", "integer", "boolean"]}
     for rules, more in ((settings["rules"], {}), (keys["PathRules"]["rules"], {"all": "Every rule"})):

@@ -26,6 +26,7 @@ def make_catalog(
         settings=settings,
         agents=tuple(agents),
         sources={source.id: source for source in discovery.sources},
+        organisations=discovery.organisations,
         marketplaces={marketplace.id: marketplace for marketplace in discovery.marketplaces},
         plugins={plugin.id: plugin for plugin in discovery.plugins},
         skills={skill.id: skill for skill in skills},

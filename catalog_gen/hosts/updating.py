@@ -91,8 +91,8 @@ def _next_lock(project: Project, names: Sequence[str], fetcher: Fetcher) -> Upda
         sources = Pipeline(replace(project, lock=relock), fetcher=fetcher).reader.discover().configured
         if not relock.start_again():
             break
-    listing = sum(bool(source.fetch_plugins) for source in project.settings.sources)
-    read = {source.key for source in sources if source.fetch_plugins}
+    listing = sum(bool(source.fetch_plugins) for source in project.settings.sources if not source.org)
+    read = {source.key for source in sources if source.fetch_plugins and not source.discovered}
     return relock.result(has_met_all=len(read) == listing)
 
 

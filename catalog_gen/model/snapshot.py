@@ -17,6 +17,7 @@ from catalog_gen.model.export import Export
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.history import Former, PastChange, Version
 from catalog_gen.model.index import SkillEntry
+from catalog_gen.model.organisations import Organisation
 from catalog_gen.model.origins import CopyOrigin, InstallRecord, Original
 from catalog_gen.model.rows import spread
 from catalog_gen.model.runs import Hidden, Runs
@@ -88,6 +89,7 @@ class Catalog:
     settings: Settings
     agents: tuple[Agent, ...]  # those that the site shows
     sources: Mapping[str, Source]
+    organisations: tuple[Organisation, ...]
     marketplaces: Mapping[str, Marketplace]
     plugins: Mapping[str, Plugin]
     skills: Mapping[str, Skill]  # strongest first, skipped ones too

@@ -1,7 +1,9 @@
 """Runs every source through the walk and the plugin reader, to learn where the skills are."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from msgspec.structs import replace
 
@@ -11,8 +13,8 @@ from catalog_gen.config.project import Project
 from catalog_gen.git_urls import secrets_of
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.organisations import Organisation
 from catalog_gen.model.sources import Marketplace, Plugin, Repository, Source
-from catalog_gen.paths import is_within
 from catalog_gen.sources.base.changes import Committable
 from catalog_gen.sources.base.commit import BaseLocator, at_commit
 from catalog_gen.sources.disk import Disk
@@ -38,6 +40,7 @@ class Discovery:
     findings: tuple[Finding, ...]
     state: AgentState
     secrets: tuple[str, ...]
+    organisations: tuple[Organisation, ...]
     unread: tuple[str, ...] = ()  # with a `ref`: a sentence on each source that cannot be had as it was
 
 
@@ -60,7 +63,10 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
     sources += located
     reads_home = any(source.repository.kind == "home" for source in sources)
     reader = PluginReader(disk)
-    walks = [Walk(source, disk, places, sources, bool(as_agent)).run() for source in sources]
+    by_folder = defaultdict(list)
+    for source in sources:
+        by_folder[source.folder].append(source.repository)
+    walks = [Walk(source, disk, places, by_folder, bool(as_agent)).run() for source in sources]
     moved = {usual: home.root for usual, home in locator.moved.items()}
     state = read_state(locator.home.root if reads_home else None, moved, sources, disk)
     # A source that was named as a marketplace has the settings for it.
@@ -68,11 +74,13 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
         reader.read_marketplaces(walk.source, walk.manifest_folders)
     for walk in walks:
         reader.read_unlisted(walk.source, walk.manifest_folders)
+    walks = _without_empty_discovered(walks, reader)
+    sources[:] = (walk.source for walk in walks)
     added = fetch_plugins(reader, fetcher, project)
     fetcher.prune()
     if settings.uses_defaults:
         added += _installed_plugins(reader, state, locator, as_agent)
-    walks += [Walk(source, disk, places, ()).run() for source in added]
+    walks += [Walk(source, disk, places, {}).run() for source in added]
     sources += added
 
     files = SkillFinder(Membership(reader, places), places, sources).files(walks)
@@ -81,10 +89,11 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
         files = [file for file in files if committable(file.locations[0].source.repository, file.real_file)]
     findings = [finding for walk in walks for finding in walk.findings] + reader.findings
     findings += _source_findings(walks, reader)
+    findings += locator.organisations.findings
     findings += missing_submodules(sources, disk)
     used = {location.source for file in files for location in file.locations}
     used |= {plugin.source for plugin in reader.plugins}
-    remotes = [*fetcher.checkouts, *fetcher.failures]
+    urls = [remote.url for remote in (*fetcher.checkouts, *fetcher.failures)] + [item.org for item in settings.sources]
     return Discovery(
         sources=tuple({source.id: source for source in sources if source.named or source in used}.values()),
         configured=tuple(source for source in sources if source.key),
@@ -93,9 +102,23 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
         files=tuple(files),
         findings=tuple(findings),
         state=state,
+        organisations=locator.organisations.counted(sources),
         unread=unread,
-        secrets=tuple(sorted({secret for remote in remotes for secret in secrets_of(remote.url)})),
+        secrets=tuple(sorted({secret for url in urls for secret in secrets_of(url)})),
     )
+
+
+def _without_empty_discovered(walks: Sequence[Walk], reader: PluginReader) -> list[Walk]:
+    """Samples do not count. A manifest does, even a broken one, whose finding says why its skills are missing."""
+    listing = {each.source.repository for each in reader.plugins} | {each.repository for each in reader.findings}
+    listing |= {each.source.repository for each in reader.marketplaces}
+    return [
+        walk
+        for walk in walks
+        if not walk.source.discovered
+        or walk.source.repository in listing
+        or any(not path.location.sample for path in walk.skill_paths)
+    ]
 
 
 def _installed_plugins(reader: PluginReader, state: AgentState, locator: Locator, agent: str | None) -> list[Source]:
@@ -126,16 +149,17 @@ def _installed_plugins(reader: PluginReader, state: AgentState, locator: Locator
 
 def _source_findings(walks: Sequence[Walk], reader: PluginReader) -> list[Finding]:
     findings = []
+    with_skills = [PurePath(walk.source.folder) for walk in walks if walk.skill_paths]
+    holding = {above for folder in with_skills for above in (folder, *folder.parents)}
+    fetching = {entry.marketplace.source for entry in reader.remote_entries if entry.marketplace.source.fetch_plugins}
     for walk in walks:
         source, checkout = walk.source, walk.source.repository.checkout
         if checkout and checkout.stale:
             message = f"{source.name} could not be fetched ({checkout.stale}). Commit {checkout.commit[:10]} was used."
             findings.append(rules.STALE_SOURCE.at(source.repository, source.path, message))
-        if not source.named:
+        if not source.named or source.discovered:
             continue
-        clones = (other for other in walks if is_within(other.source.folder, source.folder))
-        fetches = source.fetch_plugins and any(entry.marketplace.source is source for entry in reader.remote_entries)
-        if not fetches and not any(other.skill_paths for other in clones):
+        if source not in fetching and PurePath(source.folder) not in holding:
             findings.append(
                 rules.EMPTY_SOURCE.at(source.repository, source.path, f"The source {source.name} holds no skill.")
             )

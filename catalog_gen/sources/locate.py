@@ -13,7 +13,7 @@ from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import is_local, redact, repository_name
 from catalog_gen.model.lock import Wanted
-from catalog_gen.model.settings import SourceSettings
+from catalog_gen.model.settings import SettingKey, SourceSettings
 from catalog_gen.model.sources import THIS_REPOSITORY, Checkout, Remote, Repository, Source
 from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 from catalog_gen.paths import inner_path, is_within, join, relative
@@ -21,6 +21,7 @@ from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.locked import fetch_wanted, names_in_lock, repository_key
 from catalog_gen.sources.git.program import git_top
+from catalog_gen.sources.organisations.members import Organisations
 from catalog_gen.sources.samples import main_git_folder
 from catalog_gen.text import printable, stable_id
 
@@ -50,6 +51,7 @@ class Locator:
     def __init__(self, project: Project, disk: Disk, fetcher: Fetcher) -> None:
         self.project, self.disk, self.places, self.fetcher = project, disk, disk.privacy.places, fetcher
         self.base = os.path.realpath(project.base)
+        self.organisations = Organisations(project, fetcher)
         self.home = Repository("~", "home folder", os.path.realpath(os.path.expanduser("~")), "home")
         self.repositories = {self.home.root: self.home}
         self._fetched: dict[Hashable, Repository] = {}  # by what the settings say of it
@@ -73,21 +75,28 @@ class Locator:
         keys = [(name, at) for name in ("roots", "marketplaces") for at in range(len(getattr(settings, name) or ()))]
         listed += [("marketplace", item) for item in settings.marketplaces or ()]
         checkouts = self._fetch([item for _, item in listed if item.git])
-        sources = []
-        for key, (kind, item) in zip(keys, listed, strict=True):
-            if not item.git:
-                source = self._local(kind, item)
+        sources: dict[SettingKey, list[Source]] = {key: [] for key in keys}
+        # An `org` comes last here, so that a repository that appears in it takes no named source's key.
+        for key, (kind, item) in sorted(zip(keys, listed, strict=True), key=lambda each: bool(each[1][1].org)):
+            if item.org:
+                for member, fetched in self.organisations.members(key, item):
+                    source = replace(self._remote(kind, member, fetched), discovered=True)
+                    sources[key] += self._with_settings(source, key, member)
+            elif not item.git:
+                sources[key] = self._with_settings(self._local(kind, item), key, item)
             elif checkout := checkouts[item]:
-                source = self._remote(kind, item, checkout)
+                sources[key] = self._with_settings(self._remote(kind, item, checkout), key, item)
             else:
                 self._git_repository(item, None)  # It keeps its key, which a namesake would otherwise take.
-                continue
-            source = replace(source, follow=item.follow, third_party=item.third_party)
-            source = replace(source, key=key, tier=item.tier, owner=item.owner, fetch_plugins=item.fetch_plugins)
-            source = replace(source, view_url=item.view_url, edit_url=item.edit_url, submodules=item.submodules)
-            clones = self._clones_in(source) if item.repository and not item.git else ()
-            sources += [replace(source, formerly=self._formerly(source.repository, item)), *clones]
-        return sources
+        return [source for each in sources.values() for source in each]
+
+    def _with_settings(self, source: Source, key: SettingKey, item: SourceSettings) -> list[Source]:
+        """The source, and then the clones in it."""
+        source = replace(source, follow=item.follow, third_party=item.third_party)
+        source = replace(source, key=key, tier=item.tier, owner=item.owner, fetch_plugins=item.fetch_plugins)
+        source = replace(source, view_url=item.view_url, edit_url=item.edit_url, submodules=item.submodules)
+        clones = self._clones_in(source) if item.repository and not item.git else ()
+        return [replace(source, formerly=self._formerly(source.repository, item)), *clones]
 
     def _fetch(self, items: list[SourceSettings]) -> dict[SourceSettings, Checkout | None]:
         remotes = [remote_of(item, self.base) for item in items]

@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections import Counter, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.rules import Rule
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE
-from catalog_gen.model.sources import Location, Source
+from catalog_gen.model.sources import Location, Repository, Source
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 from catalog_gen.parse.text_links import LONGEST_LINK, link_problem, link_target
@@ -61,7 +61,7 @@ class Walk:
     source: Source
     disk: Disk
     places: Places
-    sources: Sequence[Source]
+    repositories: Mapping[str, Collection[Repository]]  # of the sources, by their folders
     as_agent: bool = False  # also go where only an agent would, such as node_modules among skills
     skill_paths: list[SkillPath] = field(default_factory=list)
     manifest_folders: list[str] = field(default_factory=list)
@@ -77,7 +77,6 @@ class Walk:
         self._top = self.disk.real(source.folder)
         if source.repository.kind != "git" and not self._git_answers():
             return self
-        self._clones = {other.folder for other in self.sources if other.repository is not source.repository}
         # Real folders go first, so that a skill's own path is among those recorded.
         self._real: deque[_Visit] = deque([_Visit(source.path, self._top, (self._top, *self._marketplace_above))])
         self._linked: deque[_Visit] = deque()
@@ -130,7 +129,7 @@ class Walk:
             self._note_text_links(visit, listing, hosts)
         for name in listing.folders:
             entry = self._entry(visit, name, is_folder=True)
-            if entry.real in self._clones or self._is_passed_over(entry):
+            if self._is_other_repository(entry.real) or self._is_passed_over(entry):
                 continue
             if self.disk.privacy.refusal(entry, visit.tops):
                 self.disk.refused_folders.append(entry.real)
@@ -145,6 +144,9 @@ class Walk:
                     self._follow(visit, name, hosts, first)
                 except IgnoresUnknownError as error:
                     self._report_unreadable(join(visit.path, name), error)
+
+    def _is_other_repository(self, folder: str) -> bool:
+        return any(each is not self.source.repository for each in self.repositories.get(folder, ()))
 
     def _is_other_checkout(self, visit: _Visit) -> bool:
         """A linked worktree is read where it is the source, or where an agent reads it as skills."""

@@ -66,7 +66,7 @@ def sources_page(views: Views) -> Context:
         if each and link and names[each.name] > 1:
             link = Link(f"{each.name} ({each.source.name})", link.url)
         marketplaces.append((link, _cards(views, plugins)))
-    return {"sources": rows, "marketplaces": marketplaces}
+    return {"sources": rows, "organisations": snapshot.organisations, "marketplaces": marketplaces}
 
 
 def _included(views: Views, source: Source) -> str:
