@@ -1,6 +1,7 @@
 """Runs the trials, and prints their figures as Markdown tables."""
 
 import json
+import os
 import shutil
 import statistics
 import tempfile
@@ -11,7 +12,7 @@ from pathlib import Path
 import click
 
 from benchmarks import trials
-from benchmarks.company import write_company
+from benchmarks.company import write_company, write_services
 from benchmarks.generate import generate
 from benchmarks.keystrokes import typing_costs
 from benchmarks.logs import write_log
@@ -116,7 +117,23 @@ def copies(folder: Path, runs: int) -> None:
     _print_costs(costs, next(iter(costs.values())))
 
 
-_PARTS = {part.__name__: part for part in (builds, commands, serve, scale, usage, copies)}
+def fetches(folder: Path, runs: int) -> None:
+    """Set BESIDE to another release's `catalog-gen` to measure that too."""
+    rows, programs = [], ["catalog-gen", *filter(None, [os.environ.get("BESIDE")])]
+    for amount, code_files in ((100, 2000), (200, 1), (2000, 1)):
+        company = folder / f"services-{amount}"
+        write_services(company, amount, code_files)
+        for program in programs if code_files > 1 else programs[:1]:
+            index = program, "index"
+            cold = median([trials.cold_build(company, index) for _ in range(runs)])
+            warm = median([measure(index, company) for _ in range(runs)])
+            cached = sum(path.stat().st_size for path in (company / "cache" / "git").rglob("*") if path.is_file())
+            label = f"{amount:,} with {code_files * 10:,} KB of code" + (", beside" if program != programs[0] else "")
+            rows.append((label, f"{cold.wall:.1f} s", f"{warm.wall:.1f} s", f"{cached / 1e6:,.0f} MB"))
+    _print_table(("Git sources", "A cold `index`", "A warm one", "Cache"), rows)
+
+
+_PARTS = {part.__name__: part for part in (builds, commands, serve, scale, usage, copies, fetches)}
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.generate import Author
@@ -34,6 +35,24 @@ def write_company(folder: Path, services: int) -> None:
             edit = f"\n{author.phrase(9)}.\n" if author.random.random() < 0.2 else ""
             copies[f".claude/skills/{name}/SKILL.md"] = author.random.choice(texts[:_EDITIONS]) + edit
         commit(folder / service, copies)
-    settings = {"roots": [{"path": root, "repository": True} for root in roots]}
+    _write_settings(folder, [{"path": root, "repository": True} for root in roots])
+
+
+def write_services(folder: Path, amount: int, code_files: int) -> None:
+    """Git sources with that many files of 10 KB each. One in five has skills."""
+    author, remotes = Author(), folder / "remotes"
+    code = {f"src/part-{number // 20}/file-{number}.py": author.phrase(1500) for number in range(code_files)}
+    commit(remotes / "with", code)
+    subprocess.run(["git", "-C", remotes / "with", "gc", "-q"], check=True)
+    for number in range(amount):
+        if number == amount - amount // 5:
+            commit(remotes / "with", {f".claude/skills/{name}/SKILL.md": author.skill(name) for name in "abc"})
+        # The clones share their files on disk, which is of no help to whoever fetches them.
+        subprocess.run(["git", "clone", "-q", "--bare", remotes / "with", remotes / f"service-{number}"], check=True)
+    _write_settings(folder, [{"git": (remotes / f"service-{number}").as_uri()} for number in range(amount)])
+
+
+def _write_settings(folder: Path, roots: Sequence[object]) -> None:
     (folder / "docs").mkdir()
-    (folder / "mkdocs.yml").write_text(json.dumps({"site_name": "Company", "plugins": [{"catalog-gen": settings}]}))
+    settings = {"site_name": "Company", "plugins": [{"catalog-gen": {"roots": roots}}]}
+    (folder / "mkdocs.yml").write_text(json.dumps(settings))
