@@ -142,6 +142,8 @@ class Including:
     def _skills_for(
         self, picker: Picker, pick: Pick, key: SettingKey, source: Source, plugins: list[Plugin]
     ) -> list[Skill]:
+        if source.discovered:  # The item is for a whole organisation, so no one repository makes it a mistake.
+            return picker.matches(pick)
         chosen = picker.pick(pick, key, f"`include` of {source.name}")
         wholes = [f"{plugin.entry_name}:*" for plugin in plugins]
         while picker.problems:

@@ -13,7 +13,10 @@ class ByName:
     def __init__(self, snapshot: Bundled) -> None:
         self._snapshot, self.published = snapshot, PublishedSkills(snapshot)
         self._named: dict[str, list[Skill]] = defaultdict(list)
-        for skill in snapshot.listed:
+        # A discovered skill does not stand in for a published one while that is broken.
+        broken = self.published.skipped_names
+        self.skills = [skill for skill in snapshot.listed if not (skill.source.discovered and skill.name in broken)]
+        for skill in self.skills:
             for name in {skill.name, *(prefixed(plugin.name, skill.name) for plugin in skill.plugins)}:
                 self._named[name].append(skill)
 

@@ -120,7 +120,7 @@ class Addresses:
     def _add_names(self) -> None:
         snapshot, views = self._site.snapshot, self._site.views
         present, renamed = defaultdict(list), defaultdict(list)
-        for skill in snapshot.listed:
+        for skill in self._by_name.skills:
             present[short_name(skill.name)].append(skill)
         for former in snapshot.former:
             if former.now in snapshot.precedence:
