@@ -25,6 +25,7 @@ _VERBATIM = b"* -text -filter -ident -working-tree-encoding\n"
 _FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 # A repository on this machine is served by our own git, so its owner need not have allowed filters.
 _OWN_SERVER = "--upload-pack=git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack"
+_ALL_COMMITS = f"--depth={2**31 - 1}"
 _NEWEST_ONLY, _WHOLE, _BRANCH = "catalog-gen-newest-only", "catalog-gen-whole", "catalog-gen-branch"
 
 
@@ -47,7 +48,8 @@ class Server:
     stop: threading.Event
 
     def ask(self, *arguments: str, stdin: bytes = b"") -> str:
-        return git_remote(arguments, self.remote.url, self.patience, self.stop, self.remote.askpass, stdin)
+        url, askpass = self.remote.url, self.remote.askpass
+        return git_remote(arguments, url, self.patience, self.stop, askpass, stdin, GIT_NO_LAZY_FETCH="1")
 
     def advertised(self, home: Path) -> Advertised:
         """What the ref is at now. This fetches nothing."""
@@ -111,7 +113,9 @@ class Bare:
 
     def fetch_history(self, server: Server) -> None:
         remote = server.remote
-        depth = "--unshallow" if self.lacks_history and (self.path / "shallow").exists() else "--update-shallow"
+        # Asking for every commit by depth also takes a shallow mirror's. With `--update-shallow`, a partial clone would
+        # start one fetch inside another without end, to look for the mirror's oldest commit.
+        depth = "--update-shallow" if (self.path / _WHOLE).exists() else _ALL_COMMITS
         if not COMMIT.fullmatch(commit := remote.commit or remote.ref):
             self._fetch(server, depth, f"+{remote.ref or 'HEAD'}:{_pin(remote)}")
         else:

@@ -94,13 +94,14 @@ def git_remote(
     stop: threading.Event | None = None,
     askpass: bool = True,
     stdin: bytes = b"",
+    **environment: str,
 ) -> str:
     """For work over the network. Gives up after `patience` seconds of silence, so a large fetch may take its time.
 
     Raises CancelledError once another thread sets `stop`.
     """
     # An empty GIT_ASKPASS overrides `core.askPass` too.
-    environment = {"GIT_ALLOW_PROTOCOL": _PROTOCOLS} | ({} if askpass else {"GIT_ASKPASS": ""})
+    environment |= {"GIT_ALLOW_PROTOCOL": _PROTOCOLS} | ({} if askpass else {"GIT_ASKPASS": ""})
     with (
         exiting_in_order(),
         tempfile.TemporaryFile() as given,
