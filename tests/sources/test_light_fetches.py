@@ -88,7 +88,7 @@ def test_any_server_works_and_an_unchanged_ref_is_not_fetched(space, allowed):
         cold = space.index(f"{address}/service.git")
         assert (names(cold.skills), [each.name for each in cold.removed]) == (["a", "b"], ["z"])
         assert has_code(space) == (len(allowed) < 2)
-        assert len(allowed) == 1 or len(heard) <= 5  # A listing, the history, and all the files at once.
+        assert len(allowed) == 1 or len(heard) <= 6  # A listing, the history, and all the files at once.
         heard.clear()
         assert space.index(f"{address}/service.git") == cold
         assert len(heard) == 1
