@@ -4,12 +4,14 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from typing import Generic, TypeVar
 
 from catalog_gen.text import stable_id
 
+T = TypeVar("T")
 _NOT_ON_WINDOWS = re.compile(r'(^|/)(con|prn|aux|nul|com\d|lpt\d) *([./]|$)|[<>:"|?*\\\0-\x1f]|[. ](/|$)', re.I)
 
 
@@ -17,6 +19,39 @@ def is_within(path: str, folder: str) -> bool:
     """For absolute, normalised paths. Windows ignores case, and takes either slash."""
     path, folder = os.path.normcase(path), os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+class FolderIndex(Generic[T]):
+    """Things by their absolute folder, found without a look at each. Answers keep the order that they came in."""
+
+    def __init__(self, items: Iterable[tuple[str, T]]) -> None:
+        self._items: list[T] = []
+        self._at: dict[str, list[int]] = defaultdict(list)
+        self._under: dict[str, list[int]] = defaultdict(list)
+        for number, (folder, item) in enumerate(items):
+            self._items.append(item)
+            self._at[os.path.normcase(folder)].append(number)
+            for above in _upwards(folder):
+                self._under[above].append(number)
+
+    def holding(self, path: str) -> list[T]:
+        """Those whose folder is `path` or lies above it."""
+        return [self._items[number] for number in sorted(self._holding(path))]
+
+    def overlapping(self, folder: str) -> list[T]:
+        """Those that hold the folder, and those inside it."""
+        numbers = self._holding(folder).union(self._under.get(os.path.normcase(folder), ()))
+        return [self._items[number] for number in sorted(numbers)]
+
+    def _holding(self, path: str) -> set[int]:
+        return {number for above in _upwards(path) for number in self._at.get(above, ())}
+
+
+def _upwards(path: str) -> Iterator[str]:
+    path = os.path.normcase(path)
+    yield path
+    while (above := os.path.dirname(path)) != path:
+        yield (path := above)
 
 
 def relative(path: str, folder: str) -> str:

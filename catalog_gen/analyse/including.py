@@ -1,7 +1,7 @@
 """Narrows what was found to what the sources' `include` asks for, and to the plugins that are not private."""
 
 import dataclasses
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from msgspec.structs import replace
 
 from catalog_gen.analyse.picking import BundleOf, Picker, Problem, hint
+from catalog_gen.git_urls import repository_name
 from catalog_gen.memo import Memo
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
@@ -52,28 +53,45 @@ class Including:
         if not picking and len(plugins) == len(found.plugins):
             return self.make(found, skills)
         views = {skill.id: self._views(skill) for skill in skills}
-        own = {source: [view[source] for view in views.values() if source in view] for source in picking}
-        offered = {source: [each for each in plugins if source in self._offering(each)] for source in picking}
+        own: dict[Source, list[Skill]] = defaultdict(list)
+        offered: dict[Source, list[Plugin]] = defaultdict(list)
+        for view in views.values():
+            for source, skill in view.items():
+                own[source].append(skill)
+        for plugin in plugins:
+            for source in set(self._offering(plugin)):
+                offered[source].append(plugin)
         for source, items in picking.items():
             self._pick(source, items, own[source], offered[source])
+        self._forgive_partial_misses(picking)
         self._whole.update(plugin for plugin in plugins if self._is_taken_unasked(plugin))
         partial = {plugin for each in self._picked.values() for plugin in each} - self._whole
         kept = self._whole | partial
         taken = [self._within(each, kept) for skill in skills if (each := self._as_taken(skill, views[skill.id]))]
         taken_ids = {skill.id for skill in taken}
         left = [plugin for plugin in found.plugins if plugin not in kept]
+        trimmed = {plugin.marketplace.id for plugin in (*left, *partial) if plugin.marketplace}
+        catalog = self.make(self._narrowed(taken, kept, picking), taken)
         not_included = {
             source.id: NotIncluded(
                 tuple(skill for skill in own[source] if skill.id not in taken_ids),
                 tuple(plugin for plugin in offered[source] if plugin not in kept),
             )
             for source in picking
+            if source.id in catalog.sources
         }
-        trimmed = {plugin.marketplace.id for plugin in (*left, *partial) if plugin.marketplace}
-        catalog = self.make(self._narrowed(taken, kept, picking), taken)
         return dataclasses.replace(
             catalog, not_included=not_included, partial=frozenset(trimmed | {each.id for each in partial})
         )
+
+    def _forgive_partial_misses(self, picking: Iterable[Source]) -> None:
+        """An item of an `org`'s `include` is unknown only if none of its repositories has it, and is reported once."""
+        members = Counter(source.key for source in picking if source.discovered)
+        misses = [p for p in self.problems if p.rule is rules.UNKNOWN_SKILL and p.key[:2] in members]
+        counts = Counter(problem.key for problem in misses)
+        everywhere = {problem.key: problem for problem in misses if counts[problem.key] == members[problem.key[:2]]}
+        self.problems[:] = [p for p in self.problems if p.rule is not rules.UNKNOWN_SKILL or p.key not in counts]
+        self.problems += everywhere.values()
 
     def _items(self, source: Source) -> tuple[str | Pick, ...] | None:
         return self.settings.source_at(source.key).include if source.key else None
@@ -118,7 +136,13 @@ class Including:
         return None
 
     def _pick(self, source: Source, items: Iterable[str | Pick], skills: list[Skill], plugins: list[Plugin]) -> None:
-        picker = Picker(self.make(self.discovery, skills), self.bundle_of)
+        found = self.discovery
+        if source.discovered:  # A catalog of the whole `org` for each of its repositories would be slow.
+            held = dict.fromkeys([*plugins, *(plugin for skill in skills for plugin in skill.plugins)])
+            sources = dict.fromkeys([source, *(at.source for skill in skills for at in skill.locations)])
+            markets = tuple(dict.fromkeys(plugin.marketplace for plugin in held if plugin.marketplace))
+            found = dataclasses.replace(found, sources=tuple(sources), marketplaces=markets, plugins=tuple(held))
+        picker = Picker(self.make(found, skills), self.bundle_of)
         for number, item in enumerate(items):
             pick, key = Pick(name=item) if isinstance(item, str) else item, (*source.key, "include", number)
             prefix, colon, name = pick.name.partition(":")
@@ -142,9 +166,11 @@ class Including:
     def _skills_for(
         self, picker: Picker, pick: Pick, key: SettingKey, source: Source, plugins: list[Plugin]
     ) -> list[Skill]:
-        if source.discovered:  # The item is for a whole organisation, so no one repository makes it a mistake.
-            return picker.matches(pick)
-        chosen = picker.pick(pick, key, f"`include` of {source.name}")
+        if source.discovered and (matches := picker.matches(pick)):  # One team's namesakes are no mistake of ours.
+            return matches
+        item = self.settings.source_at(source.key)
+        name = item.name or repository_name(item.org) if item.org else source.name
+        chosen = picker.pick(pick, key, f"`include` of {name}")
         wholes = [f"{plugin.entry_name}:*" for plugin in plugins]
         while picker.problems:
             problem = picker.problems.pop()
@@ -164,11 +190,11 @@ class Including:
         found = self.discovery
         used = {plugin.source for plugin in kept} | {at.source for skill in skills for at in skill.locations}
         markets = {plugin.marketplace for plugin in kept}
-        picked = [source for source in (*found.sources, *found.configured) if self._named(source) in picking]
+        picked = {source for source in (*found.sources, *found.configured) if self._named(source) in picking}
         concerns = _Concerns(picked, [s for s in found.sources if s not in picked], skills, kept, self._whole)
         return dataclasses.replace(
             found,
-            sources=tuple(source for source in found.sources if source.key or source in used or source not in picked),
+            sources=tuple(s for s in found.sources if (s.key and not s.discovered) or s in used or s not in picked),
             marketplaces=tuple(each for each in found.marketplaces if each in markets or each.source not in picked),
             plugins=tuple(plugin for plugin in found.plugins if plugin in kept),
             findings=tuple(filter(concerns, found.findings)),
@@ -187,9 +213,9 @@ class _Concerns:
     """Whether a finding from the reading of the sources is about something that was taken."""
 
     def __init__(
-        self, picked: list[Source], others: list[Source], skills: list[Skill], kept: set[Plugin], whole: set[Plugin]
+        self, picked: set[Source], others: list[Source], skills: list[Skill], kept: set[Plugin], whole: set[Plugin]
     ) -> None:
-        self._picked = picked
+        self._picked = {(source.repository, source.path) for source in picked}
         self._folders = {(source.repository, source.path) for source in others}
         self._folders |= {(at.source.repository, at.folder) for skill in skills for at in skill.locations}
         self._folders |= {(plugin.source.repository, plugin.path) for plugin in whole if plugin.path is not None}
@@ -201,6 +227,6 @@ class _Concerns:
             return True
         if finding.rule == rules.INVALID_MANIFEST.name and file.endswith("marketplace.json"):
             return True  # What it fails to list may be what was asked for.
-        if not any(each.repository == repository and below(file, each.path) is not None for each in self._picked):
+        if not any((repository, folder) in self._picked for folder in (file, "", *folders_above(file))):
             return True
         return any((repository, folder) in self._folders for folder in (file, *folders_above(file)))

@@ -59,8 +59,8 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
     unread: tuple[str, ...] = ()
     if ref:
         located, disk.privacy.base, unread = at_commit(located, project, ref, fetcher)
+    disk.set_sources(located)
     sources = disk.sources
-    sources += located
     reads_home = any(source.repository.kind == "home" for source in sources)
     reader = PluginReader(disk)
     by_folder = defaultdict(list)
@@ -75,13 +75,13 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
     for walk in walks:
         reader.read_unlisted(walk.source, walk.manifest_folders)
     walks = _without_empty_discovered(walks, reader)
-    sources[:] = (walk.source for walk in walks)
+    disk.set_sources([walk.source for walk in walks])
     added = fetch_plugins(reader, fetcher, project)
     fetcher.prune()
     if settings.uses_defaults:
         added += _installed_plugins(reader, state, locator, as_agent)
     walks += [Walk(source, disk, places, {}).run() for source in added]
-    sources += added
+    disk.set_sources([*sources, *added])
 
     files = SkillFinder(Membership(reader, places), places, sources).files(walks)
     if project.under_review:

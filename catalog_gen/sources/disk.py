@@ -43,6 +43,10 @@ class Disk(FileSystem):
         self.linked_in: list[str] = []  # the skill folders that were linked into a local root from outside it
         self.refused_folders: list[str] = []  # those that the search for skills was kept out of
 
+    def set_sources(self, sources: Sequence[Source]) -> None:
+        self.sources[:] = sources
+        self.privacy.index_sources()
+
     def read(self, source: Source, path: str, limit: int) -> bytes:
         """A file of the source's repository. Raises OSError, and RefusedError if the privacy rules refuse it."""
         return self.read_in(source, source.repository.root, source.repository.absolute(path), limit)
@@ -67,12 +71,9 @@ class Disk(FileSystem):
 
     def read_found(self, file: str, limit: int) -> bytes:
         real = self._existing(file)
-        holders = [source for source in self.sources if is_within(file, source.folder)]
-        holders = holders or [
-            source
-            for source in self.sources
-            if source.repository.kind != "home" and is_within(file, source.repository.root)
-        ]
+        around = self.privacy.sources_around(file)
+        holders = [source for source in around if is_within(file, source.folder)]
+        holders = holders or [source for source in around if source.repository.kind != "home"]
         if not holders:  # It is in an agent's own folders.
             return self.shown(file, self.read_bytes(real, limit))
         source = max(holders, key=lambda source: len(source.folder))
@@ -80,8 +81,8 @@ class Disk(FileSystem):
 
     def read_setting(self, file: str, limit: int) -> bytes:
         real = self._existing(file)
-        fetched = (source.repository.root for source in self.sources if source.repository.kind == "git")
-        if any(is_within(file, root) and not is_within(real, root) for root in fetched):
+        around = (source.repository for source in self.privacy.sources_around(file))
+        if any(each.kind == "git" and not is_within(real, each.root) for each in around):
             raise RefusedError(Refusal.OUTSIDE)
         return self.read_bytes(real, limit)
 

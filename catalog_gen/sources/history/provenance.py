@@ -15,7 +15,7 @@ from catalog_gen.model.history import Past, date_of
 from catalog_gen.model.skills import Bundle, Skill, is_sample
 from catalog_gen.model.sources import Checkout, Provenance, Repository, Source, WorkTree
 from catalog_gen.parse.decode import decode
-from catalog_gen.paths import is_within, relative
+from catalog_gen.paths import FolderIndex, is_within, relative
 from catalog_gen.progress import warn
 from catalog_gen.sources.discover import Discovery
 from catalog_gen.sources.disk import Disk
@@ -145,9 +145,10 @@ class Histories:
                 held.setdefault(self._history_at(source.repository, self._disk.real(source.folder)).top, {})
         wanted = held.keys() if only is None else set(map(self._top_for, only))
         tops = [top for top in held if top in wanted and self._histories[top].commit]
-        for top in tops:
-            if top not in self._pasts:
-                self._pasts[top] = self._past(self._histories[top], held[top], discovery)
+        if unread := [top for top in tops if top not in self._pasts]:
+            places = FolderIndex((self._disk.real(source.folder), source) for source in discovery.sources)
+            for top in unread:
+                self._pasts[top] = self._past(self._histories[top], held[top], places.overlapping(top), discovery)
         return [self._pasts[top] for top in tops]
 
     def _top_for(self, skill: Skill) -> str:
@@ -156,9 +157,10 @@ class Histories:
             self._skill_tops[skill.real_file] = history.top
         return self._skill_tops[skill.real_file]
 
-    def _past(self, history: History, skills: Mapping[str, tuple[Skill, Bundle]], discovery: Discovery) -> Past:
-        top, places = history.top, {source: self._disk.real(source.folder) for source in discovery.sources}
-        sources = [source for source, place in places.items() if is_within(place, top) or is_within(top, place)]
+    def _past(
+        self, history: History, skills: Mapping[str, tuple[Skill, Bundle]], sources: list[Source], discovery: Discovery
+    ) -> Past:
+        top, places = history.top, {source: self._disk.real(source.folder) for source in sources}
         # A source that holds the whole work tree, as it does a submodule, is at its top.
         folders = {relative(places[source], top) if is_within(places[source], top) else "" for source in sources}
         folders |= {folder for folder in history.folders if folders.isdisjoint(folders_above(folder))}

@@ -26,7 +26,8 @@ _NAME = re.compile(r"(?!\.\.?$)[\w.+-]+", re.ASCII)
 class Listed(Struct, frozen=True):
     name: str  # below the organisation; in GitLab, with its subgroups
     topics: tuple[str, ...] = ()
-    is_active: bool = True  # not archived, not a fork and not empty
+    is_active: bool = True  # not archived, not a fork, and not known to be empty
+    seems_empty: bool = False  # Gitea says so for a while after the first push too, so git has to tell
 
 
 class _Entry(Struct):
@@ -45,7 +46,7 @@ class _Entry(Struct):
     @property
     def is_active(self) -> bool:
         is_fork = self.fork or self.forked_from_project is not None
-        is_empty = self.empty or self.empty_repo or self.repository_access_level == "disabled"
+        is_empty = self.empty_repo or self.repository_access_level == "disabled"
         return not (self.archived or is_fork or is_empty)
 
 
@@ -131,7 +132,7 @@ class _Api(Web):
             entries = msgspec.json.decode(body, type=list[_Entry])
         except (msgspec.DecodeError, ValueError, RecursionError):
             raise NotFoundError("The answer is no list of repositories. Check the address and any proxy.") from None
-        return [Listed(self._name(entry), entry.topics or (), entry.is_active) for entry in entries]
+        return [Listed(self._name(each), each.topics or (), each.is_active, bool(each.empty)) for each in entries]
 
     def _name(self, entry: _Entry) -> str:
         name, steps = entry.name, [entry.name]

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from requests.utils import get_netrc_auth
 
 from catalog_gen.git_urls import redact, same_host
-from catalog_gen.sources.git.program import GitError, ask_git, git_bytes
+from catalog_gen.sources.git.program import GitError, ask_git, git_remote
 
 # Sources are fetched outside the current repository, so its own settings do not count here either.
 _OUTSIDE = "--git-dir", os.devnull
@@ -31,7 +31,7 @@ class Login:
         return self.header or f"Bearer {token}"
 
 
-def login_for(org: str) -> Login | None:
+def login_for(org: str, patience: float = 30) -> Login | None:
     """From `http.extraHeader`, the URL as `insteadOf` rewrites it, .netrc, or a credential helper or askpass."""
     url = f"{org}/"
     if login := _from_header(redact(url)):
@@ -45,7 +45,7 @@ def login_for(org: str) -> Login | None:
         return Login(user, unquote(parts.password))
     if pair := get_netrc_auth(url):
         return Login(*pair)
-    return _from_helper(url) or (Login(user) if user else None)
+    return _from_helper(url, patience) or (Login(user) if user else None)
 
 
 def _from_header(url: str) -> Login | None:
@@ -60,11 +60,11 @@ def _from_header(url: str) -> Login | None:
     return Login(header=value.strip())
 
 
-def _from_helper(url: str) -> Login | None:
+def _from_helper(url: str, patience: float) -> Login | None:
     try:
-        answer = git_bytes([*_OUTSIDE, "credential", "fill"], None, os.fsencode(f"url={url}\n\n"))
+        answer = git_remote([*_OUTSIDE, "credential", "fill"], url, patience, stdin=os.fsencode(f"url={url}\n\n"))
     except GitError:
         return None
-    values = {key: value for key, _, value in (line.partition("=") for line in os.fsdecode(answer).splitlines())}
+    values = {key: value for key, _, value in (line.partition("=") for line in answer.splitlines())}
     login = Login(values.get("username", ""), values.get("password", ""))
     return login if login.user or login.password else None

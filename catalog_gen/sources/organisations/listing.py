@@ -46,7 +46,7 @@ def _list(org: str, hosts: GitHosts, fetcher: Fetcher) -> Listing:
     file = Path(cache_folder("organisations", hashlib.sha256(shown.encode()).hexdigest()[:24] + ".json"))
     cached, problem = _read(file), ""
     if not fetcher.offline:
-        login = login_for(org)
+        login = login_for(org, fetcher.patience)
         try:
             found = list_repositories(org, hosts, login, fetcher.patience)
         except CatalogError as error:

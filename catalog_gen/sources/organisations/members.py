@@ -41,11 +41,16 @@ class Organisations:
         self.findings: list[Finding] = []
         self._counted: dict[SettingKey, Organisation] = {}
         self._discovered: set[str] = set()
+        self._seem_empty: set[str] = set()  # by URL
 
     def members(self, key: SettingKey, org: SourceSettings) -> Iterator[tuple[SourceSettings, Checkout]]:
         """The fetched repositories that may hold a skill, each with the settings that would name it by itself."""
         items = {Remote(item.git, is_discovered=True): item for item in self._chosen(key, org)}
         fetched = self._fetcher.fetch(items, required=False)
+        for remote in list(items):
+            is_empty = not fetched[remote].commit if remote in fetched else remote.url in self._seem_empty
+            if is_empty:
+                del items[remote]
         wanted = []
         for remote in items:
             name = repository_name(remote.url)
@@ -93,19 +98,21 @@ class Organisations:
         if listing.problem:
             message = f"{shown} could not be listed, so its cached list was used, and new repositories are missing."
             self._report(rules.STALE_SOURCE, key, message, listing.problem)
-        names = [
-            each.name
+        chosen = [
+            each
             for each in listing.repositories
             if each.is_active
             and is_chosen(each.name, org.repositories or ())
             and (not org.topic or org.topic.lower() in map(str.lower, each.topics))
         ]
-        if not names:
+        if not chosen:
             message = f"{shown} shows {count(len(listing.repositories), 'repository')}, and all are left out."
             self._report(rules.EMPTY_SOURCE, key, message, "Check `repositories`, `topic` and your token.")
-        items = [item for name in names if self._claim((item := _member(org, url, name)).git)]
+        members = {each: _member(org, url, each.name) for each in chosen}
+        self._seem_empty.update(item.git for each, item in members.items() if each.seems_empty)
+        items = [item for item in members.values() if self._claim(item.git)]
         seen = len(listing.repositories)
-        self._counted[key] = Organisation(org.name or repository_name(url), shown, seen, len(names) - len(items))
+        self._counted[key] = Organisation(org.name or repository_name(url), shown, seen, len(chosen) - len(items))
         return items
 
     def _claim(self, url: str) -> bool:
@@ -157,7 +164,7 @@ def _without_port(address: str) -> str:
 
 
 def _has_folder(checkout: Checkout, typed: str) -> bool:
-    if not checkout.commit or not checkout.folder:
+    if not checkout.folder:
         return False
     real = os.path.realpath(os.path.join(checkout.folder, inner_path(typed) or ""))
     return os.path.isdir(real) and is_within(real, checkout.folder)

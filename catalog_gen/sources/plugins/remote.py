@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import partial
 
 from msgspec.structs import replace
@@ -23,16 +24,19 @@ from catalog_gen.sources.plugins.manifests import MarketplaceEntry, PluginReader
 from catalog_gen.text import suggest
 
 
-def _is_wanted(fetching: list[Source], entry: MarketplaceEntry) -> bool:
+def _is_wanted(fetching: Mapping[str, list[Source]], entry: MarketplaceEntry) -> bool:
     """A marketplace is read once, however many sources name its folder."""
-    asked = (source.fetch_plugins for source in fetching if source.folder == entry.marketplace.source.folder)
+    asked = (source.fetch_plugins for source in fetching.get(entry.marketplace.source.folder, ()))
     return entry.origin.remote is not None and any(isinstance(names, bool) or entry.name in names for names in asked)
 
 
 def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> list[Source]:
     _check_wanted_names(reader)
     fetched = []
-    fetching = [source for source in reader.disk.sources if source.fetch_plugins]
+    fetching = defaultdict(list)
+    for source in reader.disk.sources:
+        if source.fetch_plugins:
+            fetching[source.folder].append(source)
     for entry in filter(partial(_is_wanted, fetching), reader.remote_entries):
         assert entry.origin.remote
         checkout = entry.marketplace.source.repository.checkout
@@ -42,6 +46,7 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> l
         else:
             remote = entry.origin.remote.named_by(checkout.url if checkout else "")
             fetched.append((entry, dataclasses.replace(remote, whole_folder=inner_path(entry.origin.remote_path))))
+    fetched = _without_unreachable(fetched, reader, fetcher)
     in_lock = names_in_lock(remote.url for _, remote in fetched)
     wanted = [_as_wanted(entry, remote, in_lock[remote.url]) for entry, remote in fetched]
     sources, added = [], set()
@@ -78,6 +83,24 @@ def _drop_rediscovered(reader: PluginReader) -> None:
     reader.plugins[:] = [p for p in reader.plugins if not (p.source.discovered and folders.get(p) in named)]
 
 
+def _without_unreachable(
+    wanted: list[tuple[MarketplaceEntry, Remote]], reader: PluginReader, fetcher: Fetcher
+) -> list[tuple[MarketplaceEntry, Remote]]:
+    """A plugin that only a discovered marketplace lists may not stop the catalog. It stays external."""
+    fetcher.fetch((remote for entry, remote in wanted if entry.marketplace.source.discovered), required=False)
+    kept = []
+    for entry, remote in wanted:
+        source = entry.marketplace.source
+        if source.discovered and remote not in fetcher.checkouts:
+            message = f"Plugin `{entry.name}` was not fetched. {fetcher.failures[remote]}"
+            remedy = "Correct the plugin's `source`, or give the token access to it."
+            finding = rules.UNREACHABLE_REPOSITORY.at(source.repository, entry.file, message, Span(entry.line), remedy)
+            reader.findings.append(finding)
+        else:
+            kept.append((entry, remote))
+    return kept
+
+
 def _as_wanted(entry: MarketplaceEntry, remote: Remote, repository: str) -> Wanted:
     source = entry.marketplace.source
     return Wanted(
@@ -98,6 +121,8 @@ def _check_wanted_names(reader: PluginReader) -> None:
     for plugin in reader.plugins:
         listed[plugin.source].append(plugin.entry_name)
     for source, names in listed.items():
+        if source.discovered:  # The names are for all the repositories of its `org`.
+            continue
         for name in () if isinstance(source.fetch_plugins, bool) else source.fetch_plugins:
             if name not in names:
                 raise CatalogError(

@@ -9,7 +9,7 @@ from functools import cached_property
 from catalog_gen.agents.places import Places
 from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.model.sources import Repository, Source
-from catalog_gen.paths import below, is_within, join, relative
+from catalog_gen.paths import FolderIndex, below, is_within, join, relative
 from catalog_gen.patterns import path_matcher, printed_path_matcher
 from catalog_gen.sources.privacy.ignores import Ignores
 from catalog_gen.sources.privacy.secrets import has_secret_name
@@ -44,6 +44,7 @@ class Privacy:
     ignores: Ignores
     usage: str = ""  # the real path of the counts of use; from `base`, which a review moves
     _matchers: dict[Repository, Callable[[str], bool]] = field(default_factory=dict)
+    _by_root: FolderIndex[Source] = field(default_factory=lambda: FolderIndex(()))
 
     def refusal(self, entry: FolderItem, tops: Sequence[str], skill_file: str = "") -> Refusal | None:
         """`tops` are the real folders that it may lie in. `skill_file` is given for a file of that skill.
@@ -156,9 +157,17 @@ class Privacy:
         forms = repository.show(path), below(path, source.path), self._from_base(repository.absolute(path))
         return self._matches_any([form for form in forms if form != path], is_folder)
 
+    def sources_around(self, place: str) -> list[Source]:
+        """Those whose repository holds the absolute path."""
+        return self._by_root.holding(place)
+
+    def index_sources(self) -> None:
+        """To be called whenever `sources` has changed."""
+        self._by_root = FolderIndex((source.repository.root, source) for source in self.sources)
+
     def excludes(self, place: str, is_folder: bool = False, *more: Source) -> bool:
         """For an absolute path, which need not lie in any source's folder."""
-        holders = (source for source in (*more, *self.sources) if is_within(place, source.repository.root))
+        holders = [source for source in more if is_within(place, source.repository.root)] + self.sources_around(place)
         return self._matches_any([self._from_base(place)], is_folder) or any(
             self.is_excluded(source, relative(place, source.repository.root), is_folder) for source in holders
         )
