@@ -128,8 +128,9 @@ def _check_organisation(key: str, source: SourceSettings) -> None:
         return
     if source.git:
         raise _mistake(key, "it has both `org` and `git`. Make them two sources.")
-    address = r"https?://([^/\s]*@)?[\w.-]+(:\d{1,5})?(/(?!\.\.?(/|$))[\w.+-]+)+/?"
-    if not re.fullmatch(address, source.org, re.ASCII):
+    address = r"https?://([^/\s]*@)?[\w.-]+(:(?P<port>\d{1,5}))?(/(?!\.\.?(/|$))[\w.+-]+)+/?"
+    parts = re.fullmatch(address, source.org, re.ASCII)
+    if not parts or int(parts["port"] or 0) > 65535:
         raise _mistake(f"{key}.org", "give the organisation's web address, such as `https://github.com/acme`.")
     if source.org.rstrip("/").endswith(".git") or re.search(r"[/@]github\.com/[^/]+/.", source.org):
         problem = "give only the organisation, such as `https://github.com/acme`. For one repository, use `git`."
