@@ -36,7 +36,7 @@ _PARALLEL_FETCHES = 8
 _HOME_NAME = re.compile(r"[0-9a-f]{24}")
 
 
-@dataclass
+@dataclass(eq=False)
 class Fetcher:
     """Fetches each remote once in its life, so `serve` keeps one across rebuilds."""
 

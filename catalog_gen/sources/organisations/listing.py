@@ -4,9 +4,9 @@ import contextlib
 import hashlib
 import os
 import uuid
-import weakref
 from dataclasses import dataclass
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import msgspec
 
@@ -28,14 +28,11 @@ class Listing:
 
 
 # For as long as its fetcher lives, so that both sides of a review, and each rebuild of a preview, see one list.
-_listings: dict[int, dict[str, Listing]] = {}
+_listings: WeakKeyDictionary[Fetcher, dict[str, Listing]] = WeakKeyDictionary()
 
 
 def listing_of(org: str, hosts: GitHosts, fetcher: Fetcher) -> Listing:
-    if id(fetcher) not in _listings:
-        _listings[id(fetcher)] = {}
-        weakref.finalize(fetcher, _listings.pop, id(fetcher))
-    known = _listings[id(fetcher)]
+    known = _listings.setdefault(fetcher, {})
     if org not in known:
         known[org] = _list(org, hosts, fetcher)
     return known[org]
