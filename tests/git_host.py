@@ -33,7 +33,7 @@ class Host:
 
     def answer(self, path, query, authorization):
         paths = {"github": f"/api/v3/orgs/{self.org}/repos", "gitlab": f"/api/v4/groups/{quote(self.org, '')}/projects"}
-        if path != paths[self.kind]:
+        if path.lower() != paths[self.kind].lower():
             return 404, {}, "{}"
         if authorization != f"Bearer {TOKEN}":
             return 401, {}, "{}"

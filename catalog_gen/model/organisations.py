@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from catalog_gen.model.settings import HostKind
+
 
 class Organisation(Struct, frozen=True):
     name: str
@@ -11,6 +13,7 @@ class Organisation(Struct, frozen=True):
     read: int = 0
     unreachable: int = 0
     with_skills: int = 0  # of those read; a plugin counts too
+    kind: HostKind | None = None  # of its host, as the listing found
 
     @property
     def without_skills(self) -> int:

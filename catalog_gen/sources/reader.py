@@ -1,11 +1,13 @@
 """The one reader. It knows all that it has read, so it can tell what has changed and read only that again."""
 
 import os
+from urllib.parse import urlsplit
 
 from catalog_gen import limits
 from catalog_gen.agents.places import Places
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.config.project import Project
+from catalog_gen.model.settings import HostSettings
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, Facts, Skill
 from catalog_gen.model.texts import Document
 from catalog_gen.parse.frontmatter.document import unread_document
@@ -93,6 +95,9 @@ class Reader:
         return self._folders[folder][0]
 
     def histories(self) -> Histories:
-        hosts = GitHosts(self._project.settings.git_hosts)
-        self._histories = self._histories or Histories(self.disk, self.discovery.files, self._fetcher, hosts)
+        if not self._histories:
+            organisations = self.discovery.organisations
+            listed = {urlsplit(each.url).hostname or "": HostSettings(kind=each.kind) for each in organisations}
+            hosts = GitHosts(listed | self._project.settings.git_hosts)
+            self._histories = Histories(self.disk, self.discovery.files, self._fetcher, hosts)
         return self._histories

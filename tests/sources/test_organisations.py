@@ -65,6 +65,13 @@ def test_a_repository_that_is_also_named_is_read_once_and_keeps_its_ids(space, h
     assert sorted(names(space.index().skills)) == ["api", "web"]
 
 
+def test_the_host_gives_the_capitals_and_its_kind(space, host):
+    before = space.index().skills
+    space.configure(roots=[{"org": host.address.replace("acme", "ACME")}])
+    assert space.index().skills == before
+    assert all("/blob/" in each.view_url for each in before)
+
+
 def test_include_and_fetch_plugins_apply_to_each_repository(space, host):
     lost = {"name": "lost", "source": {"source": "url", "url": f"{host.address}/lost.git"}}
     add(space, host, "market", {".claude-plugin/marketplace.json": marketplace(lost)})

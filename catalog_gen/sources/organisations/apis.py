@@ -1,6 +1,7 @@
 """Asks GitHub, GitLab or Gitea for the repositories of an organisation."""
 
 import re
+from typing import cast
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import msgspec
@@ -10,6 +11,7 @@ from msgspec import Struct
 from catalog_gen import limits
 from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import redact
+from catalog_gen.model.settings import HostKind
 from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.organisations.credentials import Login
 from catalog_gen.sources.published.web import NotFoundError, Web
@@ -28,12 +30,15 @@ class Listed(Struct, frozen=True):
     topics: tuple[str, ...] = ()
     is_active: bool = True  # not archived, not a fork, and not known to be empty
     seems_empty: bool = False  # Gitea says so for a while after the first push too, so git has to tell
+    owner: str = ""  # the organisation's path in the host's own capitals, which its clone URLs have
+    kind: HostKind | None = None  # of the API that listed it
 
 
 class _Entry(Struct):
     """The fields of all three hosts. Clone URLs are not read, since they could lead git's credentials elsewhere."""
 
     name: str = ""
+    full_name: str = ""
     path_with_namespace: str = ""
     topics: tuple[str, ...] | None = None
     archived: bool | None = None
@@ -132,7 +137,13 @@ class _Api(Web):
             entries = msgspec.json.decode(body, type=list[_Entry])
         except (msgspec.DecodeError, ValueError, RecursionError):
             raise NotFoundError("The answer is no list of repositories. Check the address and any proxy.") from None
-        return [Listed(self._name(each), each.topics or (), each.is_active, bool(each.empty)) for each in entries]
+        return list(map(self._listed, entries))
+
+    def _listed(self, entry: _Entry) -> Listed:
+        owner = (entry.path_with_namespace or entry.full_name)[: len(self._path)]
+        owner = owner if owner.lower() == self._path.lower() and owner.isascii() else self._path
+        kind = cast(HostKind, self._kind)
+        return Listed(self._name(entry), entry.topics or (), entry.is_active, bool(entry.empty), owner, kind)
 
     def _name(self, entry: _Entry) -> str:
         name, steps = entry.name, [entry.name]

@@ -108,11 +108,12 @@ class Organisations:
         if not chosen:
             message = f"{shown} shows {count(len(listing.repositories), 'repository')}, and all are left out."
             self._report(rules.EMPTY_SOURCE, key, message, "Check `repositories`, `topic` and your token.")
-        members = {each: _member(org, url, each.name) for each in chosen}
+        members = {each: _member(org, url[: len(url) - len(each.owner)] + each.owner, each.name) for each in chosen}
         self._seem_empty.update(item.git for each, item in members.items() if each.seems_empty)
         items = [item for item in members.values() if self._claim(item.git)]
         seen = len(listing.repositories)
-        self._counted[key] = Organisation(org.name or repository_name(url), shown, seen, len(chosen) - len(items))
+        name, kind = org.name or repository_name(url), listing.repositories[0].kind if seen else None
+        self._counted[key] = Organisation(name, shown, seen, len(chosen) - len(items), kind=kind)
         return items
 
     def _claim(self, url: str) -> bool:
