@@ -38,6 +38,7 @@ nav:
           - triggers.md
           - review.md
       - Look after a team:
+          - rollout.md
           - team.md
           - audit.md
           - approve.md
