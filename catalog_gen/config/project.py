@@ -14,6 +14,7 @@ from yaml_env_tag import construct_env_tag
 from catalog_gen.config.lock import read_lock
 from catalog_gen.config.settings import is_git_url, parse_settings
 from catalog_gen.errors import CatalogError
+from catalog_gen.model.audience import Audience
 from catalog_gen.model.index import Index
 from catalog_gen.model.lock import Lock
 from catalog_gen.model.settings import Settings, SourceSettings
@@ -36,6 +37,7 @@ class Project:
     skips_unreachable: bool = False  # a review goes on without the git sources that cannot be fetched
     lock: Lock | None = None
     published: Index | None = None  # a catalog whose other repositories the checks take into account
+    audience: Audience | None = None  # who will read what this run writes, if that was said
 
     @property
     def usage(self) -> str:

@@ -15,6 +15,7 @@ import click
 from catalog_gen import __version__
 from catalog_gen.collector import collect_rarely
 from catalog_gen.errors import CatalogError
+from catalog_gen.model.audience import Audience
 
 if TYPE_CHECKING:
     from catalog_gen.config.project import Project
@@ -54,6 +55,24 @@ _skip_unreachable = click.option(
 )
 
 
+def _visibility(context: click.Context, option: click.Parameter, typed: str | None) -> str | None:
+    """Takes a CI system's own word for it, which is empty where the system does not say."""
+    if typed is None:
+        return None
+    word = typed.strip().lower() or "unknown"
+    word = "private" if word == "internal" else word
+    return str(click.Choice(["public", "private", "unknown"]).convert(word, option, context))
+
+
+def _audience(command: F) -> F:
+    for name, text in (
+        ("--repository", "With --to: who can read the catalog's own repository.  [default: unknown]"),
+        ("--to", "Who will be able to read the result. Unless private, refuse what may not be public."),
+    ):
+        command = click.option(name, metavar="public|private|unknown", callback=_visibility, help=text)(command)
+    return command
+
+
 def _published(catalog: str, options: dict[str, Any]) -> "Published":
     from catalog_gen.sources.published.catalog import Published
 
@@ -67,6 +86,8 @@ def _project(options: dict[str, Any]) -> "Project":
 
     project = open_project(options["sources"], options["config_file"], options["offline"])
     project = replace(project, skips_unreachable=options.get("skip_unreachable", False))
+    if options.get("to"):
+        project = replace(project, audience=Audience(options["to"], options["repository"] or "unknown"))
     if (catalog := options.get("catalog")) is None:
         return project
     return replace(project, published=_published(catalog, {"offline": options["offline"]}).index)
@@ -99,6 +120,7 @@ def commands() -> None:
 @click.option("-d", "--site-dir", metavar="DIR", help="Where to put the site.  [default: site]")
 @click.option("--site-url", metavar="URL", help="Where the site will be published.")
 @click.option("--strict", is_flag=True, help="Fail on the findings that fail `check`.")
+@_audience
 def build(site_dir: str | None, site_url: str | None, strict: bool, **options: Any) -> None:
     """Build the site."""
     project = _site_project(options)
@@ -109,6 +131,7 @@ def build(site_dir: str | None, site_url: str | None, strict: bool, **options: A
 @_sources
 @click.option("-d", "--dir", "folder", metavar="DIR", required=True, help="Where to put the marketplace.")
 @click.option("--site-url", metavar="URL", help="Where the site is published, for the lookup skill.")
+@_audience
 def export(folder: str, site_url: str | None, **options: Any) -> None:
     """Write the catalog as one marketplace, for Claude Code, Codex and Copilot."""
     from catalog_gen.hosts.exporting import run_export

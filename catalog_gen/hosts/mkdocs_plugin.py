@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy, deepcopy
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,10 +28,12 @@ from catalog_gen.hosts.building import summarise
 from catalog_gen.hosts.nav import TITLE, with_catalog
 from catalog_gen.hosts.preview_server import PreviewServer
 from catalog_gen.hosts.theme import theme_defaults
+from catalog_gen.model.audience import Audience
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.publish import frame
 from catalog_gen.publish.builder import Builder
 from catalog_gen.publish.inputs import config_paths
+from catalog_gen.publish.leaks import gh_deploy_audience
 from catalog_gen.publish.marker import record_skills
 from catalog_gen.publish.output import refuse_to_empty
 from catalog_gen.publish.preview import Preview
@@ -70,6 +73,7 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self.failed_on_findings = False
         self.command = "build"
         self.final_site_dir: str | None = None  # where `catalog-gen build` will move the site to
+        self.audience: Audience | None = None  # from `catalog-gen build --to`
         self._builder = Builder(log, self._summarise)
         self._preview: Preview | None = None
 
@@ -104,6 +108,10 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             typed = read_config(config_file).get("theme") if config_file else None
             lock = read_lock(base) if config_file else None
         self._project = Project(self._settings, base, config_file, self.final_site_dir or config.site_dir, lock=lock)
+        audience = (
+            gh_deploy_audience(self._project, config.remote_name) if self._builder.is_deploying else self.audience
+        )
+        self._project = replace(self._project, audience=audience)
         if typed is None and config.theme.name == "mkdocs":
             config.theme = Theme("material")
         if config.theme.name != "mkdocs" and "features" in config.theme:

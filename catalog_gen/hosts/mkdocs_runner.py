@@ -64,6 +64,7 @@ def build_site(project: Project, site_dir: str | None, site_url: str | None, str
                 raise CatalogError("catalog-gen is switched off in mkdocs.yml. Remove `enabled: false`.")
             refuse_inside_docs(site, config.docs_dir, shown)
             plugin.final_site_dir = str(site)
+            plugin.audience = project.audience
             config.plugins.on_startup(command="build", dirty=False)
             try:
                 build(config)

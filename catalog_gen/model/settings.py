@@ -110,6 +110,7 @@ class Settings(_Strict, frozen=True):
     collections: tuple[CollectionSettings, ...] = ()
     annotations: tuple[Annotation, ...] = ()
     export: ExportSettings | None = None
+    public: bool = False
     usage: str = ""
     index_file: str = ""
     intro: str = ""
