@@ -1,12 +1,12 @@
 """Codebolt, which also reads capability.yaml."""
 
-from catalog_gen.agents.profile import Profile
+from catalog_gen.agents.profile import FROM_DOCUMENTATION, Profile
 from catalog_gen.agents.roots import in_home, in_project
 
 PROFILE = Profile(
     id="codebolt",
     name="Codebolt",
-    basis="from documentation",
+    basis=FROM_DOCUMENTATION,
     roots=(
         in_project(".codebolt/capabilities", own=True, depth=2, capabilities=True),
         in_home(".codebolt/capabilities", own=True, depth=2, capabilities=True),

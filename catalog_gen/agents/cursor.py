@@ -1,12 +1,12 @@
 """Cursor."""
 
-from catalog_gen.agents.profile import NO_DESCRIPTION, Profile, flaw_kinds
+from catalog_gen.agents.profile import FROM_DOCUMENTATION, NO_DESCRIPTION, Profile, flaw_kinds
 from catalog_gen.agents.roots import in_home, in_project
 
 PROFILE = Profile(
     id="cursor",
     name="Cursor",
-    basis="from documentation",
+    basis=FROM_DOCUMENTATION,
     roots=(
         in_project(".cursor/skills", own=True, nested=True),
         in_project(".agents/skills", nested=True),

@@ -37,3 +37,9 @@ def by_search(url: str, pin: str, folder: str, is_hidden: bool) -> list[str]:
         return []
     deep = ["--full-depth"] if is_hidden or not _USUAL_PLACES.fullmatch(folder) else []
     return [f"{url}#{quote(pin)}" if pin else url, *deep]
+
+
+def by_clone(url: str, branch: str, folder: str) -> str:
+    """The start of a command for a folder that no address reaches. It needs a POSIX shell."""
+    clone = shlex.join(["git", "clone", "--branch", branch, "--", url])
+    return f'clone="$(mktemp -d)" && {clone} "$clone" && {add_command()} "$clone"/{shlex.quote(folder)}'

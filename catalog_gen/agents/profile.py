@@ -18,6 +18,8 @@ from catalog_gen.model.sources import Install
 
 ANY_DEPTH = limits.FOLDER_DEPTH
 
+FROM_DOCUMENTATION = "from documentation"  # the basis of a profile whose agent was never run
+
 
 @dataclass(frozen=True)
 class Profile:

@@ -37,6 +37,7 @@ _BUILT_IN = (
 )
 PROFILES = {profile.id: profile for profile in _BUILT_IN}
 DEFAULT_AGENTS = ("claude-code", "codex", "gemini-cli", "opencode", "copilot")
+TAB_ONLY_AGENTS = ("cursor",)  # by default they get an install command, but no verdicts
 PLUGIN_AGENT = claude_code.PROFILE.id  # plugins are taken to be meant for it
 MANAGED_FOLDERS = tuple((profile.managed_in, profile.managed_folder) for profile in _BUILT_IN if profile.managed_folder)
 HOME_VARIABLES = dict(profile.home_variable for profile in _BUILT_IN if profile.home_variable)

@@ -15,6 +15,7 @@ from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.skills import SKILL_FILE, Skill
 from catalog_gen.model.snapshot import Bundled, Catalog, Compared
 from catalog_gen.model.sources import THIS_REPOSITORY, Repository, from_elsewhere
+from catalog_gen.paths import below, folder_for
 from catalog_gen.text import slug, stable_id
 
 
@@ -24,6 +25,31 @@ def can_stand_alone(snapshot: Bundled, skill: Skill) -> bool:
 
 def why_not_alone(snapshot: Bundled, skill: Skill) -> str:
     return "its files are over a limit" if snapshot.bundles[skill.id].refused else f"it has no {SKILL_FILE}"
+
+
+def plugin_folder(name: str) -> str:
+    return f"plugins/{folder_for(name)}"
+
+
+def skill_folders(snapshot: Bundled, exported: ExportedPlugin) -> dict[str, str]:
+    """Where each skill that can be copied lies in the exported plugin, by its id."""
+    folders: dict[str, str] = {}
+    taken = set()
+    for skill in snapshot.each(exported.skills):
+        if not can_stand_alone(snapshot, skill):
+            continue
+        if exported.kind == "plugin":
+            top = snapshot.plugins[exported.subject].path or ""
+            inner = (below(place.folder, top) for place in skill.locations)
+            if (folder := next((each for each in inner if each is not None), None)) is not None:
+                folders[skill.id] = folder
+            continue
+        name = folder_for(slug(skill.name) or skill.id)
+        if name in taken:
+            name = stable_id(slug(skill.name, 50), skill.id)
+        taken.add(name)
+        folders[skill.id] = f"skills/{name}"
+    return folders
 
 
 def plan_export(snapshot: Bundled, emptied: Container[str]) -> Export:

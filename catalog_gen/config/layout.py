@@ -24,4 +24,5 @@ def urls_of(project: Project) -> Urls:
         return Urls()
     config = read_config(project.config_file)
     docs = os.path.join(project.base, str(config.get("docs_dir") or "docs"))
-    return urls_beside(os.listdir(docs) if os.path.isdir(docs) else (), config.get("use_directory_urls") is not False)
+    own_files = os.listdir(docs) if os.path.isdir(docs) else ()
+    return urls_beside(own_files, config.get("use_directory_urls") is not False, str(config.get("site_url") or ""))

@@ -153,16 +153,17 @@ def serve(dev_addr: str | None, **options: Any) -> None:
 @_format("yaml", "json", "prompt")
 @_agent
 @_catalog("Answer from")
-def index(form: str, agent: str | None, catalog: str | None, **options: Any) -> None:
+@click.option("--collection", metavar="NAME", help="Only the skills of this collection.")
+def index(form: str, agent: str | None, collection: str | None, catalog: str | None, **options: Any) -> None:
     """Print the index."""
     if catalog is not None:
         from catalog_gen.hosts.published import print_published_index
 
-        print_published_index(_published(catalog, options), form, agent)
+        print_published_index(_published(catalog, options), form, agent, collection)
     else:
         from catalog_gen.hosts.queries import print_index
 
-        print_index(_project(options), form, agent)
+        print_index(_project(options), form, agent, collection)
 
 
 @commands.command()

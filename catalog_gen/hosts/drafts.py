@@ -38,7 +38,8 @@ def print_draft_matches(project: Project, request: str, form: str, limit: int, a
     matches, corrections = rank(printable(request), WordIndex(documents_of(contenders)), limit)
     click.echo("This ranks names, descriptions and triggers, not the skills' bodies.", err=True)
     print_corrections(corrections)
-    urls, installs = urls_of(project), index_installs(snapshot)
+    urls = urls_of(project)
+    installs = index_installs(snapshot, urls)
     entries: list[SkillEntry] = []
     ranked = []
     for match in matches:

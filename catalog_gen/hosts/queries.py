@@ -17,6 +17,7 @@ from catalog_gen.model.snapshot import Catalog
 from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.index import build_index, finding_entry, index_installs, loaded_by, skill_entry
+from catalog_gen.query.one_collection import only_collection, require_collection
 from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.review.changes import review
 from catalog_gen.query.review.new_findings import new_findings
@@ -60,29 +61,39 @@ def print_review(project: Project, base: str, form: str) -> None:
     click.echo(write(review(_compare(project, base))), nl=False)
 
 
-def print_index(project: Project, form: str, agent: str | None) -> None:
+def print_index(project: Project, form: str, agent: str | None, collection: str | None) -> None:
     with Pipeline(project, agent) as pipeline:
         catalog = read_catalog(pipeline)
+        if collection is not None:
+            require_collection(collection, catalog.collections)
         if form == "prompt":
-            text = _prompt(pipeline, catalog, agent)
+            text = _prompt(pipeline, catalog, agent, collection)
         else:
-            index = build_index(pipeline.snapshot(catalog), urls_of(project), agent)
+            snapshot, urls = pipeline.snapshot(catalog), urls_of(project)
+            index = build_index(snapshot, urls, agent)
+            if collection:
+                whole = build_index(snapshot, urls) if agent else index
+                index = only_collection(whole, collection, index if agent else None)
             text = to_json(index) if form == "json" else to_yaml(index)
     click.echo(text, nl=False)
     if catalog.skipped and form == "prompt":
         click.echo(f"{count(len(catalog.skipped), 'file')} skipped; `catalog-gen index` says why.", err=True)
 
 
-def _prompt(pipeline: Pipeline, catalog: Catalog, agent: str | None) -> str:
+def _prompt(pipeline: Pipeline, catalog: Catalog, agent: str | None, collection: str | None) -> str:
     # Only a second repository can hold a copy, and tracing reads every skill's files.
     compared = pipeline.compared(catalog) if len({skill.repository for skill in catalog.listed}) > 1 else None
+    members = catalog.each(catalog.collections[collection].skills) if collection else []
     if agent:
         loaded = loaded_by(catalog, pipeline.verdicts(catalog, agent))
         offered = {skill: (v.name, v.location or skill.location) for skill, v in loaded if v.offered}
     else:
-        skills = compared.unshadowed if compared else catalog.active
+        skills = members if collection else compared.unshadowed if compared else catalog.active
         offered = {skill: (skill.qualified_name, skill.location) for skill in skills if not skill.facts.user_only}
-    kept = set(one_of_each(compared, offered, copies_here(compared, agent)) if compared else offered)
+    if collection:
+        kept = set(members)
+    else:
+        kept = set(one_of_each(compared, offered, copies_here(compared, agent)) if compared else offered)
     return to_prompt((name, s.facts, path_to_open(location)) for s, (name, location) in offered.items() if s in kept)
 
 
@@ -145,7 +156,7 @@ def print_matches(project: Project, request: str, form: str, limit: int, agent: 
     print_corrections(corrections)
     if form == "json":
         snapshot, urls = pipeline.traced(compared), urls_of(project)
-        installs = index_installs(snapshot)
+        installs = index_installs(snapshot, urls)
         entries = (
             msgspec.structs.replace(
                 skill_entry(snapshot, urls, installs, skill), score=match.score, matched=match.words

@@ -1,5 +1,6 @@
 """From a snapshot to its index."""
 
+import dataclasses
 import json
 from collections.abc import Iterator, Mapping
 from typing import cast, get_args
@@ -8,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from catalog_gen.agents.context_cost import cost_of_skill, tokens
 from catalog_gen.analyse.origins.fingerprints import content_digest, copy_digest, metadata_keys
+from catalog_gen.git_urls import redact
 from catalog_gen.model.components import IndexedKind
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.flaws import fatal_flaw
@@ -39,7 +41,7 @@ from catalog_gen.query.outcomes import Outcomes
 
 
 def build_index(snapshot: Snapshot, urls: Urls, agent: str | None = None) -> Index:
-    installs = index_installs(snapshot)
+    installs = index_installs(snapshot, urls)
     if agent:
         return _as_agent_sees_it(snapshot, urls, installs, agent)
     return Index(
@@ -132,9 +134,9 @@ def _plugins(snapshot: Related, urls: Urls) -> tuple[PluginEntry, ...]:
     )
 
 
-def index_installs(snapshot: Traced) -> Installs:
-    """Without the site's address, so that the index is the same wherever it is made."""
-    return Installs(snapshot, Outcomes(snapshot), Urls())
+def index_installs(snapshot: Traced, urls: Urls) -> Installs:
+    """Its commands name the site's address where that is known, but never a password in it."""
+    return Installs(snapshot, Outcomes(snapshot), dataclasses.replace(urls, site_url=redact(urls.site_url)))
 
 
 def skill_entry(snapshot: Traced, urls: Urls, installs: Installs, skill: Skill) -> SkillEntry:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from jinja2 import Template
 
-from catalog_gen.analyse.export_plan import can_stand_alone, why_not_alone
+from catalog_gen.analyse.export_plan import can_stand_alone, plugin_folder, skill_folders, why_not_alone
 from catalog_gen.analyse.lost_names import PICKED
 from catalog_gen.analyse.plugin_files import borrowed_folders, files_above
 from catalog_gen.model import rules
@@ -51,7 +51,7 @@ class Exporter:
         files: _Files = {SITE_MARKER: b"", ".gitattributes": b"* -text\n"}
         entries = []
         for name, description, own, entry in self._plugins():
-            folder = f"plugins/{folder_for(name)}"
+            folder = plugin_folder(name)
             files.update({f"{folder}/{p}": f for p, f in own.items() if posixpath.basename(p) != ".gitattributes"})
             entries.append({"name": name, "source": f"./{folder}", "description": description, **entry})
         about = {"description": "Every plugin, collection and library of a skill catalog."}
@@ -124,6 +124,7 @@ class Exporter:
         """A plugin that we make of single skills."""
         files: _Files = {}
         placed: dict[str, Skill] = {}
+        folders = skill_folders(self.snapshot, exported)
         for skill in self.snapshot.each(exported.skills):
             bundle = self.snapshot.bundles[skill.id]
             self.findings += bundle.findings
@@ -131,9 +132,8 @@ class Exporter:
                 message = f"It is left out of `{exported.name}`: {why_not_alone(self.snapshot, skill)}."
                 self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy="Mend that, or leave it out."))
                 continue
-            name = folder_for(slug(skill.name) or skill.id)
-            if f"skills/{name}" in placed:
-                name = stable_id(slug(skill.name, 50), skill.id)
+            name = posixpath.basename(folders[skill.id])
+            if name != folder_for(slug(skill.name) or skill.id):
                 message = f"Its folder in `{exported.name}` is `{name}`, since another skill has `{slug(skill.name)}`."
                 self.findings.append(rules.EXPORT_RENAMED.on(skill, message))
             placed[f"skills/{name}"] = skill

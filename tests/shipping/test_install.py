@@ -3,8 +3,10 @@
 import hashlib
 import html
 import json
+import os
 import re
 import shlex
+import subprocess
 import zipfile
 
 import pytest
@@ -43,7 +45,8 @@ def prepare(space):
     }
     commit(space.project, files)
     git(space.project, "remote", "add", "origin", "https://github.com/team/kit.git")
-    space.write({"skills/draft/SKILL.md": skill("draft")})
+    space.write({"skills/draft/SKILL.md": skill("draft"), "skills/draft/run.sh": "#!/bin/sh\n"})
+    (space.project / "skills/draft/run.sh").chmod(0o755)
     return ["--site-url", "https://team.example.com/skills/"]
 
 
@@ -157,6 +160,68 @@ def test_the_export_comes_first_where_the_agent_takes_plugins(space):
         "copilot",
     ]
     assert "claude plugin install kit@market" in panel.others[0].text
+    folder = "https://github.com/team/kit/tree/marketplace/plugins/kit/skills/tool"
+    assert [each.command.text for each in panel.tabs if "kit@team" not in each.command.text] == [
+        f"npx skills add {folder} --skill tool --agent {agent}" for agent in ("gemini-cli", "opencode", "cursor")
+    ]
+
+
+@pytest.mark.parametrize("twin", ["other", "deploy"])
+def test_a_branch_that_no_folder_address_can_name_still_gives_the_right_skill(space, twin):
+    remotes = space.base / "remotes"
+    commit(remotes / "api", {"skills/x/SKILL.md": skill(twin, body="First.")})
+    commit(remotes / "web", {"skills/deploy/SKILL.md": skill("deploy", body="Second.")})
+    with git_server(remotes) as address:
+        space.configure(
+            roots=[f"{address}/api.git", f"{address}/web.git"],
+            collections=[{"name": "web", "skills": [{"source": "web"}]}],
+            export={"name": "team", "branch": "out/market"},
+        )
+        commit(space.project, {})
+        git(space.project, "remote", "add", "origin", f"{address}/catalog.git")
+        space.run("export", "-d", remotes / "catalog")
+        commit(remotes / "catalog", {})
+        git(remotes / "catalog", "branch", "out/market")
+        (wanted,) = json.loads(space.run("index", "--collection", "web", "--format", "json").stdout)["skills"]
+        command = next(text for text in wanted["install"] if "npx" in text)
+        assert "catalog.git" in command
+        before, _, add = command.rpartition(" && ")
+        if before:
+            script = f'{before} && printf %s "$clone"'
+            environment = os.environ | {"TMPDIR": str(space.base)}
+            add = add.replace("$clone", subprocess.check_output(["sh", "-c", script], env=environment, text=True))
+        target = run_installer(f"{add} --agent codex", space.base / "user")
+    assert contents(target / ".agents/skills") == {"deploy/SKILL.md": skill("deploy", body="Second.").encode()}
+
+
+def test_a_tab_says_what_it_cannot_promise(site):
+    (command,), words = tab(site, "plain", "cursor")
+    assert command.endswith("--agent cursor") and "Cursor's documentation" in words
+    for agent in ("claude-code", "opencode", "cursor"):
+        lines, words = tab(site, "refused", agent)
+        assert not lines and "There is no command, since npx skills" in words
+    assert "executable bits" in skill_page(site, "draft")
+    assert "executable bits" not in skill_page(site, "plain")
+
+
+def test_the_published_index_names_the_site(site):
+    assert commands(site, "draft")[0][3].startswith("https://team.example.com/skills/")
+    assert "SITE_URL" not in (site / "index.json").read_text()
+
+
+def test_an_index_of_one_collection(space):
+    space.write({f"skills/{name}/SKILL.md": skill(name, body="[gone](gone.md)") for name in ("in", "out")})
+    space.configure(roots=["skills"], collections=[{"name": "team", "skills": ["in"]}])
+    space.run("build")
+    with served(space.site) as url:
+        for source in ([], ["--catalog", url]):
+            index = json.loads(space.run("index", *source, "--collection", "team", "--format", "json").stdout)
+            assert [each["name"] for each in index["skills"]] == ["in"]
+            assert {each["path"] for each in index["findings"]} == {index["skills"][0]["path"]}
+            block = space.run("index", *source, "--collection", "team", "--format", "prompt").stdout
+            assert re.findall(r"<name>\s*(\w+)", block) == ["in"]
+            assert "team" in space.run("index", *source, "--collection", "taem", status=2).stderr
+        assert index["skills"][0]["install"][-1].startswith(f"npx skills add {url}")
 
 
 def test_commands_keep_their_meaning_when_namesakes_come(space):

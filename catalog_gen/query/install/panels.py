@@ -1,20 +1,24 @@
 """For each agent, the install command that will really work for a skill or a plugin."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from catalog_gen.agents.installer import NAME_BY_ROOT
-from catalog_gen.agents.profile import Profile
+from catalog_gen.agents.profile import FROM_DOCUMENTATION, Profile
+from catalog_gen.agents.profiles import TAB_ONLY_AGENTS
+from catalog_gen.analyse.installer import installer_refusal
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Collection, Traced
 from catalog_gen.model.sources import Plugin
 from catalog_gen.model.urls import Urls
 from catalog_gen.model.verdict import Verdict
-from catalog_gen.query.install.copy_commands import CopyCommands
+from catalog_gen.query.install.copy_commands import SITE_PLACEHOLDER, CopyCommands
+from catalog_gen.query.install.export_copies import ExportCopies
 from catalog_gen.query.install.plugin_commands import InstallCommand
 from catalog_gen.query.outcomes import Outcomes
-from catalog_gen.text import count
+from catalog_gen.text import count, series, slug
 
 _NO_LOGIN = "It works if this site needs no login."
 
@@ -52,6 +56,14 @@ class InstallPanel:
 
 
 @dataclass(frozen=True)
+class Committing:
+    """How a repository gets its own copy of a collection, which is all that a cloud agent sees."""
+
+    add: InstallCommand
+    check: InstallCommand
+
+
+@dataclass(frozen=True)
 class Installs:
     snapshot: Traced
     outcomes: Outcomes
@@ -62,28 +74,56 @@ class Installs:
         return CopyCommands(self.snapshot, self.urls)
 
     @cached_property
+    def exported(self) -> ExportCopies:
+        return ExportCopies(self.snapshot)
+
+    @cached_property
     def _profiles(self) -> list[Profile]:
         return [self.outcomes.profiles[agent.id] for agent in self.snapshot.agents]
+
+    @cached_property
+    def _unjudged(self) -> list[Profile]:
+        """The agents that have a tab and no verdicts."""
+        ids = TAB_ONLY_AGENTS if self.snapshot.settings.agents is None else ()
+        judged = {agent.id for agent in self.snapshot.agents}
+        return [self.outcomes.profiles[id] for id in ids if id not in judged]
 
     def of_skill(self, skill: Skill) -> InstallPanel:
         if withheld := self.snapshot.withheld.get(skill.id):
             return self._withheld(withheld)
         shipped = self.outcomes.shipped_copy(skill)
+        exported = _from_export(self.exported.of_skill(shipped))
         repository = InstallCommand("From its repository", self._copies.from_repository(shipped))
-        copies = [each for each in (repository, self._from_site(self._copies.from_site(shipped))) if each.text]
+        site = self._from_site(self._copies.from_site(shipped), [shipped])
+        copies = [each for each in (exported, repository, site) if each.text]
         tabs, displaced = [], []
         for profile in self._profiles:
             outcome = self.outcomes.of(skill, profile.id)
-            command, after = outcome.command, outcome.after
+            command, after, reason = outcome.command, outcome.after, outcome.after.reason
             if outcome.route == "copy":
-                if own := self._copies.agents_own(profile, shipped):
+                if not exported.text and (own := self._copies.agents_own(profile, shipped)):
                     command = InstallCommand(profile.name, own)
                 else:
                     command = _for_agent(profile, copies[0]) if copies else None
+            if after.loads and not command:
+                reason = f"{reason} {self._why_no_command(profile, shipped)}".strip()
             if outcome.route == "export" and (upstream := self.outcomes.from_marketplace(shipped, profile.id)):
                 displaced.append(replace(upstream, label=f"{profile.name}, from its repository"))
-            tabs.append(InstallTab(profile.id, profile.name, command, after.status, after.reason, after.invoke))
+            tabs.append(_tab(profile, command, reason, after.status, after.invoke))
+        for profile in self._unjudged:
+            if skipped := _passed_over(profile, [shipped]):
+                tabs.append(_tab(profile, None, skipped))
+            else:
+                command = _for_agent(profile, copies[0]) if copies else None
+                tabs.append(_tab(profile, command, "" if command else self._why_no_command(profile, shipped)))
         return InstallPanel(tabs, [*displaced, *copies])
+
+    def _why_no_command(self, profile: Profile, skill: Skill) -> str:
+        if refusal := installer_refusal(skill, self.snapshot.bundles[skill.id]):
+            return f"There is no command, since `npx skills` cannot install it: {refusal.problem}. {refusal.remedy}"
+        if not _installer_name(profile):
+            return f"There is no command, since `npx skills` does not know {profile.name}. Copy the skill's folder."
+        return "There is no command, since neither a repository nor this site offers it."
 
     def of_plugin(self, plugin: Plugin) -> InstallPanel:
         if withheld := self.snapshot.withheld.get(plugin.id):
@@ -92,31 +132,73 @@ class Installs:
         for profile in self._profiles:
             command, verdicts = self.outcomes.of_plugin(plugin, profile.id)
             if refusal := next((verdict for verdict in verdicts if verdict.cause == "plugin"), None):
-                tabs.append(InstallTab(profile.id, profile.name, None, refusal.status, refusal.reason))
+                tabs.append(_tab(profile, None, refusal.reason, refusal.status))
             elif command:
-                tabs.append(InstallTab(profile.id, profile.name, command, reason=_shortfall(verdicts)))
+                tabs.append(_tab(profile, command, _shortfall(verdicts)))
             else:
-                reason = f"{profile.name} has no command for this plugin. See each skill's page."
-                tabs.append(InstallTab(profile.id, profile.name, None, reason=reason))
+                tabs.append(_tab(profile, None, _no_command(profile, "this plugin")))
+        tabs += [_tab(profile, None, _no_command(profile, "this plugin")) for profile in self._unjudged]
         return InstallPanel(tabs, [])
 
     def of_collection(self, collection: Collection, folder: str) -> InstallPanel:
         """`folder` is where `Archives.index_files` publishes its skills; empty if it publishes none."""
-        copy, tabs = self._from_site(self._copies.from_site_folder(folder)) if folder else None, []
-        for profile in self._profiles:
-            command, verdicts = self.outcomes.of_collection(collection, profile.id)
-            command = command or (copy and _for_agent(profile, copy))
-            reason = (
-                _shortfall(verdicts) if command else f"{profile.name} has no command for these. See each skill's page."
-            )
-            tabs.append(InstallTab(profile.id, profile.name, command, reason=reason))
-        return InstallPanel(tabs, [copy] if copy else [])
+        copies, tabs = self._collection_copies(collection, folder), []
+        for profile in (*self._profiles, *self._unjudged):
+            if profile in self._unjudged:
+                command, catches = None, _passed_over(profile, self.snapshot.each(collection.skills))
+            else:
+                command, verdicts = self.outcomes.of_collection(collection, profile.id)
+                catches = _shortfall(verdicts)
+            command = command or (_for_agent(profile, copies[0]) if copies else None)
+            tabs.append(_tab(profile, command, catches if command else _no_command(profile, "these")))
+        return InstallPanel(tabs, copies)
+
+    def to_commit(self, collection: Collection, folder: str) -> Committing | None:
+        copies = self._collection_copies(collection, folder)
+        if not copies:
+            return None
+        add = replace(copies[0], text=f"{copies[0].text} --agent {' '.join(NAME_BY_ROOT.values())} -y")
+        site = self.urls.site_url.rstrip("/") or SITE_PLACEHOLDER
+        check = shlex.join(["catalog-gen", "status", "--catalog", site, "--fail-on", "outdated,removed"])
+        return Committing(add, InstallCommand("Check", check, needs_site_url=not self.urls.site_url))
+
+    def _collection_copies(self, collection: Collection, folder: str) -> list[InstallCommand]:
+        exported = self.exported.of_collection(collection) if self.outcomes.export.of_collection(collection) else ""
+        served = self._copies.from_site_folder(folder) if folder else ""
+        copies = _from_export(exported), self._from_site(served, self.snapshot.each(collection.skills))
+        return [each for each in copies if each.text]
 
     def _withheld(self, reason: str) -> InstallPanel:
-        return InstallPanel([InstallTab(each.id, each.name, None, reason=reason) for each in self._profiles], [])
+        return InstallPanel([_tab(each, None, reason) for each in (*self._profiles, *self._unjudged)], [])
 
-    def _from_site(self, text: str) -> InstallCommand:
-        return InstallCommand("From this site", text, _NO_LOGIN, needs_site_url=not self.urls.site_url)
+    def _from_site(self, text: str, skills: Sequence[Skill]) -> InstallCommand:
+        files = (file for skill in skills for file in self.snapshot.bundles[skill.id].files)
+        note = _NO_LOGIN
+        if scripts := sum(file.executable for file in files):
+            note += f" It loses executable bits, so run chmod +x on {count(scripts, 'script')} afterwards."
+        return InstallCommand("From this site", text, note, needs_site_url=not self.urls.site_url)
+
+
+def _tab(
+    profile: Profile, command: InstallCommand | None, reason: str, status: str = "", invoke: str = ""
+) -> InstallTab:
+    if command and profile.basis == FROM_DOCUMENTATION:
+        reason = f"{reason} This comes from {profile.name}'s documentation, and was not tried in it.".strip()
+    return InstallTab(profile.id, profile.name, command, status, reason, invoke)
+
+
+def _from_export(text: str) -> InstallCommand:
+    return InstallCommand("From the exported branch", text, "It uses your git credentials.")
+
+
+def _no_command(profile: Profile, what: str) -> str:
+    return f"{profile.name} has no command for {what}. See each skill's page."
+
+
+def _passed_over(profile: Profile, skills: Sequence[Skill]) -> str:
+    """The installer names each folder after its skill."""
+    names = [f"`{name}`" for skill in skills if (name := slug(skill.name)) in profile.reserved]
+    return f"By its documentation and source, {profile.name} skips a folder named {series(names)}." if names else ""
 
 
 def _shortfall(verdicts: Sequence[Verdict]) -> str:
@@ -133,7 +215,11 @@ def _shortfall(verdicts: Sequence[Verdict]) -> str:
     return " ".join(said)
 
 
-def _for_agent(profile: Profile, copy: InstallCommand) -> InstallCommand | None:
+def _installer_name(profile: Profile) -> str:
     known = (name for label, name in NAME_BY_ROOT.items() for root in profile.roots if root.label == label)
-    name = profile.installer_name or next(known, "")
+    return profile.installer_name or next(known, "")
+
+
+def _for_agent(profile: Profile, copy: InstallCommand) -> InstallCommand | None:
+    name = _installer_name(profile)
     return replace(copy, text=f"{copy.text} --agent {name}") if name else None

@@ -47,6 +47,7 @@ def collection_page(views: Views, collection: Collection) -> Context:
         "collection": {"name": collection.name, "description": collection.description},
         "crumbs": views.crumbs(),
         "commands": views.installs.of_collection(collection, folder) if served or exported else None,
+        "committing": views.installs.to_commit(collection, folder),
         "gaps": _gaps(views, skills, served),
         "left_out": _left_out(views, collection),
         "lost": [
