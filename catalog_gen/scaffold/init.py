@@ -1,4 +1,4 @@
-"""`catalog-gen init`: a configuration and a GitHub Pages workflow, or a workflow that only reviews."""
+"""`catalog-gen init`: a configuration and a workflow that publishes, or a workflow that only reviews."""
 
 import os
 import shlex
@@ -29,7 +29,7 @@ _WORKFLOW = ".github/workflows/skill-catalog.yml"
 _REVIEW_WORKFLOW = ".github/workflows/skill-review.yml"
 
 
-def scaffold(sources: Sequence[str], runner: Sequence[str], say: Say) -> None:
+def scaffold(sources: Sequence[str], runner: Sequence[str], say: Say, pages: bool = True) -> None:
     here = os.path.realpath(os.curdir)
     top = git_top(here) or here
     named = [root for text in sources if (root := root_for(text, here, top, say))]
@@ -54,6 +54,8 @@ def scaffold(sources: Sequence[str], runner: Sequence[str], say: Say) -> None:
         "lock": relative(os.path.join(here, LOCK_FILE), top),
         "hosts": access,
         "export": settings.export,
+        "pages": pages,
+        "config_file": shlex.quote(relative(os.path.abspath(configured or "mkdocs.yml"), os.path.abspath(os.curdir))),
         "runner": runs_on(runner),
         **installing(f"catalog-gen[{extras}]", origin, commit, say),
     }
@@ -75,6 +77,10 @@ def scaffold(sources: Sequence[str], runner: Sequence[str], say: Say) -> None:
                 f"{workflow.as_posix()} has no token or HTTPS form for {redact(lacking[0])}. "
                 "If it needs one, add the source, delete the workflow and run `init` again."
             )
+        if "catalog-gen build" in kept and "--repository" not in kept:
+            say(f"{workflow.as_posix()} may publish private skills in public. Delete it and run `init` again.")
+        if not pages and "deploy-pages" in kept:
+            say(f"{workflow.as_posix()} deploys to Pages. Delete it and run `init --no-pages` again.")
         if "catalog-gen update" not in kept and os.path.exists(LOCK_FILE):
             say(f"{workflow.as_posix()} does not update the lock. Delete it and run `init` again.")
     if values.get("export"):
@@ -84,9 +90,12 @@ def scaffold(sources: Sequence[str], runner: Sequence[str], say: Say) -> None:
     for org in (str(root["org"]) for root in roots if "org" in root):
         say(f"{org} was taken as an organisation. The workflow names the secret for a token that can list and read it.")
     write_new(workflow, render_template("workflow.yml", values), say)
-    say("Next: set Settings > Pages > Source to GitHub Actions, then commit and push.")
+    if pages:
+        say("Next: set Settings > Pages > Source to GitHub Actions, then commit and push.")
+        say("The workflow does not deploy private skills to a public site. Without private Pages, use `--no-pages`.")
+    else:
+        say('Next: commit and push. To host the site, fill in the workflow\'s step "Upload the site".')
     say("With a lock, also let GitHub Actions create pull requests, under Settings > Actions > General.")
-    say("The Pages site of a private repository is PUBLIC unless your plan offers private Pages.")
 
 
 def scaffold_review(sources: Sequence[str], catalog: str, rules: str, runner: Sequence[str], say: Say) -> None:
