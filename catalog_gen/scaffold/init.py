@@ -19,6 +19,7 @@ from catalog_gen.git_urls import redact, url_parts
 from catalog_gen.model.lock import LOCK_FILE
 from catalog_gen.paths import is_within, relative
 from catalog_gen.scaffold.files import Say, ignore_site, render_template, write_new
+from catalog_gen.scaffold.other_hosts import other_host, publishing_advice, review_advice
 from catalog_gen.scaffold.roots import lines_to_add, root_for
 from catalog_gen.scaffold.runner import installing, own_origin, runs_on
 from catalog_gen.scaffold.runner_access import host_access, reaches
@@ -69,6 +70,11 @@ def scaffold(sources: Sequence[str], runner: Sequence[str], say: Say, pages: boo
         write_new(Path("mkdocs.yml"), render_template("mkdocs.yml", values), say)
         write_new(Path(docs, ".gitkeep"), "", say)
     ignore_site(str(config.get("site_dir") or "site"), here, say)
+    if host := other_host(top, hosts, say):
+        say(publishing_advice(host))
+        return
+    for url in dict.fromkeys(redact(url) for url in urls if url.startswith("http://")):
+        say(f"{url} gets no token: the workflow sends one only over HTTPS. If it needs one, give its https:// address.")
     workflow = Path(os.path.relpath(top), _WORKFLOW)
     if workflow.is_file():
         kept = workflow.read_text("utf-8", "replace")
@@ -118,6 +124,9 @@ def scaffold_review(sources: Sequence[str], catalog: str, rules: str, runner: Se
         raise CatalogError(f"`{rules}` is no git URL. Give `--rules` the catalog's repository, as URL or URL#REF:PATH.")
     if rules and not folders:  # or the catalog's own sources would be reviewed
         folders = [here]
+    if host := other_host(top, GitHosts(), say):
+        say(review_advice(host, [relative(folder, here) or "." for folder in folders], catalog, rules))
+        return
     origin, commit = own_origin(GitHosts())
     values = {
         "hosts": host_access([origin, str(rules_source.get("git", ""))], GitHosts()),
