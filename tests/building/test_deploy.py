@@ -1,17 +1,14 @@
 """From `init` to a published site, and a skill installed from it."""
 
 import html
-import os
 import re
 import subprocess
-import sys
 
 import pytest
-import yaml
 from git_server import git_server
 from installer import run_installer
 from sites import contents, dead_links, served, skill_page
-from support import REPOSITORY, commit, git, marketplace, needs_posix, program, skill
+from support import REPOSITORY, commit, git, marketplace, program, skill
 
 WORKFLOW = ".github/workflows/skill-catalog.yml"
 TOOL = {
@@ -48,38 +45,15 @@ def test_three_repositories_to_a_site_that_the_real_installer_installs_from(spac
     assert from_repository == from_site == TOOL
 
 
-@pytest.mark.parametrize("folder", [".", "catalog"])
-def test_the_workflows_pass_actionlint(space, folder):
+@pytest.mark.parametrize(("folder", "options"), [(".", []), ("catalog", ["--no-pages"])])
+def test_the_workflows_pass_actionlint(space, folder, options):
     commit(space.project, {"catalog/.keep": ""})
-    space.run("init", "https://github.com/team/a.git", "git@gitlab.com:team/b.git", cwd=space.project / folder)
+    space.run(
+        "init", *options, "https://github.com/team/a.git", "git@gitlab.com:team/b.git", cwd=space.project / folder
+    )
     workflows = [space.project / WORKFLOW, *REPOSITORY.glob(".github/workflows/*.yml")]
     done = subprocess.run([program("actionlint"), *workflows], capture_output=True, text=True)
     assert (len(workflows), done.returncode, done.stdout) == (3, 0, "")
-
-
-@needs_posix("a POSIX shell")
-def test_the_workflows_own_steps_build_a_private_source(space):
-    commit(space.base / "remotes/api", {"skills/a/SKILL.md": skill("a")})
-    space.run("init", "https://git.example.com/api.git")
-    workflow = yaml.safe_load((space.project / WORKFLOW).read_text())
-    assert set(workflow[True]) >= {"pull_request", "push", "schedule"}  # YAML reads `on` as true.
-    steps = {step.get("name") or step["uses"].split("@")[0]: step for step in workflow["jobs"]["build"]["steps"]}
-    assert steps["actions/upload-pages-artifact"]["with"]["include-hidden-files"] is True
-    script = steps["Let git read private sources on git.example.com"]["run"] + steps["Build"]["run"]
-    with git_server(space.base / "remotes", "s3cret-token") as address:
-        script = script.replace("https://${TOKEN:+x-access-token", "http://${TOKEN:+ci")
-        script = script.replace("@}git.example.com", "@}" + address.removeprefix("http://"))
-        path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-        values = {
-            "TOKEN": "s3cret-token",
-            "RUNNER_TEMP": str(space.base),
-            "SITE_URL": "https://t.example.com/x",
-            "PATH": path,
-        }
-        subprocess.run(["bash", "-ec", script], env=os.environ | values, check=True)
-    shown = skill_page(space.base / "site", "a")
-    assert "npx skills add https://git.example.com/api.git" in shown
-    assert "npx skills add https://t.example.com/x/skills/a-" in shown
 
 
 def test_init_overwrites_nothing(space):

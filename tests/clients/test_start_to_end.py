@@ -3,7 +3,7 @@
 import shutil
 
 import yaml
-from actions import GitHub
+from act import GitHub
 from git_server import git_server
 from real_clients import ClaudeCode, Codex, Copilot, printed
 from support import commit, git
@@ -80,7 +80,7 @@ def test_only_what_was_approved_reaches_the_agents(space, corpus):
         (pull,) = github.pulls
         assert all(said in pull["body"] for said in ("frontend-design", "mcp-integration", new[:40], "2 new skills"))
         assert "security-guidance" not in pull["body"]
-        assert newest in git(github.origin, "show", f"{pull['head']}:catalog-gen.lock")
+        assert newest in git(github.origin, "show", f"{pull['headRefName']}:catalog-gen.lock")
 
         # Merged, it ships.
         github.merge()
@@ -94,7 +94,7 @@ def test_only_what_was_approved_reaches_the_agents(space, corpus):
         git(space.project, "pull", "-q", "origin", "main")
         configure("design")
         push("drop")
-        assert "Not retired" in github.run("pull_request", "drop").summary
+        assert "Not retired" in github.run("pull_request", "drop").log
         configure("design", retired=["tools"])
         push("main")
         run("push")

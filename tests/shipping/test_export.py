@@ -190,16 +190,19 @@ def test_the_workflow_commits_the_export_only_when_it_changed(space):
         "export",
         "propose",
     ]
-    script = jobs["build"]["steps"][-2]["run"] + jobs["export"]["steps"][-1]["run"]
+    (exporting,) = (step for step in jobs["build"]["steps"] if step.get("name") == "Export")
+    script = exporting["run"] + jobs["export"]["steps"][-1]["run"]
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
 
-    def publish(branch):
-        values = {"RUNNER_TEMP": str(space.base), "BRANCH": branch, "PATH": path}
+    def publish(branch, attempt="1"):
+        values = {"RUNNER_TEMP": str(space.base), "BRANCH": branch, "PATH": path, "BUILT_IN": "1"}
+        values |= {"GITHUB_REF": "main", "GITHUB_SHA": git(origin, "rev-parse", "main"), "GITHUB_RUN_ATTEMPT": attempt}
         status = subprocess.run(["bash", "-ec", script], env=os.environ | values).returncode
         return status, git(origin, "rev-list", "--count", branch)
 
     assert [publish("marketplace"), publish("marketplace"), publish("main")] == [(0, "1"), (0, "1"), (1, "1")]
     space.write({"skills/a/SKILL.md": skill("a", body="New")})
+    assert publish("marketplace", attempt="2") == (1, "1")  # Only this job was run again, with an old artifact.
     assert publish("marketplace") == (0, "2")
     assert git(origin, "ls-tree", "-r", "marketplace").count("100755") == 1
     assert subprocess.run([program("actionlint"), WORKFLOW]).returncode == 0

@@ -46,7 +46,7 @@ def run_access_steps(space, **secrets):
     for step in steps(space):
         if step.get("name", "").startswith("Let git read"):
             token = secrets.get(step["env"]["TOKEN"].strip("${ }").removeprefix("secrets."), "")
-            values = {"TOKEN": token, "RUNNER_TEMP": str(space.base)}
+            values = {"TOKEN": token, "RUNNER_TEMP": str(space.base), "GITHUB_ENV": str(space.base / "env")}
             subprocess.run([program("bash"), "-ec", step["run"]], env=os.environ | values, check=True)
 
 
