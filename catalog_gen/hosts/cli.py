@@ -50,6 +50,7 @@ def _catalog(purpose: str, required: bool = False) -> Callable[[F], F]:
     return click.option("--catalog", metavar="URL_OR_FILE", required=required, help=text)
 
 
+_patch = click.option("--patch", is_flag=True, help="Also print the changed lines of each file that ships.")
 _skip_unreachable = click.option(
     "--skip-unreachable", is_flag=True, help="With --base: go on without the git sources that cannot be fetched."
 )
@@ -201,11 +202,12 @@ def check(
 @click.option("--base", metavar="REF", required=True, help="The branch, tag or commit to compare with.")
 @_skip_unreachable
 @_catalog("Also see the other repositories of")
-def diff(base: str, form: str, **options: Any) -> None:
+@_patch
+def diff(base: str, form: str, patch: bool, **options: Any) -> None:
     """Say what the working tree changes since REF, riskiest first."""
     from catalog_gen.hosts.queries import print_review
 
-    print_review(_project(options), base, form)
+    print_review(_project(options), base, form, patch)
 
 
 @commands.command()
@@ -213,7 +215,8 @@ def diff(base: str, form: str, **options: Any) -> None:
 @click.option("-f", "--config-file", metavar="FILE", help="Use this mkdocs.yml or zensical.toml.")
 @_format("text", "markdown", "json")
 @click.option("--dry-run", is_flag=True, help="Print the review, and write nothing.")
-def update(names: tuple[str, ...], config_file: str | None, form: str, dry_run: bool) -> None:
+@_patch
+def update(names: tuple[str, ...], config_file: str | None, form: str, dry_run: bool, patch: bool) -> None:
     """Lock git sources at their newest commits, and say what that changes.
 
     With NAME, only that source or fetched plugin moves.
@@ -221,7 +224,7 @@ def update(names: tuple[str, ...], config_file: str | None, form: str, dry_run: 
     from catalog_gen.config.project import open_project
     from catalog_gen.hosts.updating import run_update
 
-    run_update(open_project(config_file=config_file), names, form, dry_run)
+    run_update(open_project(config_file=config_file), names, form, dry_run, patch)
 
 
 @commands.command()

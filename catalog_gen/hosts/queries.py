@@ -1,5 +1,6 @@
 """The commands that answer a question and build no site."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import click
@@ -12,7 +13,7 @@ from catalog_gen.hosts.ranked import Ranked, print_corrections, print_ranked
 from catalog_gen.hosts.report import as_annotations, as_text, inert, path_to_open, tally
 from catalog_gen.hosts.review_report import review_as_json, review_as_markdown, review_as_text
 from catalog_gen.model import rules
-from catalog_gen.model.review import Comparison
+from catalog_gen.model.review import Comparison, Review
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.pipeline import Pipeline
@@ -56,9 +57,10 @@ def _compare(project: Project, base: str, fetcher: Fetcher | None = None) -> Com
     return comparison
 
 
-def print_review(project: Project, base: str, form: str) -> None:
-    write = {"text": review_as_text, "markdown": review_as_markdown, "json": review_as_json}[form]
-    click.echo(write(review(_compare(project, base))), nl=False)
+def print_review(project: Project, base: str, form: str, patch: bool) -> None:
+    writers: dict[str, Callable[[Review], str]]
+    writers = {"text": review_as_text, "markdown": review_as_markdown, "json": review_as_json}
+    click.echo(writers[form](review(_compare(project, base), patch)), nl=False)
 
 
 def print_index(project: Project, form: str, agent: str | None, collection: str | None) -> None:

@@ -2,21 +2,22 @@
 
 import os
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from typing import get_args
 
+from catalog_gen.hosts.patch_report import patch_as_markdown, patch_as_text
+from catalog_gen.hosts.quoting import MOST_CHARACTERS, code_span, fitting, size_of, spelt_out
 from catalog_gen.hosts.report import as_text, inert, place_from, tally
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.review import Change, ChangeKind, Detail, Review, SourceChange, Subject
-from catalog_gen.parse.audit.invisible import label, visible
 from catalog_gen.query.index import finding_entry
 from catalog_gen.render.formats import to_json
-from catalog_gen.text import count, one_line, series, shorten
+from catalog_gen.text import count, series, shorten
 
 _MOST_BYTES = 60_000  # a comment holds 65,536 characters, and a job's summary 1 MiB
-_MOST_DETAILS, _MOST_VALUES, _MOST_CHARACTERS = 15, 8, 300
+_FRAME_BYTES = 1_000  # for the headings, the summary and the sentence on what was left out
+_MOST_DETAILS, _MOST_VALUES = 15, 8
 _MOST_PROJECT_FILES = 30
 _TOKEN = re.compile(r"(?:`([^`]+)`|“([^“”]+)”)([.,:;]?)(?!\S)|\S+")
 # Nothing that GitHub reads as markup, an address, a commit, an issue or an emoji.
@@ -28,7 +29,8 @@ def review_as_json(review: Review) -> str:
     extras = {"changed_settings": review.changed_settings, "sources": review.sources, "unread": review.unread}
     extras["project_files"] = review.project_files
     given = {key: value for key, value in extras.items() if value}
-    return to_json({"base": review.commits, "changes": review.changes, "findings": findings, **given})
+    patch = {"patch": review.patch} if review.patch else {}
+    return to_json({"base": review.commits, "changes": review.changes, "findings": findings, **given, **patch})
 
 
 def review_as_text(review: Review) -> str:
@@ -39,15 +41,19 @@ def review_as_text(review: Review) -> str:
         lines += [f"  - {_detail(detail, spelt_out, len(detail.values))}" for detail in change.details]
     if review.findings:
         lines += ["", "New findings:", *as_text(review.findings, review.findings, 0)]
+    if review.patch:
+        lines += patch_as_text(review.patch)
     return inert("\n".join(lines)) + "\n"
 
 
-def review_as_markdown(review: Review) -> str:
-    findings = fitting(map(_finding_item, review.findings), _MOST_BYTES // 3)
+def review_as_markdown(review: Review, above: str = "") -> str:
+    """`above` is printed first, and counts towards the limit. A patch gets at least half of the rest."""
+    room = (_MOST_BYTES - _FRAME_BYTES - size_of([above])) // (2 if review.patch else 1)
+    findings = fitting(map(_finding_item, review.findings), room // 3)
     all_caveats = _caveats(review, code_span, _prose)
-    caveats = fitting(all_caveats, _MOST_BYTES // 6)
-    sources = fitting((f"- {_source(source, code_span)}" for source in review.sources), _MOST_BYTES // 12)
-    changes = fitting(map(_change_item, review.changes), _MOST_BYTES - _size([*findings, *caveats, *sources]))
+    caveats = fitting(all_caveats, room // 6)
+    sources = fitting((f"- {_source(source, code_span)}" for source in review.sources), room // 12)
+    changes = fitting(map(_change_item, review.changes), room - size_of([*findings, *caveats, *sources]))
     blocks = ["## Skill review", _summary(review), *caveats]
     if sources:
         blocks.append("\n".join(sources))
@@ -63,7 +69,9 @@ def review_as_markdown(review: Review) -> str:
     ]
     if numbers := series(count(number, noun) for number, noun in left_out if number):
         blocks.append(f"**Left out, to fit GitHub's limit: {numbers}.** `catalog-gen diff --format text` lists all.")
-    return inert("\n\n".join(blocks)) + "\n"
+    if review.patch:
+        blocks.append(patch_as_markdown(review.patch, _MOST_BYTES - size_of([above, "\n\n".join(blocks), ""])))
+    return above + inert("\n\n".join(blocks)) + "\n"
 
 
 def _summary(review: Review) -> str:
@@ -132,31 +140,6 @@ def _finding_item(finding: Finding) -> str:
     return f"- **{level}** `{finding.rule}` at {place}: {_prose(finding.message)} {_prose(finding.remedy)}"
 
 
-def _size(items: Iterable[str]) -> int:
-    return sum(len(inert(item).encode()) + 1 for item in items)
-
-
-def fitting(items: Iterable[str], room: int) -> Sequence[str]:
-    kept = []
-    for item in items:
-        if (room := room - _size([item])) < 0:
-            break
-        kept.append(item)
-    return kept
-
-
-def spelt_out(text: str) -> str:
-    """On one line, with the characters that hide or reorder text spelt out."""
-    return "".join(label(c) if unicodedata.category(c) in ("Cc", "Cs") else c for c in visible(one_line(text)))
-
-
-def code_span(text: str) -> str:
-    """GitHub makes no link, mention or markup of what is in a code span."""
-    text = spelt_out(shorten(text, _MOST_CHARACTERS)) or " "
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-
-
 def _prose(text: str) -> str:
     """A sentence that may quote a skill anywhere: only its plain words stay outside code spans."""
 
@@ -166,4 +149,4 @@ def _prose(text: str) -> str:
         word = token[0].rstrip(".,") or token[0]
         return token[0] if _PLAIN.fullmatch(token[0]) else code_span(word) + token[0][len(word) :]
 
-    return _TOKEN.sub(safe, shorten(text, 2 * _MOST_CHARACTERS))
+    return _TOKEN.sub(safe, shorten(text, 2 * MOST_CHARACTERS))

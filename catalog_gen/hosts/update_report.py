@@ -5,22 +5,16 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from catalog_gen.hosts.quoting import code_span, fitting, spelt_out
 from catalog_gen.hosts.report import inert
-from catalog_gen.hosts.review_report import (
-    code_span,
-    fitting,
-    review_as_json,
-    review_as_markdown,
-    review_as_text,
-    spelt_out,
-)
+from catalog_gen.hosts.review_report import review_as_json, review_as_markdown, review_as_text
 from catalog_gen.model.lock import Move
 from catalog_gen.model.review import Review
 from catalog_gen.render.formats import to_json
 from catalog_gen.text import count
 
 _NO_SOURCE = "There is no git source or fetched plugin to lock."
-_MOST_BYTES = 4_000  # of what the review leaves of a pull request's text
+_MOST_BYTES = 4_000  # of a pull request's text
 
 
 def update_as_json(moves: Sequence[Move], review: Review) -> str:
@@ -37,7 +31,7 @@ def update_as_markdown(moves: Sequence[Move], review: Review) -> str:
     if len(items) < len(moves):
         items.append(f"- … and {len(moves) - len(items):,} more, which `--format text` lists")
     listing = inert("\n".join(items)) or _NO_SOURCE
-    return f"## Sources\n\n{listing}\n\n{review_as_markdown(_without_commits(review))}"
+    return review_as_markdown(_without_commits(review), above=f"## Sources\n\n{listing}\n\n")
 
 
 def _without_commits(review: Review) -> Review:
@@ -56,7 +50,7 @@ def _line(move: Move, quote: Callable[[str], str]) -> str:
         "added": f"newly locked at {new}",
         "dropped": f"no longer needed, and dropped from the lock; it was at {old}",
         "follows": "not locked, since it has `follow: true`",
-        "kept": f"not named, and stays at {old}",
+        "kept": f"not named, and {stays}",
         "current": f"up to date at {new}",
     }
     ref = f" ({quote(move.ref)})" if move.ref else ""

@@ -17,7 +17,7 @@ from catalog_gen.config.lock import lock_text, read_lock
 from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.hosts.update_report import update_as_json, update_as_markdown, update_as_text
-from catalog_gen.model.lock import LOCK_FILE
+from catalog_gen.model.lock import LOCK_FILE, LockKey
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.publish.output import write_if_changed
 from catalog_gen.query.review.changes import review
@@ -26,14 +26,14 @@ from catalog_gen.sources.git.relock import Relock, Update
 from catalog_gen.text import count
 
 
-def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool) -> None:
+def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool, patch: bool = False) -> None:
     if not project.config_file:
         raise CatalogError("The lock belongs beside catalog-gen's settings. Run `catalog-gen init`, or give `-f FILE`.")
     if project.settings.offline:
         raise CatalogError("`update` asks each source for its newest commit. Remove `offline` from the settings.")
     with _taking_turns(project):
         # The lock is read again, since the run before this one may have written it.
-        _update(replace(project, lock=read_lock(project.base), skips_unreachable=True), names, form, dry_run)
+        _update(replace(project, lock=read_lock(project.base), skips_unreachable=True), names, form, dry_run, patch)
 
 
 @contextmanager
@@ -57,11 +57,11 @@ def _lock_path(project: Project) -> Path:
     return Path(os.path.realpath(os.path.join(project.base, LOCK_FILE)))
 
 
-def _update(project: Project, names: Sequence[str], form: str, dry_run: bool) -> None:
+def _update(project: Project, names: Sequence[str], form: str, dry_run: bool, patch: bool) -> None:
     fetcher = Fetcher(patience=project.settings.git_timeout)
     update = _next_lock(project, names, fetcher)
     before = replace(project, lock=update.before) if project.lock else None
-    changes = review(compare_projects(before, replace(project, lock=update.lock), fetcher))
+    changes = review(compare_projects(before, replace(project, lock=update.lock), fetcher), patch)
     if unread := sum(move.outcome in ("unreachable", "lost") for move in update.moves):
         caveat = f"{count(unread, 'source')} could not be fetched. What is new there was not reviewed."
         changes = structs.replace(changes, unread=(caveat, *changes.unread))
@@ -93,7 +93,19 @@ def _next_lock(project: Project, names: Sequence[str], fetcher: Fetcher) -> Upda
             break
     listing = sum(bool(source.fetch_plugins) for source in project.settings.sources if not source.org)
     read = {source.key for source in sources if source.fetch_plugins and not source.discovered}
-    return relock.result(has_met_all=len(read) == listing)
+    commits = {entry.commit for entry in relock.entries}
+    markets = (source.repository.checkout for source in sources if source.fetch_plugins and not source.follow)
+    has_new_list = any(checkout and checkout.commit not in commits for checkout in markets)
+    listed_by = _old_plugins(project, fetcher) if has_new_list and relock.entries else {}
+    return relock.result(has_met_all=len(read) == listing, listed_by=listed_by)
+
+
+def _old_plugins(project: Project, fetcher: Fetcher) -> dict[LockKey, str]:
+    """The marketplace that lists each fetched plugin, at the commits that are locked now."""
+    unmoved = Relock(project.lock.entries if project.lock else (), fetcher=fetcher, names=frozenset([""]))
+    with suppress(CatalogError):  # Today's settings may not fit the old commits. The review says so.
+        Pipeline(replace(project, lock=unmoved), fetcher=fetcher).reader.discover()
+    return unmoved.marketplaces()
 
 
 def _write(project: Project, text: str) -> None:

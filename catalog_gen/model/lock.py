@@ -95,6 +95,7 @@ class Move(Struct, frozen=True, kw_only=True):
     """What `update` did about one repository and ref."""
 
     name: str
+    source: str = ""  # the NAME with which `update` makes this move; a plugin moves with its git marketplace
     repository: str
     ref: str
     outcome: Outcome

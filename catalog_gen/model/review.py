@@ -36,7 +36,7 @@ class Shipped(Struct, frozen=True):
 Contents = Mapping[str, Shipped]  # by the path inside the folder
 
 
-Licences = Mapping[str, Mapping[str, str]]  # by an exported plugin's name: each licence file's path and digest
+Licences = Mapping[str, Mapping[str, bytes]]  # by an exported plugin's name: each licence file's path and text
 
 
 class Side(Struct, frozen=True):
@@ -100,6 +100,28 @@ class SourceChange(Struct, frozen=True):
     new_plugins_not_included: int = 0
 
 
+class FilePatch(Struct, frozen=True, kw_only=True):
+    kind: ChangeKind
+    repository: str  # empty for a licence file above what ships, whose path begins with it
+    path: str
+    old_path: str  # only if it is renamed
+    runs: bool  # it is code, or declares a command
+    notes: tuple[str, ...]  # what the lines do not show; never a skill's text
+    diff: str  # unified hunks, with credentials masked and invisible characters spelt out
+
+
+class HostComparison(Struct, frozen=True):
+    """The host's page that compares a source's old and new commit."""
+
+    name: str
+    url: str
+
+
+class Patch(Struct, frozen=True):
+    files: tuple[FilePatch, ...]  # what runs comes first
+    comparisons: tuple[HostComparison, ...]
+
+
 class Review(Struct, frozen=True):
     commits: tuple[str, ...]
     changes: tuple[Change, ...]  # riskiest first
@@ -108,3 +130,4 @@ class Review(Struct, frozen=True):
     sources: tuple[SourceChange, ...] = ()
     unread: tuple[str, ...] = ()
     project_files: tuple[str, ...] = ()
+    patch: Patch | None = None  # where it was asked for

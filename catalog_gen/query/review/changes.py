@@ -12,6 +12,7 @@ from catalog_gen.query.review.export_changes import collection_changes, export_c
 from catalog_gen.query.review.manifest_changes import marketplace_changes
 from catalog_gen.query.review.new_findings import new_findings
 from catalog_gen.query.review.pairing import Pairing
+from catalog_gen.query.review.patch import patch_of
 from catalog_gen.query.review.plugin_changes import plugin_changes
 from catalog_gen.query.review.skill_changes import added_files, own_changes
 from catalog_gen.query.review.skill_effects import Dangling, Winners, loading
@@ -25,7 +26,7 @@ _LEAST_RISK: dict[ChangeKind, Topic] = {
 }
 
 
-def review(comparison: Comparison) -> Review:
+def review(comparison: Comparison, with_patch: bool = False) -> Review:
     pairing = Pairing(comparison)
     edits = {(old, new): details for old, new, details in _edits(comparison, pairing)}
     changes = [
@@ -44,6 +45,7 @@ def review(comparison: Comparison) -> Review:
         sources=tuple(source_changes(comparison)),
         unread=comparison.unread,
         project_files=comparison.project_files,
+        patch=patch_of(comparison, pairing) if with_patch else None,
     )
 
 

@@ -1,7 +1,5 @@
 """Lists the licence files that an export carries, for a review to compare."""
 
-import hashlib
-
 from catalog_gen.model.export import Export
 from catalog_gen.model.review import Licences
 from catalog_gen.model.snapshot import Catalog
@@ -12,14 +10,14 @@ from catalog_gen.text import printable
 
 def licences_of(snapshot: Catalog, export: Export, reader: ExportReader) -> Licences:
     """The licence files above each exported plugin's parts. They ship with it, and lie in no folder under review."""
-    found: dict[str, dict[str, str]] = {}
+    found: dict[str, dict[str, bytes]] = {}
     for exported in export.plugins:
         parts = [(skill.source, skill.real_folder) for skill in snapshot.each(exported.skills)]
         if plugin := snapshot.plugins.get(exported.subject) if exported.kind == "plugin" else None:
             parts = [(plugin.source, reader.folder(plugin))]
         found[exported.name] = {
             # A checkout may have converted the line ends.
-            printable(join(source.repository.name, path)): hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+            printable(join(source.repository.name, path)): data.replace(b"\r\n", b"\n")
             for source, folder in parts
             for path, data in reader.licences_above(source, folder)
         }

@@ -33,6 +33,14 @@ _PAGES = {
     "azure": ("?path=/{path}&version=GC{commit}", "?path=/{path}&version=GB{ref}"),
 }
 _COMMIT_PAGES = {"gitlab": "/-/commit/", "bitbucket": "/commits/"}
+_COMPARISONS = {
+    "github": "/compare/{old}...{new}",
+    "gitlab": "/-/compare/{old}...{new}",
+    "bitbucket": "/branches/compare/{new}%0D{old}",
+    "gitea": "/compare/{old}...{new}",
+    "azure": "/branchCompare?baseVersion=GC{old}&targetVersion=GC{new}",
+}
+_DATA_CENTER_COMPARISON = "/compare/diff?sourceBranch={new}&targetBranch={old}"
 _DATA_CENTER_PAGES = "/browse/{path}?at={commit}", "/browse/{path}?at={ref}"
 _DATA_CENTER_PORT = ":7999"
 _TOKEN_USERS = {"gitlab": "oauth2", "bitbucket": "x-token-auth"}
@@ -101,6 +109,14 @@ class GitHosts:
         """For a commit's page on a known host, else empty."""
         web, kind = self.web_url(url), self.kind(url)
         return web + _COMMIT_PAGES.get(kind, "/commit/") + "{commit}" if web and kind else ""
+
+    def comparison_page(self, url: str, old: str, new: str) -> str:
+        """The page that compares two commits on a known host, else empty."""
+        web, kind = self.web_url(url), self.kind(url)
+        if not web or not kind:
+            return ""
+        page = _DATA_CENTER_COMPARISON if self._is_data_center(url) else _COMPARISONS[kind]
+        return web + page.format(old=old, new=new)
 
     def folder_page(self, url: str, ref: str, folder: str) -> str:
         """The folder's page where the host is known, else the repository's. Empty or http(s), whatever the URL."""

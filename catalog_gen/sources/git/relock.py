@@ -1,7 +1,9 @@
 """Works out the next lock. It stands in for the lock while the sources are discovered, and so meets every plugin."""
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -24,7 +26,7 @@ class Update:
 
 @dataclass(frozen=True, kw_only=True)
 class Relock(Lock):
-    """`entries` are the old ones. With `names`, only those move, and what the lock has no commit for."""
+    """`entries` are the old ones. With `names`, only those are moved, added or dropped."""
 
     fetcher: Fetcher
     names: frozenset[str]
@@ -33,14 +35,16 @@ class Relock(Lock):
     _following: list[Wanted] = field(default_factory=list)
     _chosen: set[LockKey] = field(default_factory=set)  # those whose newest commit was asked for
     _kept: set[LockKey] = field(default_factory=set)  # those that were read at their old commit instead
+    _named_in_full: set[str] = field(default_factory=set)  # their short names, by which their plugins know them
 
     def hold(self, wanted: Sequence[Wanted]) -> list[Remote | None]:
         held = [each for each in wanted if not each.follow]
         self._following.extend(each for each in wanted if each.follow)
         for each in held:
             self._met.setdefault(each.key, []).append(each)
-            old = self.entry_of(each)
-            if not self.names or self.names & _names_of(each) or not old or old.contradicts_ref:
+            if _full_name(each.key) in self.names:
+                self._named_in_full.add(each.name)
+            if not self.names or self.names & _names_of(each) or each.marketplace in self._named_in_full:
                 self._chosen.add(each.key)
         self._chosen.update(self._same_branch(held))
         self._kept.update({each.key for each in held} - self._chosen)
@@ -69,8 +73,15 @@ class Relock(Lock):
         branch = "" if checkout.pinned else printable(checkout.ref)
         return Locked(repository=key[0], ref=key[1], default_branch=branch, commit=checkout.commit or NO_COMMIT)
 
-    def result(self, has_met_all: bool) -> Update:
-        """Where a marketplace could not be read, any line may be one of its plugins', so none is dropped."""
+    def marketplaces(self) -> dict[LockKey, str]:
+        """For each line that only plugins need, the name of the source that lists one."""
+        return {key: met[0].marketplace for key, met in self._met.items() if met[0].marketplace}
+
+    def result(self, has_met_all: bool, listed_by: Mapping[LockKey, str]) -> Update:
+        """Where a marketplace could not be read, any line may be one of its plugins', so only a named one is dropped.
+
+        `listed_by` is `marketplaces` at the old commits: a plugin that is no longer listed goes with its marketplace.
+        """
         self._check_names(has_met_all)
         lines = {key: line for key, sharing in self._met.items() if (line := self.entry_of(sharing[0]))}
         used = {line.key for line in lines.values()}
@@ -89,10 +100,13 @@ class Relock(Lock):
                 else:
                     del before[old.key]
                     self.fetcher.failures.pop(remotes[key], None)  # Its move says so, and the new commit is reviewed.
-        if has_met_all:
-            moves += map(_dropped, spare)
-        else:
-            after += spare
+        for entry in spare:
+            market = self._source_lines.get(listed_by.get(entry.key, ""))
+            is_named = self.names & {self._gone_name(entry), _full_name(entry.key)}
+            if is_named or (has_met_all and (not self.names or market in self._chosen)):
+                moves.append(_dropped(entry, self._source(market) if market else self._gone_name(entry)))
+            else:
+                after.append(entry)
         moves += dict.fromkeys(map(_follows, self._following))
         moves.sort(key=lambda move: (OUTCOMES.index(move.outcome), move.name, move.ref))
         return Update(Lock(tuple(after), tolerant=True), Lock(tuple(before.values()), tolerant=True), tuple(moves))
@@ -101,7 +115,9 @@ class Relock(Lock):
         fetcher, remote = self.fetcher, self._met[key][0].remote
         name = series(dict.fromkeys(printable(each.name) for each in self._met[key]), 3)
         was = old.commit if old else ""
-        move = Move(name=name, repository=key[0], ref=key[1], outcome="kept", old=was, new=was)
+        move = Move(
+            name=name, source=self._source(key), repository=key[0], ref=key[1], outcome="kept", old=was, new=was
+        )
         if key not in self._chosen:
             if not at_old or at_old in fetcher.checkouts:
                 return move
@@ -119,9 +135,35 @@ class Relock(Lock):
             return replace(move, commits=int(counts[1]), commits_undone=int(counts[0]))
         return move
 
+    @cached_property
+    def _lines_by_name(self) -> dict[str, set[LockKey]]:
+        """The lines that each name would move, apart from a marketplace's plugins. Ask once all have been met."""
+        lines: dict[str, set[LockKey]] = {}
+        for key, sharing in self._met.items():
+            for each in sharing:
+                for name in _names_of(dataclasses.replace(each, marketplace="")):
+                    lines.setdefault(name, set()).add(key)
+        return lines
+
+    @cached_property
+    def _source_lines(self) -> dict[str, LockKey]:
+        return {each.name: key for key, sharing in self._met.items() for each in sharing if not each.marketplace}
+
+    def _source(self, key: LockKey) -> str:
+        """A plugin goes by its marketplace, whose old commit may not list it."""
+        first = self._met[key][0]
+        key = self._source_lines.get(first.marketplace, key)
+        names = (each.name for each in self._met[key] if self._lines_by_name[each.name] == {key})
+        return next(names, _full_name(key))
+
+    def _gone_name(self, entry: Locked) -> str:
+        is_shared = entry.repository in self._lines_by_name or entry.ref
+        return _full_name(entry.key) if is_shared else entry.repository
+
     def _check_names(self, has_met_all: bool) -> None:
         met = [*self._following, *(each for sharing in self._met.values() for each in sharing)]
-        for name in sorted(self.names.difference(*map(_names_of, met))):
+        in_lock = {name for entry in self.entries for name in (self._gone_name(entry), _full_name(entry.key))}
+        for name in sorted(self.names.difference(in_lock, *map(_names_of, met))):
             hint = suggest(name, dict.fromkeys(each.name for each in met)) if met else "The settings name none."
             unread = "" if has_met_all else " It may be in a marketplace that could not be read."
             raise CatalogError(f"There is no git source or fetched plugin `{printable(name)}`.{unread} {hint}")
@@ -129,18 +171,24 @@ class Relock(Lock):
 
 def _follows(wanted: Wanted) -> Move:
     repository, ref = wanted.key
-    return Move(name=wanted.name, repository=repository, ref=ref, outcome="follows")
+    return Move(name=wanted.name, source=wanted.name, repository=repository, ref=ref, outcome="follows")
 
 
-def _dropped(entry: Locked) -> Move:
-    return Move(name=entry.repository, repository=entry.repository, ref=entry.ref, outcome="dropped", old=entry.commit)
+def _dropped(entry: Locked, source: str) -> Move:
+    repository, ref = entry.key
+    return Move(name=repository, source=source, repository=repository, ref=ref, outcome="dropped", old=entry.commit)
+
+
+def _full_name(key: LockKey) -> str:
+    """No other line of the lock has it."""
+    return f"{key[0]}#{key[1] or 'HEAD'}"
 
 
 def _names_of(wanted: Wanted) -> set[str]:
     """A marketplace's name stands for its plugins too."""
     repository = repository_name(wanted.remote.url)
     spellings = wanted.repository, repository, repository.rpartition("/")[2], join(repository, wanted.folder)
-    return {wanted.name, wanted.marketplace, *spellings} - {""}
+    return {wanted.name, wanted.marketplace, _full_name(wanted.key), *spellings} - {""}
 
 
 def _take(spare: list[Locked], repository: str) -> Locked | None:

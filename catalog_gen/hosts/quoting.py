@@ -1,0 +1,36 @@
+"""Keeps a skill's text as text in a review, and measures what fits."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from catalog_gen.hosts.report import inert
+from catalog_gen.parse.audit.invisible import label, visible
+from catalog_gen.text import one_line, shorten
+
+MOST_CHARACTERS = 300
+
+
+def size_of(items: Iterable[str]) -> int:
+    return sum(len(inert(item).encode()) + 1 for item in items)
+
+
+def fitting(items: Iterable[str], room: int) -> Sequence[str]:
+    kept = []
+    for item in items:
+        if (room := room - size_of([item])) < 0:
+            break
+        kept.append(item)
+    return kept
+
+
+def spelt_out(text: str) -> str:
+    """On one line, with the characters that hide or reorder text spelt out."""
+    return "".join(label(c) if unicodedata.category(c) in ("Cc", "Cs") else c for c in visible(one_line(text)))
+
+
+def code_span(text: str) -> str:
+    """GitHub makes no link, mention or markup of what is in a code span."""
+    text = spelt_out(shorten(text, MOST_CHARACTERS)) or " "
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
