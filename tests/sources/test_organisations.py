@@ -167,6 +167,12 @@ def test_a_mistake_has_its_remedy(source, message):
         parse_settings({"roots": [source]})
 
 
+def test_members_that_need_a_token_are_not_published_in_public(space, host):
+    said = space.run("build", "--to", "public", "--repository", "public", status=2).stderr
+    assert f"{host.address}/api.git needs a token" in said
+    assert not space.site.exists()
+
+
 def test_init_takes_an_organisation(space):
     space.run("init", "https://gitlab.com/acme")
     settings = yaml.safe_load((space.project / "mkdocs.yml").read_text().partition("roots:")[2].strip().splitlines()[0])
