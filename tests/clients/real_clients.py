@@ -19,6 +19,8 @@ QUIET = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "COPILOT_AUTO_UPDATE": "false",
     "COPILOT_OFFLINE": "true",
+    "GEMINI_CLI_TRUST_WORKSPACE": "true",
+    "OPENCODE_DISABLE_MODELS_FETCH": "1",
 }
 
 
@@ -47,6 +49,11 @@ class Client:
             output.seek(0)
             assert done.returncode == 0, f"{line}\n{done.stderr}{output.read()}"
             return output.read()
+
+    def follow(self, lines):
+        """Runs a page's commands. `npx skills` is the pinned installer, and its questions are answered with yes."""
+        for line in lines:
+            self.run(f"{line.removeprefix('npx ')} --yes" if line.startswith("npx skills ") else line)
 
     def ask(self, line, messages, is_answer):
         """For a server that speaks in lines of JSON, and stops when its input ends."""
@@ -98,6 +105,22 @@ class Copilot(Client):
     def listed(self):
         found = json.loads(self.run("copilot skill list --json"))
         return [each for each in found if each["enabled"] and each["source"] != "builtin"]
+
+
+class GeminiCli(Client):
+    id = "gemini-cli"
+
+    def listed(self):
+        found = re.findall(r"^(\S+) \[Enabled\]\n\s+Description: (.*)", self.run("gemini skills list"), re.M)
+        return [{"name": name, "description": description} for name, description in found]
+
+
+class OpenCode(Client):
+    id = "opencode"
+
+    def listed(self):
+        found = json.loads(self.run("opencode debug skill"))
+        return [each for each in found if each["location"].startswith(str(self.base))]
 
 
 def printed(site, pattern, client):

@@ -86,8 +86,10 @@ def _left_out(views: Views, collection: Collection) -> list[str]:
 
 def _gaps(views: Views, skills: list[Skill], served: set[Skill]) -> list[str]:
     gaps = []
-    if refused := [f"`{skill.name}`" for skill in skills if skill not in served]:
-        gaps.append(f"`npx skills` cannot install {series(refused)} from this site. Each skill's findings say why.")
+    if refused := [skill for skill in skills if skill not in served]:
+        names = series(f"`{skill.name}`" for skill in refused)
+        where = " from this site" if all(map(views.installs.exported.takes, refused)) else ""
+        gaps.append(f"`npx skills` cannot install {names}{where}. Each skill's findings say why.")
     if needy := [f"`{skill.qualified_name}`" for skill in skills if views.snapshot.plugin_files[skill.id]]:
         gaps.append(f"A copy lacks the plugin's files that are used by {series(needy)}. Install the whole plugin.")
     return gaps
