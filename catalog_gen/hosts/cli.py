@@ -298,14 +298,20 @@ def usage(files: tuple[str, ...]) -> None:
 
 @commands.command()
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@click.option("--no-pages", is_flag=True, help="Leave the site as an artifact, for an upload step of your own.")
 @click.option("--review", is_flag=True, help="Write only a workflow that reviews pull requests; no site.")
 @click.option("--catalog", metavar="URL_OR_FILE", help="With --review: a published catalog to review against.")
 @click.option("--rules", metavar="GIT_URL", help="With --review: the catalog's repository, whose rules apply.")
 @click.option("--runner", metavar="LABEL", multiple=True, help="A label of the runner.  [default: ubuntu-latest]")
 def init(
-    sources: tuple[str, ...], review: bool, catalog: str | None, rules: str | None, runner: tuple[str, ...]
+    sources: tuple[str, ...],
+    no_pages: bool,
+    review: bool,
+    catalog: str | None,
+    rules: str | None,
+    runner: tuple[str, ...],
 ) -> None:
-    """Write mkdocs.yml and a GitHub Pages workflow. Overwrites nothing."""
+    """Write mkdocs.yml and a GitHub workflow. Overwrites nothing."""
     from catalog_gen.scaffold.init import scaffold, scaffold_review
 
     def say(message: str) -> None:
@@ -316,7 +322,7 @@ def init(
     elif catalog or rules:
         raise CatalogError(f"`{'--catalog' if catalog else '--rules'}` is for the review workflow. Add `--review`.")
     else:
-        scaffold(sources, runner, say)
+        scaffold(sources, runner, say, pages=not no_pages)
 
 
 def main() -> None:
