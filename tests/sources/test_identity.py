@@ -162,9 +162,9 @@ def test_update_keeps_a_lock_that_was_written_while_it_ran(space, monkeypatch):
     space.configure(roots=[up.as_uri()])
     lock, review = space.project / "catalog-gen.lock", updating.review
 
-    def meanwhile(comparison):
+    def meanwhile(*arguments):
         lock.write_text("version = 1\n")
-        return review(comparison)
+        return review(*arguments)
 
     monkeypatch.setattr(updating, "review", meanwhile)
     with pytest.raises(CatalogError, match="was changed during this update"):
