@@ -1,14 +1,10 @@
 """`index` and `match`, answered from a published catalog."""
 
-import shlex
-
 import click
 from msgspec.structs import replace
 
 from catalog_gen.hosts.ranked import Ranked, print_corrections, print_ranked
-from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.rows import EntryRows
-from catalog_gen.query.install.copy_commands import SITE_PLACEHOLDER
 from catalog_gen.query.one_collection import only_collection
 from catalog_gen.query.published import as_agent_sees_it, is_early, rank_published
 from catalog_gen.render.formats import to_json, to_prompt, to_yaml
@@ -16,22 +12,10 @@ from catalog_gen.sources.published.catalog import Published
 from catalog_gen.text import printable
 
 
-def _runnable(entry: SkillEntry, published: Published) -> SkillEntry:
-    """A site that was built without its address has one once it is read from there."""
-    if not published.url:
-        return entry
-    site = shlex.quote(published.url.rstrip("/"))
-    return replace(
-        entry, install=tuple(text.replace(f" {SITE_PLACEHOLDER}/", f" {site}/", 1) for text in entry.install)
-    )
-
-
 def print_published_index(published: Published, form: str, agent: str | None, collection: str | None) -> None:
     index = as_agent_sees_it(published.index, agent) if agent else published.index
     if collection is not None:
         index = only_collection(published.index, collection, index if agent else None)
-    skills, shadowed = (tuple(_runnable(e, published) for e in each) for each in (index.skills, index.shadowed))
-    index = replace(index, skills=skills, shadowed=shadowed)
     if form != "prompt":
         click.echo(to_json(index) if form == "json" else to_yaml(index), nl=False)
         return
@@ -57,9 +41,7 @@ def print_published_matches(published: Published, request: str, form: str, limit
         )
     print_corrections(corrections)
     if form == "json":
-        entries = [
-            replace(_runnable(e, published), score=m.score, matched=tuple(map(printable, m.words))) for e, _, m in found
-        ]
+        entries = [replace(e, score=m.score, matched=tuple(map(printable, m.words))) for e, _, m in found]
         click.echo(to_json(entries), nl=False)
     else:
         print_ranked([Ranked(e.qualified_name, e.source, e.description, flags, m) for e, flags, m in found])

@@ -221,7 +221,6 @@ def test_an_index_of_one_collection(space):
             block = space.run("index", *source, "--collection", "team", "--format", "prompt").stdout
             assert re.findall(r"<name>\s*(\w+)", block) == ["in"]
             assert "team" in space.run("index", *source, "--collection", "taem", status=2).stderr
-        assert index["skills"][0]["install"][-1].startswith(f"npx skills add {url}")
 
 
 def test_commands_keep_their_meaning_when_namesakes_come(space):
