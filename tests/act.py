@@ -71,7 +71,7 @@ class GitHub:
     def __init__(self, space, origin, url=None):
         self.base, self.origin, self.url = space.base / "github", origin, url or origin.as_uri()
         self.site = self.base / "site"
-        self.secrets = {}
+        self.secrets, self.variables = {}, {"CATALOG_GEN_URL": "https://example.com/catalog-gen"}
         state = {"pulls": [], "repository": {"private": True}, "pages": {"public": False}}
         write(
             self.base, {"state.json": json.dumps(state), "bin/gh": f"#!{sys.executable}{GH}", "bin/pip": "#!/bin/sh\n"}
@@ -124,7 +124,7 @@ class GitHub:
         if not fork:
             command += [f"--secret={name}={value}" for name, value in self.secrets.items()]
         if variables:
-            command += ["--var=CATALOG_GEN_URL=https://example.com/catalog-gen"]
+            command += [f"--var={name}={value}" for name, value in self.variables.items()]
         program("jq")
         inherited = {
             name: value for name, value in os.environ.items() if not re.match("GIT_(AUTHOR|COMMITTER)|GITHUB_", name)

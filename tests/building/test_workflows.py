@@ -75,6 +75,21 @@ def test_each_source_has_a_pull_request_and_an_approved_one_is_never_pushed_to(s
     assert [pull["open"] for pull in github.pulls] == [False, True]
 
 
+def test_an_approved_pull_request_that_no_longer_merges_is_replaced(space, vendor):
+    space.configure(roots=[vendor.as_uri()])
+    space.run("update")
+    github = start(space)
+    commit(vendor, {"skills/b/SKILL.md": skill("b")})
+    github.run("schedule")
+    github.change_pull(1, reviews=[{"state": "APPROVED"}])
+    commit(vendor, {"skills/c/SKILL.md": skill("c")})
+    space.run("update")
+    push(space, {})
+    commit(vendor, {"skills/d/SKILL.md": skill("d")})
+    run = github.run("schedule")
+    assert [pull["open"] for pull in github.pulls] == [False, True], run.log
+
+
 def test_a_large_failing_update_fits_and_a_persons_commit_is_kept(space, vendor):
     space.configure(roots=[vendor.as_uri()], rules=FORBIDDEN)
     space.run("update")
@@ -134,9 +149,11 @@ def test_a_private_repository_is_exported_but_not_deployed_to_pages_that_may_be_
     space.configure(roots=["."], export={"name": "acme"})
     github = start(space)
     github.answer(pages=pages)
+    github.variables["EXPORT_APP_ID"] = "1"
     run = github.run("push")
     assert run.results == {"build": "failure", "export": "success"} and "public: true" in run.log, run.log
     assert not github.site.exists() and git(github.origin, "branch", "--list", "marketplace")
+    assert (run.folder / "app").exists()
 
 
 def test_without_pages_a_source_that_needs_a_token_reaches_only_a_private_repository(space, vendor):
