@@ -191,7 +191,8 @@ def _merge(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
 
 def refuse_mistyped_plugin(config: dict[str, Any], file: str) -> None:
     """Settings that went unread would publish what they exclude, and the home folder too."""
-    in_use = plugin_options(config) is not None
+    own = plugin_options(config)
+    in_use = own is not None
     for key, value in config.items():
         if _resembles(key, PLUGIN_NAME):
             raise CatalogError(f"{file}: `{key}` is outside `plugins`. Put it there, as `- {PLUGIN_NAME}:`.")
@@ -202,9 +203,14 @@ def refuse_mistyped_plugin(config: dict[str, Any], file: str) -> None:
                 if not in_use and (_resembles(name, PLUGIN_NAME) or has_sources):
                     typed, meant = (name, PLUGIN_NAME) if key == "plugins" else (key, "plugins")
                     raise CatalogError(f"{file}: `{typed}` is not read. Did you mean `{meant}`?")
-                if in_use and name in Settings.__struct_fields__ and not isinstance(options, dict | None):
+                # In a mapping of plugins, a name that holds a mapping may be another plugin.
+                is_plugin = isinstance(options, dict | None) and not (isinstance(value, list) and PLUGIN_NAME in named)
+                if in_use and name in Settings.__struct_fields__ and not is_plugin:
                     raise CatalogError(f"{file}: `{name}` is not read. Indent it further than `{PLUGIN_NAME}`.")
-    if not in_use and (stray := {"roots", "marketplaces"} & config.keys()):
+    stray = config.keys() & (Settings.__struct_fields__ if in_use else ("roots", "marketplaces"))
+    if isinstance(own, dict):
+        stray = {key for key in stray if own.get(key) != config[key]}  # a YAML anchor may be kept at the top
+    if stray:
         raise CatalogError(f"{file}: `{min(stray)}` is not read. Put it under `- {PLUGIN_NAME}:` in `plugins`.")
 
 

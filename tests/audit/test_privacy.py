@@ -178,6 +178,9 @@ def test_no_manifest_of_a_git_source_is_read_from_outside_it(space):
         ("plugins:\ncatalog-gen:\n  roots: [skills]", "outside `plugins`"),
         ("plugins:\n- catalog-gen:\n  roots: [skills]", "Indent it further"),
         ("roots: [skills]", "Put it under"),
+        ("plugins: [catalog-gen]\nrules: {piped-download: error}", "`rules` is not read. Put it under"),
+        ("plugins:\n- catalog-gen:\n    roots: [skills]\nexclude: [a]", "`exclude` is not read. Put it under"),
+        ("plugins:\n- catalog-gen:\n    roots: [skills]\n  rules: {piped-download: error}", "Indent it further"),
     ],
 )
 def test_settings_that_would_go_unread_stop_the_run(space, plugins, message):
