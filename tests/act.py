@@ -108,7 +108,8 @@ class GitHub:
         git(work, "reset", "-q", "--hard", at or "HEAD")
         git(work, "config", "remote.origin.url", self.url)
         git(work, "config", "remote.origin.pushurl", self.origin)
-        payload = {"ref": f"refs/heads/{branch}", "repository": {"default_branch": "main"}}
+        repository = json.loads((self.base / "state.json").read_text())["repository"] or {}
+        payload = {"ref": f"refs/heads/{branch}", "repository": {"default_branch": "main", **repository}}
         if event == "pull_request":
             head = {"ref": branch, "repo": {"full_name": "else/catalog" if fork else "team/catalog"}}
             payload |= {"number": 1, "pull_request": {"head": head, "base": {"ref": "main"}}}

@@ -178,6 +178,7 @@ def index(form: str, agent: str | None, collection: str | None, catalog: str | N
 @click.option("--forbidden", is_flag=True, help="Report only the rules that the settings raise to `error`.")
 @_skip_unreachable
 @_catalog("Also see the other repositories of")
+@_audience
 def check(
     base: str | None, form: str, fail_on: str | None, everything: bool, fix: bool, diff: bool, **options: Any
 ) -> None:

@@ -17,6 +17,7 @@ from catalog_gen.model.review import Comparison, Review
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.pipeline import Pipeline
+from catalog_gen.publish.leaks import refuse_to_leak
 from catalog_gen.query.index import build_index, finding_entry, index_installs, loaded_by, skill_entry
 from catalog_gen.query.one_collection import only_collection, require_collection
 from catalog_gen.query.outcomes import Outcomes
@@ -112,6 +113,10 @@ def print_findings(
     if fail_on:
         project = replace(project, settings=msgspec.structs.replace(project.settings, fail_on=fail_on))
     since = ""
+    if project.audience:
+        with Pipeline(project, fetcher=fetcher) as pipeline:
+            refuse_to_leak(project, pipeline.catalog(), pipeline.fetcher)
+            fetcher = pipeline.fetcher
     if base is None:
         with Pipeline(project, fetcher=fetcher) as pipeline:
             snapshot = pipeline.checked(read_catalog(pipeline))

@@ -175,6 +175,9 @@ def test_without_pages_a_source_that_needs_a_token_reaches_only_a_private_reposi
         github.answer(pages=None, repository={"private": False})
         run = github.run("push")
         assert run.results == {"build": "failure"} and "public: true" in run.log, run.log
+        push(space, {"skills/b/SKILL.md": skill("b")}, "change")
+        run = github.run("pull_request", "change")
+        assert run.results == {"build": "failure"} and "public: true" in run.log and "Added" not in run.log, run.log
 
         github.answer(repository={"private": True})
         run = github.run("push")
