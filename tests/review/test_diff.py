@@ -194,7 +194,7 @@ def test_the_workflows_steps_review_a_pull_request(space, options):
     workflow = yaml.safe_load(file.read_text())
     steps = {step.get("name"): step.get("run") for step in next(iter(workflow["jobs"].values()))["steps"]}
     summary, path = space.base / "summary", os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    values = os.environ | {"GITHUB_BASE_REF": "main", "GITHUB_STEP_SUMMARY": str(summary), "PATH": path}
+    values = os.environ | {"BASE": "origin/main", "GITHUB_STEP_SUMMARY": str(summary), "PATH": path}
     done = subprocess.run(["bash", "-ec", f"{steps['Review']}\n{steps['Check']}"], env=values, capture_output=True)
     assert (done.returncode, workflow["permissions"]) == (1, {"contents": "read"})
     assert set(re.findall(r"file=([^,]*)", done.stdout.decode())) == {B}

@@ -177,7 +177,8 @@ def test_the_manuals_gitlab_job_builds_the_site(space):
     values = {
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]),
         "CI_PROJECT_DIR": str(space.project),
-        "CI_SERVER_HOST": "gitlab.example.com",
+        "CI_SERVER_FQDN": "gitlab.example.com",
+        "PAGES_VISIBILITY": "private",
         "CI_PAGES_URL": "https://t.example.com/x",
     }
     script = "\n".join(["pip() { :; }", *job["script"]])
