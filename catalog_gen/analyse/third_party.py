@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Consequence, Finding
+from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Catalog, Related
 from catalog_gen.model.sources import Repository, Source
@@ -41,12 +42,14 @@ class SourceFinder:
         return next((source for source in sources if source and source.third_party), None)
 
 
-def team_remedy(remedy: str, consequence: Consequence, vendor: Source) -> str:
+def team_remedy(remedy: Remedy, consequence: Consequence, vendor: Source) -> Remedy:
     if consequence == "copy":
-        return f"Keep only one: {_LEAVE_OUT}, or pick the other for a collection. `{vendor.name}` is third-party."
+        advice = f"Keep only one: {_LEAVE_OUT}, or pick the other for a collection. `{vendor.name}` is third-party."
+        return Remedy(advice, "settings")
     if consequence == "runs":
-        return f"Read what it does. If you do not accept that, {_LEAVE_OUT}, and tell the vendor of `{vendor.name}`."
-    return f"Ask the vendor of `{vendor.name}`: “{remedy}” Until then you can {_LEAVE_OUT}."
+        advice = f"Read what it does. If you do not accept that, {_LEAVE_OUT}, and tell the vendor of `{vendor.name}`."
+        return Remedy(advice, "settings")
+    return remedy.within(f"Ask the vendor of `{vendor.name}`: “", f"” Until then you can {_LEAVE_OUT}.")
 
 
 def for_the_team(snapshot: Related, findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -58,9 +61,10 @@ def for_the_team(snapshot: Related, findings: Iterable[Finding]) -> Iterator[Fin
         if not vendor or rule.concerns == "settings":
             yield finding
         elif rule in (rules.MISSING_FIELD, rules.DISALLOWED_VALUE):
-            yield replace(finding, remedy=_house_remedy(finding, vendor))
+            yield replace(finding, remedy=Remedy(_house_remedy(finding, vendor), "settings"))
         elif rule is rules.OVERLAP and finding.skill in rivals_of_ours:
-            yield replace(finding, remedy="Say in your own skill what sets it apart, or use `dismissed_overlaps`.")
+            advice = "Say in your own skill what sets it apart, or use `dismissed_overlaps`."
+            yield replace(finding, remedy=Remedy(advice))
         elif rule.concerns != "style" or finding.is_rejection:
             yield replace(finding, remedy=team_remedy(finding.remedy, finding.consequence, vendor))
 

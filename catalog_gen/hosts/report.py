@@ -67,11 +67,11 @@ def as_text(findings: Sequence[Finding], in_full: Sequence[Finding], most: int) 
 
 def _cause_lines(cause: Cause, shown: Sequence[Finding]) -> Iterator[str]:
     more = len(cause.findings) - len(shown)
-    each_has_its_own = not more and shown[0].remedy != cause.remedy
+    each_has_its_own = not more and shown[0].remedy.sentence != cause.remedy
     for finding in shown:
         yield headline(finding)
         if each_has_its_own:
-            yield f"    {visible(finding.remedy)}"
+            yield f"    {visible(finding.remedy.sentence)}"
     if more:
         yield f"… and {more:,} more of [{cause.rule}] with this cause; --all shows them."
     if not each_has_its_own:

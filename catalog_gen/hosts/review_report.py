@@ -137,7 +137,7 @@ def _change_item(change: Change) -> str:
 def _finding_item(finding: Finding) -> str:
     place = code_span(f"{place_from(os.path.realpath(os.curdir), finding)}:{finding.line}")
     level = "Note" if finding.severity == "info" else finding.severity.capitalize()
-    return f"- **{level}** `{finding.rule}` at {place}: {_prose(finding.message)} {_prose(finding.remedy)}"
+    return f"- **{level}** `{finding.rule}` at {place}: {_prose(finding.message)} {_prose(finding.remedy.sentence)}"
 
 
 def _prose(text: str) -> str:

@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.texts import Span
 
@@ -21,12 +22,14 @@ class Finding(Struct, frozen=True, cache_hash=True):
     file: str  # relative to the repository
     span: Span
     message: str
-    remedy: str
+    remedy: Remedy
     skill: str = ""  # its id
     consequence: Consequence = "tidy"
     is_rejection: bool = False  # an agent finds the skill or plugin and refuses it, whichever rule says so
     field: str = ""  # the one that a house rule is about
     rival: str = ""  # the id of another skill, without which there would be no finding
+    others: tuple[str, ...] = ()  # the ids of the other skills that have this problem too, and whose owners it concerns
+    plugin: str = ""  # the name of the plugin that it is about, where the file may declare several
 
     @property
     def line(self) -> int:

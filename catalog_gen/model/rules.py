@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec.structs import replace
+
 from catalog_gen.model.findings import Consequence, Finding, Severity
+from catalog_gen.model.remedies import Remedy, as_remedy
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.sources import Repository
+from catalog_gen.model.sources import Plugin, Repository
 from catalog_gen.model.texts import Span
 from catalog_gen.text import one_line, printable
 
@@ -29,14 +32,19 @@ class Rule:
         file: str,
         message: str,
         span: Span = _TOP,
-        remedy: str = "",
+        remedy: str | Remedy = "",
         skill: str = "",
     ) -> Finding:
-        message, remedy = one_line(printable(message)), one_line(printable(remedy or self.remedy))
+        message = one_line(printable(message))
+        remedy = as_remedy(remedy or self.remedy).reworded(lambda sentence: one_line(printable(sentence)))
         return Finding(self.name, self.severity, repository, file, span, message, remedy, skill, self.consequence)
 
-    def on(self, skill: Skill, message: str, span: Span = _TOP, remedy: str = "", file: str = "") -> Finding:
+    def on(self, skill: Skill, message: str, span: Span = _TOP, remedy: str | Remedy = "", file: str = "") -> Finding:
         return self.at(skill.repository, file or skill.location.path, message, span, remedy, skill.id)
+
+    def of(self, plugin: Plugin, message: str, remedy: str | Remedy = "") -> Finding:
+        repository, file, line = plugin.declared_at
+        return replace(self.at(repository, file, message, Span(line), remedy), plugin=plugin.name)
 
 
 RULES: dict[str, Rule] = {}

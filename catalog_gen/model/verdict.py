@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.sources import Location
 from catalog_gen.model.texts import Flaw
 
@@ -25,7 +26,7 @@ class Verdict(Struct, frozen=True, cache_hash=True):
 
     status: Status
     reason: str
-    fix: str = ""
+    fix: Remedy = Remedy()
     cause: Cause = ""
     name: str = ""  # as the agent knows it, with any plugin's prefix
     aliases: tuple[str, ...] = ()
@@ -41,6 +42,7 @@ class Verdict(Struct, frozen=True, cache_hash=True):
     problem: str = ""  # what is wrong with a file that it refuses, as a clause
     path_in_root: str = ""
     plugin: str = ""  # the id of the plugin whose installing it supposes
+    premise: str = ""  # the sentence of `reason` that supposes a copy made by hand
     in_empty_project: "Verdict | None" = None  # None where that is this verdict
     as_copy: "Verdict | None" = None  # for an installer's copy of its folder, where that is not `if_installed`
 

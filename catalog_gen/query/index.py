@@ -215,7 +215,7 @@ def finding_entry(finding: Finding) -> FindingEntry:
         path=finding.path,
         line=finding.line,
         message=finding.message,
-        remedy=finding.remedy,
+        remedy=finding.remedy.sentence,
         repository=finding.repository.name,
     )
 
@@ -228,7 +228,7 @@ def _verdict(verdict: Verdict) -> AgentVerdict:
     return AgentVerdict(
         status=verdict.status,
         reason=verdict.reason,
-        fix=verdict.fix or None,
+        fix=verdict.fix.sentence or None,
         invoke=verdict.invoke or None,
         once_installed=verdict.once_installed,
         if_installed=verdict.if_installed.status,

@@ -137,5 +137,6 @@ class Outcomes:
 def _as_copy(verdict: Verdict) -> Verdict:
     """The installer chooses the folder."""
     copied = verdict.as_copy or verdict.if_installed
-    reason = copied.reason.replace(f"once copied to {copied.root}.", "once this copy is installed.")
-    return replace(copied, reason=reason)
+    if not copied.premise:
+        return copied
+    return replace(copied, reason=copied.reason.replace(copied.premise, "It loads once this copy is installed."))

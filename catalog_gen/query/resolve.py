@@ -116,4 +116,4 @@ def _copy(skill: Skill, verdict: Verdict, reached: bool, name: str) -> Copy:
     if verdict.once_installed:
         status += " once installed"
     path = (verdict.location or skill.location).shown
-    return Copy(skill, path, status, reason, reached, verdict.fix, verdict.invoke, goes_by)
+    return Copy(skill, path, status, reason, reached, verdict.fix.sentence, verdict.invoke, goes_by)

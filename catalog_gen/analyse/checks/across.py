@@ -30,6 +30,11 @@ def _where(skill: Skill, seen_from: Skill) -> str:
     return skill.path if near else f"{skill.path} in {skill.repository.name}"
 
 
+def _between(finding: Finding, rival: str) -> Finding:
+    """A command can hide a skill too, and then there is no rival."""
+    return replace(finding, rival=rival, others=(rival,)) if rival else finding
+
+
 def shadowing(snapshot: Related) -> Iterator[Finding]:
     losers, uses = defaultdict(list), Uses(snapshot)
     for skill in snapshot.listed:
@@ -46,7 +51,7 @@ def hidden_skills(snapshot: Related) -> Iterator[Finding]:
             agents = series(agent.name for agent, each in hidden if each.winner == verdict.winner)
             message = f"It is hidden in {agents}, as `{verdict.name}`. {verdict.reason}"
             finding = rules.SHADOWED.on(skill, message, skill.document.span_of("name"), verdict.fix)
-            yield replace(finding, rival=verdict.winner)
+            yield _between(finding, verdict.winner)
 
 
 def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skill]) -> Iterator[Finding]:
@@ -59,7 +64,7 @@ def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skil
             continue
         if skill in meetings:
             other, agents = meetings[skill]
-            yield replace(_meeting(snapshot, uses, skill, other, agents), rival=other.id)
+            yield _between(_meeting(snapshot, uses, skill, other, agents), other.id)
             continue
         same = snapshot.are_identical(skill, winner)
         if is_variant := bool(snapshot.precedence[skill.id].variant_of):
@@ -74,12 +79,10 @@ def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skil
             f"{_where(winner, skill)} {'is identical, and wins' if same else 'wins'}: {winning_rule(winner, skill)}."
         )
         if same:
-            yield replace(
-                rules.DUPLICATE.on(skill, message, span, _IF_PUBLISHED if is_variant else ""), rival=winner.id
-            )
+            yield _between(rules.DUPLICATE.on(skill, message, span, _IF_PUBLISHED if is_variant else ""), winner.id)
         else:
             note = rules.SHADOWED.on(skill, f"{message} As things lie, no shown agent reads both.", span, _IF_MEANT)
-            yield replace(note, severity="info", rival=winner.id)
+            yield _between(replace(note, severity="info"), winner.id)
 
 
 def _meeting(snapshot: Related, uses: Uses, skill: Skill, other: Skill, agents: list[Agent]) -> Finding:
@@ -122,14 +125,15 @@ def trigger_clashes(snapshot: Related) -> Iterator[Finding]:
             names = series(other.qualified_name for other in (first, *others))
             message = f"`{claim.trigger}` is also a trigger of {names}."
             rival = min((first, *others), key=lambda other: other.source.discovered)
-            yield replace(rule.on(skill, message, skill.document.span_of("triggers")), rival=rival.id)
+            finding = rule.on(skill, message, skill.document.span_of("triggers"))
+            yield replace(finding, rival=rival.id, others=tuple(other.id for other in (first, *others)))
 
 
 def overlaps(snapshot: Related) -> Iterator[Finding]:
     for pair in snapshot.overlaps:
         first, second = snapshot.each((pair.first, pair.second))
         message = f"It competes with {second.qualified_name} for {series((f'“{p}”' for p in pair.shared), 3)}."
-        yield replace(rules.OVERLAP.on(first, message, first.document.span_of("description")), rival=second.id)
+        yield _between(rules.OVERLAP.on(first, message, first.document.span_of("description")), second.id)
 
 
 CATALOG_CHECKS = (shadowing, hidden_skills, trigger_clashes, overlaps)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.remedies import Remedy, naming
 from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, Skill
 from catalog_gen.model.texts import Document, Span
 from catalog_gen.parse.frontmatter.facts import flatten
@@ -23,7 +24,7 @@ def misspelt_keys(skill: Skill) -> Iterator[Finding]:
         return
     for typed, meant in near_misses(skill.document.fields):
         message = f"Claude Code ignores `{typed}`, which is nearly `{meant}`."
-        remedy = f"In `{skill.path}`, rename `{typed}` to `{meant}`."
+        remedy = _in_file(skill, f"rename `{typed}` to `{meant}`.")
         yield rules.MISSPELT_KEY.on(skill, message, skill.document.span_of(typed), remedy)
 
 
@@ -37,10 +38,8 @@ def overwritten_amounts(skill: Skill) -> Iterator[Finding]:
         return
     amounts = series(f"`{amount}`" for amount in sorted({each[0] for each in found}))
     message = f"When the skill is given arguments, Claude Code puts them in place of {amounts} in its prose."
-    remedy = (
-        f"In `{skill.path}`, put a backslash before each amount, as in `\\{found[0][0]}`."
-        " If an argument is meant, declare it in `argument-hint`."
-    )
+    remedy = _in_file(skill, f"put a backslash before each amount, as in `\\{found[0][0]}`.")
+    remedy = remedy.then("If an argument is meant, declare it in `argument-hint`.")
     yield rules.OVERWRITTEN_AMOUNT.on(skill, message, _span(document, found[0]), remedy)
 
 
@@ -72,9 +71,13 @@ def hardcoded_paths(skill: Skill, bundle: Bundle) -> Iterator[Finding]:
         if found["folder"] in (skill.name, skill.location.folder_name) and file in own:
             place = found[0].removesuffix(found["file"])
             message = f"It looks for its own `{file}` in `{place}`, where a plugin is never installed."
-            remedy = f"In `{skill.path}`, write `${{CLAUDE_SKILL_DIR}}/` in place of `{place}`."
+            remedy = _in_file(skill, f"write `${{CLAUDE_SKILL_DIR}}/` in place of `{place}`.")
             yield rules.HARDCODED_PATH.on(skill, message, _span(skill.document, found), remedy)
             return
+
+
+def _in_file(skill: Skill, step: str) -> Remedy:
+    return naming(skill.path, skill.location.folder_name, lambda path: f"In `{path}`, {step}")
 
 
 def _span(document: Document, found: re.Match[str]) -> Span:

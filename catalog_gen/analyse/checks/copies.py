@@ -9,6 +9,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.origins import CopyOrigin
+from catalog_gen.model.remedies import Remedy, naming
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Compared
 from catalog_gen.model.sources import from_elsewhere
@@ -88,15 +89,17 @@ def _version(origin: CopyOrigin) -> str:
     return f"the {date} version" if date else "an earlier version"
 
 
-def _update(skill: Skill, origin: CopyOrigin, folder: str) -> str:
+def _update(skill: Skill, origin: CopyOrigin, folder: str) -> Remedy:
     if origin.record:
-        remedy = f"Install `{origin.name}` again with {origin.record.program}, so that its record stays right."
+        remedy = Remedy(f"Install `{origin.name}` again with {origin.record.program}, so that its record stays right.")
+    elif folder:
+        home = repository_of(origin)
+        remedy = naming(folder, skill.location.folder_name, lambda path: f"Replace its folder with `{path}` of {home}.")
     else:
-        source = f"`{folder}`" if folder else "the top folder"
-        remedy = f"Replace its folder with {source} of {repository_of(origin)}."
+        remedy = Remedy(f"Replace its folder with the top folder of {repository_of(origin)}.")
     if origin.name != skill.name:
-        remedy += f" It is now named `{origin.name}`, so delete the old folder."
-    return f"{remedy} {_COMMAND}"
+        remedy = remedy.then(f"It is now named `{origin.name}`, so delete the old folder.")
+    return remedy.then(_COMMAND)
 
 
 def _edited(skill: Skill, origin: CopyOrigin) -> Finding:

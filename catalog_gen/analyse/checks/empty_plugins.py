@@ -11,7 +11,6 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import SKILL_FILE, is_sample
 from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import Plugin
-from catalog_gen.model.texts import Span
 from catalog_gen.paths import join, relative
 from catalog_gen.text import series
 
@@ -54,7 +53,7 @@ def _finding(plugin: Plugin, folders: list[str]) -> Finding:
     parents = sorted({posixpath.dirname(folder) or folder for folder in folders})
     named = [f"`./{parent}`" for parent in parents[:_MOST_NAMED]]
     places = series([*named, "other folders"] if len(parents) > _MOST_NAMED else named)
-    repository, file, line = plugin.declared_at
+    repository, file, _ = plugin.declared_at
     holder = f"the entry for `{plugin.entry_name}` in `{repository.show(file)}`"
     if plugin.manifests:
         manifest = join(plugin.path or "", plugin.manifests[0].folder, "plugin.json")
@@ -62,4 +61,4 @@ def _finding(plugin: Plugin, folders: list[str]) -> Finding:
     message = f"The plugin `{plugin.name}` brings no skill: nothing tells an agent to look in {places}."
     is_standard = any(each.standard for each in plugin.manifests)
     remedy = "Move the skills to `skills/`." if is_standard else f"Add {places} to `skills` in {holder}."
-    return rules.EMPTY_PLUGIN.at(repository, file, message, Span(line), remedy)
+    return rules.EMPTY_PLUGIN.of(plugin, message, remedy)

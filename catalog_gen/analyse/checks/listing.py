@@ -11,7 +11,6 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Judged
 from catalog_gen.model.sources import Plugin, Repository
-from catalog_gen.model.texts import Span
 from catalog_gen.model.verdict import Agent
 from catalog_gen.text import count, series
 
@@ -66,8 +65,7 @@ def _shared_budget(snapshot: Judged, agent: Agent) -> Iterator[Finding]:
 
 def _on_group(group: Plugin | Repository | None, first: Skill, message: str, remedy: str) -> Finding:
     if isinstance(group, Plugin):
-        repository, file, line = group.declared_at
-        return rules.LISTING_BUDGET.at(repository, file, f"{group.name}: {message}", Span(line), remedy)
+        return rules.LISTING_BUDGET.of(group, f"{group.name}: {message}", remedy)
     return rules.LISTING_BUDGET.on(first, message, first.document.span_of("description"), remedy)
 
 

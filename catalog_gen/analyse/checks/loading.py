@@ -11,7 +11,7 @@ from catalog_gen.model import flaws, rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Skill, is_sample
 from catalog_gen.model.snapshot import Judged
-from catalog_gen.model.texts import Flaw, Span
+from catalog_gen.model.texts import Flaw
 from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.parse.text_links import link_problem, link_target
 from catalog_gen.paths import join
@@ -93,6 +93,5 @@ def refused_plugins(snapshot: Judged) -> Iterator[Finding]:
                 ):
                     continue  # That is said once, of the marketplace.
                 if verdict.cause == "plugin" and skill.plugin == plugin:
-                    repository, file, line = plugin.declared_at
                     message = f"{plugin.name}: {verdict.reason}"
-                    yield _rejection(rules.AGENT_REJECTS.at(repository, file, message, Span(line), verdict.fix))
+                    yield _rejection(rules.AGENT_REJECTS.of(plugin, message, verdict.fix))

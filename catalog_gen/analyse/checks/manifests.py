@@ -8,7 +8,6 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Marketplace
-from catalog_gen.model.texts import Span
 from catalog_gen.paths import join
 from catalog_gen.text import series
 
@@ -36,16 +35,16 @@ def entries_against_manifests(snapshot: Catalog) -> Iterator[Finding]:
     for plugin in snapshot.plugins.values():
         if not plugin.entries:
             continue
-        entry, (repository, file, line) = plugin.entries[0], plugin.declared_at
+        entry = plugin.entries[0]
         own = next((each for each in plugin.manifests if each.folder == entry.folder), None)
         said = []
         if own and own.name and own.name != entry.name and sharing[plugin.source, plugin.path] == 1:
             said.append(f"The entry `{entry.name}` is `{own.name}` in plugin.json, so its skills are `{own.name}:…`.")
         if own and own.version and entry.version and own.version != entry.version:
             said.append(f"The entry gives `{entry.name}` version {entry.version}; plugin.json's {own.version} wins.")
-        yield from (rules.ENTRY_MISMATCH.at(repository, file, message, Span(line)) for message in said)
+        yield from (rules.ENTRY_MISMATCH.of(plugin, message) for message in said)
         home = ("", plugin.marketplace.name if plugin.marketplace else "")
         needed = dict.fromkeys((*entry.dependencies, *(own.dependencies if own else ())))
         if foreign := [f"`{name}`" for name in needed if name.partition("@")[2] not in home]:
             message = f"`{entry.name}` does not load without {series(foreign)}, from another marketplace."
-            yield rules.FOREIGN_DEPENDENCY.at(repository, file, message, Span(line))
+            yield rules.FOREIGN_DEPENDENCY.of(plugin, message)

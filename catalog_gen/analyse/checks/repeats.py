@@ -13,6 +13,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import SEVERITIES, Finding, Severity
 from catalog_gen.model.index import FindingEntry
 from catalog_gen.model.origins import CopyOrigin
+from catalog_gen.model.remedies import Remedy, naming
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Related
 from catalog_gen.text import series
@@ -131,14 +132,14 @@ def _without_inherited(snapshot: Related, findings: Sequence[Finding], originals
         if is_behind and not there and originals.has_fixed(origin, skill, finding):
             fixed_by_update[skill.id].add(finding.rule)
         elif origin.status == "unknown" and origin.record and finding.rule in _OF_CONTENT:
-            remedy = f"Ask the authors of {origin.repository}, since an update undoes an edit here: “{finding.remedy}”"
-            kept.append(replace(finding, remedy=remedy))
+            opening = f"Ask the authors of {origin.repository}, since an update undoes an edit here: “"
+            kept.append(replace(finding, remedy=finding.remedy.within(opening, "”")))
         else:
             kept.append(finding)
     for finding in kept:
         if finding.rule == rules.OUTDATED_COPY.name and (fixed := fixed_by_update.get(finding.skill)):
             names = series(f"`{rule}`" for rule in sorted(fixed))
-            yield replace(finding, remedy=f"{finding.remedy} The update also fixes {names}.")
+            yield replace(finding, remedy=finding.remedy.then(f"The update also fixes {names}."))
         else:
             yield finding
 
@@ -154,14 +155,21 @@ def _once_among_mirrors(snapshot: Related, findings: list[Finding]) -> Iterator[
         source = min(group, key=_how_derived)
         # A hand-edited mirror may have the fault in more places than its source.
         mirrors = [skill for skill in group if skill is not source and len(group[skill]) <= len(group[source])]
-        folders = series((f"`{posixpath.dirname(skill.path)}`" for skill in mirrors), 4)
         repeats = [finding for skill in mirrors for finding in group[skill]]
         changed |= dict.fromkeys(repeats)
         for finding in group[source] if mirrors else ():
             told = next((each for each in (finding, *repeats) if each.is_rejection), finding)
-            remedy = f"{finding.remedy} Then bring {folders} in step with it."
-            changed[finding] = replace(told, file=finding.file, span=finding.span, skill=source.id, remedy=remedy)
+            remedy, others = finding.remedy.then(_in_step(source, mirrors)), tuple(skill.id for skill in mirrors)
+            changed[finding] = replace(
+                told, file=finding.file, span=finding.span, skill=source.id, remedy=remedy, others=others
+            )
     return filter(None, (changed.get(finding, finding) for finding in findings))
+
+
+def _in_step(source: Skill, mirrors: list[Skill]) -> Remedy:
+    folders = [naming(posixpath.dirname(skill.path), source.location.folder_name, "`{}`".format) for skill in mirrors]
+    own, general = series(map(str, folders), 4), series((str(each.for_any_skill) for each in folders), 4)
+    return Remedy(own, general=general).within("Then bring ", " in step with it.")
 
 
 def _family(snapshot: Related, skill: Skill) -> Hashable:

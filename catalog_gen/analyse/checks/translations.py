@@ -26,7 +26,8 @@ def excuse_translations(snapshot: Catalog, findings: list[Finding]) -> Iterator[
         )
         if skill and (original := _original(skill, filter(None, namesakes))):
             message = f"It seems to translate {original.path}, which its plugin brings. {finding.message}"
-            yield replace(finding, severity="info", message=message, remedy=f"{_IF_MEANT} Otherwise: {finding.remedy}")
+            remedy = finding.remedy.within(f"{_IF_MEANT} Otherwise: ")
+            yield replace(finding, severity="info", message=message, remedy=remedy)
         else:
             yield finding
 

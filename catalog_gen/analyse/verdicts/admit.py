@@ -14,6 +14,7 @@ from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.state import AgentState, Switch
 from catalog_gen.analyse.verdicts.scan import Route
 from catalog_gen.model import flaws
+from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.skills import Facts, Skill, prefixed
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.texts import Document, Flaw
@@ -64,16 +65,19 @@ class Admission:
             path_in_root=route.inner,
             rank=route.rank,
             plugin=route.plugin_id,
+            premise="" if route.installed or route.plugin_folder or route.plugin else route.note,
         )
         if refusal := self._refusal(skill, read, facts, verdict):
             return refusal
         if profile.excludes and (reason := profile.excludes(self.state.files, skill)):
             policy = skill.repository.show(join(skill.location.folder, "agents/openai.yaml"))
             fix = f"Remove `products` from `policy` in `{policy}`."
-            return replace(verdict, status="not-scanned", reason=reason, fix=fix, cause="disabled")
+            return replace(
+                verdict, status="not-scanned", reason=reason, fix=Remedy(fix, "edit", policy), cause="disabled"
+            )
         if lost:
             reason = f"{verdict.reason} {profile.name} ignores its frontmatter, as {flaws.problem(lost)}."
-            verdict = replace(verdict, reason=reason, fix=flaws.remedy(lost), flaw=lost)
+            verdict = replace(verdict, reason=reason, fix=Remedy(flaws.remedy(lost)), flaw=lost)
         key = route.inner if profile.identity == "path" else name
         if profile.capability_root:
             key = f"{facts.capability_type or 'skill'}:{key}"
@@ -90,7 +94,7 @@ class Admission:
                 cause="file",
                 reason=f"{opening}: {problem}.",
                 problem=problem,
-                fix=fix,
+                fix=Remedy(fix),
                 flaw=flaw,
             )
 
@@ -150,7 +154,7 @@ class Admission:
         if switch and not switch.is_user_only:
             files = series(f"`{self.state.shown(profile.home_variable, file)}`" for file in switch.files)
             reason, fix = f"It is switched off in {profile.name}'s settings.", f"{switch.undo} in {files}."
-            return replace(verdict, status="not-scanned", reason=reason, fix=fix, cause="disabled")
+            return replace(verdict, status="not-scanned", reason=reason, fix=Remedy(fix, "settings"), cause="disabled")
         withheld = self._why_not_offered(candidate, switch)
         note, template = withheld, profile.invoke
         if facts.model_only and "model-only" in profile.honours:

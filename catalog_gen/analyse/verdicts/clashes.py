@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from catalog_gen.agents.profile import Profile
 from catalog_gen.analyse.verdicts.admit import Admission, Candidate
 from catalog_gen.analyse.verdicts.scan import has_command
+from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.verdict import Verdict
@@ -50,7 +51,7 @@ def _unless_name_is_taken(candidate: Candidate, verdict: Verdict, local: dict[st
     if not is_alias or not taker or taker.route.skill.name == name:
         return verdict
     reason = f"`{name}` reaches {taker.route.location.shown}, by its folder, so this one goes only by `{verdict.name}`."
-    fix = "Give each of the two the `name` of its folder."
+    fix = Remedy("Give each of the two the `name` of its folder.")
     return replace(verdict, reason=f"{verdict.reason} {reason}", fix=fix, has_lost_name=True)
 
 
@@ -78,7 +79,7 @@ def _among(admission: Admission, candidate: Candidate, namesakes: _Namesakes, lo
         return _shadowed(profile, candidate, local[candidate.bare_name])
     if route.plugin and rules and rules.commands_win and has_command(admission.state.files, route, candidate.bare_name):
         reason = f"The plugin's commands/{candidate.bare_name}.md has the same name, and a plugin's command wins."
-        return replace(verdict, status="shadowed", reason=reason, fix="Rename or delete the command.")
+        return replace(verdict, status="shadowed", reason=reason, fix=Remedy("Rename or delete the command."))
     if namesakes.number == 1:
         return verdict
     if route.nested_in and profile.clash == "ordered":
@@ -106,7 +107,7 @@ def _among(admission: Admission, candidate: Candidate, namesakes: _Namesakes, lo
     if tied == 1:
         return verdict
     reason = _NO_WINNER[profile.clash].format(agent=profile.name, number=count(tied, "skill"), name=verdict.name)
-    return replace(verdict, status="ambiguous", reason=reason, fix="Rename or delete all but one.")
+    return replace(verdict, status="ambiguous", reason=reason, fix=Remedy("Rename or delete all but one."))
 
 
 def _shadowed(profile: Profile, loser: Candidate, winner: Candidate) -> Verdict:
@@ -124,7 +125,7 @@ def _shadowed(profile: Profile, loser: Candidate, winner: Candidate) -> Verdict:
         loser.verdict,
         status="shadowed",
         reason=f"{winner.route.location.shown} wins: {why}.",
-        fix="Rename or delete one of the two.",
+        fix=Remedy("Rename or delete one of the two."),
         winner=winner.route.skill.id,
         invoke=profile.invoke.replace("{name}", f"{forced}:{loser.route.inner}") if forced else "",
     )

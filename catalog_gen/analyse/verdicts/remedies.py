@@ -9,7 +9,8 @@ from functools import cached_property
 from itertools import count
 
 from catalog_gen.model.files import Files
-from catalog_gen.model.skills import SKILL_FILE, Skill
+from catalog_gen.model.remedies import Remedy, naming
+from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Location, Repository
 from catalog_gen.paths import below, join
 
@@ -31,14 +32,17 @@ class Moves:
     def _scopes(self) -> list[Repository | None]:
         return list(dict.fromkeys(map(_only_in, self._skills)))
 
-    def clash(self, skill: Skill, *names: str) -> str:
-        """A sentence to follow a remedy that would bring the skill in sight of another of its name."""
+    def clash(self, skill: Skill, *names: str) -> Remedy:
+        """A step to follow a remedy that would bring the skill in sight of another of its name."""
         scopes = [project, None] if (project := _only_in(skill)) else self._scopes
         others = (other for name in names for scope in scopes for other in self._namesakes.get((name, scope), ()))
         rival = next(
             (other for other in others if other.real_file != skill.real_file and _may_meet(skill, other)), None
         )
-        return f" It may then clash with `{rival.path}`: rename one of the two." if rival else ""
+        if not rival:
+            return Remedy()
+        folder = skill.location.folder_name
+        return naming(rival.path, folder, lambda path: f"It may then clash with `{path}`: rename one of the two.")
 
     @cached_property
     def _by_name(self) -> list[tuple[str, str]]:
@@ -50,7 +54,7 @@ class Moves:
         nearest = self._by_name[start : start + 2]
         return any(other == name and folder != own and folder.startswith(top + os.sep) for other, folder in nearest)
 
-    def into(self, top: str, skill: Skill, location: Location) -> str:
+    def into(self, top: str, skill: Skill, location: Location) -> Remedy:
         """The remedy of moving a skill to a free folder in `top`, which is relative to its repository."""
         repository, inner = location.source.repository, below(location.folder, top)
         wanted = name = skill.name if inner == "" else location.folder_name.lstrip(".")
@@ -66,7 +70,8 @@ class Moves:
         what = f"`{location.file_name}` and its files into" if inner == "" else "it to"
         renaming = f", and change its `name` to `{name}`" if name != wanted else ""
         clash = self.clash(skill, name, name if renaming else skill.name)
-        return f"Move {what} `{repository.show(join(top, name))}`{renaming}.{clash}"
+        target = repository.show(join(top, name))
+        return naming(target, location.folder_name, lambda path: f"Move {what} `{path}`{renaming}.", "move").then(clash)
 
 
 def _only_in(skill: Skill) -> Repository | None:
@@ -80,17 +85,13 @@ def _may_meet(skill: Skill, other: Skill) -> bool:
     return "library" not in tiers and (tiers != {"project"} or skill.repository == other.repository)
 
 
-def is_move(fix: str) -> bool:
-    return fix.startswith(("Move it to `", f"Move `{SKILL_FILE}` and"))
-
-
-def in_one_plan(fixes: Iterable[str]) -> list[str]:
+def in_one_plan(fixes: Iterable[Remedy]) -> list[Remedy]:
     """Several agents' remedies for one skill, as steps of which none undoes another.
 
     A skill can move to one place only. It moves first, and a step that names its old place is left out.
     """
     steps = list(dict.fromkeys(fixes))
-    moves = list(filter(is_move, steps))
+    moves = [step for step in steps if step.kind == "move"]
     if not moves:
         return steps
-    return [moves[0], *(step for step in steps if step not in moves and not step.startswith("Add `./"))]
+    return [moves[0], *(step for step in steps if step.kind not in ("move", "list"))]

@@ -24,6 +24,7 @@ from catalog_gen.agents.roots import ANY_PLUGIN, SHARED_FOLDER, Root
 from catalog_gen.agents.state import AgentState
 from catalog_gen.analyse.verdicts.remedies import Moves
 from catalog_gen.model.files import Files
+from catalog_gen.model.remedies import Kind, Remedy, naming
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Skill
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Declaration, Install, Location, Plugin, Repository
@@ -177,9 +178,9 @@ class Scanner:
         top = "/".join(location.folder.split("/")[: -len(names) or None])
         show = location.source.repository.show
 
-        def miss(reason: str, fix: str = "") -> Verdict:
-            fix = fix or self._moves.into(top, route.skill, location)
-            return Verdict("not-scanned", reason, fix, "layout", location=location, root=route.root.label)
+        def miss(reason: str, fix: str = "", kind: Kind = "edit") -> Verdict:
+            remedy = Remedy(fix, kind) if fix else self._moves.into(top, route.skill, location)
+            return Verdict("not-scanned", reason, remedy, "layout", location=location, root=route.root.label)
 
         if location.file_name in CAPABILITY_FILES:
             if not route.root.capabilities:
@@ -205,7 +206,8 @@ class Scanner:
         if reserved := next((name for name in names if name.lower() in profile.reserved and not route.plugin), None):
             return miss(f"{agent} never loads from a folder named `{reserved}`.", "Rename the folder.")
         if location.linked_file and not profile.linked_files:
-            return miss(f"{agent} skips a SKILL.md that is a link.", "Link the skill's folder instead of the file.")
+            fix = "Link the skill's folder instead of the file."
+            return miss(f"{agent} skips a SKILL.md that is a link.", fix, "link")
         return None
 
     def _in_installed_plugins(self, skill: Skill) -> Iterator[Route | Verdict]:
@@ -228,10 +230,10 @@ class Scanner:
         agent, rules = self.profile.name, self.profile.plugins
         assert rules
         if scan.failure:
-            return Verdict("rejected", f"{agent} refuses the plugin: {scan.failure}.", scan.fix, "plugin")
+            return Verdict("rejected", f"{agent} refuses the plugin: {scan.failure}.", Remedy(scan.fix), "plugin")
         if has_links and not (route.installed or rules.keeps_links) and _is_linked(self.files, route, folder):
             reason = f"It is reached by a link, and {agent} leaves links out when it installs a plugin."
-            return Verdict("not-scanned", reason, "Put the files themselves in the plugin.", "layout")
+            return Verdict("not-scanned", reason, Remedy("Put the files themselves in the plugin."), "layout")
         misses = []
         for top in scan.folders:
             inner = below(relative(folder, route.plugin_folder), top)
@@ -247,17 +249,20 @@ class Scanner:
         reason = f"In this plugin {agent} scans {scanned} only."
         return Verdict("not-scanned", reason, self._way_into_plugin(route, folder, scan), "layout")
 
-    def _way_into_plugin(self, route: Route, folder: str, scan: PluginScan) -> str:
+    def _way_into_plugin(self, route: Route, folder: str, scan: PluginScan) -> Remedy:
         rules, repository = self.profile.plugins, route.location.source.repository
         assert rules
         inner, plugin = relative(folder, route.plugin_folder), relative(route.plugin_folder, repository.root)
         if said := list_to_extend(self.files, rules, route.plugin_folder, scan, inner):
             if said is scan.entry:
-                return f"Add `./{inner}` to `skills` in the marketplace's entry for `{said.name}`."
-            return f"Add `./{inner}` to `skills` in `{repository.show(join(plugin, said.folder, 'plugin.json'))}`."
+                holder = f"the marketplace's entry for `{said.name}`"
+            else:
+                holder = f"`{repository.show(join(plugin, said.folder, 'plugin.json'))}`"
+            name = route.location.folder_name
+            return naming(f"./{inner}", name, lambda path: f"Add `{path}` to `skills` in {holder}.", "list")
         tops = (join(plugin, top) for top in scan.folders)
         top = next((top for top in tops if repository.absolute(top) not in self._skill_folders), join(plugin, "skills"))
-        return f"{self._moves.into(top, route.skill, route.location)} Correct any `skills` list that names it."
+        return self._moves.into(top, route.skill, route.location).then("Correct any `skills` list that names it.")
 
     def _once_installed(self, skill: Skill, switched_off: Collection[tuple[str, str]]) -> Route | Verdict:
         profile, misses = self.profile, []
@@ -364,11 +369,16 @@ class Scanner:
             place = f"~/{folder}" if skill.tier == "global" else folder
         root = self._usual_root(skill.tier not in ("project", "library"))  # A library's is misplaced in a project.
         target = f"{self.state.shown(self.profile.home_variable, root.label)}/{location.folder_name}"
-        opening = "Add a SKILL.md, and link" if location.file_name in CAPABILITY_FILES else "Link"
-        fix = f"{opening} its folder from `{target}`.{self._moves.clash(skill, skill.name, location.folder_name)}"
+        name = location.folder_name
+        if location.file_name in CAPABILITY_FILES:
+            fix = naming(target, name, lambda path: f"Add a SKILL.md, and link its folder from `{path}`.")
+        else:
+            fix = naming(target, name, lambda path: f"Link its folder from `{path}`.", "link")
+        fix = fix.then(self._moves.clash(skill, skill.name, name))
         occupant = skill.repository.absolute(join(root.path, location.folder_name))
         if occupant in self._skill_folders and self.files.real(occupant) != skill.real_folder:
-            fix = f"`{target}` is another copy. To have one, delete either and link to the other in its place."
+            advice = "To have one, delete either and link to the other in its place."
+            fix = naming(target, name, lambda path: f"`{path}` is another copy. {advice}")
         return Verdict("not-scanned", f"{self.profile.name} does not read {place}.", fix, "elsewhere")
 
 

@@ -106,9 +106,7 @@ class Causes:
 
     def _subject_of(self, finding: Finding) -> Subject:
         place = finding.repository, finding.file
-        declared = self._declared.get((*place, finding.line))
-        if declared and declared.name not in finding.message:  # An entry that is no plugin can share its line.
-            declared = None
+        declared = self._declared.get((*place, finding.plugin))
         holder = self._snapshot.skills.get(finding.skill) or declared or self._views.places.holder(*place)
         if isinstance(holder, Skill):
             return self.subject(holder)
@@ -126,10 +124,8 @@ class Causes:
 
     @cached_property
     def _declared(self) -> dict[object, Plugin]:
-        """By the line that declares each, unless several share it."""
-        plugins = self._snapshot.plugins.values()
-        lines = Counter(plugin.declared_at for plugin in plugins)
-        return {plugin.declared_at: plugin for plugin in plugins if lines[plugin.declared_at] == 1}
+        """By the file that declares each, and its name."""
+        return {(*plugin.declared_at[:2], plugin.name): plugin for plugin in self._snapshot.plugins.values()}
 
     def _view(self, cause: Cause) -> CauseView:
         urls = self._views.urls

@@ -86,7 +86,7 @@ def hidden(views: Views, skill: Skill) -> Hidden | None:
     uses = views.uses.of(verdict.name if verdict.winner else skill.name, views.uses.project_of(skill))
     vendor = views.finder.vendor_of(skill)
     verdicts = [
-        (agent.name, each.reason, team_remedy(each.fix, "copy", vendor) if vendor else each.fix)
+        (agent.name, each.reason, str(team_remedy(each.fix, "copy", vendor) if vendor else each.fix))
         for agent, each in found
     ]
     return Hidden(views.skill(skill), verdicts, agent_lines(uses))

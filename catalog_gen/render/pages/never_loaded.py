@@ -7,10 +7,11 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from catalog_gen.analyse.causes import remedy_pattern, shared_remedy
+from catalog_gen.analyse.causes import shared_remedy
 from catalog_gen.analyse.third_party import team_remedy
-from catalog_gen.analyse.verdicts.remedies import in_one_plan, is_move
+from catalog_gen.analyse.verdicts.remedies import in_one_plan
 from catalog_gen.model import rules
+from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.skills import Skill, is_sample
 from catalog_gen.model.verdict import Agent, Status, Verdict
 from catalog_gen.render.pages.causes import Causes, Row, nearest_first
@@ -26,7 +27,7 @@ class Miss(NamedTuple):
 
 class Step(NamedTuple):
     skill: Skill
-    remedy: str
+    remedy: Remedy
     misses: list[Miss]
     follows_a_move: bool
 
@@ -73,9 +74,9 @@ def _steps(views: Views) -> Iterator[Step]:
         for miss in misses:
             mended[miss.verdict.fix if miss.verdict.fix in plan else plan[0]].append(miss)
         for fix, its_misses in mended.items():
-            is_ours = not vendor or fix.startswith("Link") or its_misses[0].verdict.cause == "disabled"
+            is_ours = not vendor or fix.kind == "link" or its_misses[0].verdict.cause == "disabled"
             remedy = team_remedy(fix, "load", vendor) if vendor and not is_ours else fix
-            yield Step(skill, remedy, its_misses, is_move(plan[0]) and fix.startswith("Link"))
+            yield Step(skill, remedy, its_misses, plan[0].kind == "move" and fix.kind == "link")
 
 
 def cards(views: Views, causes: Causes) -> list[Card]:
@@ -87,7 +88,7 @@ def cards(views: Views, causes: Causes) -> list[Card]:
             for miss in step.misses
         ]
         plugin = step.skill.plugin if any(miss.verdict.cause == "plugin" for miss in step.misses) else None
-        pattern = remedy_pattern(step.remedy, step.skill.location.folder)
+        pattern = str(step.remedy.for_any_skill)
         groups[pattern, plugin.id if plugin else "", *faults].append(step)
     return sorted((_card(views, causes, key, steps) for key, steps in groups.items()), key=lambda card: card.row.rank)
 
@@ -103,13 +104,13 @@ def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step])
         "tidy" if is_cured else "load",
         "info" if is_cured else "warning",
         f"{problem} {cure}".strip(),
-        shared_remedy(key[0], [step.remedy for step in steps]),
+        shared_remedy([step.remedy for step in steps]),
         nearest_first(causes.subject(step.skill) for step in steps),
         f"{views.urls.href(views.urls.report('never-loaded'))}#{id}",
     )
     outcomes = (views.outcomes.of(step.skill, agent.id) for step in steps for agent in views.snapshot.agents)
     loads_nowhere = not any(outcome.first.loads for outcome in outcomes)
-    skills = [(views.skill(step.skill), step.remedy) for step in steps]
+    skills = [(views.skill(step.skill), step.remedy.sentence) for step in steps]
     move_first = [step.skill.name for step in steps if step.follows_a_move]
     return Card(id, row, reasons, cure, skills, loads_nowhere, move_first, steps)
 

@@ -173,7 +173,7 @@ class Views:
         url = self.places.url(finding.repository, finding.file, finding.line)
         place = f"{finding.path}:{finding.line}" if url or finding.line > 1 else finding.path
         about = place, url, subject, self.within(finding.repository)
-        return FindingView(finding.rule, finding.severity, *about, finding.message, finding.remedy)
+        return FindingView(finding.rule, finding.severity, *about, finding.message, finding.remedy.sentence)
 
     def findings(self, holder: Skill | Plugin) -> list[FindingView]:
         return list(map(self.finding, self._findings_by_subject.get(holder.id, ())))
@@ -261,5 +261,5 @@ class Views:
 
 
 def verdict_view(agent: Agent, verdict: Verdict, after: VerdictView | None = None) -> VerdictView:
-    said = verdict.status, verdict.reason, verdict.fix, verdict.invoke
+    said = verdict.status, verdict.reason, verdict.fix.sentence, verdict.invoke
     return VerdictView(agent.name, agent.basis, *said, verdict.once_installed, after)

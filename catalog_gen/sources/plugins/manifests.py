@@ -239,7 +239,8 @@ class PluginReader:
                 else:
                     message = f"Plugin `{plugin.name}` lists a skill folder{_quoted(typed)} that is not in the plugin."
                     remedy = f"{where}, correct the path. It starts with `./` and stays inside the plugin."
-                self.findings.append(rules.MISSING_PLUGIN_PATH.at(place[0], place[1], message, Span(place[2]), remedy))
+                finding = rules.MISSING_PLUGIN_PATH.at(place[0], place[1], message, Span(place[2]), remedy)
+                self.findings.append(structs.replace(finding, plugin=plugin.name))
 
     def _own_manifests(self, source: Source, path: str) -> dict[str, Manifest]:
         loaded = ((folder, self._load(source, join(path, folder, "plugin.json"))) for folder in MANIFEST_FOLDERS)

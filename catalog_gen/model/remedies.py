@@ -1,0 +1,58 @@
+"""What to do about a finding or a verdict. Code goes by the kind and the target, and only prints the sentence."""
+
+import posixpath
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+# `move` and `link` put the skill's folder at the target. `list` names its present place in a manifest.
+# `settings` changes the team's own settings, and `edit` is any other change to files.
+Kind = Literal["edit", "move", "link", "list", "settings"]
+
+
+class Remedy(Struct, frozen=True, cache_hash=True):
+    sentence: str = ""
+    kind: Kind = "edit"
+    target: str = ""  # the path that the sentence names for this skill
+    general: str = ""  # the sentence with NAME for the skill's folder, where its neighbours get the same remedy
+
+    def __str__(self) -> str:
+        return self.sentence
+
+    def __bool__(self) -> bool:
+        return bool(self.sentence)
+
+    @property
+    def for_any_skill(self) -> "Remedy":
+        """Equal for all the skills that can be told of together."""
+        return Remedy(self.general or self.sentence, self.kind)
+
+    def reworded(self, word: Callable[[str], str]) -> "Remedy":
+        return replace(self, sentence=word(self.sentence), general=self.general and word(self.general))
+
+    def within(self, before: str, after: str = "") -> "Remedy":
+        return self.reworded(lambda sentence: f"{before}{sentence}{after}")
+
+    def then(self, step: "str | Remedy") -> "Remedy":
+        if not step:
+            return self
+        step = as_remedy(step)
+        general = f"{self.for_any_skill} {step.for_any_skill}" if self.general or step.general else ""
+        return replace(self, sentence=f"{self} {step}", general=general)
+
+
+def as_remedy(remedy: str | Remedy) -> Remedy:
+    return Remedy(remedy) if isinstance(remedy, str) else remedy
+
+
+def naming(target: str, folder: str, word: Callable[[str], str], kind: Kind = "edit") -> Remedy:
+    """The remedy that `word` makes of a path, which may end in the name of the skill's folder or of a file in it."""
+    parent, last = posixpath.split(target)
+    above, middle = posixpath.split(parent)
+    if last == folder and parent:
+        return Remedy(word(target), kind, target, word(f"{parent}/NAME"))
+    if middle == folder and above:
+        return Remedy(word(target), kind, target, word(f"{above}/NAME/{last}"))
+    return Remedy(word(target), kind, target)
