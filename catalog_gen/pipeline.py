@@ -118,7 +118,10 @@ class Pipeline:
         if not compared.settings.history:
             return with_past(compared, ())
         pasts = self.reader.histories().pasts(compared.skills.values(), compared.bundles, self.reader.discovery)
-        return with_past(compared, pasts)
+        config_file = self.project.config_file
+        deprecates = any(skill.facts.is_deprecated_by_annotation for skill in compared.listed)
+        edits = self.reader.histories().settings_edits(config_file) if config_file and deprecates else ()
+        return with_past(compared, pasts, edits)
 
     def _judged(self, bundled: Bundled, agents: Iterable[str], among: Container[str]) -> Judged:
         verdicts = {agent: self._judges.verdicts(bundled, agent, among) for agent in agents}

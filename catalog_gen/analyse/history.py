@@ -1,18 +1,21 @@
 """Joins the pasts of all work trees, and keeps what is true of today's catalog and recent enough."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from heapq import nlargest
 from itertools import accumulate
 
 from catalog_gen import limits
-from catalog_gen.model.history import Former, Past, PastChange
+from catalog_gen.analyse.picking import Picker
+from catalog_gen.model.history import Former, Past, PastChange, SettingsEdit
+from catalog_gen.model.settings import Annotation
 from catalog_gen.model.snapshot import Compared, Dated, fields_of
 
 _WEEK = 7 * 24 * 60 * 60
 
 
-def with_past(snapshot: Compared, pasts: Sequence[Past]) -> Dated:
+def with_past(snapshot: Compared, pasts: Sequence[Past], edits: Sequence[SettingsEdit] = ()) -> Dated:
     listed = snapshot.precedence
     former: dict[str, Former] = {}
     for each in sorted((each for past in pasts for each in past.former), key=lambda each: each.date, reverse=True):
@@ -27,14 +30,58 @@ def with_past(snapshot: Compared, pasts: Sequence[Past]) -> Dated:
     for change in changes:
         if change.skill in listed and len(by_skill[change.skill]) < limits.SKILL_CHANGES:
             by_skill[change.skill].append(change)
+    deprecations = list(_deprecations(snapshot, edits, changes))
+    for change in deprecations:
+        own = by_skill[change.skill]
+        own.insert(sum(other.time > change.time for other in own), change)
+    changes += deprecations
+    # The changes of one commit stay together, even among commits of the same second.
+    order = {commit: number for number, commit in enumerate(dict.fromkeys(change.commit for change in changes))}
+    changes.sort(key=lambda change: (-change.time, order[change.commit]))
     since = _latest_time(changes_by_tree) - limits.NEWS_WEEKS * _WEEK
     return Dated(
         **fields_of(Compared, snapshot),
         former=tuple(former.values()),
         versions={id: versions for past in pasts for id, versions in past.versions.items() if id in snapshot.skills},
         changes={id: tuple(own) for id, own in by_skill.items()},
-        news=tuple(sorted((change for change in changes if change.time >= since), key=lambda change: -change.time)),
+        news=tuple(change for change in changes if change.time >= since),
     )
+
+
+def _deprecations(
+    snapshot: Compared, edits: Sequence[SettingsEdit], others: Sequence[PastChange]
+) -> Iterator[PastChange]:
+    """For each skill that the settings deprecate today, the commit since which they have done so."""
+    if not edits:
+        return
+    picker = Picker(snapshot, lambda skill: snapshot.bundles[skill.id])
+    # Only a subject that the skills' own history shows is known to name nothing private.
+    subjects = {change.commit: change.subject for change in others}
+    matches = cache(lambda item: {form.id for skill in picker.matches(item) for form in picker.forms(skill)})
+
+    def deprecated_by(annotations: Sequence[Annotation]) -> set[str]:
+        items = (item for each in annotations if each.deprecated or each.replacement for item in each.skills)
+        return {id for item in items for id in matches(item)}
+
+    waiting = {skill.id for skill in snapshot.listed if skill.facts.is_deprecated_by_annotation}
+    waiting &= deprecated_by(edits[0].after or ())
+    for edit in edits:
+        if edit.before is None or edit.before == edit.after:
+            continue
+        new = waiting - deprecated_by(edit.before)
+        waiting -= new
+        for skill in snapshot.each(sorted(new)):
+            yield PastChange(
+                "deprecated",
+                skill.id,
+                skill.name,
+                edit.commit,
+                edit.time,
+                subjects.get(edit.commit, ""),
+                parts=("in the catalog's settings",),
+                id_then=f"settings/{skill.id}",  # The same commit may also have changed the skill.
+                commit_url=edit.commit_url,
+            )
 
 
 def _latest_time(changes_by_tree: Sequence[Sequence[PastChange]]) -> int:

@@ -155,15 +155,13 @@ def _read_toml(path: str, text: str) -> dict[str, Any]:
     return project
 
 
-def read_config(path: str, children: tuple[str, ...] = (), keep_tags: bool = False) -> dict[str, Any]:
+def parse_config(path: str, data: bytes, keep_tags: bool = False) -> dict[str, Any]:
+    """One file's own settings, without those that it inherits."""
     try:
-        with open(path, "rb") as file:
-            text = decode(file.read())[0]
+        text = decode(data)[0]
         if is_toml(path):
             return _read_toml(path, text)
         config = yaml.load(text, _TagKeeper if keep_tags else _Loader)
-    except OSError as error:
-        raise CatalogError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         # The parser's own message quotes the line, which may hold a token.
         mark = getattr(error, "problem_mark", None)
@@ -171,10 +169,24 @@ def read_config(path: str, children: tuple[str, ...] = (), keep_tags: bool = Fal
         raise CatalogError(
             f"{place}: {problem or 'not valid YAML'}. Check the quotes, and indent with spaces."
         ) from None
-    if not isinstance(config, dict):
-        return {}
-    if parent := config.pop("INHERIT", None):
-        parent = os.path.normpath(os.path.join(os.path.dirname(path), str(parent)))
+    return config if isinstance(config, dict) else {}
+
+
+def parent_config(path: str, config: dict[str, Any]) -> str:
+    """The file that this one inherits from, if any."""
+    parent = None if is_toml(path) else config.get("INHERIT")
+    return os.path.normpath(os.path.join(os.path.dirname(path), str(parent))) if parent else ""
+
+
+def read_config(path: str, children: tuple[str, ...] = (), keep_tags: bool = False) -> dict[str, Any]:
+    try:
+        with open(path, "rb") as file:
+            config = parse_config(path, file.read(), keep_tags)
+    except OSError as error:
+        raise CatalogError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    parent = parent_config(path, config)
+    config.pop("INHERIT", None)
+    if parent:
         if parent in children:
             raise CatalogError(f"{path}: `INHERIT` goes round in a circle. Remove one of them.")
         return _merge(read_config(parent, (*children, path), keep_tags), config)

@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from catalog_gen.model.settings import Annotation
+
 PastChangeKind = Literal["added", "changed", "renamed", "moved", "deprecated", "removed"]
 
 
@@ -34,6 +36,16 @@ class PastChange(Struct, frozen=True):
     files: tuple[str, ...] = ()
     id_then: str = ""  # its id at that commit, which no later move alters
     commit_url: str = ""  # empty where the host is not known
+
+
+class SettingsEdit(Struct, frozen=True):
+    """The annotations around one commit. None stands for a file that cannot be read."""
+
+    commit: str
+    time: int
+    commit_url: str
+    before: tuple[Annotation, ...] | None
+    after: tuple[Annotation, ...] | None
 
 
 class Version(Struct, frozen=True, cache_hash=True):

@@ -20,6 +20,7 @@ from catalog_gen.sources.base.commit import BaseLocator, at_commit
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.missing_submodules import missing_submodules
+from catalog_gen.sources.installed_plugins import stands_for
 from catalog_gen.sources.locate import Locator, make_source
 from catalog_gen.sources.plugins.manifests import PluginReader
 from catalog_gen.sources.plugins.membership import Membership
@@ -122,8 +123,11 @@ def _without_empty_discovered(walks: Sequence[Walk], reader: PluginReader) -> li
 
 
 def _installed_plugins(reader: PluginReader, state: AgentState, locator: Locator, agent: str | None) -> list[Source]:
-    """An agent loads its installed copy. A catalog shows that only if no marketplace here has the plugin."""
-    listed = {(p.entry_name, p.marketplace.name) for p in reader.plugins if p.marketplace and p.path is not None}
+    """An agent loads its installed copy. A catalog shows that only if no marketplace here has the same."""
+    listed = defaultdict(list)
+    for each in reader.plugins:
+        if each.marketplace and each.path is not None:
+            listed[each.entry_name, each.marketplace.name].append(each.source.repository.absolute(each.path))
     listed_folders = {
         reader.disk.real(p.source.repository.absolute(p.path)) for p in reader.plugins if p.path is not None
     }
@@ -132,9 +136,11 @@ def _installed_plugins(reader: PluginReader, state: AgentState, locator: Locator
     sources = []
     for install in state.installs:
         key = install.plugin, install.marketplace
-        if install.folder in listed_folders or (install.agent != agent if agent else key in listed):
+        if install.folder in listed_folders or (agent and install.agent != agent):
             continue
-        listed.add(key)
+        if not agent and any(stands_for(reader.disk, folder, install) for folder in listed[key]):
+            continue
+        listed[key].append(install.folder)
         listed_folders.add(install.folder)
         apart = Repository("@".join(key), install.marketplace, install.folder), ""
         repository, path = locator.in_home(install.folder) or apart

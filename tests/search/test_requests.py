@@ -35,10 +35,13 @@ def test_the_page_and_the_index_have_them_and_search_does_not(space):
     assert "lists no request" in text(skill_page(space.site, "oven"))
     requests = [(each["text"], each["should_trigger"]) for each in entry(space.site, "deploy")["requests"]]
     assert requests == [(UNWANTED, False), (REQUEST, True), ("Bake <b>rye</b> & #1", True)]
-    rows = re.findall(r'href="([^"]*\?request=[^"]*)">(.*?)</a></td>(.*?)</tr>', skill_page(space.site, "deploy"))
-    assert [text(reached).strip() for _, _, reached in rows] == ["notes", "this skill", "no skill"]
-    for (url, shown, _), (request, _) in zip(rows, requests, strict=True):
-        assert [unescape(shown)] == parse_qs(urlsplit(unescape(url)).query)["request"] == [request]
+    row = r'(?s)([^>]*)</summary>\s*<ol>(.*?)</ol>\s*<p><a href="([^"]*\?request=[^"]*)">.*?</td>(.*?)</tr>'
+    rows = re.findall(row, skill_page(space.site, "deploy"))
+    said = [" ".join(text(reached).split()) for *_, reached in rows]
+    assert said == ["as meant notes", "as meant this skill", "miss no skill"]
+    assert [text(ranking).split()[:1] for _, ranking, _, _ in rows] == [["notes"], ["this"], []]
+    for (shown, _, url, _), (request, _) in zip(rows, requests, strict=True):
+        assert [unescape(shown).strip()] == parse_qs(urlsplit(unescape(url)).query)["request"] == [request]
         assert "<" not in shown
     assert "is not valid JSON at line 2" in text(skill_page(space.site, "notes"))
     assert not dead_links(space.site)

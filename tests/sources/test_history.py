@@ -137,6 +137,30 @@ def test_the_news_tells_namesakes_apart_describes_them_and_links_commits(space):
         assert part in news
 
 
+def test_the_news_tells_of_a_deprecation_in_the_settings(space):
+    def settings(day, **more):
+        space.configure(roots=["."], **more)
+        change(space.project, "Settings", f"2026-03-{day}")
+
+    def deprecations():
+        space.run("build")
+        entries = ElementTree.parse(space.site / "changes.xml").findall(f"{ATOM}entry")
+        assert len({each.findtext(f"{ATOM}id") for each in entries}) == len(entries)
+        told = [(each.findtext(f"{ATOM}title"), each.findtext(f"{ATOM}updated")[:10]) for each in entries]
+        return [each for each in told if "deprecated" in each[0]]
+
+    space.write({f"skills/{name}/SKILL.md": skill(name) for name in ("ship", "old", "deploy")})
+    first = {"skills": ["old"], "deprecated": True}
+    settings("02", annotations=[first, {"skills": ["ship"], "tags": ["ops"]}])
+    settings("03", annotations=[first, {"skills": ["ship"], "replacement": "deploy"}])
+    change(space.project, "Break the file", "2026-03-04", {"mkdocs.yml": "plugins: ["})
+    reworded = {"skills": ["sh*", "old"], "deprecated": "It skips the canary."}
+    settings("05", annotations=[reworded])
+    space.configure(roots=["."], annotations=[reworded, {"skills": ["deploy"], "deprecated": "Not committed."}])
+    assert deprecations() == [("ship deprecated", "2026-03-03"), ("old deprecated", "2026-03-02")]
+    assert "It skips the canary." in (space.site / "catalog/changes/index.html").read_text()
+
+
 def test_one_setting_turns_it_off(space):
     story(space.project)
     snapshot = take_snapshot(project(space.project, history=False))

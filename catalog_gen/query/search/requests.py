@@ -78,8 +78,12 @@ class Contest:
 
     def first(self, request: str, owner: Contender) -> tuple[Contender, Match] | tuple[None, None]:
         """The best match, where the skill that has this request is loaded."""
-        matches, _ = rank(request, self._index, 1, _Meeting(self._contenders, owner))
-        return (self._contenders[matches[0].position], matches[0]) if matches else (None, None)
+        best = self.ranking(request, owner, 1)
+        return best[0] if best else (None, None)
+
+    def ranking(self, request: str, owner: Contender, limit: int) -> list[tuple[Contender, Match]]:
+        matches, _ = rank(request, self._index, limit, _Meeting(self._contenders, owner))
+        return [(self._contenders[match.position], match) for match in matches]
 
     def match(self, request: str, contender: Contender | None) -> Match | None:
         matches = rank(request, self._index, 1, {self._positions[contender]})[0] if contender else []

@@ -9,13 +9,25 @@ from catalog_gen.parse.language.requests import MOST_REQUESTS, examples_in
 from catalog_gen.render.pages.views import Context, SkillView, Views
 from catalog_gen.text import shorten
 
+_PLACES_SHOWN = 5
+
+
+class Place(NamedTuple):
+    skill: SkillView
+    words: tuple[str, ...]  # of the request, that matched
+    is_own: bool
+
 
 class RequestView(NamedTuple):
     text: str
     url: str
     should_trigger: bool
-    reached: SkillView | None
-    is_own: bool
+    ranking: list[Place]
+
+    @property
+    def misses(self) -> bool:
+        """Whether it goes where its author did not mean it to."""
+        return self.should_trigger != bool(self.ranking and self.ranking[0].is_own)
 
 
 def requests_of(views: Views, skill: Skill) -> Context:
@@ -27,11 +39,12 @@ def requests_of(views: Views, skill: Skill) -> Context:
         owner = contender_here(snapshot, snapshot.row(winner))
         page = views.urls.href(views.urls.page("try"))
         for request in examples.requests:
-            first, _ = views.contest.first(request.text, owner)
-            reached = views.skill(snapshot.skills[first.subject.id]) if first else None
+            ranking = [
+                Place(views.skill(snapshot.skills[each.subject.id]), match.words, each.subject.id == own.id)
+                for each, match in views.contest.ranking(request.text, owner, _PLACES_SHOWN)
+            ]
             url = f"{page}?{urlencode({'request': request.text})}"
-            is_own = reached is not None and reached.id == own.id
-            rows.append(RequestView(shorten(request.text, 240), url, request.should_trigger, reached, is_own))
+            rows.append(RequestView(shorten(request.text, 240), url, request.should_trigger, ranking))
     notes = list(examples.unread)
     if examples.left_out:
         notes.append(f"Only the first {MOST_REQUESTS} are read, which leaves out {examples.left_out:,}.")

@@ -44,7 +44,7 @@ class GitLog(NamedTuple):
     top: str
     inside: tuple[str, ...]
     commit: str
-    folders: Sequence[str]  # none for the whole tree
+    folders: Sequence[str]  # or files; none for the whole tree
     url: str = ""
     patience: float = 0  # for a partial clone to fetch the trees that it lacks; 0 if it may not
 
@@ -114,7 +114,7 @@ def _parse(output: str, folders: Sequence[str]) -> Iterator[Commit]:
             old_mode, new_mode, old, new, _ = item[1:].split(" ")
             edit = Edit(next(items), _if_plain(old_mode, old), _if_plain(new_mode, new))
             paths.append(edit.path)
-            if edit.old != edit.new and edit.path.startswith(starts):
+            if edit.old != edit.new and (edit.path.startswith(starts) or edit.path in folders):
                 edits.append(edit)
         yield Commit(id, time, subject, edits, paths, " " in parents)
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from catalog_gen import limits
 from catalog_gen.git_urls import fill, shareable
 from catalog_gen.model.export import Origin
-from catalog_gen.model.history import Past, date_of
+from catalog_gen.model.history import Past, SettingsEdit, date_of
 from catalog_gen.model.skills import Bundle, Skill, is_sample
 from catalog_gen.model.sources import Checkout, Provenance, Repository, Source, WorkTree
 from catalog_gen.parse.decode import decode
@@ -25,6 +25,7 @@ from catalog_gen.sources.git.program import GitError, ask_git, git, git_top
 from catalog_gen.sources.history.follow import Replay
 from catalog_gen.sources.history.log import Commit, GitLog
 from catalog_gen.sources.history.past_paths import folders_above
+from catalog_gen.sources.history.settings import file_with_annotations, settings_edits
 from catalog_gen.sources.owners.codeowners import Owners, read_codeowners
 from catalog_gen.sources.skills import SkillFile
 from catalog_gen.text import printable
@@ -119,6 +120,7 @@ class Histories:
         self._skill_tops: dict[str, str] = {}
         self._pasts: dict[str, Past] = {}
         self._pasts_for: object = None
+        self._settings_edits: dict[str, list[SettingsEdit]] = {}
         for file in files:
             history = self._history_at(file.locations[0].source.repository, os.path.dirname(file.real_file))
             history.folders.add(relative(os.path.dirname(file.real_file), history.top))
@@ -150,6 +152,16 @@ class Histories:
             for top in unread:
                 self._pasts[top] = self._past(self._histories[top], held[top], places.overlapping(top), discovery)
         return [self._pasts[top] for top in tops]
+
+    def settings_edits(self, config_file: str) -> list[SettingsEdit]:
+        """Newest first. The settings need not lie in any source."""
+        file = os.path.realpath(file_with_annotations(config_file))
+        if file not in self._settings_edits and (top := git_top(os.path.dirname(file))):
+            history = self._histories.get(top) or _local_history(top, self._patience)
+            log, page = history.log({relative(file, top)}), self.hosts.commit_template(history.url)
+            with history.warning_on_failure():
+                self._settings_edits[file] = settings_edits(log, history.cut_off, page) if history.commit else []
+        return self._settings_edits.get(file, [])
 
     def _top_for(self, skill: Skill) -> str:
         if skill.real_file not in self._skill_tops:
