@@ -122,7 +122,7 @@ def test_only_a_qualified_mention_leaves_its_repository(space):
 
 
 def prompt(capsys, *sources, agent=None):
-    print_index(open_project(sources), "prompt", agent)
+    print_index(open_project(sources), "prompt", agent, None)
     return {item.findtext("name"): item for item in ElementTree.fromstring(capsys.readouterr().out)}
 
 
