@@ -177,7 +177,7 @@ class Pipeline:
             licences={s.id: licences.of(s, checked.bundles[s.id]) for s in catalog.listed if not s.facts.license},
         )
 
-    def _export_digests(self, checked: Checked, reader: ExportReader) -> Mapping[str, str]:
+    def _export_digests(self, checked: Checked, reader: ExportReader) -> Mapping[str, Mapping[str, str]]:
         from catalog_gen.render.export import Exporter  # noqa: PLC0415 - quick commands start without templates
 
         return Exporter(checked, self.export_plan(checked), reader, "", is_rehearsal=True).digests()

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Bundled, Outlines
-from catalog_gen.parse.markdown.anchors import anchor_for
+from catalog_gen.parse.markdown.anchors import anchor_for, line_fragment
 from catalog_gen.paths import is_within
 
 _SKILL_FOLDER_VARIABLES = ("${CLAUDE_SKILL_DIR}/", "$CLAUDE_SKILL_DIR/", "{baseDir}/")
@@ -19,6 +19,7 @@ class Target:
     skill: Skill | None = None
     file: BundledFile | None = None
     anchor: str = ""
+    lines: str = ""  # a fragment such as `#L40-L45`
     is_folder: bool = False
     lacks_anchor: bool = False
     places: tuple[str, ...] = ()  # where it could be in the repository, if it is among no skill's files
@@ -54,11 +55,16 @@ class Links:
         address, _, fragment = url.partition("#")
         path = unquote(address.partition("?")[0]).replace("\\", "/")
         target = self._find(skill, file, path) if path else Target(skill, file)
-        if not fragment or not target.skill or target.is_folder or (target.file and not target.file.is_markdown):
+        if not fragment or not target.skill or target.is_folder:
             return target
+        lines = line_fragment(fragment)
+        if target.file and not target.file.is_markdown:
+            return Target(target.skill, target.file, lines=lines if target.file.is_text else "")
         known = self._outlines[target.skill.id][target.file.path if target.file else ""].anchors
         wanted = unquote(fragment).removeprefix("user-content-")
         anchor = next((name for name in (wanted, wanted.lower(), anchor_for(wanted)) if name in known), "")
+        if lines and not anchor:
+            return Target(target.skill, target.file, lines=lines)
         return Target(target.skill, target.file, anchor, lacks_anchor=not anchor and wanted != "top")
 
     def _find(self, skill: Skill, file: BundledFile | None, path: str) -> Target:

@@ -1,4 +1,4 @@
-"""The parts of its plugin that a skill names, and that are not there by that name once it is installed apart."""
+"""The parts of its plugin that a skill names, and that are not there once it is installed apart."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -9,7 +9,6 @@ from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.decode import decode
-from catalog_gen.text import slug
 
 PICKED = ""  # stands for the plugin that holds the included skills of a plugin
 _NOUNS = {"skill": "skill", "agent": "subagent", "command": "command", "workflow": "workflow"}
@@ -22,21 +21,21 @@ def lost_names(
     snapshot: Bundled, components_of: Callable[[Plugin], Iterable[Component]], memo: Memo
 ) -> dict[str, dict[str, tuple[str, ...]]]:
     """By a skill's id, then by a collection's name or PICKED. Each is a phrase, such as "the subagent `kit:scan`"."""
-    groups = [(name, name, each.skills) for name, each in snapshot.collections.items()]
-    groups += [
-        (PICKED, slug(p.name), snapshot.members[id]) for id, p in snapshot.plugins.items() if id in snapshot.partial
-    ]
+    groups = [(name, each.skills) for name, each in snapshot.collections.items()]
+    groups += [(PICKED, snapshot.members[id]) for id in snapshot.plugins if id in snapshot.partial]
     parts: dict[str, _Parts] = {}
     found: dict[str, dict[str, tuple[str, ...]]] = {}
-    for key, prefix, ids in groups:
+    for key, ids in groups:
+        # A skill that comes along is there under another prefix. A namesake from elsewhere has only the bare name.
         present = {skill.name for skill in snapshot.each(ids)}
+        present |= {f"{plugin.name}:{skill.name}" for skill in snapshot.each(ids) for plugin in skill.plugins}
         for skill in snapshot.each(ids):
             lost: list[str] = []
             for plugin in skill.plugins:
                 if plugin.id not in parts:
                     parts[plugin.id] = _parts(snapshot, plugin, components_of(plugin))
                 words = memo(_names_in, skill, snapshot.bundles[skill.id])
-                lost += _lost(skill, words, plugin, parts[plugin.id], prefix, present)
+                lost += _lost(skill, words, plugin, parts[plugin.id], present)
             if lost:
                 found.setdefault(skill.id, {})[key] = tuple(dict.fromkeys(lost))
     return found
@@ -83,14 +82,13 @@ def _lost(
     words: Iterable[tuple[str, frozenset[str]]],
     plugin: Plugin,
     parts: _Parts,
-    prefix: str,
     present: set[str],
 ) -> Iterator[str]:
     for word, kinds in words:
         name = word.removeprefix(f"{plugin.name}:").removeprefix(f"{plugin.entry_name}:")
         meant = {kind: target for kind, target in parts.get(name, {}).items() if kind in kinds}
-        keeps_name = word in (name, f"{prefix}:{name}")
-        if "skill" in meant and (meant["skill"] == skill.name or (keeps_name and meant["skill"] in present)):
+        prefix = "" if word == name else f"{plugin.name}:"
+        if "skill" in meant and (meant["skill"] == skill.name or prefix + meant["skill"] in present):
             continue
         if meant:
             yield f"the {_NOUNS[next(iter(meant))]} `{word}`"

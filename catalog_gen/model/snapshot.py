@@ -297,7 +297,7 @@ class Traced(Inspected, Routed, Dated):
 class Snapshot(Checked, Traced):
     """All that is known of a catalog at one moment: enough for the site and the index."""
 
-    export_digests: Mapping[str, str]  # by the name of each exported plugin, retired ones too
+    export_digests: Mapping[str, Mapping[str, str]]  # by an exported plugin's name, retired ones too, then by path
     version_texts: Mapping[str, bytes]  # by the id of a version that a copy came from: its own file, masked
     licences: Mapping[str, Licence | None]  # for a skill with no `license`
 

@@ -38,6 +38,7 @@ from catalog_gen.parse.language.requests import examples_in
 from catalog_gen.parse.text_prints import sketch_as_text, text_print
 from catalog_gen.query.install.panels import Installs
 from catalog_gen.query.outcomes import Outcomes
+from catalog_gen.query.status.plugins import plugin_digest
 
 
 def build_index(snapshot: Snapshot, urls: Urls, agent: str | None = None) -> Index:
@@ -111,11 +112,11 @@ def _exported(snapshot: Snapshot) -> tuple[ExportedEntry, ...]:
         ExportedEntry(
             name=name,
             marketplace=export.name,
-            digest=digest,
+            digest=plugin_digest(files),
             skills=skills.get(name, ()),
             retired=name in settings.retired,
         )
-        for name, digest in snapshot.export_digests.items()
+        for name, files in snapshot.export_digests.items()
     )
 
 

@@ -24,7 +24,6 @@ from catalog_gen.model.urls import SITE_MARKER
 from catalog_gen.parse.frontmatter.deprecate import with_deprecation
 from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 from catalog_gen.paths import below, folder_for, join, not_portable
-from catalog_gen.query.status.plugins import plugin_digest
 from catalog_gen.render.environment import TEMPLATES
 from catalog_gen.render.export_manifests import MANIFEST, Json, manifests_of
 from catalog_gen.render.formats import to_json
@@ -58,11 +57,9 @@ class Exporter:
         marketplace = {"name": self.export.name, "owner": {"name": self.export.name}, "metadata": about}
         return files | {".claude-plugin/marketplace.json": _json(marketplace | {"plugins": entries})}
 
-    def digests(self) -> dict[str, str]:
-        return {
-            name: plugin_digest({path: _digest(file) for path, file in own.items()})
-            for name, _, own, _ in self._plugins()
-        }
+    def digests(self) -> dict[str, dict[str, str]]:
+        """By a plugin's name, then by a file's path."""
+        return {name: {path: _digest(file) for path, file in own.items()} for name, _, own, _ in self._plugins()}
 
     def _plugins(self) -> Iterator[tuple[str, str, _Files, Json]]:
         """Each one's name, description and files, and the rest of its entry."""
@@ -157,7 +154,7 @@ class Exporter:
                 )
                 self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message))
             if lost := self.snapshot.lost_names.get(skill.id, {}).get(group):
-                message = f"It names {series(lost)}, which `{exported.name}` does not have by that name."
+                message = f"It names {series(lost)}, which `{exported.name}` does not have."
                 remedy = "Ship its whole plugin, or change what it names."
                 self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy=remedy))
             self._deprecate(skill, [f"{folder}/{SKILL_FILE}"], files)
@@ -199,7 +196,7 @@ class Exporter:
         for path in self.snapshot.plugin_files[skill.id]:
             assert skill.plugin
             is_there = self.reader.disk.exists(os.path.join(self.reader.folder(skill.plugin), path))
-            if exported.kind == "plugin" and not is_there:
+            if not is_there:
                 continue  # It is an example, or is made later: the original lacks it too.
             needed = [file for file in self.reader.plugin(skill.plugin).files if below(file.path, path) is not None]
             if not needed or any(file.path not in files or _is_taken(files, file) for file in needed):

@@ -18,6 +18,7 @@ from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, plain_text
 from catalog_gen.parse.markdown.events import is_external
 from catalog_gen.paths import is_within, relative
 from catalog_gen.render.diagrams import IMAGE_START
+from catalog_gen.render.pages.places import Places
 
 _ELEMENTS = (
     r"<(?:a\b(?P<attributes>[^>]*)>(?P<inner>.*?)</a>|(?P<image>img\b[^>]*>)"
@@ -111,6 +112,7 @@ class Linker(ABC):
 @dataclass(frozen=True)
 class SkillLinker(Linker):
     links: Links
+    places: Places
     urls: Urls
     skill: Skill
     provenance: Provenance
@@ -130,7 +132,7 @@ class SkillLinker(Linker):
         target = self.links.follow(self.skill, self.file, url)
         same_page = target.skill is self.skill and target.file is self.file
         if not target.skill or (target.lacks_anchor and same_page):
-            return self._on_host(url, target)
+            return self._outside_skills(url, target) or self._on_host(url, target)
         return self._address(target)
 
     def _picture(self, url: str) -> str:
@@ -139,6 +141,10 @@ class SkillLinker(Linker):
 
     def _address(self, target: Target) -> str:
         assert target.skill
+        if target.lines:
+            original = self.links.shown_with(target.skill)
+            path = target.file.path if target.file else original.location.file_name
+            return self.urls.href(self.urls.file(original, path)) + target.lines
         fragment = (
             f"#{ANCHOR_PREFIX}{quote(target.anchor)}" if target.anchor else "#cg-files" if target.is_folder else ""
         )
@@ -147,6 +153,12 @@ class SkillLinker(Linker):
         if target.file:
             return self.urls.href(self.urls.file(self.links.shown_with(target.skill), target.file.path)) + fragment
         return self.urls.href(self.urls.skill(target.skill)) + fragment
+
+    def _outside_skills(self, url: str, target: Target) -> str:
+        """A plugin's own files, such as its README, have pages too."""
+        repository, fragment = self.skill.repository, url.partition("#")[2]
+        paths = (relative(place, repository.root) for place in target.places)
+        return next(filter(None, (self.places.link(repository, path, fragment) for path in paths)), "")
 
     def _on_host(self, url: str, target: Target) -> str:
         """Made from the author's text alone, so it does not tell whether a private or excluded file exists."""

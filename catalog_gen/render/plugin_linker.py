@@ -3,12 +3,10 @@
 import posixpath
 import re
 from dataclasses import dataclass
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin
 from catalog_gen.model.urls import Urls
-from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, anchor_for
 from catalog_gen.paths import join
 from catalog_gen.render.linker import Linker, picture_source
 from catalog_gen.render.pages.places import Places, Shown
@@ -19,16 +17,18 @@ _FROM_TOP = re.compile(r"\$\{?\w*PLUGIN_ROOT\}?/")
 @dataclass(frozen=True)
 class PluginLinker(Linker):
     urls: Urls
-    snapshot: Snapshot
     places: Places
     plugin: Plugin
     path: str
 
-    def _find(self, typed: str) -> Shown | None:
+    def _paths(self, typed: str) -> list[str]:
         """From the file, or else from the plugin's top, as authors write paths for an agent."""
         top, path = self.plugin.path or "", _FROM_TOP.sub("", typed)
         starts = (join(top, posixpath.dirname(self.path)), top) if path == typed else (top,)
-        paths = (posixpath.normpath(posixpath.join(start, path)) for start in starts)
+        return [posixpath.normpath(posixpath.join(start, path)).lstrip("/") for start in starts]
+
+    def _find(self, typed: str) -> Shown | None:
+        paths = self._paths(typed)
         return next(filter(None, (self.places.find(self.plugin.source.repository, each) for each in paths)), None)
 
     def _named(self, name: str) -> str:
@@ -37,12 +37,9 @@ class PluginLinker(Linker):
 
     def _linked(self, url: str) -> str:
         address, _, fragment = url.partition("#")
-        if not (shown := self._find(unquote(address.partition("?")[0]) or posixpath.basename(self.path))):
-            return ""
-        outline = self.snapshot.outlines.get(shown.holder.id, {}).get(shown.path)
-        anchor = anchor_for(unquote(fragment))
-        heading = f"#{ANCHOR_PREFIX}{quote(anchor)}" if outline and anchor in outline.anchors else ""
-        return self.urls.href(self.urls.file(shown.holder, shown.path)) + heading
+        paths = self._paths(unquote(address.partition("?")[0]) or posixpath.basename(self.path))
+        links = (self.places.link(self.plugin.source.repository, path, fragment) for path in paths)
+        return next(filter(None, links), "")
 
     def _picture(self, url: str) -> str:
         shown = self._find(unquote(url.partition("?")[0]))

@@ -44,11 +44,18 @@
 
   // Opens the tab that holds what a fragment names.
   function reveal(hash) {
-    const id = hash.slice(1) || "cg-instructions";
+    const range = hash.match(/^#L(\d+)-L?(\d+)$/)?.slice(1).map(Number).sort((a, b) => a - b);
+    const id = range ? `L${range[0]}` : hash.slice(1) || "cg-instructions";
     const target = document.getElementById(id) ?? document.getElementById(new URLSearchParams(`i=${id}`).get("i"));
     // Instant navigation does not update `:target`.
-    document.querySelector(".cg-source [data-chosen]")?.removeAttribute("data-chosen");
-    if (target?.closest(".cg-source")) target.dataset.chosen = "";
+    for (const line of document.querySelectorAll(".cg-source [data-chosen]")) delete line.dataset.chosen;
+    let line = target?.closest(".cg-source") && target;
+    for (let left = range ? range[1] - range[0] : 0; line && left >= 0; left--) {
+      line.dataset.chosen = "";
+      line = line.nextElementSibling;
+    }
+    // No element has a range as its id, so the browser does not go there.
+    if (range) target?.scrollIntoView();
     const panel = target?.closest(".cg-panel");
     if (!panel?.hidden) return;
     select(panel.parentElement, panel);

@@ -49,8 +49,9 @@ export default async function setUp(view) {
     return;
   }
   link.replaceWith(numbered(text, Number(view.dataset.most), template.content));
-  if (/^#L\d+$/.test(location.hash)) {
+  const first = location.hash.match(/^#(L\d+)(?:-L?\d+)?$/)?.[1];
+  if (first) {
     dispatchEvent(new HashChangeEvent("hashchange"));
-    document.getElementById(location.hash.slice(1))?.scrollIntoView();
+    document.getElementById(first)?.scrollIntoView();
   }
 }

@@ -37,6 +37,14 @@ def test_a_line_shows_as_typed_however_the_file_was_saved(visit, built, name):
     expect(page.locator(".cg-side [aria-current]")).to_have_text(name)
 
 
+@pytest.mark.parametrize("name", list(SAVED)[:1])
+def test_a_range_of_lines_is_marked(visit, built, name):
+    page, address = open_file(visit, built("sources", prepare), name)
+    page.goto(f"{address}#L203-L205")
+    expect(page.locator("[data-chosen]")).to_have_count(3)
+    expect(page.locator("#L205[data-chosen]")).to_be_in_viewport()
+
+
 def test_without_scripts_the_view_links_to_the_raw_file(visit, built):
     page, address = open_file(visit, built("sources", prepare), "notes.txt", java_script_enabled=False)
     assert "quokka" not in page.goto(address).text()

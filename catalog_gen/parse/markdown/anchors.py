@@ -63,3 +63,9 @@ def name_headings(page: str, prefix: str = "") -> tuple[str, list[Heading]]:
         return f'<h{found[1]} id="{prefix}{anchor}"{attributes}>{alias}{found[3]}</h{found[1]}>'
 
     return _HEADING.sub(name, page), headings
+
+
+def line_fragment(fragment: str) -> str:
+    """`#L40` or `#L40-L45` for a fragment that names lines as a git host does, or else nothing."""
+    found = re.fullmatch(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?", fragment)
+    return "#" + "-".join(f"L{int(number)}" for number in found.groups() if number) if found else ""

@@ -1,5 +1,6 @@
 """The commands that copy skills out of the exported branch, through git."""
 
+import posixpath
 import shlex
 from collections import Counter
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from catalog_gen.analyse.installer import installer_refusal
 from catalog_gen.model.export import LOOKUP
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Collection, Routed
+from catalog_gen.model.sources import Plugin
 from catalog_gen.paths import join
 
 
@@ -51,15 +53,27 @@ class ExportCopies:
         skills = list(filter(self.takes, self.snapshot.each(collection.skills)))
         return self._command(plugin_folder(collection.name), skills, "*") if skills else ""
 
-    def _command(self, folder: str, skills: list[Skill], choice: str) -> str:
+    def of_plugin(self, plugin: Plugin, name: str) -> str:
+        """For a plugin that the export has by that name."""
+        skills = list(filter(self.takes, self.snapshot.each(self.snapshot.members[plugin.id])))
+        if not skills:
+            return ""
+        folder = plugin_folder(name)
+        if all(posixpath.dirname(self._folders[skill.id]) == f"{folder}/skills" for skill in skills):
+            return self._command(folder, skills, "*")
+        # The installer has to search for these, and may find examples too.
+        names = [skill.name for skill in skills]
+        return self._command(folder, skills, *(names if all(map(is_argument, names)) else ["*"]), "--full-depth")
+
+    def _command(self, folder: str, skills: list[Skill], *choice: str) -> str:
         export = self.snapshot.export
         assert export
         if address := by_folder(export.url, export.branch, folder):
-            return add_command(address, "--skill", choice)
+            return add_command(address, "--skill", *choice)
         # A search of the whole branch takes the first skill of each name, wherever that is.
         names = [skill.name for skill in skills]
         deepest = max((self._folders[skill.id] for skill in skills), key=lambda each: each.count("/"))
         found = by_search(export.url, export.branch, deepest, is_hidden=True)
         if found and all(is_argument(name) and self._namesakes[name.lower()] == 1 for name in names):
             return add_command(found[0], "--skill", *names, *found[1:])
-        return f"{by_clone(export.url, export.branch, folder)} --skill {shlex.quote(choice)}"
+        return f"{by_clone(export.url, export.branch, folder)} --skill {shlex.join(choice)}"

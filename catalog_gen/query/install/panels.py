@@ -128,17 +128,36 @@ class Installs:
     def of_plugin(self, plugin: Plugin) -> InstallPanel:
         if withheld := self.snapshot.withheld.get(plugin.id):
             return self._withheld(withheld)
-        tabs = []
+        tabs, name = [], self.outcomes.export.name_of(plugin)
+        copy = _from_export(self.exported.of_plugin(plugin, name) if name else "")
         for profile in self._profiles:
             command, verdicts = self.outcomes.of_plugin(plugin, profile.id)
-            if refusal := next((verdict for verdict in verdicts if verdict.cause == "plugin"), None):
+            if copy.text and not command:
+                tabs.append(self._copy_tab(profile, plugin, copy))
+            elif refusal := next((verdict for verdict in verdicts if verdict.cause == "plugin"), None):
                 tabs.append(_tab(profile, None, refusal.reason, refusal.status))
             elif command:
                 tabs.append(_tab(profile, command, _shortfall(verdicts)))
             else:
                 tabs.append(_tab(profile, None, _no_command(profile, "this plugin")))
-        tabs += [_tab(profile, None, _no_command(profile, "this plugin")) for profile in self._unjudged]
+        tabs += [self._copy_tab(profile, plugin, copy) for profile in self._unjudged]
         return InstallPanel(tabs, [])
+
+    def _copy_tab(self, profile: Profile, plugin: Plugin, copy: InstallCommand) -> InstallTab:
+        """For an agent that cannot install the plugin, but can take its skills."""
+        if not copy.text or not (command := _for_agent(profile, copy)):
+            return _tab(profile, None, _no_command(profile, "this plugin"))
+        members = self.snapshot.each(self.snapshot.members[plugin.id])
+        skills = list(filter(self.exported.takes, members))
+        said = ["It copies the skills, and nothing else of the plugin."]
+        if refused := [f"`{skill.name}`" for skill in members if not self.exported.takes(skill)]:
+            said.append(f"`npx skills` cannot install {series(refused, 5)}.")
+        if profile in self._unjudged:
+            said.append(_passed_over(profile, skills))
+        else:
+            verdicts = (self.snapshot.verdicts[profile.id][skill.id] for skill in skills)
+            said.append(_shortfall([verdict.as_copy or verdict.if_installed for verdict in verdicts]))
+        return _tab(profile, command, " ".join(said).strip())
 
     def of_collection(self, collection: Collection, folder: str) -> InstallPanel:
         """`folder` is where `Archives.index_files` publishes its skills; empty if it publishes none."""

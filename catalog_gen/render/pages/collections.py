@@ -10,6 +10,7 @@ from catalog_gen.agents.profiles import PLUGIN_AGENT, PROFILES
 from catalog_gen.analyse.export_plan import can_stand_alone, why_not_alone
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Collection
+from catalog_gen.query.install.brought import lacking_files
 from catalog_gen.query.install.copy_commands import is_served
 from catalog_gen.render.formats import to_json
 from catalog_gen.render.pages.runs import runs_view
@@ -49,6 +50,7 @@ def collection_page(views: Views, collection: Collection) -> Context:
         "commands": views.installs.of_collection(collection, folder) if served or exported else None,
         "committing": views.installs.to_commit(collection, folder),
         "gaps": _gaps(views, skills, served),
+        "lacking": _lacking(views, collection, is_exported=bool(exported)),
         "left_out": _left_out(views, collection),
         "lost": [
             (views.skill(skill), series(names))
@@ -90,9 +92,21 @@ def _gaps(views: Views, skills: list[Skill], served: set[Skill]) -> list[str]:
         names = series(f"`{skill.name}`" for skill in refused)
         where = " from this site" if all(map(views.installs.exported.takes, refused)) else ""
         gaps.append(f"`npx skills` cannot install {names}{where}. Each skill's findings say why.")
-    if needy := [f"`{skill.qualified_name}`" for skill in skills if views.snapshot.plugin_files[skill.id]]:
-        gaps.append(f"A copy lacks the plugin's files that are used by {series(needy)}. Install the whole plugin.")
     return gaps
+
+
+def _lacking(views: Views, collection: Collection, is_exported: bool) -> list[tuple[SkillView, str]]:
+    """The exported plugin takes along files that a copy of the skills does not."""
+    snapshot, members, found = views.snapshot, set(collection.skills), []
+    for skill in snapshot.each(collection.skills):
+        in_copy = lacking_files(snapshot, skill, members)
+        always = lacking_files(snapshot, skill, members, collection.name) if is_exported else in_copy
+        only_in_copy = [path for path in in_copy if path not in always]
+        for paths, where in ((always, "this collection"), (only_in_copy, "only a copy by `npx skills`")):
+            if paths:
+                names = series((f"`{path}`" for path in paths), 3)
+                found.append((views.skill(skill), f"uses {names} of its plugin, which {where} lacks."))
+    return found
 
 
 def _trigger_clashes(views: Views, skills: list[Skill]) -> list[tuple[str, list[SkillView]]]:

@@ -52,7 +52,7 @@ def body_of(views: Views, skill: Skill, file: BundledFile | None) -> Context:
     outline = views.snapshot.outlines[skill.id].get(file.path if file else "")
     mentions = views.names.mentioned(outline, skill) if outline else {}
     remote_images, provenance = views.snapshot.settings.remote_images, views.snapshot.provenance[skill.id]
-    linker = SkillLinker(remote_images, views.links, views.urls, skill, provenance, file, mentions)
+    linker = SkillLinker(remote_images, views.links, views.places, views.urls, skill, provenance, file, mentions)
     body = linker.link(rendered.html, in_prose=any(":" in name for name in mentions))
     return {"body": Markup(body), "contents": contents_of(rendered.headings)}
 

@@ -1,14 +1,17 @@
 """Which page shows a file of a repository."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from catalog_gen.model.components import Component
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin, Repository
 from catalog_gen.model.urls import Holder, Urls
+from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, anchor_for, line_fragment
+from catalog_gen.paths import join
 from catalog_gen.sources.history.past_paths import folders_above
 
 
@@ -55,6 +58,39 @@ class Places:
             return ""
         has_lines = not shown.file or shown.file.is_text
         return self._urls.href(self._urls.file(shown.holder, shown.path)) + (f"#L{line}" if line and has_lines else "")
+
+    def link(self, repository: Repository, path: str, fragment: str) -> str:
+        """Where an author's link to a file or a folder leads. Empty if no page shows it."""
+        urls = self._urls
+        if not (shown := self.find(repository, path)):
+            return self._folders.get((repository, "" if path == "." else path), "")
+        page = urls.href(urls.file(shown.holder, shown.path))
+        rendered = urls.href(urls.skill(shown.holder)) if isinstance(shown.holder, Skill) and not shown.file else page
+        outline = self._snapshot.outlines.get(shown.holder.id, {}).get(shown.path if shown.file else "")
+        anchor = anchor_for(unquote(fragment))
+        if outline and anchor in outline.anchors:
+            return f"{rendered}#{ANCHOR_PREFIX}{quote(anchor)}"
+        lines = line_fragment(fragment) if not shown.file or shown.file.is_text else ""
+        return page + lines if lines else rendered
+
+    @cached_property
+    def _folders(self) -> dict[tuple[Repository, str], str]:
+        """The page that lists each folder's files: that of the innermost skill or plugin."""
+        urls = self._urls
+        found: dict[tuple[Repository, str], str] = {}
+        for (repository, top), holders in sorted(self._holders.items(), key=lambda each: len(each[0][1])):
+            for holder in reversed(holders):
+                if isinstance(holder, Skill):
+                    page, paths = urls.href(urls.skill(holder)), list(self._files(holder))
+                elif isinstance(holder, Plugin):
+                    skills = self._snapshot.folders[holder.id].skills
+                    page, paths = urls.href(urls.plugin(holder)), [*self._files(holder), *(path for path, _ in skills)]
+                else:
+                    continue
+                inner = {folder for path in paths for folder in folders_above(path) if folder}
+                found |= {(repository, join(top, folder)): f"{page}#cg-files" for folder in inner}
+                found[repository, top] = page
+        return found
 
     def of_component(self, plugin: Plugin, component: Component, line: int = 0) -> str:
         repository = plugin.declared_at[0] if component.in_entry else plugin.source.repository

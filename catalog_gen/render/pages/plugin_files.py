@@ -1,25 +1,20 @@
 """The list of all that a plugin ships, and the page of each file that belongs to no skill."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from catalog_gen.model.skills import BundledFile, Skill
-from catalog_gen.model.snapshot import Snapshot
+from catalog_gen.model.skills import BundledFile
 from catalog_gen.model.sources import Marketplace, Plugin
 from catalog_gen.paths import join
+from catalog_gen.query.install.brought import files_in, not_exported
 from catalog_gen.render.pages.files import FileView, contents_of, file_context, file_text
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.render.plugin_linker import PluginLinker
 
 
-def plugin_tree(views: Views, plugin: Plugin) -> list[tuple[str, list[FileView]]]:
-    """By folder. The files of its skills lead to those skills' pages."""
-    snapshot, folder = views.snapshot, views.snapshot.folders[plugin.id]
-    sizes = {file.path: file.size for file in folder.bundle.files}
-    for path, skill in _skills_in(snapshot, plugin):
-        sizes[join(path, skill.location.file_name)] = len(skill.document.data)
-        sizes |= {join(path, file.path): file.size for file in snapshot.bundles[skill.id].files}
+def plugin_tree(views: Views, plugin: Plugin, sizes: Mapping[str, int]) -> list[tuple[str, list[FileView]]]:
+    """These files by folder. Those of its skills lead to those skills' pages."""
     tree: dict[str, list[FileView]] = {}
     for path, size in sorted(sizes.items()):
         inner, _, name = path.rpartition("/")
@@ -28,12 +23,19 @@ def plugin_tree(views: Views, plugin: Plugin) -> list[tuple[str, list[FileView]]
     return sorted(tree.items())
 
 
-def _skills_in(snapshot: Snapshot, plugin: Plugin) -> Iterator[tuple[str, Skill]]:
-    """Without those of other plugins, whose pages list them."""
-    for path, id in snapshot.folders[plugin.id].skills:
-        skill = snapshot.skills[id]
-        if plugin in skill.plugins or not skill.plugins:
-            yield path, skill
+def file_lists(views: Views, plugin: Plugin, is_offered: bool) -> Context:
+    """Its own marketplace installs the whole folder. The export may take less."""
+    sizes = {file.path: file.size for file in files_in(views.snapshot, plugin)}
+    name = views.outcomes.export.name_of(plugin) if is_offered else ""
+    left = not_exported(views.snapshot, plugin, name) if name else set()
+    return {
+        "tree": plugin_tree(views, plugin, {path: size for path, size in sizes.items() if path not in left}),
+        "left_tree": plugin_tree(views, plugin, {path: sizes[path] for path in left}),
+        "file_count": len(sizes),
+        "left_count": len(left),
+        "is_offered": is_offered,
+        "neighbours": [] if name else neighbours(views, plugin),
+    }
 
 
 def neighbours(views: Views, plugin: Plugin) -> list[Link]:
@@ -54,9 +56,7 @@ def other_file_page(views: Views, holder: Plugin | Marketplace, file: BundledFil
         html = rendered.html
         if isinstance(holder, Plugin):
             snapshot = views.snapshot
-            html = PluginLinker(snapshot.settings.remote_images, urls, snapshot, views.places, holder, file.path).link(
-                html
-            )
+            html = PluginLinker(snapshot.settings.remote_images, urls, views.places, holder, file.path).link(html)
         context |= {"body": Markup(html), "contents": contents_of(rendered.headings)}
     all_files = Link(f"All files of {holder.name}", f"{link.url}#cg-files") if isinstance(holder, Plugin) else None
     return context | {"all_files": all_files}

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.urls import ROOT
+from catalog_gen.query.install.brought import lacking_files
 from catalog_gen.render.owners import shown_owner
 from catalog_gen.render.pages.components import also_brought, skill_cost
 from catalog_gen.render.pages.copies import copies_of
@@ -145,7 +146,7 @@ def _licence(views: Views, skill: Skill) -> Context:
 def _lost_names(views: Views, skill: Skill) -> list[str]:
     return [
         f"It names {series(names)}, which {f'the collection `{place}`' if place else 'the included part of its plugin'}"
-        " does not have by that name."
+        " does not have."
         for place, names in views.snapshot.lost_names.get(skill.id, {}).items()
     ]
 
@@ -164,7 +165,7 @@ def _gaps(views: Views, skill: Skill) -> list[str]:
         lacking.insert(0, f"{count(bundle.excluded, 'path')} that this catalog excludes")
     if lacking:
         gaps.append(f"Left out of the zip: {series(lacking, 5)}.")
-    if used := [f"`{path}`" for path in views.snapshot.plugin_files[skill.id]]:
+    if used := [f"`{path}`" for path in lacking_files(views.snapshot, skill, ())]:
         gaps.append(f"It uses its plugin's files outside its own folder, which the zip lacks: {series(used, 3)}.")
         gaps[-1] += " Install the whole plugin."
     return gaps

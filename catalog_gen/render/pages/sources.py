@@ -12,7 +12,7 @@ from catalog_gen.paths import join, relative
 from catalog_gen.render.graph import reference_graph
 from catalog_gen.render.pages.causes import Causes
 from catalog_gen.render.pages.components import counts, groups, plugin_cost
-from catalog_gen.render.pages.plugin_files import neighbours, plugin_tree
+from catalog_gen.render.pages.plugin_files import file_lists
 from catalog_gen.render.pages.runs import plugin_runs_view, runs_view
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.sources.git.git_hosts import GitHosts
@@ -147,11 +147,9 @@ def plugin_page(views: Views, plugin: Plugin) -> Context:
     snapshot = views.snapshot
     skills = snapshot.each(snapshot.members[plugin.id])
     cost, components = cost_in_listing(skills), snapshot.components[plugin.id]
-    tree, runs = plugin_tree(views, plugin), [(skill, runs_view(views, skill)) for skill in skills]
+    panel, runs = views.installs.of_plugin(plugin), [(skill, runs_view(views, skill)) for skill in skills]
     return {
-        "tree": tree,
-        "file_count": sum(len(files) for _, files in tree),
-        "neighbours": neighbours(views, plugin),
+        **file_lists(views, plugin, is_offered=bool(panel.commands)),
         "runs": plugin_runs_view(views, plugin),
         "running": [(views.skill(skill), view) for skill, view in runs if view.rows],
         "findings": views.findings(snapshot.plugins[snapshot.folders[plugin.id].shown_with]),
@@ -161,7 +159,7 @@ def plugin_page(views: Views, plugin: Plugin) -> Context:
         "is_partial": plugin.id in snapshot.partial,
         "has_start_hook": plugin.start_hook and plugin.id not in snapshot.partial,
         "injected": views.skills(snapshot.injected[plugin.id]),
-        "commands": views.installs.of_plugin(plugin),
+        "commands": panel,
         "rows": list(map(views.row, skills)),
         "brings": series(counts(components)),
         "groups": groups(views, plugin, components),
