@@ -64,6 +64,7 @@ class Row(msgspec.Struct, omit_defaults=True):
     runs: tuple[str, ...] = ()  # its values in that facet
     uses: int | None = None
     uses_shared: bool = False
+    rank: int = 0  # its place in the suggested order
 
 
 def row_of(snapshot: Snapshot, outcomes: Outcomes, urls: Urls, skill: Skill) -> Row:

@@ -2,7 +2,14 @@
 import { element, number } from "./shared.js";
 
 const FEW = 7;
-const TIERS = ["managed", "project", "global", "library", "plugin", "builtin"];
+const TIERS = {
+  managed: "Set by your organisation",
+  project: "Comes with its repository",
+  global: "In a home folder",
+  library: "Install it by itself",
+  plugin: "Comes with its plugin",
+  builtin: "Comes with the agent",
+};
 export const LABELS = { collection: "Collection", tier: "Tier", now: "Loads now in", agent: "Loads once installed in", runs: "Runs", source: "Source", plugin: "Plugin", tag: "Tag", owner: "Owner" };
 const OF_AGENTS = ["now", "agent"];
 const KEYS = Object.keys(LABELS);
@@ -87,35 +94,53 @@ export function filter(entries, state) {
 }
 
 export function facetPanel(panel, entries, toggle) {
-  const totals = filter(entries, new URLSearchParams()).counts;
-  const keys = KEYS.filter((key) => totals[key].size > (key === "collection" || key === "now" ? 0 : 1));
+  const unfiltered = (some) => filter(some, new URLSearchParams()).counts;
+  const totals = unfiltered(entries);
+  const isUniversal = (key, value) => totals[key].get(value) === entries.length;
+  // A value that every row has can still choose among a row's copies.
+  const narrows = (key) => entries.some(({ forms }) => forms.some((form) => form.values[key].length < totals[key].size));
+  const keys = KEYS.filter((key) => narrows(key) && totals[key].size > (key === "collection" || OF_AGENTS.includes(key) ? 0 : 1));
   const limits = Object.fromEntries(keys.map((key) => [key, FEW]));
-  totals.tier = new Map(TIERS.map((tier) => [tier, 0]));
 
   function option(key, value, amount, checked) {
-    const box = element("input", { type: "checkbox", name: key, value, checked, onchange: () => toggle(key, value) });
-    return element("label", { title: value }, box, element("span", {}, value), element("span", {}, number(amount)));
+    const disabled = !amount && !checked;
+    const box = element("input", { type: "checkbox", name: key, value, checked, disabled, onchange: () => toggle(key, value) });
+    const label = element("label", { title: value }, box, element("span", {}, value), element("span", {}, amount ? number(amount) : ""));
+    return key === "tier" ? [label, element("small", {}, TIERS[value])] : [label];
   }
 
-  function facet(key, counts, state, redraw) {
+  function hint(key) {
+    if (key === "now") return "No install needed in the repository or home folder that has it";
+    const everywhere = key === "agent" ? [...totals.agent.keys()].filter((agent) => isUniversal(key, agent)) : [];
+    return everywhere.length > 0 && `All load in ${everywhere.join(", ")}`;
+  }
+
+  // The choices and their order follow from the counts before any filter, so that a tick moves nothing.
+  function facet(key, counts, before, state, redraw) {
     const chosen = state.getAll(key);
-    const amount = (value) => counts.get(value) ?? 0;
-    const values = [...totals[key].keys()].filter((value) => amount(value) || chosen.includes(value));
-    if (key !== "tier" && !OF_AGENTS.includes(key)) values.sort((a, b) => amount(b) - amount(a));
+    const isOffered = (value) => before.has(value) && !(key === "agent" && isUniversal(key, value));
+    const all = key === "tier" ? Object.keys(TIERS) : [...totals[key].keys()];
+    const values = all.filter((value) => isOffered(value) || chosen.includes(value));
+    if (key !== "tier" && !OF_AGENTS.includes(key)) values.sort((a, b) => (before.get(b) ?? 0) - (before.get(a) ?? 0));
     const shown = values.filter((value, at) => at < limits[key] || chosen.includes(value));
     const more = element("button", { type: "button", name: key }, `${number(values.length - shown.length)} more`);
     more.onclick = () => {
       limits[key] *= 8;
       redraw();
     };
-    const options = shown.map((value) => option(key, value, amount(value), chosen.includes(value)));
+    const options = shown.flatMap((value) => option(key, value, counts.get(value), chosen.includes(value)));
     const legend = element("legend", {}, LABELS[key]);
-    return values.length && element("fieldset", {}, legend, options, shown.length < values.length && more);
+    const about = hint(key) && element("small", {}, hint(key));
+    return values.length && element("fieldset", {}, legend, about, options, shown.length < values.length && more);
   }
 
-  return function draw(counts, state) {
+  // `searched` are the entries that the query leaves.
+  return function draw(counts, state, searched) {
     const focused = panel.contains(document.activeElement) && document.activeElement;
-    panel.replaceChildren(...keys.map((key) => facet(key, counts[key], state, () => draw(counts, state))).filter(Boolean));
+    const before = searched === entries ? totals : KEYS.some((key) => state.has(key)) ? unfiltered(searched) : counts;
+    const redraw = () => draw(counts, state, searched);
+    panel.replaceChildren(...keys.map((key) => facet(key, counts[key], before[key], state, redraw)).filter(Boolean));
+    panel.parentElement.hidden = !keys.length;
     if (!focused) return;
     const siblings = [...panel.querySelectorAll(`[name="${focused.name}"]`)];
     (siblings.find((control) => control.value === focused.value) ?? siblings.at(-1))?.focus({ preventScroll: true });

@@ -3,6 +3,7 @@ import { LABELS, facetPanel, filter, prepare, respelled } from "./facets.js";
 import { details } from "./details.js";
 import { earlyResults } from "./early-results.js";
 import { listingKeys } from "./listing-keys.js";
+import { namedCards } from "./named.js";
 import { INDEX, search } from "./ranking.js";
 import { FAILED, newestOnly, withCorrections } from "./results.js";
 import { windowedRows } from "./rows.js";
@@ -17,6 +18,7 @@ const PAUSE = 200;
 const NO_LIST = "The list of skills could not be loaded, so search and filters are off. Reload the page to try again.";
 // The skills come in order of name, and sorting is stable.
 const ORDERS = {
+  suggested: (a, b) => (a.skill.rank ?? 0) - (b.skill.rank ?? 0),
   name: () => 0,
   priority: (a, b) => a.skill.priority - b.skill.priority,
   changed: ({ skill: { changed: a = "" } }, { skill: { changed: b = "" } }) => (a < b) - (a > b),
@@ -25,7 +27,9 @@ const ORDERS = {
 let listeners;
 
 export default async function setUp(browse) {
-  const [input, sort] = browse.querySelectorAll(".cg-toolbar > *");
+  const input = document.querySelector("#cg-filter");
+  const sort = browse.querySelector("select");
+  const named = browse.querySelector(".cg-named");
   const [status, chips] = browse.querySelector(".cg-chips").children;
   const facets = browse.querySelector(".cg-facets");
   const list = browse.querySelector(".cg-rows");
@@ -49,7 +53,7 @@ export default async function setUp(browse) {
   let drawFacets = facetPanel(facets.lastElementChild, entries, toggle);
   let sorted = {};
   const inOrder = (order) => (sorted[order] ??= [...entries].sort(ORDERS[order]));
-  const usualOrder = () => (input.value.trim() ? "relevance" : "name");
+  const usualOrder = () => (input.value.trim() ? "relevance" : "suggested");
   const filters = () => [...state].filter(([key]) => Object.hasOwn(LABELS, key));
   let state, slow;
 
@@ -75,27 +79,33 @@ export default async function setUp(browse) {
     const order = isOffered ? state.get("sort") : usualOrder();
     sort.querySelector("[value=relevance]").hidden = !input.value.trim();
     sort.value = order;
-    if (!input.value.trim()) return { ...filter(inOrder(order), state), corrections: [] };
+    if (!input.value.trim()) return { ...filter(inOrder(order), state), corrections: [], searched: entries };
     const { results, corrections } = await search(input.value, { typing: true });
     const index = results[0]?.[INDEX] ?? (await open());
     await matchList(index);
     const hits = new Map(results.filter(({ kind }) => kind === "skill").map((hit) => [entries[hit.position], hit]));
     const matching = order === "relevance" ? [...hits.keys()] : inOrder(order).filter((entry) => hits.has(entry));
     const { kept, shown, counts } = filter(matching, state);
-    const first = await details(kept.slice(0, FIRST_SCREEN).map((entry) => hits.get(entry)));
+    const [first, cards] = await Promise.all([
+      details(kept.slice(0, FIRST_SCREEN).map((entry) => hits.get(entry))),
+      namedCards(input.value, results, corrections),
+    ]);
     const later = (at) => details([hits.get(kept[at])]).then(([found]) => found, () => void recover(index));
-    return { kept, shown, counts, corrections, matching: matching.length, excerpts: { first, later } };
+    return { kept, shown, counts, corrections, cards, searched: matching, excerpts: { first, later } };
   }
 
   const draw = newestOnly(list, ask, (answer) => {
     slow = clearTimeout(slow);
-    showRows(answer?.shown ?? [], answer?.excerpts);
+    named.firstElementChild.replaceChildren(...(answer?.cards ?? []));
+    named.hidden = !answer?.cards?.length;
     chips.replaceChildren(...filters().map(chip));
+    // After the chips, which keep the page long enough to stay where it is.
+    showRows(answer?.shown ?? [], answer?.excerpts);
     clear.hidden = !filters().length;
     status.textContent = answer ? withCorrections(`${number(answer.kept.length)} of ${number(entries.length)}`, answer.corrections) : "";
     if (!answer) return say(FAILED);
-    drawFacets(answer.counts, state);
-    const hidden = answer.matching ? ` Without the filters, ${number(answer.matching)} would.` : "";
+    drawFacets(answer.counts, state, answer.searched);
+    const hidden = answer.excerpts && answer.searched.length ? ` Without the filters, ${number(answer.searched.length)} would.` : "";
     say(answer.kept.length ? "" : `No skill matches.${hidden}`);
   });
 
@@ -114,10 +124,10 @@ export default async function setUp(browse) {
     return changed(asNewEntry);
   }
 
-  // Other results are read from their start.
+  // Other results are read from their start. Filters that lie above them, as on a phone, stay where they are.
   function changed(asNewEntry) {
     setQuery(state, asNewEntry);
-    if (browse.getBoundingClientRect().top < parseFloat(getComputedStyle(browse).scrollMarginTop)) browse.scrollIntoView();
+    if (list.parentElement.getBoundingClientRect().top < parseFloat(getComputedStyle(browse).scrollMarginTop)) browse.scrollIntoView();
     return draw();
   }
 
@@ -134,11 +144,11 @@ export default async function setUp(browse) {
 
   // One history entry for each thing typed, not for each letter.
   input.addEventListener("input", () => {
-    // Without a query this order is no choice, and would silently outlast the search that it was chosen for.
-    if (!input.value.trim() && state.get("sort") === "name") state.delete("sort");
+    // An order that was chosen for other results would bury the best match.
+    state.delete("sort");
     put("q", [input.value], !state.has("q"));
   });
-  listingKeys(input, list, draw);
+  listingKeys(input, list, named, draw);
   clear.addEventListener("click", async () => {
     for (const key of Object.keys(LABELS)) state.delete(key);
     await changed(true);

@@ -11,7 +11,7 @@ function row(skill) {
   const refused = skill.refused && element("span", { className: "cg-refused" }, `Not in ${skill.refused.join(", ")}`);
   const notNow = skill.not_now && element("span", { className: "cg-not-now" }, `Not in ${skill.not_now.join(", ")} now`);
   const variants = skill.variants && flag(`${skill.variants} variant${skill.variants > 1 ? "s" : ""}`);
-  const uses = "uses" in skill && flag(`${number(skill.uses)} use${skill.uses === 1 ? "" : "s"}${skill.uses_shared ? ", shared" : ""}`);
+  const uses = skill.uses > 0 && flag(`${number(skill.uses)} use${skill.uses === 1 ? "" : "s"}${skill.uses_shared ? ", shared" : ""}`);
   const flags = [skill.winner && flag("shadowed"), skill.spread && flag(skill.spread), variants, skill.deprecated && flag("deprecated"), uses];
   const owner = skill.owner_role ? `${skill.owner} (${skill.owner_role})` : (skill.owner ?? "No owner");
   const side = [holder(skill), owner, skill.changed].map((text) => element("span", {}, text));

@@ -1,6 +1,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 from support import commit, skill
 
@@ -13,15 +14,41 @@ def counted(page):
     return page.locator(".cg-chips [role=status]")
 
 
-def test_the_first_screen_has_the_totals_what_needs_attention_and_skills(visit, example_site):
+def test_the_first_screen_says_what_this_is_and_has_the_box_collections_and_skills(visit, example_site):
     page = visit(example_site)
-    for part in (page.get_by_text("16 skills"), page.get_by_role("link", name="1 trigger clash"), shown(page).nth(3)):
+    opening = page.locator(".cg-intro"), page.get_by_label("Filter skills"), page.locator(".cg-start").first
+    tops = [part.bounding_box()["y"] for part in opening]
+    assert tops == sorted(tops)
+    for part in (page.get_by_text("16 skills"), page.get_by_text("Comes with its repository"), shown(page).nth(2)):
         expect(part).to_be_in_viewport()
     expect(page.locator(".cg-row", has_text="refund-audit")).to_contain_text(
         re.compile("Not in.*Copilot CLI.*Payments", re.S)
     )
-    page.get_by_role("link", name="1 trigger clash").click()
-    expect(page.locator("[data-cg-item]:visible .cg-flag")).to_have_text(["trigger-clash"])
+
+
+def test_the_box_points_to_a_collection_or_plugin_that_is_named(visit, example_site):
+    page = visit(example_site)
+    name = page.locator(".cg-start .cg-name").first.text_content()
+    plugin = page.locator("[name=plugin]").first.get_attribute("value")
+    for query, wanted in ((name, name), (f"install {plugin}", plugin)):
+        page.get_by_label("Filter skills").fill(query)
+        expect(page.locator(".cg-named").get_by_role("link", name=wanted, exact=True)).to_be_in_viewport()
+    page.get_by_label("Filter skills").fill("")
+    expect(page.locator(".cg-named")).to_be_hidden()
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_a_tick_moves_no_facet(visit, example_site, width):
+    page = visit(example_site, width=width)
+    expect(counted(page)).to_have_text("16 of 16")
+    page.locator(".cg-facets").evaluate("facets => facets.open = true")
+    box = page.locator("[name=owner]").last
+    box.scroll_into_view_if_needed()
+    places = "all => Object.fromEntries(all.map(box => [box.name + box.value, box.getBoundingClientRect().y]))"
+    before = page.locator(".cg-facets input").evaluate_all(places)
+    box.check()
+    expect(page.locator(".cg-chip")).to_have_count(1)
+    assert page.locator(".cg-facets input").evaluate_all(places) == pytest.approx(before, abs=1)
 
 
 def test_filters_facets_and_chips_live_in_the_address(visit, each_example_site):
@@ -67,10 +94,8 @@ def test_the_agent_facet_keeps_what_loads_there(visit, example_site):
     expect(shown(visit(example_site, "?source=payments&agent=Copilot+CLI"))).to_have_text(["db-migration"])
 
 
-def test_a_facet_with_one_value_is_hidden(visit, busy_site):
-    expect(visit(busy_site).locator("legend")).to_have_text(
-        ["Tier", "Loads now in", "Loads once installed in", "Runs", "Tag", "Owner"]
-    )
+def test_a_facet_that_every_skill_has_is_hidden(visit, busy_site):
+    expect(visit(busy_site).locator("legend")).to_have_text(["Tier", "Loads now in", "Runs", "Tag", "Owner"])
 
 
 def test_ten_thousand_skills_sort_and_draw_only_what_is_seen(visit, example_site):
@@ -204,8 +229,30 @@ def test_the_listing_sorts_by_use_only_where_there_are_counts(visit, space, exam
     expect(counted(page)).to_have_text("3 of 3")
     page.get_by_label("Sort by").select_option("uses")
     expect(shown(page)).to_have_text(["c", "b", "a"])
-    expect(page.locator(".cg-row .cg-flag")).to_have_text(["1,200 uses", "1 use", "0 uses"])
+    expect(page.locator(".cg-row .cg-flag")).to_have_text(["1,200 uses", "1 use"])
+    page.get_by_label("Filter skills").fill("a")
+    expect(page.get_by_label("Sort by")).to_have_value("relevance")
     page = visit(example_site, "?sort=uses")
     expect(counted(page)).to_have_text("16 of 16")
-    expect(page.get_by_label("Sort by")).to_have_value("name")
+    expect(page.get_by_label("Sort by")).to_have_value("suggested")
     expect(page.get_by_label("Sort by")).not_to_contain_text("By use")
+
+
+def test_skills_come_by_use_then_collection_then_the_teams_own(visit, space):
+    counts = "date,agent,skill,count\n2026-03-01,claude-code,used,2\n2026-03-01,claude-code,dropped,9\n"
+    own = {f"own/skills/{name}/SKILL.md": skill(name) for name in ("dropped", "own")}
+    bought = {f"vendor/skills/{name}/SKILL.md": skill(name) for name in ("bought", "picked", "used")}
+    space.write({"usage.csv": counts} | own | bought)
+    space.configure(
+        roots=["own", {"path": "vendor", "third_party": True}],
+        usage="usage.csv",
+        collections=[{"name": "start", "skills": ["picked"]}],
+        annotations=[{"skills": ["dropped"], "deprecated": "Too slow."}],
+    )
+    space.mkdocs("build")
+    order = ["used", "picked", "own", "bought", "dropped"]
+    expect(shown(visit(space.site, java_script_enabled=False))).to_have_text(order)
+    page = visit(space.site)
+    expect(counted(page)).to_have_text("5 of 5")
+    expect(page.locator(".cg-intro")).to_contain_text("Skills teach your coding agent")
+    expect(shown(page)).to_have_text(order)

@@ -129,7 +129,6 @@ def test_the_site_shows_use_and_neither_the_file_nor_other_names(space, usage):
     page = (space.site / entry["url"] / "index.html").read_text("utf-8")
     assert "<b>3 uses</b> in the 30 days to 2026-03-01" in page
     assert "oldest first: 5, 0, 0, 0, 0, 0, 0, 0, 3" in page
-    assert "Skills outside this catalog had 7." in (space.site / "index.html").read_text("utf-8")
 
 
 def test_a_review_sees_no_change_in_a_skill_that_holds_the_counts(space):

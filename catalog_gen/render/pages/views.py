@@ -221,7 +221,19 @@ class Views:
         variants = sum(bool(self.snapshot.precedence[form.id].variant_of) for form in forms)
         copies = tuple(copy_row(self.snapshot, self.listing_row(each)) for each in self.snapshot.copies_in_row(skill))
         collections = self.collections_of(skill)
-        return replace(self.row(skill), plugins=plugins, variants=variants, collections=collections, copies=copies)
+        row = replace(self.row(skill), plugins=plugins, variants=variants, collections=collections, copies=copies)
+        return replace(row, rank=self.ranks.get(skill, 0))
+
+    @cached_property
+    def ranks(self) -> dict[Skill, int]:
+        """The rows in the suggested order, each with its place. What a newcomer should try comes first."""
+        usage = self.snapshot.usage
+
+        def standing(skill: Skill) -> tuple[int, ...]:
+            uses = (usage.uses(skill.id) or 0) if usage else 0
+            return bool(skill.facts.deprecated), -uses, not self.collections_of(skill), skill.source.third_party
+
+        return {skill: rank for rank, skill in enumerate(sorted(self.rows, key=standing))}
 
     @cached_property
     def uses(self) -> Uses:
