@@ -24,6 +24,7 @@ def prepare(space):
             "skills/pointer/SKILL.md": POINTER,
             ".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"}),
             "kit/docs/style.md": "",
+            "kit/bin/lint": "",
             "kit/skills/user/SKILL.md": skill("user", body=uses),
         }
     )

@@ -90,7 +90,7 @@ def test_what_a_skill_names_in_vain_and_what_a_collection_lacks(space):
     commit(space.project, KIT | files)
     git(space.project, "remote", "add", "origin", "https://github.com/acme/skills")
     space.configure(roots=["."], collections=[{"name": "crew", "skills": ["scan", "pack", "nothing"]}])
-    lost = "the subagent `kit:scanner`, the command `tidy` and the skill `kit:pack`, which"
+    lost = "the subagent `kit:scanner` and the command `tidy`, which"
     assert f"It names {lost} `crew`" in space.run("export", "-d", "../out").stderr
     space.run("build")
 
