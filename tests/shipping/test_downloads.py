@@ -11,7 +11,7 @@ POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'1' * 64}\ns
 
 
 def prepare(space):
-    uses = "${CLAUDE_PLUGIN_ROOT}/bin/lint. ../../docs/style.md, ../gone.md, ${CLAUDE_PLUGIN_ROOT}/skills/user/x."
+    uses = "${CLAUDE_PLUGIN_ROOT}/code/lint. ../../docs/style.md, ../gone.md, ${CLAUDE_PLUGIN_ROOT}/skills/user/x."
     space.write(
         {
             "skills/linked/SKILL.md": skill("linked"),
@@ -24,7 +24,7 @@ def prepare(space):
             "skills/pointer/SKILL.md": POINTER,
             ".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"}),
             "kit/docs/style.md": "",
-            "kit/bin/lint": "",
+            "kit/code/lint": "",
             "kit/skills/user/SKILL.md": skill("user", body=uses),
         }
     )
@@ -62,4 +62,4 @@ def test_the_page_names_what_was_left_out_and_only_counts_what_was_excluded(site
 
 def test_the_page_names_the_plugins_files_that_the_zip_lacks(site):
     (gap,) = gaps(site, "user")
-    assert "which the zip lacks: bin/lint and docs/style.md." in gap
+    assert "which the zip lacks: code/lint and docs/style.md." in gap
