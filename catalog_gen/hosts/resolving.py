@@ -34,7 +34,7 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
         verdicts = {**snapshot.verdicts[profile.id], **{s.id: _answer(outcomes, s, profile.id) for s in skills}}
         copies = in_agent(catalog, profile, verdicts, name)
     else:
-        copies = in_catalog(catalog, name)
+        copies = in_catalog(snapshot, name)
     if not copies:
         near = nearest_names(catalog, name)
         _say(f"No skill is named {name}." + (f" Nearest: {', '.join(near)}" if near else ""))
@@ -64,12 +64,18 @@ def _answer(outcomes: Outcomes, skill: Skill, agent: str) -> Verdict:
 
 def _headline(copies: list[Copy]) -> str:
     reached = [copy for copy in copies if copy.reached]
+    meant = reached or [copy for copy in copies if copy.goes_by]
+    if not meant:
+        return "reaches nothing"
+    now = [copy for copy in meant if not copy.once_installed]
+    when = "" if now else " once installed"
+    if not reached:
+        others = series(dict.fromkeys(one_line(copy.goes_by) for copy in now or meant), 3)
+        return f"{'is' if now else 'would be'} known only as {others}{when}"
+    verb, reached = "reaches" if now else "would reach", now or reached
     if len(reached) > 1:
-        return f"reaches {count(len(reached), 'copy')}, with no single winner"
-    if reached:
-        return f"reaches {one_line(reached[0].path)}"
-    others = series(dict.fromkeys(one_line(copy.goes_by) for copy in copies if copy.goes_by), 3)
-    return f"is known only as {others}" if others else "reaches nothing"
+        return f"{verb} {count(len(reached), 'copy')}{when}, with no single winner"
+    return f"{verb} {one_line(reached[0].path)}{when}"
 
 
 def _print_uses(snapshot: Judged, name: str, skills: list[Skill]) -> None:

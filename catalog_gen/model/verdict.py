@@ -56,3 +56,8 @@ class Verdict(Struct, frozen=True, cache_hash=True):
     @property
     def loads(self) -> bool:
         return self.status in LOADING
+
+
+def once_installed(status: str) -> str:
+    """The words for a status that installing would give, which must not read as if it held now."""
+    return f"{'loads' if status == 'loaded' else status} once installed"

@@ -8,8 +8,8 @@ from catalog_gen.agents.profile import Profile
 from catalog_gen.analyse.in_use import is_usable, reached_by, strength
 from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model.skills import Skill, prefixed
-from catalog_gen.model.snapshot import Catalog
-from catalog_gen.model.verdict import Verdict
+from catalog_gen.model.snapshot import Catalog, Judged
+from catalog_gen.model.verdict import Verdict, once_installed
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Copy:
     fix: str = ""
     invoke: str = ""
     goes_by: str = ""  # where it loads, but under another name
+    once_installed: bool = False  # no agent that was asked about has it now
 
 
 def _names(skill: Skill) -> set[str]:
@@ -35,7 +36,7 @@ def nearest_names(catalog: Catalog, name: str) -> list[str]:
     return [known[other] for other in dict.fromkeys(near)][:5]
 
 
-def in_catalog(catalog: Catalog, name: str) -> list[Copy]:
+def in_catalog(catalog: Judged, name: str) -> list[Copy]:
     """A prefix that names no plugin may name a tier."""
     tier, _, bare = name.partition(":")
     skills = [skill for skill in catalog.skills.values() if name in _names(skill)]
@@ -53,7 +54,7 @@ def in_catalog(catalog: Catalog, name: str) -> list[Copy]:
                     Copy(skill, skill.path, "shadowed", f"{winner.path} wins: {winning_rule(winner, skill)}.", False)
                 )
                 continue
-            reason = f"The prefix chooses it; the bare name reaches {winner.path}."
+            reason = f"The prefix chooses it; the bare name means {winner.path}."
         elif precedence.overridden_in:
             projects = (other.repository.name for other in catalog.each(precedence.overridden_in))
             reason = f"It wins except in {', '.join(projects)}."
@@ -65,7 +66,8 @@ def in_catalog(catalog: Catalog, name: str) -> list[Copy]:
             reason = f"Plugins never shadow each other: this one is {skill.qualified_name}."
         else:
             reason = "No copy is stronger." if len(listed) > 1 else "It is the only copy."
-        copies.append(Copy(skill, skill.path, "wins", reason, True))
+        is_absent = all(verdict.once_installed for _, verdict in catalog.verdicts_on(skill))
+        copies.append(Copy(skill, skill.path, "wins", reason, True, once_installed=is_absent))
     return copies + [Copy(skill, skill.path, "skipped", skill.skipped, False) for skill in skills if skill.skipped]
 
 
@@ -109,11 +111,14 @@ def namesakes(catalog: Catalog, name: str) -> list[Skill]:
 
 def _copy(skill: Skill, verdict: Verdict, reached: bool, name: str) -> Copy:
     status, reason, goes_by = str(verdict.status), verdict.reason, ""
+    reaches, goes = ("would reach", "would go") if verdict.once_installed else ("reaches", "goes")
     if reached and not verdict.loads:
-        status, reason = "loaded", f"This name reaches it, though under its usual one {reason}"
+        status, reason = "loaded", f"This name {reaches} it, though under its usual one {reason}"
     elif not reached and verdict.loads and verdict.name != name:
-        reason, goes_by = f"It goes by `{verdict.name}` here. {reason}", verdict.name
+        reason, goes_by = f"It {goes} by `{verdict.name}` here. {reason}", verdict.name
     if verdict.once_installed:
-        status += " once installed"
+        status = once_installed(status)
     path = (verdict.location or skill.location).shown
-    return Copy(skill, path, status, reason, reached, verdict.fix.sentence, verdict.invoke, goes_by)
+    return Copy(
+        skill, path, status, reason, reached, verdict.fix.sentence, verdict.invoke, goes_by, verdict.once_installed
+    )

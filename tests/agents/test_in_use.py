@@ -75,7 +75,31 @@ def test_an_installed_plugin_takes_the_place_of_its_external_entry(three):
 
 def test_resolve_gives_the_name_that_an_agent_needs(space):
     space.write(market("ops") | {"ops/skills/scan/SKILL.md": skill("scan")})
-    assert run("resolve", "scan", ".", "--agent", "codex").startswith("scan is known only as ops:scan (")
+    output = run("resolve", "scan", ".", "--agent", "codex")
+    assert output.startswith("scan would be known only as ops:scan once installed (")
+
+
+def test_what_is_not_installed_is_never_said_to_be_loaded(space):
+    space.write({"skills/scan/SKILL.md": skill("scan")})
+    for agent in ((), ("--agent", "claude-code")):
+        output = run("resolve", "scan", ".", *agent)
+        assert output.startswith("scan would reach skills/scan/SKILL.md once installed (")
+        assert not re.search("loaded|reaches", output)
+    space.configure(roots=["."])
+    space.run("build")
+    cells = re.findall(r'data-status="loaded">([^<]*)', page(space.site, "catalog/reports/compatibility/"))
+    assert set(cells) == {"loads once installed"}
+
+
+def test_an_installed_plugin_that_is_behind_its_marketplace_is_the_copy_in_use(three):
+    newer = f"{STORE}/marketplaces/market/ops/skills"
+    three.write({f"{newer}/deploy/SKILL.md": skill("deploy", body="Newer."), f"{newer}/scan/SKILL.md": skill("scan")})
+    in_use = f"loads {STORE}/cache/market/ops/1/skills/deploy/SKILL.md as `ops:deploy`"
+    assert in_use in run("resolve", "deploy")
+    assert "Claude Code uses no copy" in run("resolve", "scan")
+    assert f"version installed, in {STORE}/cache/market/ops/1." in run("resolve", "ops:scan", "--agent", "claude-code")
+    three.run("build", "-d", three.site)
+    assert "cache/market/ops/1/skills/deploy" in text(page(three.site, "catalog/reports/shadowing/"))
 
 
 def test_shadowing_shows_what_a_folder_or_a_command_hides(space):

@@ -29,7 +29,10 @@ def run(*arguments, status=0):
 
 
 def reached(name, agent=None):
-    return re.match(r"\S+ reaches (.*) \(", run("resolve", name, *(("--agent", agent) if agent else ())))[1]
+    return re.match(
+        r"\S+ (?:reaches|would reach) (.*?)(?: once installed)? \(",
+        run("resolve", name, *(("--agent", agent) if agent else ())),
+    )[1]
 
 
 def test_resolve_lists_every_copy_in_order_with_a_reason(copies):

@@ -65,6 +65,12 @@ class Scanner:
         self._moves = Moves(self.files, self._skill_folders, catalog.listed)
         self._installed: dict[str, list[tuple[int, Install, PluginScan]]] = defaultdict(list)
         self._switched_off: set[tuple[str, str]] = set()
+        # Where the installed copy is, for a plugin whose marketplace offers another version.
+        self._installed_apart: dict[tuple[str, str], str] = {
+            (install.plugin, install.marketplace): plugin.source.repository.show(plugin.source.path)
+            for plugin in catalog.plugins.values()
+            if (install := plugin.source.install) and install.agent == profile.id and install.enabled
+        }
         self._scans: dict[Plugin, PluginScan | None] = {}
         self._exported_scans: dict[tuple[Plugin, str], PluginScan] = {}
         self._note_installs(catalog)
@@ -272,6 +278,8 @@ class Scanner:
                 continue
             off = _key_of(plugin) in switched_off
             note = "The plugin is installed but switched off; it loads once enabled." if off else ""
+            if not plugin.source.install and (other := self._installed_apart.get(_key_of(plugin))):
+                note = f"{profile.name} has another version installed, in {other}. This one would replace it."
             for location in skill.locations:
                 folder = location.source.repository.absolute(location.folder)
                 if is_within(folder, _folder_of(plugin)):

@@ -6,6 +6,13 @@ from catalog_gen.model.verdict import Status
 from catalog_gen.render.pages.filters import Filter
 from catalog_gen.render.pages.views import Context, VerdictView, Views
 
+_LATER = "loads-once-installed"
+
+
+def _choice(verdict: VerdictView) -> str:
+    """The filter's `loaded` is for what an agent has now."""
+    return _LATER if verdict.once_installed and verdict.status == "loaded" else verdict.status
+
 
 def compatibility(views: Views) -> Context:
     """Disagreements come first, and among them the refusals."""
@@ -15,7 +22,7 @@ def compatibility(views: Views) -> Context:
         return len(statuses) < 2, statuses <= {"loaded", "not-scanned"}
 
     def keys(verdicts: list[VerdictView]) -> str:
-        return " ".join(f"{agent.id}:{verdict.status}" for agent, verdict in zip(agents, verdicts, strict=True))
+        return " ".join(f"{agent.id}:{_choice(verdict)}" for agent, verdict in zip(agents, verdicts, strict=True))
 
     snapshot, agents = views.snapshot, views.snapshot.agents
     skills = (skill for skill in (*snapshot.active, *snapshot.shadowed) if not snapshot.is_copy(skill))
@@ -23,7 +30,7 @@ def compatibility(views: Views) -> Context:
     judged.sort(key=lambda row: weight(row[1]))
     filters = [
         Filter("agent", [(agent.id, agent.name) for agent in agents]),
-        Filter("status", [(status, status.replace("-", " ")) for status in get_args(Status)]),
+        Filter("status", [(status, status.replace("-", " ")) for status in (*get_args(Status), _LATER)]),
     ]
     return {
         "rows": [(views.skill(skill), verdicts, keys(verdicts)) for skill, verdicts in judged],

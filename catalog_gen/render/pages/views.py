@@ -18,7 +18,7 @@ from catalog_gen.model.skills import BundledFile, Facts, Skill
 from catalog_gen.model.snapshot import Collection, Snapshot
 from catalog_gen.model.sources import Marketplace, Plugin, Repository, Source
 from catalog_gen.model.urls import ROOT, Holder, Urls
-from catalog_gen.model.verdict import Agent, Verdict
+from catalog_gen.model.verdict import Agent, Verdict, once_installed
 from catalog_gen.paths import below
 from catalog_gen.query.health import Checkup, Health
 from catalog_gen.query.install.panels import Installs
@@ -65,6 +65,10 @@ class VerdictView(Struct, frozen=True):
     invoke: str
     once_installed: bool
     after: "VerdictView | None" = None  # once it is installed, where this one is about now
+
+    @property
+    def label(self) -> str:
+        return (once_installed(self.status) if self.once_installed else self.status).replace("-", " ")
 
 
 class FindingView(Struct, frozen=True):
