@@ -15,8 +15,11 @@ class Cause(Struct, frozen=True):
     rule: str
     severity: Severity
     consequence: Consequence
-    remedy: str
     findings: tuple[Finding, ...]
+
+    @property
+    def remedy(self) -> str:
+        return shared_remedy([finding.remedy for finding in self.findings])
 
 
 def causes_of(findings: Iterable[Finding]) -> list[Cause]:
@@ -28,8 +31,7 @@ def causes_of(findings: Iterable[Finding]) -> list[Cause]:
     causes = []
     for key, members in groups.items():
         rule, severity, consequence, *_ = key
-        remedy = shared_remedy([finding.remedy for finding in members])
-        causes.append(Cause(stable_id(rule, *map(str, key)), rule, severity, consequence, remedy, tuple(members)))
+        causes.append(Cause(stable_id(rule, *map(str, key)), rule, severity, consequence, tuple(members)))
     return sorted(causes, key=lambda cause: (CONSEQUENCES.index(cause.consequence), SEVERITIES.index(cause.severity)))
 
 

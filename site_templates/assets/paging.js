@@ -51,11 +51,6 @@ export default function setUp(holder) {
     for (const part of parts) part.hidden = !visible.has(part);
     for (const rest of item.querySelectorAll("[data-cg-rest]")) rest.textContent = kept.length > visible.size ? `and ${number(kept.length - visible.size)} more` : "";
     for (const count of item.querySelectorAll("[data-cg-count]")) count.textContent = share(kept.length, parts.length);
-    for (const link of item.querySelectorAll("[data-cg-carry]")) {
-      const carried = new URLSearchParams(link.search);
-      for (const { name, value } of whose) value ? carried.set(name, value) : carried.delete(name);
-      link.search = carried;
-    }
   }
 
   function recount() {

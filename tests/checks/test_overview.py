@@ -43,9 +43,9 @@ def rows(site):
     return [text(row) for row in re.findall(r"<li data-cg-item.*?</li>", page(site, "catalog/reports"), re.S)]
 
 
-def test_rows_go_by_consequence_with_the_teams_own_first(site):
+def test_warnings_go_by_consequence_with_the_teams_own_first_and_notes_follow(site):
     titles = re.findall(r"<h2>(.*?)</h2>", page(site, "catalog/reports"))
-    assert titles == ["It does not load", "It runs something forbidden or unchecked, or hides text", "Tidiness"]
+    assert titles == ["It does not load", "Tidiness", "Notes"]
     assert "ours" in rows(site)[0] and "@team" in rows(site)[0]
     assert any(row.startswith("12 skills") and "third party" in row for row in rows(site)[1:3])
 

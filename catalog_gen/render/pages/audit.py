@@ -82,7 +82,7 @@ def _skill_card(views: Views, skill: Skill) -> Card:
         [],
         keys,
         unasked,
-        whose(views.snapshot, skill),
+        whose(views, skill),
         bool(skill.facts.deprecated),
     )
 
@@ -99,7 +99,7 @@ def _plugin_card(views: Views, plugin: Plugin) -> Card:
     place = plugin.external if plugin.path is None else repository.show(plugin.path)
     tables, unasked = groups(views, plugin, running), _unasked(running)
     about = views.link(plugin), "plugin", place, views.within(repository)
-    return Card(*about, runs, tables, sorted(set(keys)), unasked, whose(views.snapshot, plugin))
+    return Card(*about, runs, tables, sorted(set(keys)), unasked, whose(views, plugin))
 
 
 def _unasked(components: Sequence[Component]) -> list[tuple[str, str]]:

@@ -1,14 +1,17 @@
 """A cause as the pages show it: what goes wrong, for which skills, whose they are, and the remedy."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from catalog_gen.analyse.causes import Cause, causes_of
+from catalog_gen.analyse.causes import Cause
 from catalog_gen.model import rules
 from catalog_gen.model.findings import CONSEQUENCES, SEVERITIES, Consequence, Finding, Severity
+from catalog_gen.model.remedies import Kind
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin, Source
 from catalog_gen.render.pages.filters import Whose, whose
@@ -34,6 +37,35 @@ class Subject(Struct, frozen=True):
     whose: Whose
     distance: int
     id: str
+    path: str = ""  # of a skill
+
+
+class Detail(NamedTuple):
+    """What holds for one case of a row only. Each part is empty where the row has said it."""
+
+    place: str = ""
+    message: str = ""
+    remedy: str = ""
+
+
+class Case(Struct, frozen=True):
+    """One skill, plugin or file in a row, or the skills that have the problem between them."""
+
+    subject: Subject
+    details: tuple[Detail, ...] = ()
+    others: tuple[Subject, ...] = ()
+
+    @property
+    def noun(self) -> str:
+        return "group" if self.others[1:] else "pair" if self.others else self.subject.noun
+
+    @property
+    def distance(self) -> int:
+        return min(each.distance for each in (self.subject, *self.others))
+
+    @property
+    def holders(self) -> tuple[Whose, ...]:
+        return tuple(each.whose for each in (self.subject, *self.others))
 
 
 class Row(Struct, frozen=True):
@@ -43,57 +75,77 @@ class Row(Struct, frozen=True):
     severity: Severity
     problem: str
     remedy: str
-    subjects: list[Subject]  # the team's own first
+    cases: list[Case]  # the team's own first
     url: str  # of the details
+    kind: Kind = "edit"  # of the remedy
 
     @property
     def amount(self) -> str:
-        return series(count(number, noun) for noun, number in Counter(each.noun for each in self.subjects).items())
+        return series(count(number, noun) for noun, number in Counter(each.noun for each in self.cases).items())
 
     @property
     def is_third_party(self) -> bool:
-        return self.subjects[0].distance == _THIRD_PARTY
+        return self.cases[0].distance == _THIRD_PARTY
+
+    @property
+    def title(self) -> str:
+        return "Notes" if self.severity == "info" else TITLES[self.consequence]
 
     @property
     def rank(self) -> tuple[int, ...]:
-        gravity = CONSEQUENCES.index(self.consequence)
-        return gravity, self.subjects[0].distance, SEVERITIES.index(self.severity), -len(self.subjects)
-
-    @property
-    def holders(self) -> list[Whose]:
-        return list(dict.fromkeys(each.whose for each in self.subjects))
+        """Notes come last. A link comes after the moves, since it would break if its folder moved afterwards."""
+        gravity = self.severity == "info", CONSEQUENCES.index(self.consequence)
+        return *gravity, self.kind == "link", self.cases[0].distance, SEVERITIES.index(self.severity), -len(self.cases)
 
 
 class CauseView(Struct, frozen=True):
     id: str
     rule: str
     row: Row
-    findings: list[tuple[FindingView, Whose]]
+    findings: list[tuple[FindingView, tuple[Whose, ...]]]
     keys: str  # for the filters by severity, rule and consequence
 
 
-def nearest_first(subjects: Iterable[Subject]) -> list[Subject]:
-    return sorted(dict.fromkeys(subjects), key=lambda subject: (subject.distance, subject.name))
+def nearest_first(cases: Iterable[Case]) -> list[Case]:
+    """One case for each subject, or for each set of skills, with all its details."""
+    details: dict[tuple[Subject, tuple[Subject, ...]], list[Detail]] = defaultdict(list)
+    for case in cases:
+        details[case.subject, case.others] += case.details
+    merged = (Case(subject, tuple(dict.fromkeys(own)), others) for (subject, others), own in details.items())
+    return sorted(merged, key=lambda case: (case.distance, case.subject.name))
 
 
 class Causes:
     def __init__(self, views: Views) -> None:
         self._views, self._snapshot = views, views.snapshot
 
-    def shown(self, findings: Iterable[Finding]) -> list[CauseView]:
-        return sorted(map(self._view, causes_of(findings)), key=lambda cause: cause.row.rank)
+    def shown(self, wanted: Callable[[Finding], bool] = lambda _: True) -> list[CauseView]:
+        return self._in_order(
+            replace(cause, findings=tuple(filter(wanted, cause.findings))) for cause in self._views.causes
+        )
 
     def of_source(self, source: Source) -> list[CauseView]:
-        return self.shown(self._by_source[source])
+        return self._in_order(self._by_source[source])
+
+    def _in_order(self, causes: Iterable[Cause]) -> list[CauseView]:
+        return sorted((self._view(cause) for cause in causes if cause.findings), key=lambda cause: cause.row.rank)
 
     @cached_property
-    def _by_source(self) -> dict[Source | None, list[Finding]]:
+    def _by_source(self) -> dict[Source | None, list[Cause]]:
         grouped = defaultdict(list)
-        for finding in self._snapshot.findings:
-            skill = self._snapshot.skills.get(finding.skill)
-            for source in {each.source for each in skill.locations} if skill else {self._views.finder.of(finding)}:
-                grouped[source].append(finding)
+        for cause in self._views.causes:
+            shares = defaultdict(list)
+            for finding in cause.findings:
+                skills = self._skills(finding.skill, *finding.others)
+                sources: set[Source | None] = {each.source for skill in skills for each in skill.locations}
+                for source in sources or {self._views.finder.of(finding)}:
+                    shares[source].append(finding)
+            for source, findings in shares.items():
+                grouped[source].append(replace(cause, findings=tuple(findings)))
         return grouped
+
+    def _skills(self, *ids: str) -> list[Skill]:
+        return [self._snapshot.skills[id] for id in ids if id in self._snapshot.skills]
 
     def subject(self, skill: Skill) -> Subject:
         distance = _HERE if skill.repository.key == "." else _ELSEWHERE
@@ -102,7 +154,7 @@ class Causes:
         elif skill.projects or skill.tier in ("managed", "global"):
             distance = _IN_USE
         url = self._views.skill(skill).url
-        return Subject(skill.qualified_name, url, "skill", whose(self._snapshot, skill), distance, skill.id)
+        return Subject(skill.qualified_name, url, "skill", whose(self._views, skill), distance, skill.id, skill.path)
 
     def _subject_of(self, finding: Finding) -> Subject:
         place = finding.repository, finding.file
@@ -117,9 +169,9 @@ class Causes:
             members = self._snapshot.members[holder.id]
             name = f"{holder.name} ({count(len(members), 'skill')})" if members else holder.name
             url = self._views.link(holder).url
-            return Subject(name, url, "plugin", whose(self._snapshot, holder), distance, holder.id)
+            return Subject(name, url, "plugin", whose(self._views, holder), distance, holder.id)
         source = self._views.finder.of(finding)
-        held_by = whose(self._snapshot, source) if source else Whose(finding.repository.name)
+        held_by = whose(self._views, source) if source else Whose(finding.repository.name)
         return Subject(finding.path, "", "file", held_by, distance, finding.repository.key)
 
     @cached_property
@@ -127,14 +179,20 @@ class Causes:
         """By the file that declares each, and its name."""
         return {(*plugin.declared_at[:2], plugin.name): plugin for plugin in self._snapshot.plugins.values()}
 
+    def case(self, finding: Finding, already_said: str = "") -> Case:
+        place = f"{finding.path}:{finding.line}" if finding.line > 1 else finding.path
+        detail = Detail(place, "" if finding.message == already_said else finding.message)
+        return Case(self._subject_of(finding), (detail,), tuple(map(self.subject, self._skills(*finding.others))))
+
     def _view(self, cause: Cause) -> CauseView:
         urls = self._views.urls
-        about = sorted(((self._subject_of(each), each) for each in cause.findings), key=lambda pair: pair[0].distance)
-        subjects, url = nearest_first(each for each, _ in about), f"{urls.href(urls.report('findings'))}#{cause.id}"
-        row = Row(cause.consequence, cause.severity, _problem(cause), cause.remedy, subjects, url)
+        problem = _problem(cause)
+        about = sorted(((self.case(each, problem), each) for each in cause.findings), key=lambda pair: pair[0].distance)
+        cases, url = nearest_first(each for each, _ in about), f"{urls.href(urls.report('findings'))}#{cause.id}"
+        row = Row(cause.consequence, cause.severity, problem, cause.remedy, cases, url, cause.findings[0].remedy.kind)
         consequences = [cause.consequence, *([REJECTED] if cause.findings[0].is_rejection else [])]
         keys = " ".join(f"{cause.severity}:{cause.rule}:{each}" for each in consequences)
-        findings = [(self._views.finding(finding), subject.whose) for subject, finding in about]
+        findings = [(self._views.finding(finding), case.holders) for case, finding in about]
         return CauseView(cause.id, cause.rule, row, findings, keys)
 
 

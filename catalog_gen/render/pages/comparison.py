@@ -77,6 +77,7 @@ class Hidden(Struct, frozen=True):
     skill: SkillView
     verdicts: list[tuple[str, str, str]]  # the agent, the reason and the remedy
     lines: list[tuple[str, str]]
+    rivals: list[SkillView]
 
 
 def hidden(views: Views, skill: Skill) -> Hidden | None:
@@ -89,4 +90,5 @@ def hidden(views: Views, skill: Skill) -> Hidden | None:
         (agent.name, each.reason, str(team_remedy(each.fix, "copy", vendor) if vendor else each.fix))
         for agent, each in found
     ]
-    return Hidden(views.skill(skill), verdicts, agent_lines(uses))
+    rivals = views.skills(dict.fromkeys(each.winner for _, each in found if each.winner))
+    return Hidden(views.skill(skill), verdicts, agent_lines(uses), list(rivals))

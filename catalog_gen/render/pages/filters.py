@@ -8,10 +8,9 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin, Source
 from catalog_gen.render.owners import NO_OWNER, Owner, plugin_owner, shown_owner
-from catalog_gen.render.pages.views import SkillView
+from catalog_gen.render.pages.views import SkillView, Views
 
 
 class Filter(Struct, frozen=True):
@@ -24,26 +23,29 @@ class Whose(NamedTuple):
 
     source: str
     owners: tuple[str, ...] = (NO_OWNER,)
+    is_third_party: bool = False
 
 
-def whose(snapshot: Snapshot, subject: Skill | Plugin | Source) -> Whose:
+def whose(views: Views, subject: Skill | Plugin | Source) -> Whose:
     if isinstance(subject, Source):
-        return Whose(subject.name, Owner(subject.owner).labels)
+        return Whose(subject.name, Owner(subject.owner).labels, subject.third_party)
     if isinstance(subject, Plugin):
-        return Whose(subject.source.name, plugin_owner(subject).labels)
-    return Whose(subject.source.name, shown_owner(subject, snapshot.provenance.get(subject.id)).labels)
+        return Whose(subject.source.name, plugin_owner(subject).labels, subject.source.third_party)
+    owner = shown_owner(subject, views.snapshot.provenance.get(subject.id))
+    return Whose(subject.source.name, owner.labels, bool(views.finder.vendor_of(subject)))
 
 
 def whose_attribute(
-    snapshot: Snapshot, *subjects: SkillView | Whose | Iterable[SkillView | Whose], copies: bool = False
+    views: Views, *subjects: SkillView | Whose | Iterable[SkillView | Whose], copies: bool = False
 ) -> Markup:
     """`whose` in a report's template. It marks a row for the page's filters by source and owner.
 
     With `copies`, the row also belongs to whoever has a copy of its skills.
     """
+    snapshot = views.snapshot
     flat = [each for item in subjects for each in ([item] if isinstance(item, SkillView | Whose) else item)]
     if copies:
         skills = snapshot.each(each.id for each in flat if isinstance(each, SkillView))
-        flat += [whose(snapshot, copy) for skill in skills for copy in snapshot.copies_in_row(skill)]
-    found = (each if isinstance(each, Whose) else whose(snapshot, snapshot.skills[each.id]) for each in flat)
+        flat += [whose(views, copy) for skill in skills for copy in snapshot.copies_in_row(skill)]
+    found = (each if isinstance(each, Whose) else whose(views, snapshot.skills[each.id]) for each in flat)
     return Markup('data-cg-whose="{}"').format(json.dumps(list(dict.fromkeys(found)), separators=(",", ":")))

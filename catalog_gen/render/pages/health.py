@@ -9,10 +9,10 @@ from catalog_gen.agents.context_cost import tokens
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.usage import RECENT_DAYS
-from catalog_gen.query.health import LONG_DAYS, Concern, Health
-from catalog_gen.render.pages.causes import Causes, Row
+from catalog_gen.query.health import LONG_DAYS, Checkup, Concern, Health
+from catalog_gen.render.pages.causes import Case, Causes, Detail, Row
 from catalog_gen.render.pages.filters import Filter, whose
-from catalog_gen.render.pages.views import Context, Link, SkillView, Views
+from catalog_gen.render.pages.views import Context, SkillView, Views
 from catalog_gen.text import count, series
 
 _LABELS: dict[Concern, str] = {
@@ -51,7 +51,7 @@ def health_report(views: Views) -> Context:
         return {}
     rows, by_owner, weights = [], defaultdict[str, Counter[str]](Counter), Counter[str]()
     for each in views.checkups:
-        owners = whose(snapshot, each.skill).owners
+        owners = whose(views, each.skill).owners
         changed, collections = snapshot.provenance[each.skill.id].last_change[:10], views.collections_of(each.skill)
         about = each.concerns, tokens(each.cost), each.uses, changed, collections
         rows.append(HealthRow(views.skill(each.skill), ", ".join(owners), *about))
@@ -84,14 +84,7 @@ def _totals(views: Views, health: Health) -> Iterator[tuple[str, list[tuple[int,
             yield project.name if project else "Any project", [(len(each), tokens(sum(each))) for each in lists]
 
 
-def unused_link(views: Views) -> list[Link]:
-    """For the first screen."""
-    checkups = views.checkups if views.snapshot.usage else ()
-    unused = sum("unused" in each.concerns for each in checkups)
-    return [Link(count(unused, "unused skill"), _address(views, "unused"))] if unused else []
-
-
-def _address(views: Views, concern: Concern) -> str:
+def concern_url(views: Views, concern: Concern) -> str:
     return f"{views.urls.href(views.urls.report('health'))}?concern={concern}#cg-skills"
 
 
@@ -102,14 +95,24 @@ def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
         return
     said: dict[Concern, tuple[str, str]] = {
         "deprecated": ("Deprecated, and still used.", "Move its users to the replacement."),
-        "unused": (f"No use {_period(views)}.", "Retire it, or mend its description if it should have fired."),
+        "unused": (f"No use {_period(views)}.", "Retire it, or fix its description if it should have fired."),
         "twice": ("Installing two collections loads it twice.", "Keep it in one of them, or in a third."),
     }
     if snapshot.usage and snapshot.usage.days < RECENT_DAYS:
         said["unused"] = said["unused"][0], f"Wait for {RECENT_DAYS} days of data before you retire any."
     for concern, (problem, remedy) in said.items():
         if found := sorted((each for each in views.checkups if concern in each.concerns), key=lambda each: -each.cost):
-            cost = count(tokens(sum(each.cost for each in found)), "token")
-            subjects = sorted((causes.subject(each.skill) for each in found), key=lambda subject: subject.distance)
-            problem += f" Where installed, that is about {cost} in every session."
-            yield Row("tidy", "info", problem, remedy, subjects, _address(views, concern))
+            cases = [Case(causes.subject(each.skill), (_detail(views, each, concern),)) for each in found]
+            cases.sort(key=lambda case: case.distance)
+            yield Row("tidy", "info", problem, remedy, cases, concern_url(views, concern))
+
+
+def _detail(views: Views, checkup: Checkup, concern: Concern) -> Detail:
+    skill, said = checkup.skill, []
+    if concern == "deprecated":
+        said.append(skill.facts.deprecated.removesuffix(".") + ".")
+    if concern == "twice":
+        names = {name for form in views.forms.get(skill, [skill]) for name in views.snapshot.collected.get(form.id, ())}
+        said.append(f"It is in {series(f'`{name}`' for name in sorted(names))}.")
+    said.append(f"Where installed, it takes about {count(tokens(checkup.cost), 'token')} in every session.")
+    return Detail(skill.path, " ".join(said))

@@ -14,7 +14,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.skills import Skill, is_sample
 from catalog_gen.model.verdict import Agent, Status, Verdict
-from catalog_gen.render.pages.causes import Causes, Row, nearest_first
+from catalog_gen.render.pages.causes import Case, Causes, Detail, Row, nearest_first
 from catalog_gen.render.pages.views import Context, SkillView, Views
 from catalog_gen.text import series, stable_id
 
@@ -93,6 +93,12 @@ def cards(views: Views, causes: Causes) -> list[Card]:
     return sorted((_card(views, causes, key, steps) for key, steps in groups.items()), key=lambda card: card.row.rank)
 
 
+def _case(causes: Causes, step: Step, is_unusual: bool = False) -> Case:
+    order = "Move it first, or the link will break." if step.follows_a_move else ""
+    remedy = f"{step.remedy if is_unusual else ''} {order}".strip()
+    return Case(causes.subject(step.skill), (Detail(step.skill.path, remedy=remedy),))
+
+
 def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step]) -> Card:
     id, misses = stable_id("cause", *key), [miss for step in steps for miss in step.misses]
     reasons = list(dict.fromkeys((m.verdict.status, m.verdict.reason, m.verdict.once_installed) for m in misses))
@@ -105,8 +111,9 @@ def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step])
         "info" if is_cured else "warning",
         f"{problem} {cure}".strip(),
         shared_remedy([step.remedy for step in steps]),
-        nearest_first(causes.subject(step.skill) for step in steps),
+        nearest_first(_case(causes, step) for step in steps),
         f"{views.urls.href(views.urls.report('never-loaded'))}#{id}",
+        steps[0].remedy.kind,
     )
     outcomes = (views.outcomes.of(step.skill, agent.id) for step in steps for agent in views.snapshot.agents)
     loads_nowhere = not any(outcome.first.loads for outcome in outcomes)
@@ -122,18 +129,22 @@ def rows_without_findings(views: Views, causes: Causes) -> Iterator[Row]:
     by_problem = defaultdict(list)
     for card in cards(views, causes):
         # A skill that has to move is left to that row: a link to its old place would break.
-        subjects = [each for each in card.row.subjects if each.id not in told]
-        if subjects and not {miss.verdict.cause for miss in card.steps[0].misses} <= {"file", "plugin"}:
-            by_problem[card.row.problem, card.row.is_third_party].append(replace(card.row, subjects=subjects))
-    for rows in by_problem.values():
-        usual = max(rows, key=lambda row: len(row.subjects))
-        remedy = f"{usual.remedy} Some need another step: see the details." if rows[1:] else usual.remedy
-        subjects = nearest_first(each for row in rows for each in row.subjects)
-        yield replace(usual, severity="info", remedy=remedy, subjects=subjects)  # `check` has no warning for it.
+        steps = [step for step in card.steps if step.skill.id not in told]
+        if steps and not {miss.verdict.cause for miss in card.steps[0].misses} <= {"file", "plugin"}:
+            by_problem[card.row.problem, card.row.is_third_party].append((card.row, steps))
+    for group in by_problem.values():
+        usual, usual_steps = max(group, key=lambda pair: len(pair[1]))
+        cases = nearest_first(_case(causes, step, row is not usual) for row, steps in group for step in steps)
+        remedy = shared_remedy([step.remedy for step in usual_steps])
+        if group[1:]:
+            first = usual_steps[0].remedy
+            placeholder = ", and with its folder for NAME" if first.general else ""
+            remedy = f"For each skill with no step of its own below{placeholder}: {first.for_any_skill}"
+        yield replace(usual, severity="info", remedy=remedy, cases=cases)  # `check` has no warning for it.
 
 
 def never_loaded(views: Views) -> Context:
     causes = Causes(views)
     names = rules.NEVER_LOADED.name, rules.EMPTY_PLUGIN.name
-    of_no_skill = (finding for finding in views.snapshot.findings if finding.rule in names and not finding.skill)
-    return {"causes": causes.shown(of_no_skill), "cards": cards(views, causes)}
+    of_no_skill = causes.shown(lambda finding: finding.rule in names and not finding.skill)
+    return {"causes": of_no_skill, "cards": cards(views, causes)}

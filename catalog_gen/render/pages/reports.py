@@ -6,20 +6,19 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
-from catalog_gen.model import rules
 from catalog_gen.model.findings import SEVERITIES
 from catalog_gen.render.pages import rivals, runs
+from catalog_gen.render.pages.attention import figures
 from catalog_gen.render.pages.audit import audit
 from catalog_gen.render.pages.causes import REJECTED, TITLES, Causes
 from catalog_gen.render.pages.compatibility import compatibility
 from catalog_gen.render.pages.copies import copies_report
 from catalog_gen.render.pages.filters import Filter, whose_attribute
-from catalog_gen.render.pages.health import health_report, rows_for_overview, unused_link
+from catalog_gen.render.pages.health import health_report, rows_for_overview
 from catalog_gen.render.pages.never_loaded import never_loaded, rows_without_findings
-from catalog_gen.render.pages.views import Context, Link, Views
-from catalog_gen.text import count
+from catalog_gen.render.pages.views import Context, Views
 
-_NAMES_SHOWN = 4
+_CASES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def report_page(views: Views, report: Report) -> Context:
     about = {"title": report.title, "about": report.about, "all_well": report.all_well}
     found_nothing = not views.snapshot.listed and not views.snapshot.plugins
     state = {"found_nothing": found_nothing, "is_empty": not any(tables.values())}
-    return {"report": about, "whose": partial(whose_attribute, views.snapshot), **state, **tables}
+    return {"report": about, "whose": partial(whose_attribute, views), **state, **tables}
 
 
 def _overlap(views: Views) -> Context:
@@ -45,11 +44,11 @@ def _overlap(views: Views) -> Context:
 
 def _overview(views: Views) -> Context:
     causes = Causes(views)
-    rows = [*(cause.row for cause in causes.shown(views.snapshot.findings)), *rows_without_findings(views, causes)]
+    rows = [*(cause.row for cause in causes.shown()), *rows_without_findings(views, causes)]
     rows += rows_for_overview(views, causes)
     rows.sort(key=lambda row: row.rank)
-    sections = [(TITLES[key], list(group)) for key, group in groupby(rows, lambda row: row.consequence)]
-    return {"sections": sections, "names_shown": _NAMES_SHOWN} if rows else {}
+    sections = [(title, list(group)) for title, group in groupby(rows, lambda row: row.title)]
+    return {"sections": sections, "cases_shown": _CASES_SHOWN, "figures": figures(views, causes)} if rows else {}
 
 
 def _runs(views: Views) -> Context:
@@ -68,7 +67,7 @@ def _findings(views: Views) -> Context:
     ]
     return {
         "skipped": [(views.skill(skill), skill.skipped) for skill in snapshot.skipped],
-        "causes": Causes(views).shown(snapshot.findings),
+        "causes": Causes(views).shown(),
         "tally": tally,
         "filters": filters if tally else [],
     }
@@ -77,7 +76,7 @@ def _findings(views: Views) -> Context:
 OVERVIEW = Report(
     "overview",
     "Overview",
-    "What to mend first: one row for each cause, by consequence, with the team's own skills first.",
+    "What to fix first: one row for each cause. Warnings go by consequence, and notes follow.",
     "There are no findings, and no agent passes over a skill.",
     _overview,
 )
@@ -155,29 +154,3 @@ REPORTS = (
         _findings,
     ),
 )
-
-
-def attention(views: Views) -> list[Link]:
-    """What the first screen points at: counts of `check`'s findings, each linked to those findings."""
-    findings, page = views.snapshot.findings, views.urls.href(views.urls.report("findings"))
-    rejections = f"&consequence={REJECTED}"
-    tally = Counter(
-        (finding.severity, query)
-        for finding in findings
-        for query in ("", f"&rule={finding.rule}", *([rejections] if finding.is_rejection else []))
-    )
-    nouns = {
-        "": "",
-        f"&rule={rules.NEVER_LOADED.name}": "never-loaded skill",
-        rejections: "rejection",
-        f"&rule={rules.SHADOWED.name}": "name conflict",
-        f"&rule={rules.TRIGGER_CLASH.name}": "trigger clash",
-        f"&rule={rules.DRIFTED_COPY.name}": "drifted copy",
-    }
-    # A note, such as that on a variant, needs no attention.
-    return [
-        Link(count(tally[severity, query], noun or severity), f"{page}?severity={severity}{query}#cg-findings")
-        for query, noun in nouns.items()
-        for severity in ("error", "warning")
-        if tally[severity, query]
-    ] + unused_link(views)

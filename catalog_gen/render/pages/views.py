@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from catalog_gen.analyse.causes import Cause, causes_of
 from catalog_gen.analyse.in_use import Uses
 from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.references import Names
@@ -119,6 +120,10 @@ class Views:
             if original := compared_with(self.snapshot, copy):
                 grouped[original.id].append(copy)
         return dict(grouped)
+
+    @cached_property
+    def causes(self) -> list[Cause]:
+        return causes_of(self.snapshot.findings)
 
     @cached_property
     def finder(self) -> SourceFinder:
