@@ -158,7 +158,7 @@ def print_matches(project: Project, request: str, form: str, limit: int, agent: 
             click.echo(note, err=True)
     else:
         shown = rows.active()
-    matches, corrections = rank(printable(request), index, limit, among=shown)
+    matches, corrections = rank(printable(request), index, limit, among=shown, former_names=not agent)
     ranked = [(shown[match.position], match) for match in matches]
     print_corrections(corrections)
     if form == "json":

@@ -73,17 +73,14 @@ def _by_shards(index: Index, shards: ShardedIndex, request: str, limit: int, age
     if shards.size > len(entries):
         raise UnusableShardsError
     among = shards.offered(agent) if agent else set(range(shards.size)).difference(shards.shadowed)
-    matches, corrections = rank(request, shards, limit, among)
+    matches, corrections = rank(request, shards, limit, among, former_names=not agent)
     found, rows = [], EntryRows(entries.values())
-    # Where the agent loads a copy and not its original, the copy is the answer.
-    offered = rows.one_of_each(entry for entry in entries.values() if is_offered(entry, agent)) if agent else ()
-    loaded = {rows.row(entry).id: entry for entry in offered}
     for match in matches:
-        result = shards.result(match.position)
+        result = shards.result(match.position, agent)
         if result.id not in entries:
             raise UnusableShardsError  # They are of another build.
-        # The others tell why some agent does not use it, and this one does.
-        entry = loaded.get(result.id, entries[result.id])
+        entry = entries[result.id]
+        # The other flags tell why some agent does not use it, and this one does.
         flags = [flag for flag in result.flags if not agent or flag in ("deprecated", rows.spread(entry))]
         found.append((entry, flags, match))
     return Ranking(found, corrections, True)

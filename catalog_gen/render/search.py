@@ -12,7 +12,7 @@ from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.language.terms import read_terms, searched_files
 from catalog_gen.parse.language.wording import Wording
 from catalog_gen.parse.language.words import WordCounter
-from catalog_gen.query.search.rows import Rows, TermsOf, flags, name_only_note
+from catalog_gen.query.search.rows import Rows, TermsOf, copies_here, flags, name_only_note
 from catalog_gen.query.search.shards import index_files
 from catalog_gen.query.search.word_index import Indexed, WordIndex
 from catalog_gen.render import assets
@@ -54,13 +54,13 @@ class Search:
         snapshot, rows, counter = self._views.snapshot, self._rows, WordCounter()
         wordings = (Wording(each.title, each.summary, "", (), (), (), each.words, 0) for _, _, each in self._others)
         others = [Indexed(read_terms(wording, counter), (wording.name,)) for wording in wordings]
-        offers = {agent.id: rows.offered(self._views.outcomes, agent.id) for agent in snapshot.agents}
+        offers = {agent.id: self._offered(agent.id) for agent in snapshot.agents}
         positions = range(len(rows.skills))
         marks = {f"@{agent}": "".join(str(int(at in offered)) for at in positions) for agent, offered in offers.items()}
         return partial(
             index_files,
             WordIndex(rows.documents(self._terms_of, self._views.snapshot), others),
-            {**marks, **self._records()},
+            {**marks, **self._records(), **self._loaded_records(offers)},
             {
                 "scripts": assets.VERSION,
                 "listing": self._listing,
@@ -76,6 +76,25 @@ class Search:
                 ],
             },
         )
+
+    def _offered(self, agent: str) -> dict[int, Skill]:
+        """The skills that `match --agent` names, by the positions of their rows on the site."""
+        snapshot = self._views.snapshot
+        offered = Rows(snapshot, copies_here(snapshot, agent)).offered(self._views.outcomes, agent)
+        return {self._rows.position(skill): skill for skill in offered.values()}
+
+    def _loaded_records(self, offers: dict[str, dict[int, Skill]]) -> dict[str, object]:
+        """Where an agent loads a variant or a copy and not the row's own skill, a pointer to a record of that one."""
+        records: dict[str, object] = {}
+        for agent, offered in offers.items():
+            for position, skill in offered.items():
+                if skill is self._rows.skills[position]:
+                    continue
+                key = f"{position}/{skill.id}"
+                records[f"${position}@{agent}"] = key
+                if f"${key}" not in records:
+                    records[f"${key}"] = self._skill(skill)
+        return records
 
     def _records(self) -> dict[str, msgspec.Raw]:
         """A skill's files are under a key of their own, since few results need them."""

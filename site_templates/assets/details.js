@@ -37,11 +37,15 @@ function whereFound({ position, [ENTRIES]: entries, [INDEX]: index }) {
   return { forms, own, groups };
 }
 
-/** @param {Result} result */
-async function detail(result) {
+/**
+ * @param {Result} result
+ * @param {string} agent
+ */
+async function detail(result, agent) {
   const { position, [INDEX]: index } = result;
   const { forms, own, groups } = whereFound(result);
-  const { summary, body, ...shown } = await index.get(`$${position}`);
+  const loaded = agent && (await index.get(`$${position}@${agent}`));
+  const { summary, body, ...shown } = await index.get(`$${loaded || position}`);
   /** @type {(text: string) => Passage} */
   const passage = (text) => excerpt(text, forms, index);
   /** @type {(source: Source) => Promise<Passage>} */
@@ -76,6 +80,7 @@ async function detail(result) {
 
 /**
  * A `url` is relative to the site's root. `fuller` promises a better `excerpt` and a `file`, or null.
+ * With an `agent`, a row is shown as the variant or copy that this agent loads.
  * @param {Result[]} results
  */
-export const details = (results) => Promise.all(results.map(detail));
+export const details = (results, agent = "") => Promise.all(results.map((result) => detail(result, agent)));

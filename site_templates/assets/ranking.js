@@ -1,5 +1,5 @@
 // The one search behind every box. It ranks exactly as query/search/ranking.py does, and a test compares the two.
-import { exactness, misspeltNames, nameKey, readWord, spelling, trimmed } from "./reading.js";
+import { compounds, exactness, isJoined, misspeltNames, nameKey, readWord, spelling, trimmed } from "./reading.js";
 import { isNumber, open, own } from "./word-index.js";
 
 const idf = (count, total) => Math.log(1 + (total - count + 0.5) / (count + 0.5));
@@ -17,22 +17,24 @@ class Tallies extends Map {
 // How strongly a stem points to each document, and how much it tells skills apart.
 function weigh(entry, index) {
   const { tuning: T, skills: size } = index;
-  const [amounts, weights, inHeads] = [new Map(), new Map(), new Set()];
+  const [heads, openings, weights] = [new Map(), new Map(), new Map()];
   for (const postings of Object.values(entry.forms ?? {})) {
     index.each(postings, (position, part, amount) => {
-      if (part < T.rest) amounts.set(position, (amounts.get(position) ?? 0) + amount);
+      if (part === T.head) heads.set(position, (heads.get(position) ?? 0) + amount);
+      else if (part === T.opening) openings.set(position, (openings.get(position) ?? 0) + amount);
       else weights.set(position, Math.max(weights.get(position) ?? 0, part === T.rest ? amount : T.fileWeight));
-      if (part === T.head && position < size) inHeads.add(position);
     });
   }
+  const inHeads = [...heads.keys()].filter((position) => position < size).length;
   let inBodies = 0;
-  for (const [position, amount] of amounts) {
+  for (const position of new Set([...heads.keys(), ...openings.keys()])) {
+    const amount = (heads.get(position) ?? 0) + Math.min(openings.get(position) ?? 0, T.mostOpening);
     weights.set(position, Math.floor((T.fullWeight * amount) / (amount + T.unit)));
     inBodies += position < size;
   }
   for (const [position, weight] of entry.against ?? []) weights.set(position, weight);
   const scale = Math.min(size, T.bodyScale);
-  const rarity = Math.ceil((T.rarityUnit * (idf(inHeads.size, size) + idf((inBodies * scale) / Math.max(size, 1), scale))) / 2);
+  const rarity = Math.ceil((T.rarityUnit * (idf(inHeads, size) + idf((inBodies * scale) / Math.max(size, 1), scale))) / 2);
   return { weights, rarity };
 }
 
@@ -42,19 +44,29 @@ function grouped(items, keyOf) {
   return groups;
 }
 
+// The positions whose whole name is one of these keys.
+async function havingName(keys, index) {
+  const found = await Promise.all(keys.map((key) => index.get(`=${key}`)));
+  return new Set(found.flatMap((positions) => positions ?? []));
+}
+
 async function score(sequence, index, isShort) {
   const T = index.tuning;
   const stems = [...new Set(sequence.flatMap((reading) => reading.stems))];
   const entries = new Map(await Promise.all(stems.map(async (stem) => [stem, await index.entry(stem)])));
   const keys = sequence.map((reading) => reading.stems[0] ?? reading.typed);
   const alike = grouped(sequence, (_, at) => keys[at]);
+  const wholeNames = new Map(await Promise.all([...alike].map(async ([key, [{ used }]]) => [key, await havingName([used, key], index)])));
   const [tallies, rarities, worths] = [new Tallies(), new Map(), []];
   for (const [key, readings] of alike) {
     const [reading] = readings;
     const typed = [...new Set(readings.map((each) => each.typed))];
     const entry = reading.stems.length ? entries.get(key) : {};
-    const { weights, rarity } = weigh(entry, index);
+    const { weights, rarity: fullRarity } = weigh(entry, index);
+    const isGeneral = alike.size > 1 && alike.size <= T.oneSentence && T.generalVerbs.includes(reading.used);
+    const rarity = isGeneral ? share(fullRarity, T.generalVerb) : fullRarity;
     rarities.set(key, rarity);
+    for (const at of wholeNames.get(key)) if (weights.get(at) > 0) weights.set(at, weights.get(at) + T.wholeNameWeight);
     if (isShort && reading.isKnown) {
       const [holders, inOwnText] = [new Set(), new Set()];
       for (const word of typed) {
@@ -110,20 +122,40 @@ async function liftNames(tallies, every, readings, index, typing) {
   }
 }
 
-// The skills that the request names by a former name or with a typo, and what to say of that.
-async function otherNames(request, index, isAmong) {
-  const typed = trimmed(request);
-  const renamed = ((await index.get(`%${nameKey(request, index)}`)) ?? []).filter(([at]) => isAmong(at));
-  if (renamed.length) {
-    const names = [...new Set(renamed.map(([, name]) => name))];
-    return { meant: renamed.map(([at]) => at), said: names.map((used) => ({ typed, used, isRenamed: true })) };
-  }
-  const near = [];
+async function skillsNamed(name, index, isAmong) {
+  return [...(await havingName([nameKey(name, index)], index))].filter((at) => at < index.skills && isAmong(at));
+}
+
+// The skills that the request calls as a command: `/name` or `$name`, with any arguments.
+async function calledBy(request, index, isAmong) {
+  const command = spelling(request).match(/^[/$]([^ /]+)(?: |$)/);
+  return command ? skillsNamed(command[1], index, isAmong) : [];
+}
+
+// The skills whose former name the request is, with their names today.
+async function renamedFrom(request, index, isAmong) {
+  return new Map(((await index.get(`%${nameKey(request, index)}`)) ?? []).filter(([at]) => isAmong(at)));
+}
+
+// The skills whose name is one typo from the request, with that name.
+async function misspeltIn(request, index, isAmong) {
+  const found = new Map();
   for (const name of await misspeltNames(request, index)) {
-    const positions = await index.get(`=${nameKey(name, index)}`);
-    near.push(...positions.filter((at) => at < index.skills && isAmong(at)).map((at) => [at, name]));
+    for (const at of await skillsNamed(name, index, isAmong)) if (!found.has(at)) found.set(at, name);
   }
-  return { meant: near.map(([at]) => at), said: near.slice(0, 1).map(([, used]) => ({ typed, used, isRenamed: false })) };
+  return found;
+}
+
+// As a percentage.
+function strengthOf({ level, points }, ideal, T) {
+  return level > T.trigger ? 100 : Math.min(100, Math.max(1, Math.floor((100 * points) / ideal)));
+}
+
+// Ordinary words mean themselves while some other skill fits them. Words joined as in a name mean the name.
+function formerNameLeads(request, renamed, found, ideal, index) {
+  if (isJoined(request, index)) return true;
+  const others = found.filter(({ position }) => position < index.skills && !renamed.has(position));
+  return others.every((tally) => strengthOf(tally, ideal, index.tuning) < index.tuning.fitting);
 }
 
 async function liftTriggers(tallies, request, words, index) {
@@ -162,39 +194,51 @@ export const INDEX = Symbol("index");
 /**
  * Gives {results, corrections}, best first and skills before the rest. Rejects if the index cannot be loaded.
  * With `agent`, only the skills that its model is offered. With `typing`, the last word may be unfinished.
+ * An agent knows no `formerNames`.
  */
-export async function search(text, { agent, limit = Infinity, typing = false } = {}) {
+export async function search(text, { agent, limit = Infinity, typing = false, formerNames = true } = {}) {
   const index = await open();
   const { tuning: T, skills: size } = index;
   const offered = agent && ((await index.get(`@${agent}`)) ?? "");
   const isAmong = (position) => !agent || offered[position] === "1";
   const asked = [...text].slice(0, T.longestRequest).join("");
-  const { meant, said } = await otherNames(asked, index, isAmong);
-  const isMisspelt = said.length > 0 && !said[0].isRenamed;
-  const request = isMisspelt ? said[0].used : asked;
+  const called = await calledBy(asked, index, isAmong);
+  const renamed = formerNames && !called.length ? await renamedFrom(asked, index, isAmong) : new Map();
+  const misspelt = called.length || renamed.size ? new Map() : await misspeltIn(asked, index, isAmong);
+  const named = new Set([...called, ...renamed.keys(), ...misspelt.keys()]);
+  const isMisspelt = misspelt.size > 0;
+  const [request] = isMisspelt ? misspelt.values() : [asked];
+  const said = [...new Set(isMisspelt ? [request] : renamed.values())].map((used) => ({ typed: trimmed(asked), used, isRenamed: !isMisspelt }));
   const every = index.words(request);
   const meaningful = every.filter(index.isMeaningful);
   const isShort = new Set(meaningful).size <= T.shortRequest;
   const sequence = meaningful.filter((word) => isShort || !isNumber(word));
   const unfinished = typing && !isMisspelt && /\S$/.test(request) ? every.at(-1) : undefined;
+  const joined = await compounds(every, index);
 
   let readings, scored, found;
   for (const isLenient of isShort ? [true] : [false, true]) {
     const read = async (word) => [word, await readWord(word, index, isLenient, word === unfinished)];
     readings = new Map(await Promise.all([...new Set(sequence)].map(read)));
-    scored = await score(sequence.map((word) => readings.get(word)), index, isShort);
+    scored = await score([...sequence.map((word) => readings.get(word)), ...joined], index, isShort);
     await liftNames(scored.tallies, every, readings, index, unfinished !== undefined);
-    for (const tally of meant.map((position) => scored.tallies.at(position))) tally.level = Math.max(tally.level, T.otherName);
+    for (const position of named) scored.tallies.at(position);
     await liftTriggers(scored.tallies, request, readings, index);
     found = [...scored.tallies.values()].filter(
-      (each) => isAmong(each.position) && (each.level || (each.points > 0 && each.isFirm)),
+      (each) => isAmong(each.position) && (named.has(each.position) || each.level || (each.points > 0 && each.isFirm)),
     );
     if (found.length) break;
   }
 
+  const lift = (positions, level) => {
+    for (const tally of [...positions].map((position) => scored.tallies.at(position))) tally.level = Math.max(tally.level, level);
+  };
+  lift(called, T.command);
+  lift(misspelt.keys(), T.otherName);
+  if (renamed.size && formerNameLeads(request, renamed, found, scored.ideal, index)) lift(renamed.keys(), T.otherName);
   for (const each of found) if (index.shadowed.has(each.position)) each.points = Math.floor((each.points * T.shadowed) / 100);
   // What is not a skill follows the skills, unless it was named.
-  const group = ({ level, position }) => 2 * Number(level !== T.name) + Number(position >= size);
+  const group = ({ level, position }) => 2 * Number(level < T.name) + Number(position >= size);
   found.sort(
     (a, b) => group(a) - group(b) || b.level - a.level || a.priority - b.priority || b.points - a.points || a.position - b.position,
   );
@@ -203,7 +247,7 @@ export async function search(text, { agent, limit = Infinity, typing = false } =
   for (const each of found.toReversed()) {
     best = Math.max(best, each.points);
     each.score = Math.ceil((best * 100) / (T.fullWeight * T.rarityUnit * T.once)) / 100;
-    if (each.position >= size && each.level !== T.name) best = 1;
+    if (each.position >= size && each.level < T.name) best = 1;
   }
 
   const corrections = [...readings.values()].filter(({ typed, used }) => found.length && typed !== used);
@@ -214,7 +258,7 @@ export async function search(text, { agent, limit = Infinity, typing = false } =
     kind: position < size ? "skill" : otherKind(index, position - size),
     position,
     score,
-    strength: level > T.trigger ? 1 : Math.min(100, Math.max(1, Math.floor((100 * points) / scored.ideal))) / 100,
+    strength: strengthOf({ level, points }, scored.ideal, T) / 100,
     words: spell(words),
     against: spell(against),
     trigger,

@@ -59,9 +59,22 @@ export async function readWord(word, index, isLenient, isUnfinished) {
 export const nameKey = (name, index) => index.words(name).join("");
 export const trimmed = (text) => text.replace(/^ +/, "").replace(/(?<! ) +$/, "");
 
+export const isJoined = (request, index) => index.words(request).length > 1 && !trimmed(request).includes(" ");
+
+// The words that a request writes apart and some name or description writes as one, such as "roll back".
+export async function compounds(every, index) {
+  const pairs = new Map(every.slice(1).map((second, at) => [`${every[at]} ${second}`, [every[at], second]]));
+  const read = async ([first, second]) => {
+    const word = first + second;
+    if (!index.isMeaningful(first) || [...second].length < 2 || !(await index.isInHeads(word))) return [];
+    return [{ typed: first, used: word, stems: [await index.stem(word)], isKnown: false }];
+  };
+  return (await Promise.all([...pairs.values()].map(read))).flat();
+}
+
 // Real words mean themselves, as "test" does beside `jest`, unless they are joined as in a name.
 async function mayBeMisspelt(request, every, index) {
-  if (every.length > 1 && !trimmed(request).includes(" ")) return true;
+  if (isJoined(request, index)) return true;
   const meaningful = [...new Set(every.filter(index.isMeaningful))];
   if (meaningful.length > index.tuning.shortRequest) return false;
   return !(await Promise.all(meaningful.map((word) => index.stem(word)))).every(Boolean);

@@ -35,13 +35,13 @@ export default function setUp(page) {
     await offerAgents();
     if (!input.value.trim()) return { items: [], said: "" };
     // Not as `typing`, so that the ranking is that of `catalog-gen match`.
-    const { results, corrections } = await search(input.value, { agent: agent || undefined });
+    const { results, corrections } = await search(input.value, { agent: agent || undefined, formerNames: false });
     // A request cannot set off a shadowed copy, unless the chosen agent is offered it.
     const { shadowed } = await open();
     const skills = results.filter(({ kind, position }) => kind === "skill" && (agent || !shadowed.has(position))).slice(0, SHOWN);
     // The other flags tell why some agent does not use a skill, and the chosen one does.
     const forAgent = (found) => (agent ? { ...found, flags: found.flags.filter((text) => text === "deprecated" || text === found.spread) } : found);
-    const items = (await details(skills)).map((found, at) => explained(forAgent(found), skills[at]));
+    const items = (await details(skills, agent)).map((found, at) => explained(forAgent(found), skills[at]));
     const note = (await agents()).find(({ id }) => id === agent)?.note;
     const nothing = `No skill ${agent ? `offered to ${choice.selectedOptions[0].text} ` : ""}matches this request.`;
     return { items, said: withCorrections(items.length ? `Best match first${note ? `. ${note}` : ""}` : nothing, corrections) };

@@ -37,7 +37,11 @@ SKILLS = [
 ]
 
 
-FORMER_NAMES = {"pastry": ("pies", "Pastry"), "noodles": ("pies",), "ship-release": ("deploy", "jest")}
+FORMER_NAMES = {
+    "pastry": ("pies", "Pastry"),
+    "noodles": ("pies",),
+    "ship-release": ("deploy", "jest", "impl", "slices-data"),
+}
 
 
 def index_of(skills, pages=()):
@@ -216,13 +220,48 @@ def test_what_was_named_comes_first(typed, first, said):
 
 
 @pytest.mark.parametrize(
-    ("typed", "found"), [("deploy", ["ship-release", "scikit-bio"]), ("jest", ["jest", "ship-release"])]
+    ("typed", "found"),
+    [
+        ("deploy", ["scikit-bio", "ship-release"]),
+        ("jest", ["jest", "ship-release"]),
+        ("impl", ["ship-release", "implement"]),
+        ("slices data", ["cube", "ship-release"]),
+        ("slices-data", ["ship-release", "cube"]),
+    ],
 )
-def test_a_former_name_leads_all_but_a_present_one(typed, found):
+def test_a_former_name_of_ordinary_words_leads_only_if_nothing_else_fits(typed, found):
     index = index_of(NAMED)
     matches, corrections = ranking.rank(typed, index, 10)
     assert ([NAMED[match.position].name for match in matches], corrections) == (found, [(typed, "ship-release", True)])
     assert ranking.rank(typed, index, 10, among={2, 6})[1] == []
+    matches, corrections = ranking.rank(typed, index, 10, former_names=False)
+    assert ([NAMED[match.position].name for match in matches], corrections) == (sorted({*found} - {"ship-release"}), [])
+
+
+RAMBLING = "Make a plan to migrate the cluster, then roll the logs. See the invoice and the budget. " * 20
+SHORT_AND_LONG = [
+    skill("migrate", "Moves a service."),
+    skill("undo", "Does a rollback of a release."),
+    skill("sums", "Fills in a spreadsheet."),
+    skill("make-plan", "Plans a project."),
+    skill("handbook", "Explains how we handle a release.", body=RAMBLING),
+    *(skill(f"other-{letter}", "Explains a budget.", body="Nothing of note here. " * 80) for letter in "bcfhjk"),
+]
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("migrate the cluster", "migrate"),
+        ("roll back the release", "undo"),
+        ("make a spreadsheet", "sums"),
+        ("/sums plan a project", "sums"),
+        ("$Make-Plan fill in a spreadsheet and move a service for the release", "make-plan"),
+        ("/sums/old plan a project", "make-plan"),
+    ],
+)
+def test_a_short_skill_beats_passing_mentions_and_a_command_beats_everything(typed, first):
+    assert names(typed, SHORT_AND_LONG)[0] == first
 
 
 def test_a_passing_mention_is_weak_even_when_it_is_the_best():
@@ -292,13 +331,14 @@ import { search } from "./scripts/ranking.js";
 globalThis.fetch = async (url) => new Response(readFileSync(url));
 const answers = [];
 for (const [text, typing, agent] of JSON.parse(readFileSync(0, "utf8"))) {
-  answers.push(await search(text, { limit: 20, typing, agent }));
+  answers.push(await search(text, { limit: 20, typing, agent, formerNames: !agent }));
 }
 console.log(JSON.stringify(answers));
 """
 VOCABULARY = (  # noqa: SIM905
     "bake Baking bread pies wedding cakes espresso /pie blind the for café CAFE cafe\u0301 İstanbul Straße ΟΔΟΣ хлеб "
     "手工面条 拉面 蛋糕 面 パン 빵 रोटी ｂｒｅａｄ 𝐛read 🍞 constructor __proto__ toString hasOwnProperty C++ c# x² 42 "
+    "make to string construct or $bread /noodles "
     "analysis .NET asp.net 2024 bred espreso wedings librar ba constrcutro verified flies copies libraries it's — , \n"
 ).split(" ")
 
@@ -323,6 +363,8 @@ def test_the_browser_ranks_the_same(tmp_path, monkeypatch, extra):
         mistyped = name[:at] + chance.choice(["", "x", "x" + name[at]]) + name[at + 1 :]
         asked.append((mistyped.replace(" ", chance.choice(" -")), chance.random() < 0.5, chance.choice([None, "odd"])))
     asked += [("about bread", False, None), (" Pies ", False, None), ("pies", True, "odd")]
+    commands = ("/bread pies", " $Coffee\nbread", "/pastry/x pies", "make to string", "construct or bread", "pi-es")
+    asked += [(request, False, agent) for request in commands for agent in (None, "odd")]
     index = index_of(documents, [skill("About bread", body=text(30))])
     monkeypatch.setattr(shards, "_SHARD_BYTES", 300)
     shutil.copytree(SCRIPTS, tmp_path / "scripts")
@@ -337,7 +379,7 @@ def test_the_browser_ranks_the_same(tmp_path, monkeypatch, extra):
     assert ran.stderr == ""
 
     for (request, typing, agent), in_browser in zip(asked, json.loads(ran.stdout), strict=True):
-        matches, corrections = ranking.rank(request, index, 20, agent and range(1, index.size, 2), typing)
+        matches, corrections = ranking.rank(request, index, 20, agent and range(1, index.size, 2), typing, not agent)
         results = [{"kind": "skill" if m.position < index.size else "page"} | dataclasses.asdict(m) for m in matches]
         said = [dict(zip(("typed", "used", "isRenamed"), each, strict=True)) for each in corrections]
         expected = {"results": results, "corrections": said}

@@ -1,5 +1,7 @@
 """Finds a request's words in the index: as typed, in another form, completed or corrected."""
 
+from itertools import pairwise
+
 from msgspec import Struct
 
 from catalog_gen.parse.language.words import is_meaningful, words
@@ -29,6 +31,21 @@ def read_word(word: str, index: Searchable, is_lenient: bool, is_unfinished: boo
     return Reading(word, word, tuple(dict.fromkeys([own, *found] if own else found)), bool(own))
 
 
+def compounds(every: list[str], index: Searchable) -> list[Reading]:
+    """The words that a request writes apart and some name or description writes as one, such as "roll back"."""
+    found = []
+    for first, second in dict.fromkeys(pairwise(every)):
+        word = first + second
+        if is_meaningful(first) and len(second) > 1 and word in index.in_heads and (stem := index.stem(word)):
+            found.append(Reading(first, word, (stem,)))
+    return found
+
+
+def is_joined(request: str) -> bool:
+    """Whether it is several words with no space between them, as in a name."""
+    return len(words(request)) > 1 and " " not in request.strip(" ")
+
+
 def misspelt_names(request: str, index: Searchable) -> list[str]:
     """The skills' names that the whole request is one typo from, unless it makes sense as it is."""
     every = words(request)
@@ -48,7 +65,7 @@ def misspelt_names(request: str, index: Searchable) -> list[str]:
 
 def _may_be_misspelt(request: str, every: list[str], index: Searchable) -> bool:
     """Real words mean themselves, as "test" does beside `jest`, unless they are joined as in a name."""
-    if len(every) > 1 and " " not in request.strip(" "):
+    if is_joined(request):
         return True
     meaningful = set(filter(is_meaningful, every))
     return len(meaningful) <= T.short_request and not all(map(index.stem, meaningful))

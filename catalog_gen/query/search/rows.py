@@ -47,6 +47,10 @@ class Rows:
         self.skills = sorted(rows, key=lambda skill: skill.name.casefold())
         self._positions = {skill.id: position for position, skill in enumerate(self.skills)}
 
+    def position(self, skill: Skill) -> int:
+        """Of the row that stands for this skill."""
+        return self._positions[self._row(skill).id]
+
     def _row(self, skill: Skill) -> Skill:
         return self._snapshot.lead(skill) if skill in self._here else self._snapshot.row(skill)
 

@@ -88,8 +88,10 @@ class ShardedIndex:
             raise UnusableShardsError
         return {position for position, mark in enumerate(marks) if mark == "1"}
 
-    def result(self, position: int) -> Result:
-        found: Result | None = self._value(f"${position}", Result)
+    def result(self, position: int, agent: str | None = None) -> Result:
+        """With an agent, the variant or copy that it loads."""
+        loaded = agent and self._value(f"${position}@{agent}", str)
+        found: Result | None = self._value(f"${loaded or position}", Result)
         if found is None:
             raise UnusableShardsError
         return found

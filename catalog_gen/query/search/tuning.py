@@ -8,6 +8,7 @@ from catalog_gen.parse.language.terms import FILE_GROUPS
 class Tuning(Struct, frozen=True, rename="camel"):
     longest_request: int = 10_000
     short_request: int = 4  # Words. Up to this it is a search; beyond it, a task.
+    one_sentence: int = 8  # Words, likewise without those that mean nothing.
 
     # A posting is (position * parts + part) * amounts + amount.
     parts: int = 4
@@ -22,6 +23,9 @@ class Tuning(Struct, frozen=True, rename="camel"):
     full_weight: int = 310
     firm_weight: int = 95  # A word in the description reaches this; one passing mention in the body does not.
     strong_weight: int = 220  # About that of a word in the name.
+    whole_name_weight: int = 120  # It is added for a word that is a skill's whole name.
+    # However often a body has a word, its amount stops here: about half that of a word in the description.
+    most_opening: int = 13
     pair_weight: int = 60
     file_weight: int = 2
     rarity_unit: int = 100
@@ -33,8 +37,17 @@ class Tuning(Struct, frozen=True, rename="camel"):
     other_form: int = 70  # in a search, of a word that a skill has only in another form
     completion: int = 60  # of a longer word, where what was typed is a word too
     shadowed: int = 50
+    general_verb: int = 50  # of one of `general_verbs`, beside other words in a request of one sentence
+
+    # They say that something is wanted, not what. In a small catalog they can be as rare as the request's subject.
+    general_verbs: tuple[str, ...] = (
+        *("add", "build", "change", "create", "find", "generate", "look", "make", "prepare", "produce", "put"),
+        *("run", "see", "set", "show", "start", "take", "turn", "work", "write"),
+    )
+    fitting: int = 50  # The strength, as a percentage, from which a skill goes before one that only had the name once.
 
     # What goes before any score, by level. An exact trigger is at `trigger` plus its exactness.
+    command: int = 7
     name: int = 6
     other_name: int = 5  # a former one, or one of several that are a typo away
     trigger: int = 2

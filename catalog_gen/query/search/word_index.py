@@ -157,7 +157,9 @@ class WordIndex:
         return dict(grouped)
 
     def named(self, text: str, or_longer: bool) -> dict[str, list[int]]:
-        return {name: at for name, at in self.names.items() if name == text or (or_longer and name.startswith(text))}
+        if or_longer:
+            return {name: at for name, at in self.names.items() if name.startswith(text)}
+        return {text: self.names[text]} if text in self.names else {}
 
     @cached_property
     def triggers(self) -> dict[str, list[tuple[int, int, int, str]]]:
