@@ -87,8 +87,8 @@ def test_what_is_not_installed_is_never_said_to_be_loaded(space):
         assert not re.search("loaded|reaches", output)
     space.configure(roots=["."])
     space.run("build")
-    cells = re.findall(r'data-status="loaded">([^<]*)', page(space.site, "catalog/reports/compatibility/"))
-    assert set(cells) == {"loads once installed"}
+    cells = re.findall(r'data-status="loaded">(.*?)</td>', page(space.site, "catalog/reports/compatibility/"))
+    assert {" ".join(text(cell).split()) for cell in cells} == {"loads once installed"}
 
 
 def test_an_installed_plugin_that_is_behind_its_marketplace_is_the_copy_in_use(three):

@@ -112,3 +112,14 @@ def test_skills_compete_with_those_of_other_repositories(space, folder, meet):
 def test_a_request_finds_the_noun_of_its_verb(space):
     space.write({"skills/expenses/SKILL.md": skill("expenses", "Use when the user wants reimbursement.")})
     assert "expenses" in space.run("match", "get my taxi reimbursed", ".").stdout
+
+
+def test_namesakes_that_declare_one_trigger_are_told_apart(space):
+    paths = [f"{team}/skills/deploy/SKILL.md" for team in ("web", "ops")]
+    for team, path in zip(("web", "ops"), paths, strict=True):
+        space.write({f"{team}/.claude-plugin/plugin.json": '{"name": "kit"}'})
+        space.write({path: skill("deploy", f"Use for {team}.", triggers="[ship it]")})
+    space.configure(roots=["."])
+    space.run("build")
+    declared = (space.site / "catalog/reports/triggers/index.html").read_text().partition("<h2>Derived")[0]
+    assert all(path in declared for path in paths)
