@@ -41,7 +41,7 @@ def test_each_concern_is_found_and_the_heaviest_come_first(space):
         ("orphan", "unowned"),
     ]
     assert "No use in Claude Code in the 30 days to 2026-03-02" in text(page(space.site, "catalog/reports"))
-    assert "2 unused skills" in text(page(space.site, ""))
+    assert "2 unused skills" in text(page(space.site, "catalog/reports"))
     assert entry(space.site, "heavy")["context_tokens"] == 110
 
 
