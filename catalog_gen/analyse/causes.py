@@ -40,4 +40,4 @@ def shared_remedy(remedies: Sequence[Remedy]) -> str:
     first = remedies[0]
     if all(each.sentence == first.sentence for each in remedies):
         return first.sentence
-    return f"For each skill, with its folder for NAME: {first.for_any_skill}"
+    return f"{first.for_any_skill} NAME is each skill's folder."

@@ -138,8 +138,8 @@ def rows_without_findings(views: Views, causes: Causes) -> Iterator[Row]:
         remedy = shared_remedy([step.remedy for step in usual_steps])
         if group[1:]:
             first = usual_steps[0].remedy
-            placeholder = ", and with its folder for NAME" if first.general else ""
-            remedy = f"For each skill with no step of its own below{placeholder}: {first.for_any_skill}"
+            placeholder = " NAME is each skill's folder." if first.general else ""
+            remedy = f"For each skill with no step of its own below: {first.for_any_skill}{placeholder}"
         yield replace(usual, severity="info", remedy=remedy, cases=cases)  # `check` has no warning for it.
 
 

@@ -85,7 +85,7 @@ REPORTS = (
     Report(
         "health",
         "Health",
-        "What to keep, mend or retire, whose it is, and what it costs in context.",
+        "What to keep, fix or retire, whose it is, and what it costs in context.",
         "There are no skills.",
         health_report,
     ),
