@@ -110,6 +110,7 @@ export function facetPanel(panel, entries, toggle) {
   }
 
   function hint(key) {
+    if (key === "tier") return entries.some(({ forms }) => forms.length > 1) && "A skill also counts under its copies' tier";
     if (key === "now") return "No install needed in the repository or home folder that has it";
     const everywhere = key === "agent" ? [...totals.agent.keys()].filter((agent) => isUniversal(key, agent)) : [];
     return everywhere.length > 0 && `All load in ${everywhere.join(", ")}`;

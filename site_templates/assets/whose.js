@@ -85,8 +85,24 @@ function recount(controls) {
   }
 }
 
+/**
+ * A team's name that is entered in a list's box becomes the choice of owner, which the figures and other reports follow.
+ * @type {(box: EventTarget | null, owner: HTMLSelectElement | HTMLInputElement | undefined) => void}
+ */
+function chooseTypedOwner(box, owner) {
+  if (!(box instanceof HTMLInputElement && box.name === "q" && owner instanceof HTMLSelectElement)) return;
+  const typed = box.value.trim().toLowerCase();
+  const option = [...owner.options].find(({ value }) => value && value.toLowerCase() === typed);
+  if (!option) return;
+  box.value = "";
+  owner.value = option.value;
+  for (const control of [box, owner]) control.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 export default function setUp() {
   const controls = whoseControls();
+  const report = document.querySelector(".cg-whose")?.parentElement;
+  report?.addEventListener("change", ({ target }) => chooseTypedOwner(target, controls[1]));
   function follow() {
     carry(controls);
     recount(controls);

@@ -84,6 +84,14 @@ def test_each_report_filters_by_owner(visit, built, report):
     expect(page.locator(ITEMS)).not_to_have_count(0)
 
 
+def test_a_teams_name_in_the_box_becomes_the_choice_of_owner(visit, built):
+    page = visit(built("two-teams", prepare_two_teams), "catalog/reports/compatibility/")
+    page.get_by_label("Filter skills").fill("Red")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Owner", exact=True)).to_have_value("red")
+    expect(page.locator(ITEMS)).not_to_have_count(0)
+
+
 def prepare_rivals(space):
     for folder, team in ((".claude", "red"), (".agents", "blue")):
         text = skill("deploy", f"Use when {team} ships.", owner=team)

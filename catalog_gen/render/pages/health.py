@@ -96,7 +96,7 @@ def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
     said: dict[Concern, tuple[str, str]] = {
         "deprecated": ("Deprecated, and still used.", "Move its users to the replacement."),
         "unused": (f"No use {_period(views)}.", "Retire it, or fix its description if it should have fired."),
-        "twice": ("Installing two collections loads it twice.", "Keep it in one of them, or in a third."),
+        "twice": ("Installing two collections loads it twice.", "In the catalog's `collections`, keep it in one."),
     }
     if snapshot.usage and snapshot.usage.days < RECENT_DAYS:
         said["unused"] = said["unused"][0], f"Wait for {RECENT_DAYS} days of data before you retire any."
