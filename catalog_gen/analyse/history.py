@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from heapq import nlargest
-from itertools import accumulate
 
 from catalog_gen import limits
 from catalog_gen.analyse.picking import Picker
@@ -24,8 +23,8 @@ def with_past(snapshot: Compared, pasts: Sequence[Past], edits: Sequence[Setting
     # A skill that a picked source has lost may never have been included.
     picked = {snapshot.sources[id].repository.key for id in snapshot.not_included}
     former = {id: f for id, f in former.items() if f.now or f.repository not in picked}
-    changes_by_tree = [[c for c in past.changes if c.skill in listed or c.skill in former] for past in pasts]
-    changes = [change for own in changes_by_tree for change in own]
+    changes = [c for past in pasts for c in past.changes if c.skill in listed or c.skill in former]
+    since = _latest_time(changes) - limits.NEWS_WEEKS * _WEEK
     by_skill: dict[str, list[PastChange]] = defaultdict(list)
     for change in changes:
         if change.skill in listed and len(by_skill[change.skill]) < limits.SKILL_CHANGES:
@@ -38,7 +37,6 @@ def with_past(snapshot: Compared, pasts: Sequence[Past], edits: Sequence[Setting
     # The changes of one commit stay together, even among commits of the same second.
     order = {commit: number for number, commit in enumerate(dict.fromkeys(change.commit for change in changes))}
     changes.sort(key=lambda change: (-change.time, order[change.commit]))
-    since = _latest_time(changes_by_tree) - limits.NEWS_WEEKS * _WEEK
     return Dated(
         **fields_of(Compared, snapshot),
         former=tuple(former.values()),
@@ -84,16 +82,13 @@ def _deprecations(
             )
 
 
-def _latest_time(changes_by_tree: Sequence[Sequence[PastChange]]) -> int:
+def _latest_time(changes: Sequence[PastChange]) -> int:
     """Where the news ends. A wrong clock must not push the rest out, and a build has no clock of its own to ask.
 
-    So no commit counts as later than one that followed it, and the very latest does not count alone.
+    So the very latest commit, which no later one has corrected, does not count alone.
     """
-    times: list[int] = []
-    for changes in changes_by_tree:
-        by_commit = {change.commit: change.time for change in changes}
-        times += accumulate(by_commit.values(), min)
-    return min(nlargest(2, times), default=0)
+    by_commit = {change.commit: change.time for change in changes}
+    return min(nlargest(2, by_commit.values()), default=0)
 
 
 def former_names(snapshot: Dated) -> defaultdict[str, list[str]]:

@@ -1,5 +1,6 @@
 """Colours code with Pygments, in the classes that Material styles."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from html import escape
@@ -17,6 +18,15 @@ _ALIASES = {"jsonc": "json", "jsonl": "json", "yml": "yaml", "env": "bash", "dot
 # These take the colour of plain text, and would be most of the markup.
 _PLAIN = (Token.Text, Token.Punctuation, Token.Error, Token.Other)
 _PLAIN_NAMES = (Token.Name, Token.Name.Other, Token.Literal.Scalar.Plain)
+# What opens and closes a comment, a string or a bracket, in any language.
+_PAIRS = (
+    *(("/*", "*/"), ("/+", "+/"), ("(*", "*)"), ("{-", "-}"), ("{#", "#}"), ("{%", "%}"), ("{{", "}}")),
+    *(("<!--", "-->"), ("<![CDATA[", "]]>"), ("<#", "#>"), ("<?", "?>"), ("<%", "%>"), ("#|", "|#"), ("#=", "=#")),
+    *(("[[", "]]"), ("[=", "=]"), ("=begin", "\n=end"), ("=pod", "\n=cut"), ("=head", "\n=cut"), ('#"', '"#')),
+    *(("@'", "\n'@"), ("<script", "</script"), ("<style", "</style"), ("(", ")"), ("[", "]"), ("{", "}"), ("<", ">")),
+)
+_HEREDOC = re.compile(r"""<<(?:[-~<]?|[-~<]? (?=['"A-Z]))['"\\]?(\w++)""")
+_MOST_UNCLOSED = 64
 
 
 @cache  # finding a lexer for each block adds a fifth to the time of rendering
@@ -41,11 +51,25 @@ def language_of(file_name: str) -> str:
     return next(iter(lexer.aliases), "") if lexer else ""
 
 
+def _is_slow(code: str) -> bool:
+    """Lexers take time in the square of a line's length, and seek the end of all that is unclosed to the last line."""
+    lines = code.split("\n")
+    if max(map(len, lines)) > limits.HIGHLIGHT_LINE_CHARS:
+        return True
+    plain = code.replace("<<", "")  # A shift or a heredoc opens no bracket.
+    unclosed = [plain.count(opener, plain.rfind(closer) + 1) for opener, closer in _PAIRS]
+    for quote in "\"'`":  # A lexer may take an escaped quote to open a string, which only a plain one closes.
+        last_plain = code.replace(f"\\{quote}", "  ").rfind(quote)
+        unclosed.append(code.count(quote, last_plain + 1))
+    ends = {line.strip("\t ;") for line in lines}
+    unclosed.append(sum(word not in ends for word in _HEREDOC.findall(code)))
+    return max(unclosed) > _MOST_UNCLOSED
+
+
 def _runs(code: str, language: str, coloured: bool) -> Iterable[tuple[str, str]]:
     """Each stretch of one colour: its class, and its escaped text."""
     lexer = _lexer(language.lower()) if coloured and language.lower() not in ("", "raw") else None
-    # Some lexers take time in the square of a line's length.
-    if not lexer or max(map(len, code.split("\n"))) > limits.HIGHLIGHT_LINE_CHARS:
+    if not lexer or _is_slow(code):
         return [("", escape(code, False))]
     runs = groupby(lexer.get_tokens(code), key=lambda token: _css_class(token[0]))
     return ((name, escape("".join(text for _, text in run), False)) for name, run in runs)

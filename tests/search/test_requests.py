@@ -30,7 +30,7 @@ def found(space, *options, rule="request-taken", **more):
 
 def test_the_page_and_the_index_have_them_and_search_does_not(space):
     space.write(TEAM | {"skills/notes/evals/evals.json": '[\n{"prompt": }]'})
-    space.write({"skills/oven/SKILL.md": skill("oven"), "skills/oven/evals/evals.json": '[{"task": "Bake"}]'})
+    space.write({"skills/oven/SKILL.md": skill("oven"), "skills/oven/evals/evals.json": '[{"title": "Bake"}]'})
     space.run("build")
     assert "lists no request" in text(skill_page(space.site, "oven"))
     requests = [(each["text"], each["should_trigger"]) for each in entry(space.site, "deploy")["requests"]]

@@ -11,12 +11,19 @@ from catalog_gen.model.texts import Document, Span
 from catalog_gen.parse.frontmatter.facts import flatten
 from catalog_gen.parse.frontmatter.keys import near_misses
 from catalog_gen.parse.markdown.events import parse
+from catalog_gen.parse.shell_functions import function_parameters
 from catalog_gen.text import series
 
 # What Claude Code replaces, without `#$1` and `@$1`, which are meant as arguments.
 _PLACEHOLDER = re.compile(r"\$(?<![\w\\#@]\$)(\d)(?!\w|\.\d|,\d{3})", re.ASCII)
 _HINTED = re.compile(r"\[[^\[\]]*+\]|<[^<>]*+>|[^\s,]+")
-_IN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})/\.claude/skills/(?P<folder>[\w.-]++)/(?P<file>[\w./-]++)")
+_IN_HOME = re.compile(
+    r"""(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE|(?<![\w.])/(?:Users|home)/[\w.-]++)(?P<quote>"?)[/\\]"""
+    r"(?P<agent>\.[\w-]++(?:/[\w-]++)??)[/\\]skills[/\\](?P<folder>[\w.-]++)[/\\]?(?P<file>[\w./\\-]*+)"
+)
+_USES_FOLDER = re.compile(r"""(?:\bcd |\w=)["']?$""")
+_FENCE = re.compile(r"(?:```++|~~~++)[ \t]*+(\w*+)[^\n]*+|`*+")
+_SHELLS = ("", "sh", "bash", "zsh", "ksh", "shell", "console", "shellscript")
 
 
 def misspelt_keys(skill: Skill) -> Iterator[Finding]:
@@ -32,7 +39,36 @@ def overwritten_amounts(skill: Skill) -> Iterator[Finding]:
     document = skill.document
     if skill.facts.capability_type or not _PLACEHOLDER.search(document.body):
         return
-    last_meant = _last_argument(skill)
+    yield from _in_prose(skill)
+    yield from _in_shell_functions(skill)
+
+
+def _in_shell_functions(skill: Skill) -> Iterator[Finding]:
+    """A function's parameter is never meant as the skill's argument, whatever the skill declares."""
+    body = skill.document.body
+    found = [match for at in _parameter_offsets(body) if (match := _PLACEHOLDER.match(body, at))]
+    if not found:
+        return
+    names = series(f"`{name}`" for name in sorted({each[0] for each in found}))
+    message = f"When the skill is given arguments, Claude Code puts them in place of {names} in a shell function."
+    remedy = _in_file(skill, f"write each parameter with braces, as in `${{{found[0][1]}}}`.")
+    yield rules.OVERWRITTEN_AMOUNT.on(skill, message, _span(skill.document, found[0]), remedy)
+
+
+def _parameter_offsets(body: str) -> Iterator[int]:
+    parsed = parse(body)
+    offset = passed = 0  # in characters, and in bytes
+    for start, end in parsed.code(spans_too=True):
+        offset += len(parsed.typed[passed : parsed.typed_at(start)].decode())
+        passed = parsed.typed_at(start)
+        code = parsed.typed[passed : parsed.typed_at(end)].decode()
+        fence = _FENCE.match(code)
+        if fence and (fence[1] or "").lower() in _SHELLS:
+            yield from (offset + fence.end() + at for at in function_parameters(code[fence.end() :]))
+
+
+def _in_prose(skill: Skill) -> Iterator[Finding]:
+    document, last_meant = skill.document, _last_argument(skill)
     found = [each for each in _PLACEHOLDER.finditer(_prose(document.body)) if int(each[1]) > last_meant]
     if not found:
         return
@@ -63,17 +99,30 @@ def _prose(body: str) -> str:
 
 
 def hardcoded_paths(skill: Skill, bundle: Bundle) -> Iterator[Finding]:
-    if skill.tier != "plugin" or "/.claude/skills/" not in skill.document.body:
+    body = skill.document.body
+    if skill.tier not in ("plugin", "project"):
         return
     own = {file.path for file in bundle.files} | {file.folder for file in bundle.files if file.folder}
-    for found in _IN_HOME.finditer(skill.document.body):
-        file = found["file"].rstrip("./")
-        if found["folder"] in (skill.name, skill.location.folder_name) and file in own:
-            place = found[0].removesuffix(found["file"])
-            message = f"It looks for its own `{file}` in `{place}`, where a plugin is never installed."
-            remedy = _in_file(skill, f"write `${{CLAUDE_SKILL_DIR}}/` in place of `{place}`.")
-            yield rules.HARDCODED_PATH.on(skill, message, _span(skill.document, found), remedy)
-            return
+    elsewhere = _IN_HOME.sub("", body)
+    for found in _IN_HOME.finditer(body):
+        if found["folder"] not in (skill.name, skill.location.folder_name):
+            continue
+        file = found["file"].replace("\\", "/").rstrip("./")
+        is_used = file in own if file else own and _USES_FOLDER.search(body, max(found.start() - 5, 0), found.start())
+        # A plugin's skill may tell the users of other agents where they have copied it.
+        if not is_used or (skill.tier == "plugin" and found["agent"] != ".claude"):
+            continue
+        if skill.tier == "project" and f"{found['agent']}/skills/{found['folder']}/{file}" in elsewhere:
+            return  # It names both places, for either way of installing it.
+        place = found[0].removesuffix(found["file"])
+        what = f"its own `{file}`" if file else "its own files"
+        why = "where a plugin is never installed" if skill.tier == "plugin" else "but it is in the project"
+        step = f"write `${{CLAUDE_SKILL_DIR}}{found['quote']}/` in place of `{place}`."
+        if skill.tier == "project" and "/.claude/" not in f"/{skill.path}":
+            step = f"write the path from the skill's folder, without `{place}`."
+        message = f"It looks for {what} in `{place}`, {why}."
+        yield rules.HARDCODED_PATH.on(skill, message, _span(skill.document, found), _in_file(skill, step))
+        return
 
 
 def _in_file(skill: Skill, step: str) -> Remedy:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from catalog_gen import limits
 from catalog_gen.sources.git.program import GitError, git, git_bytes, git_remote
+from catalog_gen.sources.history.clocks import in_order
 
 _FORM = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--encoding=UTF-8", "--format=%H,%P,%ct,%s")
 _SETTINGS = ("-c", "log.follow=false", "-c", "log.diffMerges=first-parent")
@@ -60,7 +61,9 @@ class GitLog(NamedTuple):
         It ends before a shallow clone's oldest commit, which seems to add every file.
         """
         commits = self._log("--first-parent", "-m", "--full-diff", f"--max-count={limits.HISTORY_COMMITS}")
-        return list(takewhile(lambda commit: commit.id not in cut_off, commits))
+        known = list(takewhile(lambda commit: commit.id not in cut_off, commits))
+        times = in_order([commit.time for commit in reversed(known)])
+        return [commit._replace(time=time) for commit, time in zip(known, reversed(times), strict=True)]
 
     def all_commits(self) -> Iterator[Commit]:
         """Newest first, with those of merged branches. A merge itself has no paths."""
