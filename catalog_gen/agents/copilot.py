@@ -29,6 +29,7 @@ from catalog_gen.agents.state import (
     make_install,
     marketplace_entry,
 )
+from catalog_gen.agents.telemetry import UseEvent
 from catalog_gen.model.files import Files
 from catalog_gen.model.sources import Declaration, Install
 from catalog_gen.parse.manifests.components import Hook
@@ -170,4 +171,5 @@ PROFILE = Profile(
     # It takes `./name` for a repository on GitHub.
     plugin_commands=PluginCommands("copilot", here="././", installs_unlisted=True),
     installer_name="github-copilot",
+    use_event=UseEvent("github.copilot.skill.invoked", skill=("gen_ai.skill.name", "github.copilot.skill.name")),
 )

@@ -18,6 +18,7 @@ from catalog_gen.agents.state import (
     make_install,
     versions_in,
 )
+from catalog_gen.agents.telemetry import UseEvent
 from catalog_gen.model.sources import Install
 from catalog_gen.model.texts import Field
 from catalog_gen.parse.manifests.read import list_of, mapping_of, text_of
@@ -100,4 +101,5 @@ PROFILE = Profile(
     switch=_switch,
     skill_command=_skill_command,
     installer_name=_ID,
+    use_event=UseEvent("gemini_cli.tool_call", skill=("function_args",), tool="activate_skill", argument="name"),
 )

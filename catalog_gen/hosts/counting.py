@@ -11,7 +11,7 @@ from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.errors import CatalogError
 from catalog_gen.model.usage import COLUMNS
 from catalog_gen.progress import warn
-from catalog_gen.sources.usage.logs import Log, Use, read_log
+from catalog_gen.sources.usage.logs import Log, Use, read_log, uses_in
 from catalog_gen.text import count, printable, series
 
 # What a spreadsheet would take for a formula, a number, a truth value or a date.
@@ -19,18 +19,16 @@ _NOT_TEXT = re.compile(r"[\W\d]|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|s
 
 
 def print_usage(paths: Sequence[str]) -> None:
-    uses, is_readable, is_faulty = Counter[Use](), False, False
+    logs = []
     for path in {os.path.realpath(path): path for path in paths}.values():
-        log = read_log(path)
-        _report_faults(path, log)
-        uses.update(log.uses)
-        is_readable |= log.exports > 0
-        is_faulty |= log.cut_short or bool(log.faults)
-    if is_faulty and not is_readable:
+        logs.append(read_log(path))
+        _report_faults(path, logs[-1])
+    if any(log.cut_short or log.faults for log in logs) and not any(log.exports for log in logs):
         raise CatalogError(
             "No line could be read. Give OTLP/JSON with one export on each line, plain or gzipped, "
             "as the Collector's `file` exporter writes it without `format` and `compression`."
         )
+    uses = uses_in(logs)
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(COLUMNS)
     for use, times in sorted(uses.items()):
@@ -49,7 +47,7 @@ def _report_gaps(uses: Counter[Use]) -> None:
     events = [(agent, agent.use_event) for agent in PROFILES.values() if agent.use_event]
     if not uses:
         known = series((f"`{event.name}` from {agent.name}" for agent, event in events), joint="or")
-        _warn(f"These files record no use of a skill. Export logs, not only metrics: a use is the event {known}.")
+        _warn(f"These files record no use of a skill. Export logs and traces, not only metrics: a use is {known}.")
     for agent, event in events:
         if hidden := sum(
             times for use, times in uses.items() if (use.agent, use.skill) == (agent.id, event.hidden_name)

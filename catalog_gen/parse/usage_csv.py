@@ -13,6 +13,7 @@ from catalog_gen.parse.decode import decode
 from catalog_gen.text import series, slug
 
 _HEADER_WITHIN = 20  # rows, since a title may stand above it
+_FIRST_YEAR = 2000
 _EITHER = ("%Y-%m-%d", "%d-%b-%Y", "%d-%b-%y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y")
 _DAY_FIRST, _MONTH_FIRST = ("%d-%m-%Y", "%d-%m-%y"), ("%m-%d-%Y", "%m-%d-%y")
 _TIME = re.compile(r"[T ]\d\d?:\d\d.*")
@@ -39,13 +40,13 @@ def read_counts(data: bytes, agents: Collection[tuple[str, str]]) -> tuple[list[
     counts, problems = [], []
     for line, cells in rows:
         try:
-            counts.append(_count(cells, days, ids))
+            counts.append(_count(line, cells, days, ids))
         except ValueError as error:
             problems.append(Problem(line, f"The row is not counted: {error}."))
     return counts, problems
 
 
-def _count(cells: Sequence[str], days: dict[str, date | None], ids: dict[str, str]) -> Count:
+def _count(line: int, cells: Sequence[str], days: dict[str, date | None], ids: dict[str, str]) -> Count:
     if not cells:
         raise ValueError("its cells do not fit the header, or a quote is not closed")
     when, agent, name, amount = cells
@@ -53,13 +54,15 @@ def _count(cells: Sequence[str], days: dict[str, date | None], ids: dict[str, st
         raise ValueError("its date is not of the form YYYY-MM-DD")
     if not (day := days[when]):
         raise ValueError("its date could begin with the day or the month, so write it as YYYY-MM-DD")
+    if day.year < _FIRST_YEAR:
+        raise ValueError(f"its date is before {_FIRST_YEAR}, which stands for one that was not set")
     if not (id := ids.get(agent) or ids.get(slug(agent))):
         raise ValueError(f"its agent is not {series(dict.fromkeys(ids.values()), 20, 'or')}")
     if not name:
         raise ValueError("it names no skill")
     if not (whole := _WHOLE.fullmatch(amount)):
         raise ValueError("its count is not a whole number, 0 or more")
-    return Count(day.toordinal(), id, name, int(re.sub(r"\D", "", whole[1])))
+    return Count(day.toordinal(), id, name, int(re.sub(r"\D", "", whole[1])), line)
 
 
 def _under_header(text: str) -> list[_Row] | None:

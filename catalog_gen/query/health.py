@@ -1,4 +1,4 @@
-"""Evidence for keeping, mending or retiring a skill, and what the skills cost in context."""
+"""Evidence for keeping, fixing or retiring a skill, and what the skills cost in context."""
 
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
@@ -54,19 +54,27 @@ class Health:
         collections = {name for form in forms for name in snapshot.collected.get(form.id, ())}
         applies: dict[Concern, bool] = {
             "deprecated": bool(skill.facts.deprecated and uses),
-            "unused": uses == 0 and not self._is_new(skill),
+            "unused": self._is_unused(skill),
             "twice": len(collections) > 1,
             "unchanged": "" < changed < self.long_ago,
             "unowned": not snapshot.provenance[skill.id].owner,
         }
         return Checkup(skill, tuple(each for each in applies if applies[each]), cost_of_skill(skill).always, uses)
 
-    def _is_new(self, skill: Skill) -> bool:
-        """It has not had the 30 days."""
-        assert self._snapshot.usage
-        opening = _days_before(self._snapshot.usage.end, RECENT_DAYS)
+    def _is_unused(self, skill: Skill) -> bool:
+        """This is advice to delete, so the skill must be known to have been there for all of the 30 days."""
+        usage, provenance = self._snapshot.usage, self._snapshot.provenance[skill.id]
+        if not usage or not usage.shows_no_use(skill.id) or not provenance.commit:
+            return False
+        opening = _days_before(usage.end, RECENT_DAYS - 1)
         changes = self._snapshot.changes.get(skill.id, ())
-        return any(change.kind == "added" and date_of(change.time) > opening for change in changes)
+        if any(change.kind == "added" and date_of(change.time) > opening for change in changes):
+            return False
+        seen = [provenance.last_change[:10], *(date_of(change.time) for change in changes)]
+        seen += (version.date for version in self._snapshot.versions.get(skill.id, ()))
+        if skill.id in usage.skills:
+            seen.append(usage.skills[skill.id].last)
+        return any("" < day <= opening for day in seen)
 
     def listed_now(self, agent: str, project: Repository | None) -> Iterator[int]:
         """The characters of each line that the agent gives its model in that project."""

@@ -106,6 +106,35 @@ def test_a_name_is_matched_as_its_agent_knows_the_skill(space):
     ]
 
 
+@pytest.mark.parametrize("stray", ["2062-03-06", "2027-03-06", "2026-08-06", "2025-03-06", "0001-01-01", "9999-12-31"])
+def test_a_stray_date_is_a_finding_and_moves_nothing(space, stray):
+    files = {**DEPLOY, "counts/b.csv": f"{HEADER}{stray},claude-code,deploy,900"}
+    files["counts/a.csv"] = HEADER + "".join(f"2026-03-0{day},claude-code,deploy,2\n" for day in range(1, 6))
+    index = with_counts(space, "", files, usage="counts")
+    assert uses(index) == {"deploy": 10}
+    assert [problem[:2] for problem in problems(index)] == [("counts/b.csv", 2)]
+
+
+def test_uses_outlast_a_place_in_a_collection_or_plugin(space):
+    files = {"skills/undo/SKILL.md": skill("undo"), "m/kit/skills/page/SKILL.md": skill("page")}
+    files["m/.claude-plugin/marketplace.json"] = marketplace({"name": "kit", "source": "./kit"})
+    rows = "2026-03-02,claude-code,on-call:undo,1\n2026-03-02,claude-code,kit:undo,2\n2026-03-02,codex,kit:page,4"
+    collections = [{"name": "on-call", "skills": ["kit:page"]}]
+    index = with_counts(space, HEADER + rows, files, roots=["skills"], marketplaces=["m"], collections=collections)
+    assert uses(index) == {"undo": 3, "page": 4}
+
+
+def test_uses_go_to_the_namesake_that_the_agent_loads(space):
+    files = {
+        "a/.claude/skills/lint/SKILL.md": skill("lint", "Lints scripts.", "Run eslint on each package."),
+        "b/.agents/skills/lint/SKILL.md": skill("lint", "Checks Python.", "Ask ruff about the changed files."),
+    }
+    roots = [{"path": name, "repository": True} for name in "ab"]
+    index = with_counts(space, HEADER + "2026-03-02,claude-code,lint,1\n2026-03-02,codex,lint,2", files, roots=roots)
+    found = {entry.description: (entry.uses, entry.uses_shared) for entry in (*index.skills, *index.shadowed)}
+    assert found == {"Lints scripts.": (1, False), "Checks Python.": (2, False)}
+
+
 def test_a_pipeline_notices_an_edit_and_a_new_file(space):
     with_counts(space, "", {**DEPLOY, "counts/a.csv": HEADER + "2026-03-01,claude-code,deploy,1"}, usage="counts")
     pipeline, totals = Pipeline(open_project()), []

@@ -50,11 +50,43 @@ def test_each_use_counts_once_on_its_day_in_utc(usage):
     assert (done.returncode, done.stdout, done.stderr) == (0, HEADER + rows, "")
 
 
+def attributes(said):
+    return [{"key": key, "value": {"stringValue": value}} for key, value in said.items()]
+
+
+def test_an_event_counts_once_however_logs_overlap(usage):
+    first, second = record("deploy"), record("deploy")
+    first["attributes"] += attributes({"session.id": "a"})
+    second["attributes"] += attributes({"session.id": "b"})
+    reordered = {"attributes": first["attributes"][::-1]}
+    done = usage({"a": export(first) * 2 + export(record("x")), "b": export(record("x"), second, reordered)})
+    assert done.stdout == HEADER + "2026-03-02,claude-code,deploy,2\n2026-03-02,claude-code,x,1\n"
+
+
+def test_copilots_spans_and_geminis_tool_calls_count(usage):
+    def call(tool, success=True):
+        said = attributes({"function_name": tool, "function_args": '{"name": "deploy"}'})
+        said.append({"key": "success", "value": {"boolValue": success}})
+        return {"attributes": record("", "gemini_cli.tool_call")["attributes"] + said}
+
+    event = {"name": "github.copilot.skill.invoked", "timeUnixNano": "1772445600000000000"}
+    keys = "gen_ai.skill.name", "github.copilot.skill.name"
+    spans = [{"spanId": key, "events": [{**event, "attributes": attributes({key: "deploy"})}]} for key in keys]
+    traces = json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}).encode()
+    done = usage({"a": export(call("activate_skill"), call("activate_skill", False), call("read_file")) + traces})
+    assert (done.stdout, done.stderr) == (HEADER + "2026-03-02,copilot,deploy,2\n2026-03-02,gemini-cli,deploy,1\n", "")
+
+
 def test_what_is_broken_is_reported_unquoted_and_loses_nothing_else(usage):
     good = export(record("deploy"))
     broken = [good[:-9] + b"\n", b"\xff\0\n", b"[" * 100_000 + b"\n", b'{"resourceLogs": 1}\n', b"null\n"]
     mixed = export(record(""), record(7), record("x" * 300), record("x", time="soon"), record("deploy"))
-    done = usage({"a": b"".join([good, *broken, mixed]), "b.gz": gzip.compress(good * 2)[:-4]})
+    done = usage(
+        {
+            "a": b"".join([good, *broken, mixed]),
+            "b.gz": gzip.compress(export(record("deploy", prompt="Other")) * 2)[:-4],
+        }
+    )
     assert (done.returncode, done.stdout) == (0, HEADER + "2026-03-02,claude-code,deploy,4\n")
     assert "a:2: not OTLP/JSON. Skipped 5 " in done.stderr
     assert "a:7: a use with no valid name or time. Skipped 4 " in done.stderr
@@ -70,7 +102,7 @@ def test_memory_grows_with_neither_the_file_nor_a_line(tmp_path, monkeypatch):
     log = read_log(str(tmp_path / "log"))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (log.uses.total(), log.faults) == (1000, {"over 1 MB": 1})
+    assert (log.events.total(), log.faults) == (1000, {"over 1 MB": 1})
     assert peak < 8 * limits.MB
 
 

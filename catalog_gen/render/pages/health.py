@@ -8,7 +8,6 @@ from msgspec import Struct
 from catalog_gen.agents.context_cost import tokens
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.sources import Repository
-from catalog_gen.model.usage import RECENT_DAYS
 from catalog_gen.query.health import LONG_DAYS, Checkup, Concern, Health
 from catalog_gen.render.pages.causes import Case, Causes, Detail, Row
 from catalog_gen.render.pages.filters import Filter, whose
@@ -40,7 +39,7 @@ def _period(views: Views) -> str:
     if not usage:
         return ""
     names = {agent.id: agent.name for agent in views.snapshot.agents}
-    agents = series((names[id] for id in usage.agents if id in names), joint="or")
+    agents = series((names[id] for id in usage.complete if id in names), joint="or")
     doubt = f", unless among {count(usage.hidden, 'use')} logged without a name" if usage.hidden else ""
     return f"in {agents} in {usage.period}{doubt}" if agents else ""
 
@@ -98,8 +97,6 @@ def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
         "unused": (f"No use {_period(views)}.", "Retire it, or fix its description if it should have fired."),
         "twice": ("Installing two collections loads it twice.", "In the catalog's `collections`, keep it in one."),
     }
-    if snapshot.usage and snapshot.usage.days < RECENT_DAYS:
-        said["unused"] = said["unused"][0], f"Wait for {RECENT_DAYS} days of data before you retire any."
     for concern, (problem, remedy) in said.items():
         if found := sorted((each for each in views.checkups if concern in each.concerns), key=lambda each: -each.cost):
             cases = [Case(causes.subject(each.skill), (_detail(views, each, concern),)) for each in found]

@@ -15,15 +15,18 @@ from catalog_gen.model.usage import Count
 from catalog_gen.parse.usage_csv import Problem, read_counts
 from catalog_gen.paths import relative
 from catalog_gen.sources.disk import Disk
+from catalog_gen.sources.usage.strays import stray_days
 from catalog_gen.text import count
 
 _MOST_PROBLEMS = 20  # of one file
+_STRAY = "The row is not counted: its date is far from the rest, so it may be mistyped or come from a wrong clock."
 
 
 def read_usage(project: Project, disk: Disk, memo: Memo) -> tuple[list[Count], list[Finding]]:
     if not project.usage or project.is_partial:
         return [], []
-    settings, counts, findings = SettingsFile(project), [], []
+    settings, findings = SettingsFile(project), []
+    read: dict[str, tuple[list[Count], list[Problem]]] = {}
     agents = tuple((each.id, each.name) for each in profiles_for(project.settings).values())
 
     def report(message: str) -> None:
@@ -35,11 +38,14 @@ def read_usage(project: Project, disk: Disk, memo: Memo) -> tuple[list[Count], l
     for file in files:
         path = relative(file, project.base)
         try:
-            found, problems = memo(read_counts, disk.read_content(file, limits.USAGE_FILE_BYTES)[0], agents)
+            read[path] = memo(read_counts, disk.read_content(file, limits.USAGE_FILE_BYTES)[0], agents)
         except OSError as error:
             report(f"`{path}` is not counted: {error.strerror}.")
-            continue
-        counts += found
+    strays = stray_days(each for found, _ in read.values() for each in found)
+    counts: list[Count] = []
+    for path, (found, unread) in read.items():
+        counts += (each for each in found if each.day not in strays)
+        problems = sorted([*unread, *(Problem(each.line, _STRAY) for each in found if each.day in strays)])
         findings += (USAGE_DATA.at(settings.repository, path, text, Span(line)) for line, text in _first(problems))
     return counts, findings
 

@@ -1,10 +1,11 @@
-"""Counts the uses of skills in OpenTelemetry logs: OTLP/JSON, with one export on each line."""
+"""Counts the uses of skills in OpenTelemetry logs and traces: OTLP/JSON, with one export on each line."""
 
 import gzip
+import hashlib
 import json
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from io import BufferedIOBase
@@ -14,9 +15,11 @@ import msgspec
 
 from catalog_gen import limits
 from catalog_gen.agents.profiles import PROFILES
+from catalog_gen.agents.telemetry import UseEvent
 from catalog_gen.text import one_line, printable
 
 _EVENTS = {agent.use_event.name: (agent.id, agent.use_event) for agent in PROFILES.values() if agent.use_event}
+_SESSION_KEYS = ("session.id", "conversation.id")
 _GZIP = b"\x1f\x8b"
 
 
@@ -28,7 +31,7 @@ class Use(NamedTuple):
 
 @dataclass
 class Log:
-    uses: Counter[Use] = field(default_factory=Counter)
+    events: Counter[tuple[Use, bytes]] = field(default_factory=Counter)  # each with a digest of its record
     lines: int = 0
     exports: int = 0  # the lines that could be read
     faults: Counter[str] = field(default_factory=Counter)
@@ -42,6 +45,8 @@ class Log:
 
 class _Value(msgspec.Struct, rename="camel"):
     string_value: Any = None
+    int_value: Any = None
+    bool_value: Any = None
 
 
 class _Attribute(msgspec.Struct):
@@ -49,22 +54,53 @@ class _Attribute(msgspec.Struct):
     value: _Value | None = None
 
 
-class _Record(msgspec.Struct):
+class _Record(msgspec.Struct, rename="camel"):
+    """A log record, or a span's event."""
+
     attributes: list[_Attribute] | None = None
+    name: Any = None
+    time_unix_nano: Any = None
+
+
+class _Span(msgspec.Struct, rename="camel"):
+    span_id: Any = None
+    events: list[_Record] | None = None
 
 
 class _Scope(msgspec.Struct, rename="camel"):
     log_records: list[_Record] | None = None
+    spans: list[_Span] | None = None
 
 
 class _Resource(msgspec.Struct, rename="camel"):
     scope_logs: list[_Scope] | None = None
+    scope_spans: list[_Scope] | None = None
 
 
 class _Export(msgspec.Struct, rename="camel"):
     """Metrics are left unread: they repeat the uses."""
 
     resource_logs: list[_Resource] | None = None
+    resource_spans: list[_Resource] | None = None
+
+
+class _Event(NamedTuple):
+    name: str
+    attributes: dict[str, str]
+    nanoseconds: str
+    session: str  # or the span; empty if the record names neither
+
+
+def uses_in(logs: Iterable[Log]) -> Counter[Use]:
+    """An event that is in several logs counts once."""
+    events = Counter[tuple[Use, bytes]]()
+    for log in logs:
+        for key, times in log.events.items():
+            events[key] = max(events[key], times)
+    uses = Counter[Use]()
+    for (use, _), times in events.items():
+        uses[use] += times
+    return uses
 
 
 def read_log(path: str) -> Log:
@@ -101,28 +137,72 @@ def _count_line(line: bytes, log: Log) -> None:
         log.note("not OTLP/JSON")
         return
     log.exports += 1
-    for attributes in _records(export):
-        if attributes.get("event.name") in _EVENTS:
-            try:
-                log.uses[_use(attributes)] += 1
-            except (ValueError, OverflowError):
-                log.note("a use with no valid name or time")
+    for event in filter(_is_use, _events(export)):
+        try:
+            key = _use(event), _digest(event)
+        except (ValueError, OverflowError, OSError, RecursionError):
+            log.note("a use with no valid name or time")
+            continue
+        # Within one session, equal records are one event that was sent again. Without one, they may be two people's.
+        log.events[key] = 1 if event.session else log.events[key] + 1
 
 
-def _records(export: _Export) -> Iterator[dict[str, str]]:
-    """The text attributes of each."""
-    for resource in export.resource_logs or ():
-        for scope in resource.scope_logs or ():
-            for record in scope.log_records or ():
-                given = record.attributes or ()
-                yield {a.key: a.value.string_value for a in given if a.value and isinstance(a.value.string_value, str)}
+def _events(export: _Export) -> Iterator[_Event]:
+    for resource in (*(export.resource_logs or ()), *(export.resource_spans or ())):
+        for scope in (*(resource.scope_logs or ()), *(resource.scope_spans or ())):
+            yield from map(_event, scope.log_records or ())
+            for span in scope.spans or ():
+                yield from (_event(record, str(span.span_id or "")) for record in span.events or ())
 
 
-def _use(attributes: dict[str, str]) -> Use:
-    agent, event = _EVENTS[attributes["event.name"]]
-    skill = printable(one_line(attributes.get(event.skill, "")))
+def _event(record: _Record, span: str = "") -> _Event:
+    attributes = {each.key: _text(each.value) for each in record.attributes or () if each.value}
+    session = next((attributes[key] for key in _SESSION_KEYS if key in attributes), span)
+    return _Event(attributes.get("event.name") or str(record.name), attributes, str(record.time_unix_nano), session)
+
+
+def _text(value: _Value) -> str:
+    """A Collector writes as text the numbers that an agent sent bare."""
+    if isinstance(value.string_value, str):
+        return value.string_value
+    if isinstance(value.bool_value, bool):
+        return str(value.bool_value).lower()
+    return "" if value.int_value is None else str(value.int_value)
+
+
+def _is_use(event: _Event) -> bool:
+    if event.name not in _EVENTS:
+        return False
+    tool = _EVENTS[event.name][1].tool
+    return not tool or (event.attributes.get("function_name") == tool and event.attributes.get("success") != "false")
+
+
+def _digest(event: _Event) -> bytes:
+    said = json.dumps([event.attributes, event.session, _time(event).isoformat()], sort_keys=True)
+    return hashlib.blake2b(said.encode(), digest_size=12).digest()
+
+
+def _use(event: _Event) -> Use:
+    agent, form = _EVENTS[event.name]
+    skill = printable(one_line(_skill(event, form)))
     if not 0 < len(skill) <= limits.NAME_CHARS:
         raise ValueError(skill)
-    time = datetime.fromisoformat(attributes.get(event.time, ""))
-    day = time.astimezone(UTC).date() if time.tzinfo else time.date()
-    return Use(day.isoformat(), agent, skill)
+    return Use(_time(event).date().isoformat(), agent, skill)
+
+
+def _skill(event: _Event, form: UseEvent) -> str:
+    text = next((event.attributes[key] for key in form.skill if key in event.attributes), "")
+    if not form.argument:
+        return text
+    arguments = json.loads(text)
+    name = arguments.get(form.argument) if isinstance(arguments, dict) else None
+    return name if isinstance(name, str) else ""
+
+
+def _time(event: _Event) -> datetime:
+    if stamp := event.attributes.get("event.timestamp"):
+        time = datetime.fromisoformat(stamp)
+        return time.astimezone(UTC) if time.tzinfo else time
+    if (nanoseconds := int(event.nanoseconds)) <= 0:
+        raise ValueError(nanoseconds)
+    return datetime.fromtimestamp(nanoseconds / 10**9, UTC)
