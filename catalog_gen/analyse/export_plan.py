@@ -11,6 +11,7 @@ from catalog_gen.analyse.published import PublishedSkills
 from catalog_gen.model import rules
 from catalog_gen.model.export import LOOKUP, Export, ExportedPlugin
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.skills import SKILL_FILE, Skill
 from catalog_gen.model.snapshot import Bundled, Catalog, Compared
@@ -61,7 +62,9 @@ def plan_export(snapshot: Bundled, emptied: Container[str]) -> Export:
         if absent.path is None and not settings.only and not absent.source.discovered:
             message = f"Plugin `{absent.name}` is not exported, since it was not fetched."
             remedy = "Name it in `fetch_plugins` of its marketplace's source."
-            findings.append(rules.EXPORT_INCOMPLETE.at(*absent.declared_at[:2], message, remedy=remedy))
+            findings.append(
+                rules.EXPORT_INCOMPLETE.at(*absent.declared_at[:2], message, remedy=Remedy(remedy, "settings"))
+            )
     shipped = (plugin for name, plugin in plugins.items() if name not in settings.retired)
     return Export(settings.name, tuple(shipped), tuple(findings), "", settings.branch)
 

@@ -58,10 +58,13 @@ def for_the_team(snapshot: Related, findings: Iterable[Finding]) -> Iterator[Fin
     rivals_of_ours = {pair.first for pair in snapshot.overlaps if not finder.vendor_of(snapshot.skills[pair.second])}
     for finding in findings:
         rule, vendor = rules.RULES[finding.rule], finder.vendor_of(finding)
-        if not vendor or rule.concerns == "settings":
+        if not vendor or rule.concerns == "settings" or finding.remedy.kind == "settings":
             yield finding
         elif rule in (rules.MISSING_FIELD, rules.DISALLOWED_VALUE):
             yield replace(finding, remedy=Remedy(_house_remedy(finding, vendor), "settings"))
+        elif rule is rules.EXPORT_INCOMPLETE and finding.skill:
+            advice = f"Ship all that it uses, or {_LEAVE_OUT}. `{vendor.name}` is third-party."
+            yield replace(finding, remedy=Remedy(advice, "settings"))
         elif rule is rules.OVERLAP and finding.skill in rivals_of_ours:
             advice = "Say in your own skill what sets it apart, or use `dismissed_overlaps`."
             yield replace(finding, remedy=Remedy(advice))

@@ -13,6 +13,7 @@ from catalog_gen.analyse.checks.run import graded, unchecked
 from catalog_gen.analyse.containment import Containment
 from catalog_gen.analyse.export_plan import stand_ins
 from catalog_gen.analyse.runs import runs_in_files
+from catalog_gen.analyse.third_party import for_the_team
 from catalog_gen.analyse.unlocked import unlocked_sources
 from catalog_gen.config.project import Project, read_config
 from catalog_gen.errors import CatalogError
@@ -59,7 +60,9 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
         forbidden = [*_bearing_on(files, checked), *_in_added_files(pipeline, checked, exporter)]
     containment = Containment(catalog)
     gaps = (each for each in catalog.source_findings if each.rule in _GAPS and not containment.contains(each))
-    findings = graded([*gaps, *plan.findings, *exporter.findings], settings, reader.disk.privacy.matcher)
+    findings = graded(
+        [*gaps, *for_the_team(checked, [*plan.findings, *exporter.findings])], settings, reader.disk.privacy.matcher
+    )
     # Any repository can make an item ambiguous. To export without it would take a skill off people's machines.
     ambiguous = [each for each in catalog.source_findings if each.rule == rules.AMBIGUOUS_SKILL.name]
     ambiguous += stand_ins(checked)

@@ -16,6 +16,7 @@ from catalog_gen.analyse.plugin_files import borrowed_folders, files_above
 from catalog_gen.model import rules
 from catalog_gen.model.export import LOOKUP, Export, ExportedFiles, ExportedPlugin
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, BundledFile, Skill
 from catalog_gen.model.snapshot import Related
@@ -114,7 +115,7 @@ class Exporter:
             else:
                 names.append(needed)
                 message = f"Plugin `{plugin.name}` depends on `{needed}`, which is not in the export."
-                self._report(plugin, message, "Add that plugin to the catalog's sources.")
+                self._report(plugin, message, Remedy("Add that plugin to the catalog's sources.", "settings"))
         return names
 
     def _gathered(self, exported: ExportedPlugin) -> _Files:
@@ -141,7 +142,8 @@ class Exporter:
                 self.findings.append(rules.EXPORT_NOT_PORTABLE.on(skill, problem))
             if inner := [f"`{file.folder}`" for file in bundle.files if file.name == SKILL_FILE]:
                 message = f"Codex also loads the skills inside it from `{exported.name}`: {series(inner)}."
-                self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy="Move them out of its folder."))
+                remedy = "Move them out of its folder. If it uses them, rename each SKILL.md and its links instead."
+                self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy=remedy))
         if not placed:
             return {}
         group = exported.subject if exported.kind == "collection" else PICKED
@@ -172,7 +174,8 @@ class Exporter:
                 advice += f" It is in the plugin {holder.name}@{self.export.name}."
             else:
                 message = f"Its replacement, `{replacement.qualified_name}`, is not in the export."
-                self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy="Add that to a collection."))
+                step = Remedy("Add that to a collection.", "settings")
+                self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy=step))
         files.update(dict.fromkeys(paths, with_deprecation(skill, advice)))
 
     def _borrow(self, skill: Skill, files: _Files) -> list[str]:
@@ -247,7 +250,7 @@ class Exporter:
             f"skills/{LOOKUP}/skills.json": _json(listed),
         }
 
-    def _report(self, plugin: Plugin, message: str, remedy: str) -> None:
+    def _report(self, plugin: Plugin, message: str, remedy: str | Remedy) -> None:
         self.findings.append(rules.EXPORT_INCOMPLETE.at(*plugin.declared_at[:2], message, remedy=remedy))
 
 

@@ -165,7 +165,9 @@ def _source_findings(walks: Sequence[Walk], reader: PluginReader) -> list[Findin
             findings.append(rules.STALE_SOURCE.at(source.repository, source.path, message))
         if not source.named or source.discovered:
             continue
-        if source not in fetching and PurePath(source.folder) not in holding:
+        is_empty = source not in fetching and PurePath(source.folder) not in holding
+        # Excluding a vendor's skill is what a finding advises, even if that is its only one.
+        if is_empty and not (source.third_party and walk.has_excluded_skills()):
             findings.append(
                 rules.EMPTY_SOURCE.at(source.repository, source.path, f"The source {source.name} holds no skill.")
             )

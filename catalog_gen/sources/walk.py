@@ -66,6 +66,7 @@ class Walk:
     skill_paths: list[SkillPath] = field(default_factory=list)
     manifest_folders: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)  # the real folders that `exclude` kept it from reading
     _skill_folders: set[str] = field(default_factory=set)
 
     def run(self) -> "Walk":
@@ -90,6 +91,15 @@ class Walk:
                 except OSError as error:
                     self._report_unreadable(visit.path, error)
         return self
+
+    def has_excluded_skills(self) -> bool:
+        """It looks as deep as a plugin keeps its skills."""
+        folders = self.excluded
+        for _ in range(3):
+            if any(self.disk.is_file(os.path.join(folder, SKILL_FILE)) for folder in folders):
+                return True
+            folders = [os.path.join(folder, name) for folder in folders for name in self.disk.names(folder)]
+        return False
 
     def _git_answers(self) -> bool:
         """A catalog that lacks its own repository, or one that was named, would be worse than none."""
@@ -131,8 +141,10 @@ class Walk:
             entry = self._entry(visit, name, is_folder=True)
             if self._is_other_repository(entry.real) or self._is_passed_over(entry):
                 continue
-            if self.disk.privacy.refusal(entry, visit.tops):
+            if refusal := self.disk.privacy.refusal(entry, visit.tops):
                 self.disk.refused_folders.append(entry.real)
+                if refusal is Refusal.EXCLUDED:
+                    self.excluded.append(entry.real)
             elif visit.depth < limits.FOLDER_DEPTH:
                 child = _Visit(entry.path, entry.real, visit.tops, visit.depth + 1, hosts, visit.link_origins)
                 (self._linked if visit.link_origins else self._real).append(child)
@@ -259,6 +271,8 @@ class Walk:
         if linked and self._is_local_root and os.path.basename(entry.real).lower() == name.lower():
             tops = (*tops, os.path.dirname(entry.real))
         refusal = self.disk.privacy.refusal(replace(entry, real=entry.place), visit.tops)
+        if refusal is Refusal.EXCLUDED:
+            self.excluded.append(visit.real)
         if refusal is Refusal.SECRET:
             message = "The skill is not published: it lies in a folder whose name suggests secrets."
             self._report(rules.PRIVATE_FILE, entry.path, message, "Move it, or add it to `exclude`.")

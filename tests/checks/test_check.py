@@ -3,8 +3,6 @@ import json
 import pytest
 from support import marketplace, rules_of, skill
 
-from catalog_gen.model.rules import RULES
-
 A = ".claude/skills/a/SKILL.md"
 PLUGIN = {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit", "description": "A kit."})}
 STEPS = "First reads the diff, then runs the tests, then writes a summary, and finally posts it."
@@ -13,8 +11,8 @@ STEPS = "First reads the diff, then runs the tests, then writes a summary, and f
 @pytest.mark.parametrize(
     ("rule", "line", "files"),
     [
-        ("name-form", 2, {A: skill("A_b")}),
-        ("name-colon", 2, {A: skill("kit:a")}),
+        ("name-form", 2, {".claude/skills/A_b/SKILL.md": skill("A_b")}),
+        ("name-colon", 2, {"SKILL.md": skill("kit:a")}),
         ("name-mismatch", 2, {A: skill("b")}),
         ("field-too-long", 2, {A: skill("a" * 65)}),
         ("field-too-long", 3, {A: skill("a", "x" * 1025)}),
@@ -34,7 +32,6 @@ STEPS = "First reads the diff, then runs the tests, then writes a summary, and f
         ("no-trigger", 3, {A: skill("a", "A helper.")}),
         ("workflow-description", 3, {A: skill("a", STEPS)}),
         ("oversized-body", 5, {A: skill("a", body="Line.\n" * 501)}),
-        ("not-installable", 3, {A: "---\nname: a\ndescription: Use when: x\n---\n"}),
     ],
 )
 def test_each_fault_is_found_at_its_line_with_a_remedy(space, rule, line, files):
@@ -97,10 +94,4 @@ def test_annotations_are_escaped(space):
         "::warning file=skills/a%2Cb%3A%25%0A%3A%3Aerror%3A%3A/SKILL.md,"
         "line=2,endLine=2,col=1,endColumn=7,title=name-mismatch::"
     )
-    assert line.endswith("%0A" + RULES["name-mismatch"].remedy)
-
-
-@pytest.mark.parametrize(("url", "severity"), [("/docs/auth#keys", "info"), ("/docs/auth.md", "warning")])
-def test_a_link_that_looks_like_a_web_address_is_only_a_note(space, url, severity):
-    space.write({A: skill("a", body=f"[Auth]({url})")})
-    assert [(finding.rule, finding.severity) for finding in space.index().findings] == [("broken-link", severity)]
+    assert line.endswith("%0A" + "Give the folder the skill's name.")

@@ -11,7 +11,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import SKILL_FILE, is_sample
 from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import Plugin
-from catalog_gen.paths import join, relative
+from catalog_gen.paths import inner_path, join, relative
 from catalog_gen.text import series
 
 _MISTAKEN_FOLDERS = ("skill/", "skills/", ".apm/skills/", ".claude-plugin/skills/")
@@ -30,8 +30,18 @@ def empty_plugins(snapshot: Related, files: Files) -> Iterator[Finding]:
         # A plugin of commands or servers may well have skills for its own developers beside it.
         if snapshot.components.get(plugin_id):
             folders = [folder for folder in folders if f"{folder.lower()}/".startswith(_MISTAKEN_FOLDERS)]
-        if folders:
+        if folders and not _has_skills_on_disk(snapshot.plugins[plugin_id], top, files):
             yield _finding(snapshot.plugins[plugin_id], folders)
+
+
+def _has_skills_on_disk(plugin: Plugin, top: str, files: Files) -> bool:
+    """Then it is empty only because the settings leave them out."""
+    named = [folder for declared in (*plugin.entries, *plugin.manifests) for folder in declared.skills]
+    for inner in filter(None, map(inner_path, named or ["skills"])):
+        folder = os.path.join(top, inner)
+        if any(files.is_file(os.path.join(folder, name, SKILL_FILE)) for name in ("", *files.names(folder))):
+            return True
+    return False
 
 
 def _strays(snapshot: Related, tops: set[str]) -> dict[str, list[str]]:

@@ -6,11 +6,12 @@ from urllib.parse import unquote
 
 from msgspec import structs
 
+from catalog_gen.analyse.checks.link_targets import OwnFiles
 from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.references import Names
 from catalog_gen.model import rules
 from catalog_gen.model.files import Files
-from catalog_gen.model.findings import Finding
+from catalog_gen.model.findings import Finding, Severity
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.texts import Outline
 from catalog_gen.paths import join
@@ -18,25 +19,35 @@ from catalog_gen.text import shorten
 
 
 def broken_links(skill: Skill, outlines: Mapping[str, Outline], links: Links, files: Files) -> Iterator[Finding]:
+    own = OwnFiles(links.files(skill))
     for path, outline in outlines.items():
         file = links.files(skill)[path] if path else None
         for link in outline.links:
             url, target = link.text, links.follow(skill, file, link.text)
+            severity: Severity | None = "info"
             if target.lacks_anchor:
                 rule, message = rules.BROKEN_ANCHOR, "The link to `{}` names no heading there."
             elif target.skill:
                 continue
             elif any(map(files.exists, target.places)):
                 rule, message = rules.UNPUBLISHED_LINK, "`{}` is not among the files of any skill."
+            elif _is_in_project(skill, url, files):
+                continue
             else:
                 rule, message = rules.BROKEN_LINK, "The link to `{}` leads to no file."
-            place = join(skill.location.folder, path) if path else ""
-            finding = rule.on(skill, message.format(shorten(unquote(url), 120)), link.span, file=place)
-            # A template's links are meant for the place that it will be copied to.
-            is_template = any(word in path.lower() for word in ("template", "example", "assets/"))
-            # `/docs/auth` is an address on some website, far more often than a file.
-            is_address = url.startswith("/") and not posixpath.splitext(url.partition("#")[0])[1]
-            yield structs.replace(finding, severity="info") if is_template or is_address else finding
+                severity = own.severity_if_missing(url, path)
+            if severity:
+                place = join(skill.location.folder, path) if path else ""
+                finding = rule.on(skill, message.format(shorten(unquote(url), 120)), link.span, file=place)
+                yield structs.replace(finding, severity=severity)
+
+
+def _is_in_project(skill: Skill, url: str, files: Files) -> bool:
+    """An agent works at the top of the project, so it finds a path that is written from there."""
+    path = posixpath.normpath(unquote(url.partition("#")[0]))
+    return (
+        skill.tier == "project" and not path.startswith(("..", "/")) and files.exists(skill.repository.absolute(path))
+    )
 
 
 def broken_references(skill: Skill, outline: Outline, names: Names, files: Files) -> Iterator[Finding]:

@@ -8,7 +8,10 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
+from catalog_gen.analyse.checks.folding import AND_MORE, INSTALLER_TOO, one_for_each_fault, one_for_each_file
+from catalog_gen.analyse.inner_skills import packaging_copies
 from catalog_gen.analyse.origins.originals import INSTALLED_TIERS
+from catalog_gen.analyse.third_party import SourceFinder
 from catalog_gen.model import rules
 from catalog_gen.model.findings import SEVERITIES, Finding, Severity
 from catalog_gen.model.index import FindingEntry
@@ -49,14 +52,31 @@ _Fault = tuple[str, str, str]  # the rule, the file inside the skill, and what i
 
 
 def without_repeats(
-    snapshot: Related, graded: Sequence[Finding], ungraded: Iterable[Finding], published: Iterable[FindingEntry]
+    snapshot: Related, graded: Sequence[Finding], ungraded: Sequence[Finding], published: Iterable[FindingEntry]
 ) -> tuple[Finding, ...]:
     """What the settings forbid stays wherever it is, since each copy can be installed.
 
     `ungraded` also has what the settings silence at an original, and `published` the findings of `--catalog`.
     """
     originals = _Originals(snapshot, (*ungraded, *graded), published)
-    return tuple(_once_among_mirrors(snapshot, list(_without_inherited(snapshot, graded, originals))))
+    kept = one_for_each_fault(graded, snapshot.settings)
+    kept = list(_without_packaged(snapshot, kept, (*ungraded, *graded)))
+    kept = list(_without_inherited(snapshot, kept, originals))
+    return tuple(one_for_each_file(list(_once_among_mirrors(snapshot, kept)), snapshot.settings))
+
+
+def _without_packaged(snapshot: Related, findings: Sequence[Finding], found: Iterable[Finding]) -> Iterator[Finding]:
+    """A skill's copy inside itself is made from it for packaging, often with other files and in any folder."""
+    hosts = packaging_copies(snapshot)
+    packaged = {host.id for host in hosts.values()}
+    known = {(each.skill, _fault_of(each, snapshot.skills[each.skill])) for each in found if each.skill in packaged}
+    for finding in findings:
+        host = hosts.get(finding.skill)
+        if host and finding.rule in _INHERITED and not snapshot.settings.forbids(finding):
+            is_of_place = finding.rule in _OF_LINKS or finding.rule == rules.NAME_MISMATCH.name
+            if is_of_place or (host.id, _fault_of(finding, snapshot.skills[finding.skill])) in known:
+                continue
+        yield finding
 
 
 def _inside(file: str, own_file: str) -> str:
@@ -67,7 +87,8 @@ def _inside(file: str, own_file: str) -> str:
 
 def _fault(rule: str, file: str, own_file: str, message: str) -> _Fault:
     """Which agents refuse a file depends on the folder that it is in, and the fault does not."""
-    return rule, _inside(file, own_file), _WHO_REFUSES.sub("", message)
+    said = "" if AND_MORE.search(message) else _WHO_REFUSES.sub("", message.removesuffix(INSTALLER_TOO))
+    return rule, _inside(file, own_file), said
 
 
 def _fault_of(finding: Finding, skill: Skill) -> _Fault:
@@ -94,7 +115,9 @@ class _Originals:
 
     def severity(self, origin: CopyOrigin, skill: Skill, finding: Finding) -> Severity | None:
         """None if the original does not have this fault."""
-        return self._faults.get((origin.id, _fault_of(finding, skill)))
+        rule, file, said = _fault_of(finding, skill)
+        # Another catalog gives only the count of a file's many findings.
+        return self._faults.get((origin.id, (rule, file, said))) or self._faults.get((origin.id, (rule, file, "")))
 
     def has_fixed(self, origin: CopyOrigin, skill: Skill, finding: Finding) -> bool:
         """Whether an update would fix a fault that the original does not have."""
@@ -151,15 +174,18 @@ def _once_among_mirrors(snapshot: Related, findings: list[Finding]) -> Iterator[
         if skill and finding.rule in _MIRRORED and not snapshot.settings.forbids(finding):
             groups[_family(snapshot, skill), _fault_of(finding, skill), finding.severity][skill].append(finding)
     changed: dict[Finding, Finding | None] = {}
+    finder = SourceFinder(snapshot)
     for group in (group for group in groups.values() if len(group) > 1):
         source = min(group, key=_how_derived)
         # A hand-edited mirror may have the fault in more places than its source.
         mirrors = [skill for skill in group if skill is not source and len(group[skill]) <= len(group[source])]
         repeats = [finding for skill in mirrors for finding in group[skill]]
         changed |= dict.fromkeys(repeats)
+        ours = [skill for skill in mirrors if not finder.vendor_of(skill)]
         for finding in group[source] if mirrors else ():
             told = next((each for each in (finding, *repeats) if each.is_rejection), finding)
-            remedy, others = finding.remedy.then(_in_step(source, mirrors)), tuple(skill.id for skill in mirrors)
+            remedy = finding.remedy.then(_in_step(source, ours)) if ours else finding.remedy
+            others = tuple(skill.id for skill in mirrors)
             changed[finding] = replace(
                 told, file=finding.file, span=finding.span, skill=source.id, remedy=remedy, others=others
             )

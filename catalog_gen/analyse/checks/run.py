@@ -15,6 +15,7 @@ from catalog_gen.analyse.checks.links import broken_links, broken_references
 from catalog_gen.analyse.checks.repeats import without_repeats
 from catalog_gen.analyse.checks.runs import what_it_runs, what_plugins_run
 from catalog_gen.analyse.checks.translations import excuse_translations
+from catalog_gen.analyse.inner_skills import meant_to_be_inside
 from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.references import Names
 from catalog_gen.analyse.third_party import for_the_team
@@ -22,7 +23,7 @@ from catalog_gen.memo import Memo
 from catalog_gen.model.files import Files
 from catalog_gen.model.findings import SEVERITIES, Finding
 from catalog_gen.model.index import FindingEntry
-from catalog_gen.model.rules import RULES
+from catalog_gen.model.rules import NEVER_LOADED, RULES
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Related
@@ -66,6 +67,8 @@ def run_checks(
     found += [*listing.listing_budget(snapshot), *listing.replaced_built_ins(snapshot)]
     shipped = gate.shipments(snapshot)
     found += gate.in_unlisted_files(shipped, memo)
+    inside = meant_to_be_inside(snapshot, links)
+    found = [each for each in found if each.rule != NEVER_LOADED.name or each.skill not in inside]
     found = list(map(_excused, excuse_translations(snapshot, found)))
     ours = [*for_the_team(snapshot, found), *unchecked(shipped, snapshot.settings, memo, matcher_for)]
     return without_repeats(snapshot, graded(ours, snapshot.settings, matcher_for), found, published)

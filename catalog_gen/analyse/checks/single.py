@@ -26,11 +26,25 @@ def naming(skill: Skill) -> Iterator[Finding]:
     name, folder = (unicodedata.normalize("NFKC", text) for text in (skill.name, location.folder_name))
     if ":" in name:
         yield rules.NAME_COLON.on(skill, f"The name `{shorten(name, 80)}` has a colon.", span)
-    elif name != name.lower() or not all(word.isalnum() for word in name.split("-")):
+    elif not _is_in_form(name):
         yield rules.NAME_FORM.on(skill, f"The name `{shorten(name, 80)}` is not in the spec's form.", span)
     # A repository's top folder is named by whoever clones it.
     if name != folder and location.folder:
-        yield rules.NAME_MISMATCH.on(skill, f"The name is `{shorten(name, 80)}` and the folder `{folder}`.", span)
+        message = f"The name is `{shorten(name, 80)}` and the folder `{folder}`."
+        yield rules.NAME_MISMATCH.on(skill, message, span, _to_match(name, folder))
+
+
+def _is_in_form(name: str) -> bool:
+    return name == name.lower() and all(word.isalnum() for word in name.split("-"))
+
+
+def _to_match(name: str, folder: str) -> str:
+    """Following it must not leave a name that is out of form."""
+    if _is_in_form(name):
+        return "" if _is_in_form(folder) else "Give the folder the skill's name."
+    if _is_in_form(folder):
+        return "Set `name` to the folder's name."
+    return "Give both one name, of lowercase letters, digits and single hyphens."
 
 
 def description(skill: Skill, cues: Sequence[Cue]) -> Iterator[Finding]:

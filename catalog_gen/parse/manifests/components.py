@@ -131,7 +131,9 @@ def servers_in(node: Node, kind: ComponentKind) -> Iterator[Component | Problem]
         runs = [_command_line(command, server) for command in commands]
         runs += filter(None, [server.get("url").text])
         if not runs:
-            yield Problem(server.line, f"The server `{name}` has no `command` or `url`.")
+            # An empty `url` is a placeholder, which Claude Code accepts and shows as not configured.
+            if not isinstance(server.get("url").value, str):
+                yield Problem(server.line, f"The server `{name}` has no `command` or `url`.")
             continue
         yield Component(
             kind=kind,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable
 
+from catalog_gen.analyse.checks.folding import one_for_each_file
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.review import Comparison
@@ -19,7 +20,8 @@ _MUTUAL = {rule.name for rule in (rules.OVERLAP, rules.TRIGGER_CLASH, rules.SHAR
 def new_findings(comparison: Comparison, pairing: Pairing) -> tuple[Finding, ...]:
     """Each old finding accounts for one of today's, so a second of its kind is new."""
     before, after, moves = comparison.before, comparison.after, _Moves(comparison, pairing)
-    old = set(map(id, before.findings))
+    then, now = ([part for each in side.findings for part in each.parts or [each]] for side in (before, after))
+    old = set(map(id, then))
 
     def place(finding: Finding) -> Hashable:
         key, file = finding.repository.key, finding.file
@@ -37,8 +39,8 @@ def new_findings(comparison: Comparison, pairing: Pairing) -> tuple[Finding, ...
         lambda finding: (place(finding), moves.gist(finding.message)),
         mutual,
     ]
-    known = {id(new) for _, new in pair_off(before.findings, after.findings, keys)}
-    return tuple(finding for finding in after.findings if id(finding) not in known)
+    known = {id(new) for _, new in pair_off(then, now, keys)}
+    return tuple(one_for_each_file([finding for finding in now if id(finding) not in known], after.settings))
 
 
 class _Moves:
