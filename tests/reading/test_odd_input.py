@@ -56,10 +56,12 @@ def test_parameters_and_home_paths_of_project_skills(space):
         "awk": "```sh\nf() { awk '{print $1}'; echo \"${1}\"; }\necho $1\n```",
         "quoted": 'Run `"$HOME"/.claude/skills/quoted/a.py`.',
         "folder": "Run `cd ~/.agents/skills/folder && ./a.py`.",
+        "built": "Run `~/.claude/skills/built/a.py`.",
         "both": "Run `.claude/skills/both/a.py` or `~/.claude/skills/both/a.py`.",
     }
     for name, body in bodies.items():
         space.write({f".claude/skills/{name}/SKILL.md": skill(name, body=body), f".claude/skills/{name}/a.py": ""})
+    space.write({"skills/built/SKILL.md": skill("built")})
     rules = ("overwritten-amount", "hardcoded-path")
     found = {each.path.split("/")[2]: each.rule for each in space.index().findings if each.rule in rules}
     assert found == {"brace": rules[0], "span": rules[0], "quoted": rules[1], "folder": rules[1]}

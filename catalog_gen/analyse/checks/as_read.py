@@ -7,6 +7,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.remedies import Remedy, naming
 from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, Skill
+from catalog_gen.model.snapshot import Related
 from catalog_gen.model.texts import Document, Span
 from catalog_gen.parse.frontmatter.facts import flatten
 from catalog_gen.parse.frontmatter.keys import near_misses
@@ -98,9 +99,18 @@ def _prose(body: str) -> str:
     return text.decode()
 
 
-def hardcoded_paths(skill: Skill, bundle: Bundle) -> Iterator[Finding]:
+def hardcoded_paths(snapshot: Related) -> Iterator[Finding]:
+    """A repository that also publishes a skill keeps each agent's build of it to be copied to the home folder."""
+    published = {(skill.repository, skill.name) for skill in snapshot.listed if skill.tier in ("plugin", "library")}
+    for skill in snapshot.listed:
+        stays_in_project = skill.tier == "project" and (skill.repository, skill.name) not in published
+        if stays_in_project or skill.tier == "plugin":
+            yield from _in_home_folder(skill, snapshot.bundles[skill.id])
+
+
+def _in_home_folder(skill: Skill, bundle: Bundle) -> Iterator[Finding]:
     body = skill.document.body
-    if skill.tier not in ("plugin", "project"):
+    if "skills" not in body:
         return
     own = {file.path for file in bundle.files} | {file.folder for file in bundle.files if file.folder}
     elsewhere = _IN_HOME.sub("", body)

@@ -63,6 +63,7 @@ def run_checks(
         for finding in check(snapshot)
     ]
     found += [*manifests.refused_marketplaces(snapshot), *manifests.entries_against_manifests(snapshot)]
+    found += as_read.hardcoded_paths(snapshot)
     found += empty_plugins(snapshot, files)
     found += [*listing.listing_budget(snapshot), *listing.replaced_built_ins(snapshot)]
     shipped = gate.shipments(snapshot)
@@ -101,7 +102,6 @@ def _alone(
         *single.publishing(skill, bundle),
         *as_read.misspelt_keys(skill),
         *as_read.overwritten_amounts(skill),
-        *as_read.hardcoded_paths(skill, bundle),
     ]
 
 
