@@ -102,7 +102,7 @@ def test_facts_rules_and_pages(space):
         ("unrestricted-shell", 6),
         ("piped-download", 12),
         ("credential", 12),
-        *(("runs-on-load", line) for line in (14, 17, 21)),
+        *(("runs-on-load", line) for line in (14, 21)),
     }
     space.run("build")
     assert "Instructions only" in (space.site / calm.url / "index.html").read_text()

@@ -270,7 +270,7 @@ def test_a_command_installs_the_ref_that_was_catalogued(space, way):
 def test_what_the_installer_would_refuse_gets_a_finding_and_a_zip(site):
     assert "npx skills add" not in skill_page(site, "refused")
     assert "download=" in skill_page(site, "refused")
-    found = [finding["path"] for finding in index_of(site)["findings"] if finding["rule"] == "not-installable"]
+    found = [finding["path"] for finding in index_of(site)["findings"] if "`npx skills`" in finding["message"]]
     assert found == ["skills/refused/SKILL.md"]
 
 
