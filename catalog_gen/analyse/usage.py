@@ -57,6 +57,7 @@ def usage_of(
     recent = _recent(counts, end)
     agents = _agents_that_name_skills(recent)
     unmatched = _unmatched(recent, names)
+    in_doubt = _under_unknown_prefixes(unmatched, names) | _installed_for_others(snapshot, compared, agents)
     return Usage(
         end=_iso(end),
         start=_iso(start),
@@ -65,7 +66,7 @@ def usage_of(
         skills=_uses_by_skill(counts, names, rows, start, end),
         others=_total(unmatched),
         hidden=_total(filter(_is_hidden, recent)),
-        counted_for=_counted_for(snapshot, rows, agents, _in_doubt(unmatched, names)),
+        counted_for=_counted_for(snapshot, rows, agents, in_doubt),
     )
 
 
@@ -100,9 +101,19 @@ def _unmatched(counts: Iterable[Count], names: Mapping[str, _Names]) -> list[Cou
     return [each for each in counts if each.amount and not names[each.agent].meant_by(each.name)]
 
 
-def _in_doubt(unmatched: Iterable[Count], names: Mapping[str, _Names]) -> set[str]:
+def _under_unknown_prefixes(unmatched: Iterable[Count], names: Mapping[str, _Names]) -> set[str]:
     """An unknown prefix may be a stranger's plugin, or one of the catalog's that was renamed or removed."""
     return {row for each in unmatched for row in names[each.agent].under_any_prefix(each.name)}
+
+
+def _installed_for_others(snapshot: Routed, compared: Compared, agents: Sequence[str]) -> set[str]:
+    """The rows of which some project has a copy that only agents without data load."""
+    loaded_by = defaultdict(set)
+    for skill in snapshot.listed:
+        for agent, verdict in snapshot.verdicts_on(skill):
+            if verdict.loads and not verdict.once_installed and skill.tier == "project":
+                loaded_by[compared.lead(skill).id].add(agent.id)
+    return {compared.row(snapshot.skills[id]).id for id, loaders in loaded_by.items() if loaders.isdisjoint(agents)}
 
 
 def _is_complete(counts: Sequence[Count], end: int) -> bool:
@@ -149,17 +160,14 @@ def _counted_for(
     reached = set()
     for agent in agents:
         for id, verdict in snapshot.verdicts.get(agent, {}).items():
-            if id in rows and rows[id] not in in_doubt and _may_load(snapshot, snapshot.skills[id], verdict):
+            if id in rows and rows[id] not in in_doubt and _may_load(verdict):
                 reached.add((rows[id], agent))
     return {id: tuple(agent for agent in agents if (row, agent) in reached) for id, row in rows.items()}
 
 
-def _may_load(snapshot: Routed, skill: Skill, verdict: Verdict) -> bool:
-    """One that is shadowed here may win on a colleague's machine, unless its own projects hold the winner."""
-    if verdict.status != "shadowed":
-        return verdict.loads
-    winner = snapshot.skills.get(verdict.winner)
-    return not (winner and skill.projects and set(skill.projects) <= set(winner.projects))
+def _may_load(verdict: Verdict) -> bool:
+    """One that is shadowed here may win on a colleague's machine."""
+    return verdict.loads or verdict.status == "shadowed"
 
 
 def _exported_verdicts(snapshot: Routed, agent: str) -> defaultdict[str, list[Verdict]]:
@@ -172,7 +180,7 @@ def _exported_verdicts(snapshot: Routed, agent: str) -> defaultdict[str, list[Ve
 
 def _names_of(snapshot: Routed, skill: Skill, verdicts: Sequence[Verdict], were: Sequence[str]) -> list[list[str]]:
     """The surest first: those that it loads under, those that a copy would have, and former ones."""
-    loaded = [verdict.name for verdict in verdicts if _may_load(snapshot, skill, verdict)]
+    loaded = [verdict.name for verdict in verdicts if _may_load(verdict)]
     possible = [skill.name, skill.qualified_name]
     possible += (prefixed(collection, skill.name) for collection in snapshot.collected.get(skill.id, ()))
     for verdict in verdicts:

@@ -290,7 +290,7 @@ def status(catalog: str, form: str, fail_on: set[str]) -> None:
 def usage(files: tuple[str, ...]) -> None:
     """Print each skill's daily uses as CSV, from agents' logs.
 
-    A FILE holds Claude Code's or Codex's OpenTelemetry logs as OTLP/JSON lines, and may be gzipped.
+    A FILE holds the agents' OpenTelemetry logs and traces as OTLP/JSON lines, and may be gzipped.
     """
     from catalog_gen.hosts.counting import print_usage
 

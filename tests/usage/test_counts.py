@@ -135,6 +135,15 @@ def test_uses_go_to_the_namesake_that_the_agent_loads(space):
     assert found == {"Lints scripts.": (1, False), "Checks Python.": (2, False)}
 
 
+def test_copies_add_up_on_their_original_and_one_that_is_not_counted_leaves_it_unknown(space):
+    folders = "skills", "a/.agents/skills", "b/.github/skills"
+    files = {f"{folder}/lint/SKILL.md": skill("lint") for folder in folders}
+    roots = ["skills", *({"path": name, "repository": True} for name in "ab")]
+    for rows, total in (("codex,lint,1\n2026-03-02,copilot,lint,2", 3), ("claude-code,mine,1", None)):
+        index = with_counts(space, f"{HEADER}2026-03-02,{rows}", files, roots=roots)
+        assert {entry.uses for entry in (*index.skills, *index.shadowed)} == {total}
+
+
 def test_a_pipeline_notices_an_edit_and_a_new_file(space):
     with_counts(space, "", {**DEPLOY, "counts/a.csv": HEADER + "2026-03-01,claude-code,deploy,1"}, usage="counts")
     pipeline, totals = Pipeline(open_project()), []
