@@ -24,7 +24,8 @@ def test_each_link_is_placed_on_its_own_line():
 def test_many_links_into_one_file_each_get_their_own_line(space):
     body = "".join(f"[a](b.md#h{n})\n\n" for n in range(50))
     space.write({"skills/a/SKILL.md": skill("a", body=body), "skills/a/b.md": "# h0"})
-    lines = [finding.line for finding in space.index("skills").findings if finding.rule == "broken-anchor"]
+    space.configure(roots=["skills"], rules={"broken-anchor": "error"})  # Otherwise they are one finding.
+    lines = [finding.line for finding in space.index().findings if finding.rule == "broken-anchor"]
     assert lines == list(range(7, 105, 2))
 
 

@@ -18,7 +18,6 @@ _SAID_BY = {
     rules.NAME_FORM.name: rules.NAME_MISMATCH.name,
     rules.NAME_COLON.name: rules.NAME_MISMATCH.name,
     rules.RUNS_ON_LOAD.name: rules.EXAMPLE_RUNS.name,
-    rules.TOO_LONG.name: rules.LISTING_BUDGET.name,
 }
 # How many findings of a rule a file may have before they become one. A reviewer reads commands one by one.
 _MOST_APART = {
