@@ -18,6 +18,7 @@ from catalog_gen.model.snapshot import Catalog, Checked, fields_of
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.review.export_changes import not_retired
 from catalog_gen.query.review.plugin_changes import stale_versions
+from catalog_gen.query.review.renamed_plugins import missing_renames
 from catalog_gen.query.review.taken_requests import taken_requests, unread_requests
 from catalog_gen.sources.base.changes import comparison_of
 from catalog_gen.sources.base.licences import licences_of
@@ -62,7 +63,7 @@ def _compare(old: Project, new: Project, fetcher: Fetcher | None, ref: str) -> C
     lost = {checkout.git_dir for remote, checkout in own.fetcher.checkouts.items() if remote.url in failed}
     comparison = comparison_of(before, after, base.reader.disk, own.reader.disk, ref, lost)
     found = [*comparison.after.findings, *stale_versions(comparison), *_not_retired(comparison, new)]
-    found += for_the_team(after, taken_requests(comparison))
+    found += for_the_team(after, [*taken_requests(comparison), *missing_renames(comparison)])
     unread += unread_requests(comparison)
     if failed:
         found = [finding for finding in found if finding.rule not in _NEED_EVERY_SOURCE]

@@ -59,11 +59,15 @@ from catalog_gen.paths import inner_path
 from catalog_gen.text import printable
 
 _ID = "claude-code"
-_SETTINGS = SettingsFiles(".claude/settings.json", (".claude/settings.json", ".claude/settings.local.json"))
 _MANAGED_IN, _MANAGED_FOLDER = {
     "darwin": ("/Library/Application Support", "ClaudeCode"),
     "win32": ("C:\\Program Files", "ClaudeCode"),
 }.get(sys.platform, ("/etc", "claude-code"))
+_SETTINGS = SettingsFiles(
+    ".claude/settings.json",
+    (".claude/settings.json", ".claude/settings.local.json"),
+    os.path.join(_MANAGED_IN, _MANAGED_FOLDER),
+)
 _BUDGET_FRACTION = 0.01  # of the default model's context
 LISTING = ListingLimits(
     budget=30_000,
@@ -292,6 +296,18 @@ def _switch(state: AgentState, project: str | None, names: Sequence[str], real_f
     return Switch(f"Remove `{names[0]}` from `skillOverrides`", files, is_user_only=value != "off")
 
 
+def _plugins_only(state: AgentState) -> Switch | None:
+    """The setting is `true` or a list of what it locks. Lists in several files add up."""
+    files: list[str] = []
+    for file, layer in state.policy(_SETTINGS).items():
+        value = layer.get("strictPluginOnlyCustomization")
+        if value is False:
+            files = []
+        elif value is True or (isinstance(value, list) and "skills" in value):
+            files.append(file)
+    return Switch("lift `strictPluginOnlyCustomization`", tuple(files)) if files else None
+
+
 def _own_features(skill: Skill) -> list[str]:
     """Tools and variables that the skill names and that are Claude Code's own."""
     body, allowed = skill.document.body, {tool.partition("(")[0] for tool in skill.facts.allowed_tools}
@@ -394,6 +410,8 @@ PROFILE = Profile(
     installs=_installs,
     update="claude plugin marketplace update {marketplace} && claude plugin update {plugin}",
     switch=_switch,
+    plugins_only=_plugins_only,
+    enabled_in=lambda state, project: state.enabled_in(_SETTINGS, project),
     plugin_commands=PluginCommands("claude", spell=_spell, can_add=can_add),
     settings_to_offer=_settings_to_offer,
     own_features=_own_features,

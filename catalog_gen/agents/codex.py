@@ -236,6 +236,7 @@ PROFILE = Profile(
     installs=_installs,
     update="codex plugin marketplace upgrade",
     switch=_switch,
+    enabled_in=lambda state, project: state.enabled_in(_SETTINGS, project, "plugins"),
     listing_limits=_listing_limits,
     shares_listing=True,
     plugin_commands=PluginCommands("codex", "add"),

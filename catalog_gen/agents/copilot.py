@@ -168,6 +168,7 @@ PROFILE = Profile(
     installs=_installs,
     update="copilot plugin marketplace update {marketplace} && copilot plugin update {plugin}",
     switch=_switch,
+    enabled_in=lambda state, project: state.enabled_in(_SETTINGS, project),
     # It takes `./name` for a repository on GitHub.
     plugin_commands=PluginCommands("copilot", here="././", installs_unlisted=True),
     installer_name="github-copilot",

@@ -74,6 +74,8 @@ class Profile:
     shares_listing: bool = False  # descriptions share the room that names leave; a name that does not fit is left out
     update: str = ""  # the command that updates an installed {plugin} of a {marketplace}
     installs: Callable[[AgentState, str | None], Iterator[Install]] | None = None  # given the project's folder
+    enabled_in: Callable[[AgentState, str | None], Mapping[str, str]] | None = None  # see `AgentState.enabled_in`
+    plugins_only: Callable[[AgentState], Switch | None] | None = None  # a policy against project and personal skills
     # Given the project's folder, the skill's name (then, in a plugin, its prefixed name), and its real file.
     switch: Callable[[AgentState, str | None, Sequence[str], str], Switch | None] | None = None
 

@@ -22,7 +22,7 @@ from catalog_gen.agents.roots import Root, read_root
 from catalog_gen.agents.state import AgentState
 from catalog_gen.model.files import Files
 from catalog_gen.model.settings import Settings
-from catalog_gen.model.sources import Source
+from catalog_gen.model.sources import Repository, Source
 
 _BUILT_IN = (
     claude_code.PROFILE,
@@ -68,6 +68,8 @@ def profiles_for(settings: Settings) -> dict[str, Profile]:
             listing_limits=None,
             installs=None,
             switch=None,
+            enabled_in=None,
+            plugins_only=None,
             **{key: value for key, value in given.items() if value},
         )
     return profiles
@@ -89,11 +91,14 @@ def shown_agents(settings: Settings) -> tuple[str, ...]:
     return tuple(dict.fromkeys(chosen))
 
 
-def read_state(home: str | None, moved: Mapping[str, str], sources: Sequence[Source], files: Files) -> AgentState:
+def project_of(sources: Sequence[Source]) -> Repository | None:
     """Installs belong to one project: the folder that the command runs in, or the only one named."""
-    state = AgentState(home, files, moved)
     repositories = list(dict.fromkeys(s.repository for s in sources if s.repository.kind in ("local", "git")))
-    here = next((r for r in repositories if r.key == "." or len(repositories) == 1), None)
+    return next((r for r in repositories if r.key == "." or len(repositories) == 1), None)
+
+
+def read_state(home: str | None, moved: Mapping[str, str], sources: Sequence[Source], files: Files) -> AgentState:
+    state, here = AgentState(home, files, moved), project_of(sources)
     project = here.absolute(here.start) if here else None
     for _, profile in sorted(PROFILES.items()):
         found = profile.installs(state, project) if profile.installs else ()

@@ -33,6 +33,7 @@ class Switch:
 class SettingsFiles:
     home: str
     project: tuple[str, ...]  # weakest first; each beats the one in the home folder
+    managed: str = ""  # the folder of an organisation's policy, which beats them all
 
 
 @dataclass
@@ -42,6 +43,7 @@ class AgentState:
     moved: Mapping[str, str] = field(default_factory=dict)  # where variables have put folders such as `.claude`
     installs: list[Install] = field(default_factory=list)
     _read: dict[str, Json] = field(default_factory=dict)
+    _policies: dict[str, dict[str, Json]] = field(default_factory=dict)
     _listings: dict[tuple[int, str], Listing] = field(default_factory=dict)
 
     def path(self, folder: str, name: str) -> str:
@@ -75,14 +77,36 @@ class AgentState:
         return self._listings[key]
 
     def layers(self, settings: SettingsFiles, project: str | None) -> list[Json]:
-        return [self.read(self.home, settings.home), *(self.read(project, name) for name in settings.project)]
+        return list(self.by_file(settings, project).values())
+
+    def by_file(self, settings: SettingsFiles, project: str | None) -> dict[str, Json]:
+        """By the names that a person knows them by, weakest first."""
+        of_project = {name: self.read(project, name) for name in settings.project}
+        return {f"~/{settings.home}": self.read(self.home, settings.home), **of_project, **self.policy(settings)}
+
+    def policy(self, settings: SettingsFiles) -> dict[str, Json]:
+        """The managed files, weakest first. They belong to this machine, so they count only where its home does."""
+        top = settings.managed
+        if not top or self.home is None:
+            return {}
+        if top not in self._policies:
+            parts = sorted(self.files.names(os.path.join(top, "managed-settings.d")))
+            names = [f"managed-settings.d/{name}" for name in parts if name.endswith(".json") and name[0] != "."]
+            self._policies[top] = {
+                os.path.join(top, name): self.read(top, name) for name in ("managed-settings.json", *names)
+            }
+        return self._policies[top]
 
     def files_where(
         self, settings: SettingsFiles, project: str | None, says: Callable[[Json], bool]
     ) -> tuple[str, ...]:
-        """By the names that a person knows them by, weakest first."""
-        named = zip((f"~/{settings.home}", *settings.project), self.layers(settings, project), strict=True)
-        return tuple(name for name, layer in named if says(layer))
+        return tuple(name for name, layer in self.by_file(settings, project).items() if says(layer))
+
+    def enabled_in(self, settings: SettingsFiles, project: str | None, key: str = "enabledPlugins") -> dict[str, str]:
+        """Each `plugin@marketplace` that is switched on, with the file that has the last word on it."""
+        files = self.by_file(settings, project).items()
+        last = {name: (file, on) for file, layer in files for name, on in mapping_of(layer.get(key)).items()}
+        return {name: file for name, (file, on) in last.items() if mapping_of(on).get("enabled", on) is True}
 
     def merged(self, settings: SettingsFiles, project: str | None, key: str) -> Json:
         layers = self.layers(settings, project)

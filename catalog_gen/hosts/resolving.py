@@ -6,6 +6,7 @@ from catalog_gen.analyse.in_use import Uses
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.config.project import Project
 from catalog_gen.hosts.queries import read_catalog
+from catalog_gen.model import rules
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Judged
 from catalog_gen.model.sources import Repository
@@ -38,6 +39,10 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
     if not copies:
         near = nearest_names(catalog, name)
         _say(f"No skill is named {name}." + (f" Nearest: {', '.join(near)}" if near else ""))
+        for finding in catalog.source_findings:
+            is_about_it = finding.rule == rules.PLUGIN_NOT_INSTALLED.name and name.startswith(f"{finding.plugin}:")
+            if is_about_it and (not profile or profile.name in finding.message):
+                _say(f"{finding.path}: {finding.message}")
         return False
     reached = [copy for copy in copies if copy.reached]
     basis = f"{profile.name}, {profile.basis}" if profile else "catalog order"

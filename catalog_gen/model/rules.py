@@ -337,6 +337,29 @@ ENTRY_MISMATCH = _rule(
     "Make them agree. A version is needed in plugin.json only.",
     concerns="style",
 )
+OMITTED_PLUGIN = _rule(
+    "omitted-plugin",
+    "info",
+    "load",
+    "Codex or Copilot reads a marketplace file of its own, which lacks a plugin that another file lists.",
+    "Add each plugin that is meant for that agent to this file.",
+)
+PLUGIN_NOT_INSTALLED = _rule(
+    "plugin-not-installed",
+    "info",
+    "load",
+    "An agent's settings enable a plugin that it has not installed on this machine.",
+    "Add its marketplace and install it. Enabling a plugin does not fetch it.",
+    concerns="settings",
+)
+MISSING_RENAME = _rule(
+    "missing-rename",
+    "warning",
+    "load",
+    "With `--base`: a plugin's name leaves a marketplace, and `renames` does not say what became of it. "
+    "A plain removal is a note.",
+    "Under `renames` in marketplace.json, map the old name to the new one, or to `null`.",
+)
 FOREIGN_DEPENDENCY = _rule(
     "foreign-dependency",
     "info",

@@ -90,6 +90,7 @@ class Declaration(Struct, frozen=True, cache_hash=True):
     dependencies: tuple[str, ...] = ()  # plugins, as `name` or `name@marketplace`
     marketplace: str = ""  # for an entry: the name in its own file, which another agent's file need not share
     fields: tuple[Said, ...] = ()  # all of them
+    bare_url: bool = False  # an entry's `source` is a URL where an object belongs, so no agent installs it
     standard: bool = False  # a plugin.json of the Agent Plugins standard, which cannot list skills
 
 
@@ -142,6 +143,14 @@ class Marketplace(Struct, frozen=True, cache_hash=True):
     manifests: tuple[str, ...]  # folders, such as `.claude-plugin`
     owner_email: str = ""
     origin: str = ""  # the web address of its repository, where its name is one that only some may use
+    unusable: tuple[str, ...] = ()  # the folders whose marketplace.json could not be read
+    # From Claude Code's file: every entry's name, and what `renames` makes of former ones (empty for removed).
+    entry_names: tuple[str, ...] = ()
+    renames: tuple[tuple[str, str], ...] = ()
+
+    def folder_read(self, folders: tuple[str, ...]) -> str | None:
+        """An agent reads the first of its files that is there, and no other."""
+        return next((folder for folder in folders if folder in self.manifests or folder in self.unusable), None)
 
 
 class Plugin(Struct, frozen=True, cache_hash=True):
@@ -164,6 +173,11 @@ class Plugin(Struct, frozen=True, cache_hash=True):
     @property
     def has_top_manifest(self) -> bool:
         return any(not each.folder for each in self.manifests)
+
+    def entry_for(self, folders: tuple[str, ...]) -> Declaration | None:
+        """The entry that an agent which looks in these folders can install it by."""
+        folder = self.marketplace.folder_read(folders) if self.marketplace else None
+        return next((entry for entry in self.entries if entry.folder == folder and not entry.bare_url), None)
 
     @property
     def entry_name(self) -> str:

@@ -24,6 +24,7 @@ from catalog_gen.sources.installed_plugins import stands_for
 from catalog_gen.sources.locate import Locator, make_source
 from catalog_gen.sources.plugins.manifests import PluginReader
 from catalog_gen.sources.plugins.membership import Membership
+from catalog_gen.sources.plugins.not_installed import not_installed
 from catalog_gen.sources.plugins.remote import fetch_plugins
 from catalog_gen.sources.skills import SkillFile, SkillFinder
 from catalog_gen.sources.walk import Walk
@@ -91,6 +92,7 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
     findings = [finding for walk in walks for finding in walk.findings] + reader.findings
     findings += _source_findings(walks, reader)
     findings += locator.organisations.findings
+    findings += not_installed(state, sources, locator.home)
     findings += missing_submodules(sources, disk)
     used = {location.source for file in files for location in file.locations}
     used |= {plugin.source for plugin in reader.plugins}

@@ -36,7 +36,7 @@ def test_every_way_to_it_leads_to_its_row(space, folders):
     far = {
         "name": "far",
         "description": "Goes <far>.",
-        "source": "https://me:hunter22@example.com/far.git",
+        "source": {"source": "url", "url": "https://me:hunter22@example.com/far.git"},
         "mcpServers": {"probe": {"command": "run-probe"}},
     }
     commit(space.project, {".claude-plugin/marketplace.json": marketplace(far)})

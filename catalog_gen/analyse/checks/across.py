@@ -7,6 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from catalog_gen.analyse.checks.copies import is_copy_of
+from catalog_gen.analyse.checks.manifests import omitted_plugins
 from catalog_gen.analyse.in_use import Uses, hidden_from
 from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model import rules
@@ -136,4 +137,4 @@ def overlaps(snapshot: Related) -> Iterator[Finding]:
         yield _between(rules.OVERLAP.on(first, message, first.document.span_of("description")), second.id)
 
 
-CATALOG_CHECKS = (shadowing, hidden_skills, trigger_clashes, overlaps)
+CATALOG_CHECKS = (omitted_plugins, shadowing, hidden_skills, trigger_clashes, overlaps)

@@ -1,6 +1,6 @@
 """Checks of what marketplaces and plugins say of themselves."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from catalog_gen.agents.profiles import PROFILES
@@ -28,6 +28,25 @@ def refused_marketplaces(snapshot: Catalog) -> Iterator[Finding]:
     for marketplace in snapshot.marketplaces.values():
         for agent in snapshot.agents:
             yield from marketplace_refusals(agent.id, marketplace)
+
+
+def omitted_plugins(snapshot: Catalog) -> Iterator[Finding]:
+    """Once for each file that an agent reads in place of one that lists more."""
+    omitted = defaultdict(list)
+    for agent in snapshot.agents:
+        profile = PROFILES.get(agent.id)
+        folders = profile.plugins.marketplaces if profile and profile.plugins else ()
+        for plugin in snapshot.plugins.values():
+            marketplace, listed_in = plugin.marketplace, {entry.folder for entry in plugin.entries}
+            if not marketplace or listed_in.isdisjoint(folders):
+                continue
+            folder = marketplace.folder_read(folders)
+            if folder in marketplace.manifests and folder not in listed_in:
+                omitted[agent.name, marketplace, folder].append(f"`{plugin.entry_name}`")
+    for (name, marketplace, folder), plugins in omitted.items():
+        file = join(marketplace.path, folder, "marketplace.json")
+        message = f"{name} reads only this marketplace file, so it cannot install {series(plugins, 10)}."
+        yield rules.OMITTED_PLUGIN.at(marketplace.source.repository, file, message)
 
 
 def entries_against_manifests(snapshot: Catalog) -> Iterator[Finding]:

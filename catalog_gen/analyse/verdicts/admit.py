@@ -75,6 +75,12 @@ class Admission:
             return replace(
                 verdict, status="not-scanned", reason=reason, fix=Remedy(fix, "edit", policy), cause="disabled"
             )
+        is_loose = route.installed and route.root.kind in ("project", "home")
+        if is_loose and profile.plugins_only and (block := profile.plugins_only(self.state)):
+            reason = f"{profile.name}'s managed settings allow only managed skills and those of plugins."
+            files = series(f"`{file}`" for file in block.files)
+            fix = f"Ship it in a plugin, or ask your administrator to {block.undo} in {files}."
+            return replace(verdict, status="not-scanned", reason=reason, fix=Remedy(fix, "settings"), cause="disabled")
         if lost:
             reason = f"{verdict.reason} {profile.name} ignores its frontmatter, as {flaws.problem(lost)}."
             verdict = replace(verdict, reason=reason, fix=Remedy(flaws.remedy(lost)), flaw=lost)

@@ -341,7 +341,7 @@ class Scanner:
         if plugin not in self._scans:
             self._scans[plugin] = None
             if rules and rules.marketplaces:
-                entry = next((e for parent in rules.marketplaces for e in plugin.entries if e.folder == parent), None)
+                entry = plugin.entry_for(rules.marketplaces)
                 folder, marketplace = _folder_of(plugin), plugin.marketplace
                 local = marketplace and marketplace.source is plugin.source
                 found_at = below(plugin.path or "", marketplace.path) if marketplace and local else None

@@ -29,6 +29,9 @@ _SHORTHAND = re.compile(
     r"(?P<host>github|gh|gitlab|bitbucket)(?::|\.(?:com|org)/)(?P<repo>[\w.-]+/[\w.-]+)(?:[#@](?P<ref>[\w./-]+))?"
     r"|npm:(?P<package>@?[\w./-]+)"
 )
+_URL = re.compile(r"[a-z+]+://|[\w.-]+@[\w.-]+:", re.IGNORECASE)
+_URL_WITHOUT_SCHEME = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}/[\w.-]+/\S+")
+_FOLDER_PAGE = re.compile(r"(https?://[^/]+/[^/]+/.+?)(?:/-)?/tree/([^/]+)/?(.*)")
 _HOSTS = {"gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 
 
@@ -56,6 +59,7 @@ def declaration(folder: str, data: dict[str, Any], local: str = "", plugin_root:
         version=text_of(data.get("version")),
         dependencies=tuple(filter(None, map(_dependency, list_of(data.get("dependencies"))))),
         fields=fields_of(data),
+        bare_url=_is_url(data.get("source")),
     )
 
 
@@ -85,16 +89,36 @@ def _dependency(said: object) -> str:
 
 
 def meant_source(typed: str) -> dict[str, str] | None:
-    """The `source` for a shorthand such as `github:owner/repo`, which agents take for a folder."""
-    found = _SHORTHAND.fullmatch(typed.strip())
+    """The `source` for a URL, or a shorthand such as `github:owner/repo`, which agents take for a folder."""
+    typed = typed.strip()
+    if _is_url(typed):
+        return _source_at(typed)
+    found = _SHORTHAND.fullmatch(typed)
     if not found:
-        return None
+        return _source_at(f"https://{typed}") if _URL_WITHOUT_SCHEME.fullmatch(typed) else None
     if found["package"]:
         return {"source": "npm", "package": found["package"]}
     repo, ref = found["repo"].removesuffix(".git"), {"ref": found["ref"]} if found["ref"] else {}
     if host := _HOSTS.get(found["host"]):
         return {"source": "url", "url": f"https://{host}/{repo}.git", **ref}
     return {"source": "github", "repo": repo, **ref}
+
+
+def _is_url(source: object) -> bool:
+    return isinstance(source, str) and bool(_URL.match(source.strip()))
+
+
+def _source_at(typed: str) -> dict[str, str]:
+    """It is printed, so it has no credentials and no path of this machine."""
+    address, _, ref = typed.removeprefix("git+").partition("#")
+    url = shareable(address) or "URL"
+    if url.endswith(".zip"):
+        return {"source": "archive", "url": url}
+    if page := _FOLDER_PAGE.fullmatch(url):
+        url, ref = page[1], page[2]
+        if page[3]:
+            return {"source": "git-subdir", "url": url, "path": page[3].rstrip("/"), "ref": ref}
+    return {"source": "url", "url": url, **({"ref": ref} if ref else {})}
 
 
 def with_login(masked: PluginSource, unmasked: object) -> PluginSource:
@@ -105,8 +129,7 @@ def with_login(masked: PluginSource, unmasked: object) -> PluginSource:
 
 def plugin_source_of(source: object) -> PluginSource | None:
     if isinstance(source, str):
-        is_url = re.match(r"[a-z+]+://|[\w.-]+@[\w.-]+:", source.strip())
-        source = {"source": "url", "url": source} if is_url else {"source": "local", "path": source}
+        source = {"source": "url", "url": source} if _is_url(source) else {"source": "local", "path": source}
     fields = {key: text_of(value) for key, value in mapping_of(source).items()}
     kind, url, path = fields.get("source") or fields.get("type"), fields.get("url", ""), fields.get("path", "")
     if not kind:

@@ -47,7 +47,7 @@ def _is_in_use(snapshot: Routed, marketplace: str) -> bool:
 def marketplace_command(snapshot: Routed, profile: Profile, plugin: Plugin) -> InstallCommand | None:
     """From the marketplace that lists it, unless that would go round the team's approval."""
     marketplace, folders = plugin.marketplace, profile.plugins.marketplaces if profile.plugins else ()
-    entry = next((entry for folder in folders for entry in plugin.entries if entry.folder == folder), None)
+    entry = plugin.entry_for(folders)
     if snapshot.is_held(plugin):
         return None
     if not marketplace and plugin.has_top_manifest:

@@ -28,7 +28,7 @@ from catalog_gen.parse.manifests.plugins import (
     plugin_source_of,
     with_login,
 )
-from catalog_gen.parse.manifests.read import Manifest, ManifestError, mapping_of, parse_manifest, text_of
+from catalog_gen.parse.manifests.read import Manifest, ManifestError, list_of, mapping_of, parse_manifest, text_of
 from catalog_gen.parse.text_links import link_problem, link_target
 from catalog_gen.paths import inner_path, is_within, join, relative
 from catalog_gen.sources.disk import Disk, RefusedError
@@ -90,6 +90,10 @@ class PluginReader:
         manifests = {folder: found for folder, file in files.items() if (found := self._load(source, file))}
         if not manifests:
             return
+        # Copilot prefers a file at the top. Other programs use that name too, so it counts only beside another.
+        at_top = None if "" in files else self._load(source, join(top, "marketplace.json"), report=False)
+        if at_top and isinstance(at_top.data.get("plugins"), list):
+            files[""], manifests[""] = join(top, "marketplace.json"), at_top
         data = next(iter(manifests.values())).data
         name = text_of(data.get("name")) or printable(posixpath.basename(top)) or source.name
         description = text_of(data.get("description") or mapping_of(data.get("metadata")).get("description"))
@@ -97,6 +101,14 @@ class PluginReader:
         owner, email = text_of(data.get("owner")), text_of(mapping_of(data.get("owner")).get("email"))
         origin = _origin(source.repository, top) if name.lower() in OFFICIAL_MARKETPLACES else ""
         marketplace = Marketplace(identity, name, description, owner, source, top, (*manifests,), email, origin)
+        present = (folder for folder, file in files.items() if self.disk.exists(source.repository.absolute(file)))
+        claudes = manifests[".claude-plugin"].data if ".claude-plugin" in manifests else {}
+        marketplace = structs.replace(
+            marketplace,
+            unusable=tuple(folder for folder in present if folder not in manifests),
+            entry_names=tuple(text_of(mapping_of(each).get("name")) for each in list_of(claudes.get("plugins"))),
+            renames=tuple((old, text_of(new)) for old, new in mapping_of(claudes.get("renames")).items()),
+        )
         self.marketplaces.append(marketplace)
         entries: dict[str, MarketplaceEntry] = {}
         for folder, manifest in manifests.items():
@@ -151,6 +163,12 @@ class PluginReader:
                     message, remedy = _missing_source(name, origin.local, repository.show(file))
                     self.findings.append(rules.MISSING_PLUGIN_PATH.at(repository, file, message, Span(line), remedy))
                     continue
+            elif isinstance(typed := data["source"], str):
+                # The entry stays, since the catalog can still fetch the plugin and export it.
+                message = f"Plugin `{name}` cannot be installed: its `source` is a bare URL, and must be an object."
+                remedy = f'In `{repository.show(file)}`, write `"source": {json.dumps(meant_source(typed))}`.'
+                finding = rules.AGENT_REJECTS.at(repository, file, message, Span(line), remedy)
+                self.findings.append(structs.replace(finding, plugin=name))
             yield MarketplaceEntry(
                 marketplace,
                 name,
@@ -333,7 +351,10 @@ def _missing_source(name: str, typed: str, file: str) -> tuple[str, str]:
         message = f"The `source` of plugin `{name}` is a shorthand (`{typed}`). A remote source must be an object."
         return message, f'In `{file}`, write `"source": {json.dumps(meant)}`.'
     message = f"The folder of plugin `{name}`{_quoted(typed)} is not in the marketplace."
-    return message, f"Correct its `source` in `{file}`. The path starts with `./` and stays inside the marketplace."
+    remedy = f"Correct its `source` in `{file}`. The path starts with `./` and stays inside the marketplace."
+    if not typed.startswith((".", "/")):
+        remedy += ' For another repository, write an object such as `{"source": "github", "repo": "OWNER/NAME"}`.'
+    return message, remedy
 
 
 def _origin(repository: Repository, top: str) -> str:
