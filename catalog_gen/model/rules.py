@@ -497,14 +497,14 @@ OVERWRITTEN_AMOUNT = _rule(
     "overwritten-amount",
     "warning",
     "misleads",
-    "Prose has an amount such as `$2`, which Claude Code replaces with one of the skill's arguments.",
-    "Put a backslash before the `$`.",
+    "Prose or a shell function has text such as `$2`, which Claude Code replaces with one of the skill's arguments.",
+    "In prose, put a backslash before the `$`. In a shell function, write `${2}`.",
 )
 HARDCODED_PATH = _rule(
     "hardcoded-path",
     "warning",
     "misleads",
-    "A plugin's skill names its own files under `~/.claude/skills/`, where a plugin is not installed.",
+    "A plugin's or a project's skill names its own files in the home folder, such as `~/.claude/skills/`.",
     "Begin the path with `${CLAUDE_SKILL_DIR}`, or write it from the skill's folder.",
 )
 NO_TRIGGER = _rule(
