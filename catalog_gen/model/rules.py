@@ -486,11 +486,33 @@ UNPUBLISHED_LINK = _rule(
     "Move the file into the skill's folder, or link to it by URL.",
     concerns="style",
 )
+OUTSIDE_PLUGIN = _rule(
+    "outside-plugin",
+    "warning",
+    "misleads",
+    "A plugin's skill, command, subagent, hook or server uses a file outside its folder, which an install lacks.",
+    "Copy the file into the plugin's folder, and name it there. A link may also give its URL.",
+)
+MISSING_FILE = _rule(
+    "missing-file",
+    "info",
+    "misleads",
+    "A skill names a file of its own, such as `references/steps.md`, that its folder does not have.",
+    "Add the file, or correct the path.",
+)
+NOT_PORTABLE = _rule(
+    "not-portable",
+    "warning",
+    "load",
+    "A file's name, or the length of its path, stops a clone on Windows. Outside a marketplace, or where two names"
+    " differ only by case, it is a note.",
+    "Rename it, without any of `<>:\"?*`, a final dot or space, or a device's name such as `aux`.",
+)
 BROKEN_REFERENCE = _rule(
     "broken-reference",
     "warning",
     "misleads",
-    "`plugin:name` names a plugin that is here and a skill that it lacks.",
+    "`plugin:name` names a plugin that is here and a skill that it lacks, or a subagent preloads a manual-only skill.",
     "Correct the name, or remove the reference.",
 )
 OVERWRITTEN_AMOUNT = _rule(

@@ -67,7 +67,9 @@ def check(inspected: Inspected, reader: Reader, records: Records, memo: Memo, ca
         return reader.histories().declared_owner(skill)
 
     published = catalog.findings if catalog else ()
-    findings = run_checks(related, names, links, disk, memo, disk.privacy.matcher, owner_of, published)
+    findings = run_checks(
+        related, names, links, disk, memo, disk.privacy.matcher, owner_of, disk.privacy.excludes, published
+    )
     containment = Containment(related)
     related = dataclasses.replace(related, withheld={**containment.withheld(findings), **related.withheld})
     contained = frozenset(filter(containment.contains, findings))

@@ -39,7 +39,7 @@ _OF_FIELDS = _names(rules.MISSING_FIELD, rules.DISALLOWED_VALUE)
 _OF_LINKS = _names(rules.BROKEN_LINK, rules.UNPUBLISHED_LINK)
 # The others may also come from where it lies, so they are the original's only if the original has them too.
 _INHERITED = _OF_CONTENT | _OF_NAME | _OF_FIELDS | _OF_LINKS
-_INHERITED |= _names(rules.NAME_MISMATCH, rules.FILE_NAME, rules.BROKEN_REFERENCE)
+_INHERITED |= _names(rules.NAME_MISMATCH, rules.FILE_NAME, rules.BROKEN_REFERENCE, rules.MISSING_FILE)
 # A credential has leaked anew in each repository that holds it, so only mirrors share one.
 _MIRRORED = _INHERITED | _names(rules.CREDENTIAL, rules.MALFORMED_SKILL, rules.HARDCODED_PATH)
 _MIRRORED |= _names(rules.OUTDATED_COPY, rules.DRIFTED_COPY)

@@ -12,6 +12,10 @@ from catalog_gen.analyse.checks.elsewhere import namesakes_elsewhere, rivals_els
 from catalog_gen.analyse.checks.empty_plugins import empty_plugins
 from catalog_gen.analyse.checks.house_rules import OwnerOf, house_rules
 from catalog_gen.analyse.checks.links import broken_links, broken_references
+from catalog_gen.analyse.checks.named_files import missing_files
+from catalog_gen.analyse.checks.outside_plugin import outside_plugins, without_lesser_notes
+from catalog_gen.analyse.checks.portability import unclonable_paths
+from catalog_gen.analyse.checks.preloads import lost_preloads
 from catalog_gen.analyse.checks.repeats import without_repeats
 from catalog_gen.analyse.checks.runs import what_it_runs, what_plugins_run
 from catalog_gen.analyse.checks.translations import excuse_translations
@@ -43,6 +47,7 @@ def run_checks(
     memo: Memo,
     matcher_for: MatcherFor,
     owner_of: OwnerOf,
+    is_excluded: Callable[[str], bool],
     published: Sequence[FindingEntry],
 ) -> tuple[Finding, ...]:
     """`published` are the findings of the catalog that `--catalog` names."""
@@ -56,6 +61,7 @@ def run_checks(
         found += house_rules(skill, snapshot.settings, owner_of)
         found += what_it_runs(skill, snapshot.runs[skill.id], snapshot.hidden[skill.id])
         found += broken_links(skill, outlines, links, files)
+        found += missing_files(skill, snapshot.bundles[skill.id], outlines[""], names, files)
         found += broken_references(skill, outlines[""], names, files)
     found += [
         finding
@@ -66,6 +72,8 @@ def run_checks(
     found += as_read.hardcoded_paths(snapshot)
     found += empty_plugins(snapshot, files)
     found += [*listing.listing_budget(snapshot), *listing.replaced_built_ins(snapshot)]
+    found += [*lost_preloads(snapshot, files), *unclonable_paths(snapshot, files, is_excluded)]
+    found = without_lesser_notes([*found, *outside_plugins(snapshot, files)])
     shipped = gate.shipments(snapshot)
     found += gate.in_unlisted_files(shipped, memo)
     inside = meant_to_be_inside(snapshot, links)
