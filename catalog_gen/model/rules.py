@@ -117,7 +117,7 @@ USAGE_DATA = _rule(
     "usage-data",
     "warning",
     "tidy",
-    "A row or a file that `usage` names cannot be read, so it is not counted.",
+    "A row or a file that `usage` names cannot be read, or has a date far from the rest, so it is not counted.",
     "Correct it, or remove it. A row reads like `2026-03-01,claude-code,deploy,4`.",
     concerns="settings",
 )
