@@ -309,7 +309,8 @@ NEVER_LOADED = _rule(
     "load",
     "A skill lies where the agent it was meant for does not look: too deep, beside its folder, inside another"
     " skill, or hidden."
-    " Only a note for a translation of a skill that its plugin ships.",
+    " Only a note for a translation of a skill that its plugin ships. A skill that the one around it links to, or is"
+    " a copy of, is not reported.",
     "Move it to the top of a folder that the agent reads.",
 )
 AGENT_REJECTS = _rule(
@@ -467,7 +468,8 @@ BROKEN_LINK = _rule(
     "broken-link",
     "warning",
     "misleads",
-    "A relative link leads to no file. In a template, or to an address such as `/docs/auth`, it is only a note.",
+    "A relative link leads to no file. Placeholders such as `...`, a template's links and files of the reader's own"
+    " project, such as `docs/plan.md`, are passed over. Only a note where it is unclear whose file is meant.",
     "Correct the link, or add the file.",
 )
 BROKEN_ANCHOR = _rule(
