@@ -88,6 +88,7 @@ def test_many_findings_are_summed_up(space):
 
 
 def test_annotations_are_escaped(space):
+    space.configure(rules={"not-portable": "off"})
     space.write({"skills/a,b:%\n::error::/SKILL.md": skill("a")})
     (line,) = space.run("check", "--format", "github").stdout.splitlines()
     assert line.startswith(
