@@ -52,6 +52,12 @@ def test_a_misspelt_key_is_named_and_mended(space, typed, meant):
     assert rules_of(space.index()) == []
 
 
+@pytest.mark.parametrize(("value", "severity"), [(True, "info"), (False, "warning")])
+def test_a_misspelt_key_that_asks_for_the_default_is_a_note(space, value, severity):
+    space.write({PACK: skill("pack", **{"user-invokable": value})})
+    assert [finding.severity for finding in found(space, "misspelt-key")] == [severity]
+
+
 def test_a_key_of_ones_own_or_beside_the_right_one_is_no_slip(space):
     fields = {"description_zh": "x", "user-invocable": True, "user_invocable": True, "compatible": "y"}
     space.write({PACK: skill("pack", **fields)})

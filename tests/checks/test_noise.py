@@ -6,6 +6,7 @@ import pytest
 from support import marketplace, rules_of, skill
 
 from catalog_gen.analyse.checks.link_targets import OwnFiles
+from catalog_gen.parse.credentials.literals import masked_secret
 
 PLUGIN = {".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit", "description": "A kit."})}
 A = "kit/skills/a/SKILL.md"
@@ -59,3 +60,8 @@ def test_excluding_a_vendors_skill_raises_nothing(space):
     roots = [{"path": path, "third_party": True} for path in (".", "vendor")]
     space.configure(roots=roots, exclude=["a"])
     assert rules_of(space.index()) == []
+
+
+@pytest.mark.parametrize(("value", "is_masked"), [("Bearer token", False), ("Bearer token9f3Kq", True)])
+def test_the_word_token_is_a_placeholder(value, is_masked):
+    assert (masked_secret(value) != value) == is_masked

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.remedies import Remedy, naming
@@ -24,6 +26,7 @@ _IN_HOME = re.compile(
 )
 _USES_FOLDER = re.compile(r"""(?:\bcd |\w=)["']?$""")
 _FENCE = re.compile(r"(?:```++|~~~++)[ \t]*+(\w*+)[^\n]*+|`*+")
+_DEFAULTS = {"user-invocable": "true", "disable-model-invocation": "false"}
 _SHELLS = ("", "sh", "bash", "zsh", "ksh", "shell", "console", "shellscript")
 
 
@@ -33,7 +36,9 @@ def misspelt_keys(skill: Skill) -> Iterator[Finding]:
     for typed, meant in near_misses(skill.document.fields):
         message = f"Claude Code ignores `{typed}`, which is nearly `{meant}`."
         remedy = _in_file(skill, f"rename `{typed}` to `{meant}`.")
-        yield rules.MISSPELT_KEY.on(skill, message, skill.document.span_of(typed), remedy)
+        finding = rules.MISSPELT_KEY.on(skill, message, skill.document.span_of(typed), remedy)
+        changes_nothing = _DEFAULTS.get(meant) == flatten(skill.document.fields[typed]).lower()
+        yield replace(finding, severity="info") if changes_nothing else finding
 
 
 def overwritten_amounts(skill: Skill) -> Iterator[Finding]:

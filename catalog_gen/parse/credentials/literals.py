@@ -41,7 +41,7 @@ _USER = re.compile(rf"://[^\s/:@]{{0,200}}:(?={MASK}@)")  # Some hosts take a to
 _VARIABLE = r"\$\{[^}]*+\}|\$[A-Za-z_][\w:]*+|%\w+%|\{\{.*\}\}|\{(?:env|file):.*\}|<[^<>]*>"
 _PLAIN = re.compile(
     rf"{_SCHEME}(?:(?:{_VARIABLE})[:/]?)*+|true|false|null|none|yes|no|on|off|oauth2?|basic|bearer|required"
-    r"|optional|password"
+    r"|optional|password|(?:Bearer )?(?:access_|api_)?token"
     r"|[\^~]?\d{1,3}(?:\.\d+)*|[\W_]*|(?:env:|op://|vault:).*|(?-i:[A-Z]+(?:_[A-Z]+)+)"  # the name of a variable
     r"|(?:.*[\W_])?(?:your|example|placeholder|change_?-?me|replace|dummy|todo|x{3,}|here)(?:[\W_].*)?|.*\.\.\.",
     re.I,
