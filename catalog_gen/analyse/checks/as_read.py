@@ -37,7 +37,7 @@ def misspelt_keys(skill: Skill) -> Iterator[Finding]:
         message = f"Claude Code ignores `{typed}`, which is nearly `{meant}`."
         remedy = _in_file(skill, f"rename `{typed}` to `{meant}`.")
         finding = rules.MISSPELT_KEY.on(skill, message, skill.document.span_of(typed), remedy)
-        changes_nothing = _DEFAULTS.get(meant) == flatten(skill.document.fields[typed]).lower()
+        changes_nothing = _DEFAULTS.get(meant) == flatten(skill.document.fields[typed].value).lower()
         yield replace(finding, severity="info") if changes_nothing else finding
 
 
