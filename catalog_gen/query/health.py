@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from catalog_gen.agents.context_cost import cost_of_skill
 from catalog_gen.agents.listing import listed_text
+from catalog_gen.analyse.third_party import SourceFinder
 from catalog_gen.model.history import date_of
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Traced
@@ -33,6 +34,7 @@ def _days_before(day: str, days: int) -> str:
 class Health:
     def __init__(self, snapshot: Traced, outcomes: Outcomes) -> None:
         self._snapshot, self._outcomes = snapshot, outcomes
+        self._finder = SourceFinder(snapshot)
         dates = [each.last_change[:10] for each in self._snapshot.provenance.values()]
         if usage := self._snapshot.usage:
             dates.append(usage.end)
@@ -57,7 +59,7 @@ class Health:
             "unused": self._is_unused(skill),
             "twice": len(collections) > 1,
             "unchanged": "" < changed < self.long_ago,
-            "unowned": not snapshot.provenance[skill.id].owner,
+            "unowned": not snapshot.provenance[skill.id].owner and not self._finder.vendor_of(skill),
         }
         return Checkup(skill, tuple(each for each in applies if applies[each]), cost_of_skill(skill).always, uses)
 

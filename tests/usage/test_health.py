@@ -79,3 +79,10 @@ def test_without_data_nothing_is_unused_and_each_agent_has_its_total(space):
     assert concerns(space.site) == []
     assert "no skill is called unused" in shown
     assert "~100 tokens1 skill ~0 tokens0 skills" in shown
+
+
+def test_a_third_partys_skill_needs_no_owner(space):
+    space.write({"ours/a/SKILL.md": skill("a"), "theirs/b/SKILL.md": skill("b")})
+    space.configure(roots=["ours", {"path": "theirs", "third_party": True}])
+    space.run("build")
+    assert concerns(space.site) == [("a", "unowned")]
