@@ -1,76 +1,73 @@
-"""Other processes, for work that is worth starting them."""
+"""The one way to work in parallel: forked children, which share all that this process has worked out."""
 
+import gc
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
-from functools import partial
-from multiprocessing.context import SpawnContext, SpawnProcess
-from types import ModuleType
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
-from catalog_gen.collector import collect_rarely
+from catalog_gen.errors import CatalogError
 
 T = TypeVar("T")
-_STARTING = threading.Lock()
-
-
-class _Worker(SpawnProcess):
-    def start(self) -> None:
-        """Hides the main script, which a spawned process would run again. Our jobs need nothing from it."""
-        with _STARTING:
-            script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-            try:
-                super().start()
-            finally:
-                sys.modules["__main__"] = script
-
-
-class _Workers(SpawnContext):
-    Process = _Worker
+# Each child costs memory, and more than this many wait for the disk.
+_MOST_CHILDREN = 8
+_jobs: Sequence[Callable[[], Any]] = ()  # Set only in a child.
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def pool_of(workers: int) -> Executor | None:
-    """None where processes cannot help."""
-    if workers and cores() > 1 and not multiprocessing.current_process().daemon:
-        # Spawned on every system: forking is unsafe beside the threads of `serve`.
-        with suppress(OSError, NotImplementedError):
-            return ProcessPoolExecutor(min(workers, cores(), 32), _Workers(), _set_up)
-    return None
+def can_fork() -> bool:
+    """A fork is unsafe on macOS, and beside other threads, such as those of `serve`."""
+    is_alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
+    return sys.platform == "linux" and is_alone
 
 
 @contextmanager
-def in_background(jobs: Sequence[Callable[[], T]], are_long: bool) -> Iterator[Sequence[Callable[[], T]]]:
-    """Does long jobs in another process while the block runs. Yields, for each, a function that gives its result."""
-    if not (pool := pool_of(int(are_long))):
-        yield jobs
+def in_parallel(jobs: Sequence[Callable[[], T]], is_worth_it: bool) -> Iterator[Iterator[T]]:
+    """Starts the jobs, and yields their results in order. Without children, each job runs when its result is asked for.
+
+    A job must give its whole effect in its result or on disk, since a child's memory is lost.
+    """
+    if not (jobs and is_worth_it and cores() > 1 and can_fork()):
+        yield (job() for job in jobs)
         return
-    with pool:
-        yield [partial(_result, pool.submit(job), job) for job in jobs]
-
-
-def _result(running: Future[T], job: Callable[[], T]) -> T:
+    children = min(len(jobs), cores(), _MOST_CHILDREN)
+    pool = ProcessPoolExecutor(children, multiprocessing.get_context("fork"), _set_up, (jobs,))
     try:
-        return running.result()
+        yield _checked(pool.map(_run, range(len(jobs))))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _checked(results: Iterator[T]) -> Iterator[T]:
+    try:
+        yield from results
     except BrokenProcessPool:
-        return job()
+        raise CatalogError("A process of the build was killed, perhaps for lack of memory. Build again.") from None
 
 
-def _set_up() -> None:
-    collect_rarely()
+def _run(number: int) -> Any:
+    return _jobs[number]()
+
+
+def _set_up(jobs: Sequence[Callable[[], Any]]) -> None:
+    global _jobs
+    _jobs = jobs
+    gc.freeze()  # The collector would write to every inherited object, and so copy the parent's memory.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
 def _exit_with_parent() -> None:
-    """Otherwise the workers of a killed build would wait for work for ever."""
+    """Otherwise the children of a killed build would wait for work for ever."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -189,8 +189,8 @@ class Builder:
             self._settle_templates(publisher.site, self._templates)
         if project.settings.index_file:
             write_index_file(Path(project.base, project.settings.index_file), index_yaml(publisher.site.index))
-        if publisher.writer.size > limits.PAGES_SITE_BYTES:
-            size = math.ceil(publisher.writer.size / 1000**2)  # The limit is in decimal units.
+        if (total := sum(publisher.sizes.values())) > limits.PAGES_SITE_BYTES:
+            size = math.ceil(total / 1000**2)  # The limit is in decimal units.
             self._log.warning(f"The site is {size:,} MB, over GitHub Pages' 1 GB (1,000 MB). Exclude some large files.")
         self.build.publisher = publisher
         self._summarise(self._snapshot)

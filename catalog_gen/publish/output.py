@@ -34,8 +34,8 @@ _TOP_LEVEL = re.compile(r"^(?![\s#]|-\s|---|<{7}|={7}|>{7}|\|{7})[^:\n]+", re.M)
 class Writer:
     def __init__(self, folder: str, last: str = "") -> None:
         """A file that is the same in the folder `last` is linked from there, which spares writing and deleting it."""
-        self.folder, self.size, self._last = folder, 0, last if os.path.isdir(last) else ""
-        self.paths: set[str] = set()
+        self.folder, self._last = folder, last if os.path.isdir(last) else ""
+        self.sizes: dict[str, int] = {}
         self._made = {os.path.dirname(os.path.join(folder, ""))}
         os.makedirs(folder, exist_ok=True)
 
@@ -51,13 +51,12 @@ class Writer:
         target = os.path.join(self.folder, path)
         with _saying_if_full():
             self._make(os.path.dirname(target))
-            if path in self.paths:  # It may be a link, which must not be written through.
+            if path in self.sizes:  # It may be a link, which must not be written through.
                 os.unlink(target)
             if not (self._last and _link_if_same(os.path.join(self._last, path), target, data)):
                 with open(target, "wb") as file:
                     file.write(data)
-        self.size += len(data)
-        self.paths.add(path)
+        self.sizes[path] = len(data)
 
 
 def _link_if_same(old: str, new: str, data: bytes) -> bool:

@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from html import escape
@@ -19,9 +19,10 @@ from catalog_gen.query.search.rows import TermsOf
 from catalog_gen.render.addresses import Addresses
 from catalog_gen.render.search import Record, Search
 from catalog_gen.render.site import Maker, Page, Site
-from catalog_gen.workers import in_background
+from catalog_gen.workers import in_parallel
 
-_LONG_BUILD = 500
+_LONG_BUILD = 200
+_PAGES_IN_A_PART = 100
 
 
 @dataclass(frozen=True)
@@ -54,20 +55,17 @@ class Publisher:
     site: Site
     shell: Shell
     terms_of: TermsOf
+    sizes: dict[str, int] = field(default_factory=dict)  # of the files that were written
     _made: dict[str, bytes] = field(default_factory=dict)
     _has_written: bool = False
-
-    @cached_property
-    def writer(self) -> Writer:
-        return Writer(self.shell.folder, self.shell.replaces)
 
     @cached_property
     def _files(self) -> dict[str, Maker]:
         return self.site.files()
 
     @cached_property
-    def _slow_files(self) -> dict[str, Maker]:
-        return self.site.slow_files()
+    def _index_files(self) -> dict[str, Maker]:
+        return self.site.index_files()
 
     @cached_property
     def _pages(self) -> dict[str, Maker]:
@@ -127,33 +125,39 @@ class Publisher:
         )
 
     def write_everything(self) -> None:
-        for path, make in self._extended.items():
-            self.writer.write(path, make())
-        pages = self._pages.items()
-        is_long = len(pages) > _LONG_BUILD
-        indexer = self._search.indexer()  # while other processes render the bodies
+        """Children that share the snapshot each make and write a part. The longest parts start first."""
+        self._search.read_words()  # here, so that they are cached, and while other processes render the bodies
         self.site.finish_bodies()
-        jobs: list[Callable[[], dict[str, bytes]]] = [indexer, partial(_made_now, self._slow_files)]
-        with in_background(jobs, is_long) as slow_jobs:
-            self._write(self._files.items())
-            self._write(self._addresses.items())
-            self._write(track(pages, len(pages), "Writing pages") if is_long else pages)
-            for result in slow_jobs:
-                self._write((path, partial(bytes, data)) for path, data in result().items())
-        self.shell.written, self._has_written = self.writer.paths, True
+        pages = self._addresses | self._pages
+        files = {path: make for path, make in self._files.items() if path not in pages}  # Each path has one writer.
+        parts = [self._index_files, files, self._extended]
+        ordered = list(pages.items())
+        parts += (dict(ordered[at : at + _PAGES_IN_A_PART]) for at in range(0, len(ordered), _PAGES_IN_A_PART))
+        jobs: list[Callable[[], dict[str, int]]] = [self._write_search]
+        jobs += (partial(self._write, part) for part in parts)
+        is_long = len(self._pages) > _LONG_BUILD
+        with in_parallel(jobs, is_long) as results:
+            for sizes in track(results, len(jobs), "Writing the site's parts") if is_long else results:
+                self.sizes |= sizes
+        self.shell.written, self._has_written = set(self.sizes), True
 
-    def _write(self, makers: Iterable[tuple[str, Maker]]) -> None:
-        for path, make in makers:
-            if path not in self.shell.own_files:
-                self.writer.write(path, make())
+    def _write_search(self) -> dict[str, int]:
+        return self._write({path: partial(bytes, data) for path, data in self._search.files.items()})
+
+    def _write(self, makers: dict[str, Maker]) -> dict[str, int]:
+        writer = Writer(self.shell.folder, self.shell.replaces)
+        for path, make in makers.items():
+            if path not in self.shell.own_files or path in self._extended:
+                writer.write(path, make())
+        return writer.sizes
 
     def make(self, path: str) -> bytes | None:
         """One file, for a preview. None if the catalog has no such file."""
         if path.startswith(f"{SEARCH}/"):
-            return self._search.make(path)
+            return self._search.files.get(path)
         if path not in self._made:
             make = self._menu.get(path) or self._extended.get(path) or self._page(path)
-            if make := make or self._files.get(path) or self._slow_files.get(path) or self._addresses.get(path):
+            if make := make or self._files.get(path) or self._index_files.get(path) or self._addresses.get(path):
                 self._made[path] = make()
         return self._made.get(path)
 
@@ -178,7 +182,3 @@ class Publisher:
             title = escape(visible(record.title))
             index[key].append({"location": record.url, "title": title, "text": text} | form.required(title) | tags)
         return json.dumps(index, separators=(",", ":")).encode()
-
-
-def _made_now(makers: dict[str, Maker]) -> dict[str, bytes]:
-    return {path: make() for path, make in makers.items()}

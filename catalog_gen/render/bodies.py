@@ -1,16 +1,16 @@
 """Renders many texts on every core, and remembers the results between builds."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import ExitStack
+from functools import partial
+from itertools import chain
 
 import msgspec
 
 from catalog_gen.cache import ContentCache
 from catalog_gen.progress import track
 from catalog_gen.render.markup import Rendered, Text, render
-from catalog_gen.workers import pool_of
+from catalog_gen.workers import in_parallel
 
 # Below this, starting processes and filling a cache cost more than they save.
 MANY_TEXTS = 100
@@ -21,12 +21,16 @@ def _packed(text: Text) -> bytes:
     return msgspec.msgpack.encode(render(text))
 
 
+def _all_packed(texts: Sequence[Text]) -> list[bytes]:
+    return list(map(_packed, texts))
+
+
 class Bodies:
     def __init__(self) -> None:
         self._rendered: dict[Text, bytes] = {}
         self._awaited: dict[Text, str] = {}  # with their keys in the cache
         self._results: Iterator[bytes] = iter(())
-        self._pool: Executor | None = None
+        self._children = ExitStack()
         self._has_started = False
         self._most_kept = MANY_TEXTS
         self._cache = ContentCache("bodies")
@@ -51,8 +55,8 @@ class Bodies:
         wanted = [text for text in shown if text not in self._rendered]
         self._awaited = self._load(wanted) if len(wanted) >= MANY_TEXTS else {}
         texts = list(self._awaited)
-        self._pool = pool_of(len(texts) // MANY_TEXTS + 1 if len(texts) >= MANY_TEXTS else 0)
-        self._results = self._pool.map(_packed, texts, chunksize=16) if self._pool else map(_packed, texts)
+        jobs = [partial(_all_packed, texts[at : at + 16]) for at in range(0, len(texts), 16)]
+        self._results = chain.from_iterable(self._children.enter_context(in_parallel(jobs, len(texts) >= MANY_TEXTS)))
 
     def finish(self, texts: Iterable[Text]) -> None:
         """Waits for those that were started, or else renders these."""
@@ -60,19 +64,16 @@ class Bodies:
             self.start(texts)
         amount = len(self._awaited)
         results = track(self._results, amount, "Rendering skills") if amount >= MANY_TEXTS else self._results
-        # If the workers die, each text is simply rendered here when it is asked for.
-        with suppress(BrokenProcessPool):
-            for (text, key), rendered in zip(self._awaited.items(), results, strict=True):
-                self._rendered[text] = rendered
-                self._cache.put(key, rendered)
+        for (text, key), rendered in zip(self._awaited.items(), results, strict=True):
+            self._rendered[text] = rendered
+            self._cache.put(key, rendered)
         self.stop()
         if amount:
             self._cache.prune()
 
     def stop(self) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
-        self._pool, self._awaited, self._results = None, {}, iter(())
+        self._children.close()
+        self._awaited, self._results = {}, iter(())
 
     def _load(self, texts: Sequence[Text]) -> dict[Text, str]:
         """Returns those that the cache lacks, with their keys."""

@@ -1,8 +1,8 @@
 """The files that the browser searches: the word index, with a short record of each result that it may show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import msgspec
 
@@ -41,25 +41,23 @@ class Search:
         self._others = [("plugin", p.id, _plugin(views, p)) for p in plugins]
         self._others += [("collection", c.name, _collection(views, c)) for c in views.snapshot.collections.values()]
         self._others += [("page", page.url, page) for page in pages]
+        self._documents: list[Indexed] = []
 
-    def make(self, path: str) -> bytes | None:
-        return self._index_files.get(path)
+    def read_words(self) -> list[Indexed]:
+        self._documents = self._documents or self._rows.documents(self._terms_of, self._views.snapshot)
+        return self._documents
 
     @cached_property
-    def _index_files(self) -> dict[str, bytes]:
-        return self.indexer()()
-
-    def indexer(self) -> Callable[[], dict[str, bytes]]:
-        """Makes the word index's files. It holds no snapshot, so it can be sent to another process."""
+    def files(self) -> dict[str, bytes]:
+        """The word index, by each file's path in the site."""
         snapshot, rows, counter = self._views.snapshot, self._rows, WordCounter()
         wordings = (Wording(each.title, each.summary, "", (), (), (), each.words, 0) for _, _, each in self._others)
         others = [Indexed(read_terms(wording, counter), (wording.name,)) for wording in wordings]
         offers = {agent.id: self._offered(agent.id) for agent in snapshot.agents}
         positions = range(len(rows.skills))
         marks = {f"@{agent}": "".join(str(int(at in offered)) for at in positions) for agent, offered in offers.items()}
-        return partial(
-            index_files,
-            WordIndex(rows.documents(self._terms_of, self._views.snapshot), others),
+        return index_files(
+            WordIndex(self.read_words(), others),
             {**marks, **self._records(), **self._loaded_records(offers)},
             {
                 "scripts": assets.VERSION,

@@ -223,9 +223,9 @@ class Site:
     def index(self) -> Index:
         return build_index(self.snapshot, self.urls)
 
-    def slow_files(self) -> dict[str, Maker]:
-        """Their makers hold no snapshot, so they can be sent to another process."""
-        return {"index.yaml": partial(data.index_yaml, self.index)}
+    def index_files(self) -> dict[str, Maker]:
+        """Apart from the other files, so that one process works the index out for both."""
+        return {"index.yaml": lambda: data.index_yaml(self.index), "index.json": lambda: to_json(self.index).encode()}
 
     def files(self) -> dict[str, Maker]:
         snapshot, urls, views = self.snapshot, self.urls, self.views
@@ -255,7 +255,6 @@ class Site:
         return files | {
             f"{WELL_KNOWN}/index.json": views.archives.site_index,
             f"{ASSETS}/listing.json": lambda: self._listing.data,
-            "index.json": lambda: to_json(self.index).encode(),
             "index.schema.json": lambda: json_schema().encode(),
             "llms.txt": partial(data.llms_txt, snapshot, urls, self.title),
             ".nojekyll": bytes,

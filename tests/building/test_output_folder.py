@@ -3,17 +3,14 @@
 import errno
 import os
 import stat
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from sites import contents
-from support import isolated_environment, needs_posix, skill, write
+from support import needs_posix, skill, write
 
 from catalog_gen.errors import CatalogError
 from catalog_gen.publish.output import Writer, refuse_to_empty, replacing, write_index_file
-from catalog_gen.render.bodies import MANY_TEXTS
 from catalog_gen.render.formats import to_json, to_yaml
 
 OLD_SITE = {".catalog-gen": b"Marker", "index.html": b"Old", "gone/index.html": b"Old", ".git/HEAD": b"Kept"}
@@ -95,18 +92,6 @@ def test_a_full_disk_keeps_the_old_site(site):
         (new / "index.html").symlink_to("/dev/full")
         Writer(str(new)).write("index.html", b"New")
     assert contents(site) == before
-
-
-def test_a_script_with_no_main_guard_runs_once(space):
-    space.write({f"skills/s{n}/SKILL.md": skill(f"s{n}", body=f"Body {n}") for n in range(MANY_TEXTS)})
-    space.configure(roots=["skills"])
-    imports = "from mkdocs.config import load_config\nfrom mkdocs.commands.build import build\n"
-    space.write({"make.py": f"{imports}print('Started', flush=True)\nbuild(load_config())\n"})
-    environment = os.environ | isolated_environment(space.base)
-    command = [sys.executable, "make.py"]
-    done = subprocess.run(command, cwd=space.project, env=environment, capture_output=True, timeout=300)
-    assert (done.returncode, done.stdout.split()) == (0, [b"Started"])
-    assert (space.site / "index.html").is_file()
 
 
 def test_both_commands_leave_a_skill_alone(space):

@@ -66,7 +66,7 @@ def apply(space, action, name, argument):
 def site_of(snapshot):
     site = Site(snapshot, Urls(), "Skills", Bodies())
     pages = {page.route: site.content(page) for page in (*site.menu_pages, *site.pages)}
-    return pages | {path: make() for path, make in (site.files() | site.slow_files()).items()}
+    return pages | {path: make() for path, make in (site.files() | site.index_files()).items()}
 
 
 @settings(max_examples=8)

@@ -50,7 +50,7 @@ def service(folder, features):
 def site():
     built = Site(take_snapshot(open_project()), Urls(), "Skills", Bodies())
     pages = {page.route: built.content(page) for page in (*built.menu_pages, *built.pages)}
-    return pages | {path: make() for path, make in (built.files() | built.slow_files()).items()}
+    return pages | {path: make() for path, make in (built.files() | built.index_files()).items()}
 
 
 def has_code(space):
