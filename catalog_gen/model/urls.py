@@ -11,6 +11,7 @@ from catalog_gen.text import stable_id
 WELL_KNOWN = ".well-known/agent-skills"
 SITE_MARKER = ".catalog-gen"  # in a folder that catalog-gen made
 ASSETS = "assets/catalog-gen"
+SOURCE_TAB = "cg-source"  # the anchor, on a skill's page, of its own file as it was typed
 FEED = "changes.xml"
 SEARCH = f"{ASSETS}/search"
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".bmp")

@@ -168,7 +168,7 @@ class Publisher:
     def _sitemap(self) -> bytes:
         """Material's instant navigation applies only to what the sitemap lists."""
         urls = self.site.urls
-        pages = (page for page in self.site.pages if page.is_in_sitemap and urls.site_url)
+        pages = self.site.pages if urls.site_url else []
         listed = (escape(urls.site_url + urls.url(page.route)) for page in pages)
         entries = "".join(f"<url><loc>{url}</loc></url>\n" for url in listed)
         return (self.shell.sitemap or "").replace("</urlset>", f"{entries}</urlset>").encode()

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin
+from catalog_gen.model.urls import SOURCE_TAB
 from catalog_gen.paths import windows_allows
 from catalog_gen.query.by_name import ByName
 from catalog_gen.render.former_ids import FormerIds
@@ -99,7 +100,7 @@ class Addresses:
                 self.files |= site.views.archives.index_files(urls.skill(was), [skill])
                 original = site.snapshot.shown_with(skill)
                 name = skill.location.file_name
-                self._redirect(urls.file(was, name), urls.file(original, original.location.file_name), name)
+                self._redirect(urls.file(was, name), urls.skill(skill), name, SOURCE_TAB)
                 for file in site.views.shown_files(skill):
                     self._redirect(urls.file(was, file.path), urls.file(original, file.path), file.path)
 

@@ -141,13 +141,8 @@ class SkillLinker(Linker):
 
     def _address(self, target: Target) -> str:
         assert target.skill
-        if target.lines:
-            original = self.links.shown_with(target.skill)
-            path = target.file.path if target.file else original.location.file_name
-            return self.urls.href(self.urls.file(original, path)) + target.lines
-        fragment = (
-            f"#{ANCHOR_PREFIX}{quote(target.anchor)}" if target.anchor else "#cg-files" if target.is_folder else ""
-        )
+        anchor = f"#{ANCHOR_PREFIX}{quote(target.anchor)}" if target.anchor else ""
+        fragment = target.lines or anchor or ("#cg-files" if target.is_folder else "")
         if fragment and target.skill is self.skill and target.file is self.file:
             return fragment
         if target.file:

@@ -11,7 +11,7 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.model.index import Index
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.model.urls import ASSETS, FEED, PICTURES, ROOT, SITE_MARKER, WELL_KNOWN, Urls
+from catalog_gen.model.urls import ASSETS, FEED, PICTURES, ROOT, SITE_MARKER, SOURCE_TAB, WELL_KNOWN, Urls
 from catalog_gen.query.index import build_index
 from catalog_gen.query.search.rows import TermsOf
 from catalog_gen.render import data
@@ -22,7 +22,7 @@ from catalog_gen.render.feed import atom_feed
 from catalog_gen.render.formats import json_schema, to_json
 from catalog_gen.render.pages.causes import Causes
 from catalog_gen.render.pages.collections import collection_page
-from catalog_gen.render.pages.files import file_page, shown_text, skill_source_page, texts_in
+from catalog_gen.render.pages.files import file_page, shown_text, texts_in
 from catalog_gen.render.pages.listing import listing_page, page_count
 from catalog_gen.render.pages.news import news_page
 from catalog_gen.render.pages.plugin_files import other_file_page
@@ -50,7 +50,6 @@ class Page:
     tier: str = ""
     group: str = ""  # the section of the menu, for a page that is in one
     is_searched: bool = True
-    is_in_sitemap: bool = True
 
 
 class Site:
@@ -179,9 +178,6 @@ class Site:
         yield page(route, skill.qualified_name, facts.description, "skill.html", context, partial(words, None))
         if skill.id in self.snapshot.same_as:
             return
-        name, context = skill.location.file_name, partial(skill_source_page, views, skill)
-        route, title = urls.file(skill, name), f"{name} of {skill.qualified_name}"
-        yield Page(route, title, "", "skill-source.html", context, is_searched=False, is_in_sitemap=False)
         for file in views.shown_files(skill):
             route, context = urls.file(skill, file.path), partial(file_page, views, skill, file)
             yield page(route, file.path, "", "file.html", context, partial(words, file))
@@ -237,9 +233,8 @@ class Site:
             original, name = snapshot.shown_with(skill), skill.location.file_name
             # Each copy has its own, since identical copies may differ in line ends and encoding.
             files[urls.raw(skill, name, is_text=True)] = partial(bytes, skill.document.shown)
-            if original is not skill:
-                old, new = urls.file(skill, name), urls.file(original, original.location.file_name)
-                files[urls.output(old)] = partial(redirect_page, urls, old, new, name)
+            source = urls.output(urls.file(skill, name))
+            files[source] = partial(redirect_page, urls, urls.file(skill, name), urls.skill(skill), name, SOURCE_TAB)
             for file in views.shown_files(skill):
                 if original is not skill:
                     old, new = urls.file(skill, file.path), urls.file(original, file.path)

@@ -19,7 +19,7 @@ _LINK = re.compile(r"""(?P<before><a\s(?:[^<>]*?\s)?href=(?P<quote>["']))skill:(
 class SkillLinks:
     def __init__(self, snapshot: Snapshot, urls: Urls) -> None:
         self._snapshot, self._urls = snapshot, urls
-        self._followed: dict[tuple[str, bool], tuple[str, str]] = {}
+        self._followed: dict[str, tuple[str, str]] = {}
         self.broken: list[str] = []  # a message for each
 
     def resolve(self, html: str, page_file: str, page_url: str) -> str:
@@ -30,10 +30,9 @@ class SkillLinks:
             typed, mark, fragment = unescape(link["target"]).partition("#")
             name = unquote(typed)
             lines = line_fragment(fragment)
-            key = name, bool(lines)
-            if key not in self._followed:
-                self._followed[key] = self._follow(*key)
-            url, problem = self._followed[key]
+            if name not in self._followed:
+                self._followed[name] = self._follow(name)
+            url, problem = self._followed[name]
             if problem:
                 problems[name] = one_line(printable(f"{page_file} links to `skill:{name}`, {problem}"))
             return link["before"] + escape(root + url + (lines or mark + fragment)) + link["quote"]
@@ -45,18 +44,15 @@ class SkillLinks:
     def hold_for(self, snapshot: Snapshot) -> bool:
         """Whether every link so far would come out the same."""
         later = SkillLinks(snapshot, self._urls)
-        return all(later._follow(*key) == answer for key, answer in self._followed.items())
+        return all(later._follow(name) == answer for name, answer in self._followed.items())
 
     @cached_property
     def _by_name(self) -> ByName:
         return ByName(self._snapshot)
 
-    def _follow(self, name: str, to_source: bool) -> tuple[str, str]:
+    def _follow(self, name: str) -> tuple[str, str]:
         """The URL, and what is wrong. A broken link gets the short address, which says what can be said."""
         urls, meant = self._urls, self._by_name.meant(name)
-        if len(meant) == 1 and to_source:
-            original = self._snapshot.shown_with(meant[0])
-            return urls.url(urls.file(original, original.location.file_name)), ""
         if len(meant) == 1:
             return urls.url(urls.skill(meant[0])), ""
         short = quote(urls.url(urls.under_skills(short_name(name.rpartition(":")[2]) or "x")))

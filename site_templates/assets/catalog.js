@@ -56,10 +56,12 @@
     }
     // No element has a range as its id, so the browser does not go there.
     if (range) target?.scrollIntoView();
-    const panel = target?.closest(".cg-panel");
+    // Lines are drawn only once their tab is open.
+    const place = target ?? (/^L\d+$/.test(id) ? document.querySelector(".cg-source") : null);
+    const panel = place?.closest(".cg-panel");
     if (!panel?.hidden) return;
     select(panel.parentElement, panel);
-    if (target !== panel) target.scrollIntoView();
+    if (place !== panel) place.scrollIntoView();
   }
 
   // The reader's agent, kept across pages.

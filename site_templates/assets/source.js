@@ -37,7 +37,7 @@ function numbered(text, most, brought) {
 }
 
 /** @param {HTMLElement} view */
-export default async function setUp(view) {
+async function draw(view) {
   const [link, template] = [view.querySelector("a"), view.querySelector("template")];
   if (!link || !template) return;
   const text = await rawText(link.href, Number(view.dataset.checksum));
@@ -54,4 +54,16 @@ export default async function setUp(view) {
     dispatchEvent(new HashChangeEvent("hashchange"));
     document.getElementById(first)?.scrollIntoView();
   }
+}
+
+/** Most readers never open the tab, so its file is not fetched before. @param {HTMLElement} view */
+export default async function setUp(view) {
+  const tab = view.closest("[hidden]");
+  if (!tab) return draw(view);
+  const opening = new MutationObserver(() => {
+    if (tab.hasAttribute("hidden")) return;
+    opening.disconnect();
+    draw(view);
+  });
+  opening.observe(tab, { attributeFilter: ["hidden"] });
 }

@@ -119,7 +119,7 @@ def test_pages_terminal_index_and_downloads(space):
     folder = space.site / a["url"]
     assert {path.read_bytes() for path in folder.glob("*.txt")} == {own, script}
     (source,) = folder.glob("skill-md-*/index.html")
-    assert '<span id="L6">x<mark' in source.read_text()
+    assert '<span id="L6">x<mark' in page(space.site, a["url"])
     assert source.parent.name not in (space.site / "sitemap.xml").read_text()
     assert not dead_links(space.site)
 

@@ -5,7 +5,7 @@ import json
 import random
 import re
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import urldefrag, urljoin
 
 import pytest
 from sites import contents, dead_links, index_of, page, skill_page, text
@@ -60,7 +60,7 @@ def test_every_file_is_on_the_site_or_named_as_left_out(space, seed, folder):
     downloads = {
         Path(site, target).read_bytes()
         for _, address in links(pages[""].partition('id="cg-files"')[2].partition("<aside")[0], url)
-        for name, target in links(page(site, address), address)
+        for name, target in links(page(site, urldefrag(address).url), address)
         if name == "Download"
     }
     left_out = tuple(

@@ -27,7 +27,7 @@ def test_every_kind_of_page_is_accessible_and_fits(visit, example_site, busy_sit
     require(AXE.exists(), "axe-core")
     folders = ["catalog/reports/*", "catalog/plugins/release-*", "catalog/marketplaces/*", "catalog/sources/payments-*"]
     folders += ["skills/deploy-*/rollback*", "skills/code-review-*", "skills/reconcile-*", "triggers"]
-    folders += ["catalog/collections/new-*", "catalog/changes", "skills/reconcile-*/skill-md-*"]
+    folders += ["catalog/collections/new-*", "catalog/changes"]
     pages = (path for pattern in folders for path in example_site.glob(f"{pattern}/index.html"))
     paths = [
         f"{path.parent.relative_to(example_site)}/" for path in pages if "http-equiv" not in path.read_text("utf-8")

@@ -45,6 +45,17 @@ def test_a_range_of_lines_is_marked(visit, built, name):
     expect(page.locator("#L205[data-chosen]")).to_be_in_viewport()
 
 
+@pytest.mark.parametrize(("fragment", "chosen"), [("", []), ("#L2", ["name: kit"])])
+def test_the_address_of_a_skills_own_file_opens_its_source_tab(visit, built, fragment, chosen):
+    site = built("sources", prepare)
+    (old,) = site.glob("skills/kit-*/skill-md-*/")
+    page = visit(site, entry(site, "kit")["url"])
+    expect(page.locator("#L2")).to_have_count(0)
+    page.goto(f"{page.url}{old.name}/{fragment}")
+    expect(page.locator("#L2")).to_be_visible()
+    expect(page.locator("[data-chosen]")).to_have_text(chosen)
+
+
 def test_without_scripts_the_view_links_to_the_raw_file(visit, built):
     page, address = open_file(visit, built("sources", prepare), "notes.txt", java_script_enabled=False)
     assert "quokka" not in page.goto(address).text()

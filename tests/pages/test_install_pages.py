@@ -67,13 +67,13 @@ def test_a_plugin_says_what_each_command_installs(site):
     [
         ("skills/fix-*", "a", r"readme-md-\w+/#.*use"),
         ("skills/fix-*", "b", r"plugins/kit-\w+/#cg-files"),
-        ("skills/fix-*", "c", r"fix-.*skill-md-\w+/#L3"),
+        ("skills/fix-*", "c", r"fix-\w+/(index.html)?#L3"),
         ("skills/fix-*", "d", r"notes-txt-\w+/#L1-L2"),
-        ("skills/fix-*", "e", r"scan-.*skill-md-\w+/#L2"),
+        ("skills/fix-*", "e", r"scan-\w+/#L2"),
         ("catalog/plugins/kit-*/readme-md-*", "f", r"skills/scan-\w+/"),
         ("catalog/plugins/kit-*/readme-md-*", "g", r"plugins/kit-\w+/#cg-files"),
         ("catalog/plugins/kit-*/readme-md-*", "h", r"run-sh-\w+/#L1-L2"),
-        ("own", "i", r"fix-.*skill-md-\w+/#L2-L4"),
+        ("own", "i", r"fix-\w+/#L2-L4"),
     ],
 )
 def test_links_lead_to_published_files_folders_and_lines(site, pattern, label, end):
@@ -81,4 +81,4 @@ def test_links_lead_to_published_files_folders_and_lines(site, pattern, label, e
     href = re.search(f'<a href="([^"]*)">{label}</a>', file.read_text("utf-8"))[1]
     address = urljoin(file.relative_to(site).as_posix(), href)
     assert re.search(f"{end}$", address)
-    assert (site / address.partition("#")[0] / "index.html").is_file()
+    assert (site / address.partition("#")[0].removesuffix("index.html") / "index.html").is_file()

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.snapshot import Catalog
-from catalog_gen.model.urls import ROOT, Holder
+from catalog_gen.model.urls import ROOT, SOURCE_TAB, Holder
 from catalog_gen.parse.decode import decode
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.markdown.anchors import Heading
@@ -68,20 +68,15 @@ def file_tree(views: Views, skill: Skill, files: Sequence[BundledFile]) -> list[
 
 
 def source_url(views: Views, skill: Skill) -> str:
-    """Of the page that shows the skill's own file as it was typed. `#L12` names a line."""
-    original = views.snapshot.shown_with(skill)
-    return views.urls.href(views.urls.file(original, original.location.file_name))
+    return f"{views.urls.href(views.urls.skill(skill))}#{SOURCE_TAB}"
 
 
-def skill_source_page(views: Views, skill: Skill) -> Context:
+def source_of(views: Views, skill: Skill) -> Context:
+    """The tab that shows the skill's own file as it was typed. `#L12` names a line."""
     name, document = skill.location.file_name, skill.document
-    return _heading(views, skill, name, len(document.data), is_text=True) | {
-        "skill": views.skill(skill),
-        "crumbs": _crumbs(views, skill),
-        "body": source_view(document.text, document.shown, ROOT + views.urls.raw(skill, name, is_text=True)),
-        "is_masked": bool(document.masked.data),
-        "rendered_url": views.skill(skill).url,
-    }
+    raw_url = ROOT + views.urls.raw(skill, name, is_text=True)
+    view = source_view(document.text, document.shown, raw_url)
+    return {"typed": {"name": name, "url": raw_url, "view": view, "is_masked": bool(document.masked.data)}}
 
 
 def file_page(views: Views, skill: Skill, file: BundledFile) -> Context:

@@ -9,7 +9,7 @@ from catalog_gen.model.components import Component
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin, Repository
-from catalog_gen.model.urls import Holder, Urls
+from catalog_gen.model.urls import SOURCE_TAB, Holder, Urls
 from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, anchor_for, line_fragment
 from catalog_gen.paths import join
 from catalog_gen.sources.history.past_paths import folders_above
@@ -57,21 +57,26 @@ class Places:
         if not (shown := self.find(repository, path)):
             return ""
         has_lines = not shown.file or shown.file.is_text
-        return self._urls.href(self._urls.file(shown.holder, shown.path)) + (f"#L{line}" if line and has_lines else "")
+        if line and has_lines:
+            return f"{self._page(shown)}#L{line}"
+        return self._page(shown) if shown.file else f"{self._page(shown)}#{SOURCE_TAB}"
+
+    def _page(self, shown: Shown) -> str:
+        if isinstance(shown.holder, Skill) and not shown.file:
+            return self._urls.href(self._urls.skill(shown.holder))
+        return self._urls.href(self._urls.file(shown.holder, shown.path))
 
     def link(self, repository: Repository, path: str, fragment: str) -> str:
         """Where an author's link to a file or a folder leads. Empty if no page shows it."""
-        urls = self._urls
         if not (shown := self.find(repository, path)):
             return self._folders.get((repository, "" if path == "." else path), "")
-        page = urls.href(urls.file(shown.holder, shown.path))
-        rendered = urls.href(urls.skill(shown.holder)) if isinstance(shown.holder, Skill) and not shown.file else page
+        page = self._page(shown)
         outline = self._snapshot.outlines.get(shown.holder.id, {}).get(shown.path if shown.file else "")
         anchor = anchor_for(unquote(fragment))
         if outline and anchor in outline.anchors:
-            return f"{rendered}#{ANCHOR_PREFIX}{quote(anchor)}"
+            return f"{page}#{ANCHOR_PREFIX}{quote(anchor)}"
         lines = line_fragment(fragment) if not shown.file or shown.file.is_text else ""
-        return page + lines if lines else rendered
+        return page + lines
 
     @cached_property
     def _folders(self) -> dict[tuple[Repository, str], str]:

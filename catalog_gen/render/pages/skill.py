@@ -9,7 +9,7 @@ from catalog_gen.query.install.brought import lacking_files
 from catalog_gen.render.owners import shown_owner
 from catalog_gen.render.pages.components import also_brought, skill_cost
 from catalog_gen.render.pages.copies import copies_of
-from catalog_gen.render.pages.files import FileView, body_of, file_tree, source_url
+from catalog_gen.render.pages.files import FileView, body_of, file_tree, source_of
 from catalog_gen.render.pages.namesakes import namesakes_of
 from catalog_gen.render.pages.news import skill_history
 from catalog_gen.render.pages.requests import requests_of
@@ -31,6 +31,7 @@ def skill_page(views: Views, skill: Skill) -> Context:
     parameters = ("Inputs", facts.inputs), ("Outputs", facts.outputs)
     return {
         **body_of(views, skill, None),
+        **source_of(views, skill),
         **copies_of(views, skill),
         **namesakes_of(views, skill),
         **_sidebar(views, skill),
@@ -113,7 +114,6 @@ def _sidebar(views: Views, skill: Skill) -> Context:
 
     related = ("Uses", references.uses), ("Used by", references.used_by)
     actions = [
-        Link(skill.location.file_name, source_url(views, skill)),
         Link("View source", provenance.view_url),
         Link("Edit", provenance.edit_url),
     ]
