@@ -64,8 +64,13 @@ def _children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def _memory(process: psutil.Process) -> int:
+    """On Linux, a page that processes share is divided among them, so it counts once."""
+    return int(process.memory_full_info().pss if sys.platform == "linux" else process.memory_info().rss)
+
+
 def _sample_memory(pid: int, peaks: list[int], ended: threading.Event) -> None:
     while not ended.wait(_SAMPLE_SECONDS):
         with suppress(psutil.Error):
             process = psutil.Process(pid)
-            peaks.append(sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+            peaks.append(sum(map(_memory, (process, *process.children(recursive=True)))))
