@@ -9,7 +9,7 @@ HEAD = """<!-- Written by tests/rule_reference.py from catalog_gen/model/rules.p
 
 # Rules
 
-[Find and mend faults](check.md#severities) says how to change a severity or ignore a rule.
+[Find and fix faults](check.md#severities) says how to change a severity or ignore a rule.
 
 | Rule | Severity | Found when | Remedy |
 |---|---|---|---|

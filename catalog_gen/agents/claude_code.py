@@ -14,7 +14,7 @@ from catalog_gen.agents.dialects import Dialect, Fields, ParseError, parse_stric
 from catalog_gen.agents.listing import ListingLimits
 from catalog_gen.agents.plugin_parts import PATHS, Key, Layout, PartRules
 from catalog_gen.agents.plugin_scan import (
-    Listing,
+    MarketplaceFile,
     PluginRules,
     PluginScan,
     manifest_fault,
@@ -210,7 +210,9 @@ def _dependencies(files: Files, folder: str | None, entry: Declaration | None, m
     return [name if "@" in name else f"{name}@{marketplace}" for name in names]
 
 
-def _dependency_failure(files: Files, listing: Listing, marketplace: Marketplace, name: str) -> PluginScan | None:
+def _dependency_failure(
+    files: Files, listing: MarketplaceFile, marketplace: Marketplace, name: str
+) -> PluginScan | None:
     """Installing brings the dependencies that the marketplace lists. What other marketplaces hold is not known."""
     top = marketplace.source.repository.absolute(marketplace.path)
     waiting, seen = [name] if name in listing.entries else [], {name}

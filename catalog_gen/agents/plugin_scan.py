@@ -48,7 +48,7 @@ class PluginRules:
     install_failure: Callable[[Files, str, Declaration, Mapping[str, Any]], PluginScan | None] | None = None
     marketplace_failure: Callable[[Marketplace], PluginScan | None] | None = None  # why it will not add one
     # Why a plugin that installs would not load, given the listing and the entry's name.
-    dependency_failure: Callable[[Files, "Listing", Marketplace, str], PluginScan | None] | None = None
+    dependency_failure: Callable[[Files, "MarketplaceFile", Marketplace, str], PluginScan | None] | None = None
 
 
 def plugin_source(rules: PluginRules, entry: Declaration) -> str | None:
@@ -158,7 +158,7 @@ def name_if_standard(data: Mapping[str, Any]) -> str:
 
 
 @dataclass(frozen=True)
-class Listing:
+class MarketplaceFile:
     """One marketplace.json, as one agent reads it."""
 
     rules: PluginRules
@@ -167,7 +167,7 @@ class Listing:
     plugin_root: str = ""
 
     @classmethod
-    def read(cls, files: Files, rules: PluginRules, path: str) -> "Listing":
+    def read(cls, files: Files, rules: PluginRules, path: str) -> "MarketplaceFile":
         manifest = _read(files, path)
         listed = map(mapping_of, reversed(list_of(manifest.data.get("plugins"))))
         fault = marketplace_fault(rules.schema, manifest) if manifest.text else ""
@@ -180,7 +180,12 @@ class Listing:
 
 
 def install_failure(
-    files: Files, listing: Listing, marketplace: Marketplace, folder: str, entry: Declaration, found_at: str | None
+    files: Files,
+    listing: MarketplaceFile,
+    marketplace: Marketplace,
+    folder: str,
+    entry: Declaration,
+    found_at: str | None,
 ) -> PluginScan | None:
     """Why an agent could not install the plugin that this entry names, if so. `found_at` is its true folder."""
     rules = listing.rules

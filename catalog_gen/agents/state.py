@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from catalog_gen import limits
-from catalog_gen.agents.plugin_scan import Listing, PluginRules, plugin_source
+from catalog_gen.agents.plugin_scan import MarketplaceFile, PluginRules, plugin_source
 from catalog_gen.model.files import Files
 from catalog_gen.model.sources import Declaration, Install
 from catalog_gen.parse.manifests.plugins import declaration, plugin_source_of
@@ -44,7 +44,7 @@ class AgentState:
     installs: list[Install] = field(default_factory=list)
     _read: dict[str, Json] = field(default_factory=dict)
     _policies: dict[str, dict[str, Json]] = field(default_factory=dict)
-    _listings: dict[tuple[int, str], Listing] = field(default_factory=dict)
+    _listings: dict[tuple[int, str], MarketplaceFile] = field(default_factory=dict)
 
     def path(self, folder: str, name: str) -> str:
         first, _, rest = name.partition("/")
@@ -70,10 +70,10 @@ class AgentState:
             self._read[path] = data
         return self._read[path]
 
-    def listing(self, rules: PluginRules, path: str) -> Listing:
+    def listing(self, rules: PluginRules, path: str) -> MarketplaceFile:
         key = id(rules), path
         if key not in self._listings:
-            self._listings[key] = Listing.read(self.files, rules, path)
+            self._listings[key] = MarketplaceFile.read(self.files, rules, path)
         return self._listings[key]
 
     def layers(self, settings: SettingsFiles, project: str | None) -> list[Json]:

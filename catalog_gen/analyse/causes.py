@@ -1,4 +1,4 @@
-"""Causes: the findings that one remedy mends."""
+"""Causes: the findings that one remedy fixes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

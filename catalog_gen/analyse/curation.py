@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from catalog_gen.analyse.picking import BundleOf, Picker, Problem, is_exact, spelled
+from catalog_gen.analyse.picking import BundleOf, Picker, SettingProblem, is_exact, spelled
 from catalog_gen.analyse.published import part_of
 from catalog_gen.memo import Memo
 from catalog_gen.model import rules
@@ -44,7 +44,7 @@ class _Pickers:
         return list(dict.fromkeys((*self.of(skill).forms(skill), *copies)))
 
 
-def curated(catalog: Catalog, bundle_of: BundleOf, memo: Memo) -> tuple[Catalog, list[Problem]]:
+def curated(catalog: Catalog, bundle_of: BundleOf, memo: Memo) -> tuple[Catalog, list[SettingProblem]]:
     pickers, settings = _Pickers(catalog, bundle_of), catalog.settings
     picker = pickers.named
     facts: dict[Skill, Facts] = {}
@@ -85,7 +85,7 @@ def _annotated(pickers: _Pickers, annotation: Annotation, key: SettingKey) -> It
         forms = [form for skill in picked for form in pickers.forms(skill) if form not in spared]
         if picked and not forms:
             message = f"An annotation: `{picked[0].name}` is its own replacement."
-            problems.append(Problem(rules.UNKNOWN_SKILL, place, message, "Name another skill."))
+            problems.append(SettingProblem(rules.UNKNOWN_SKILL, place, message, "Name another skill."))
         if named and replacement and is_unshipped:
             problems.append(
                 _not_shipped(rules.UNKNOWN_SKILL, place, "The replacement", replacement.name, [replacement])
@@ -102,10 +102,12 @@ def _replacement(pickers: _Pickers, item: str | Pick, key: SettingKey) -> Skill 
     return next(iter(discovered or pickers.named.pick(item, key, "The replacement", only_one=True)), None)
 
 
-def _not_shipped(rule: rules.Rule, key: SettingKey, subject: str, item: str | Pick, skills: list[Skill]) -> Problem:
+def _not_shipped(
+    rule: rules.Rule, key: SettingKey, subject: str, item: str | Pick, skills: list[Skill]
+) -> SettingProblem:
     names = series((f"`{skill.name}` in {skill.repository.name}" for skill in skills), 5)
     message = f"{subject}: `{spelled(item)}` matches {names}. What only `org` finds is listed, and never shipped."
-    return Problem(rule, key, message, rules.NOT_SHIPPED.remedy)
+    return SettingProblem(rule, key, message, rules.NOT_SHIPPED.remedy)
 
 
 def _with_annotation(facts: Facts, annotation: Annotation, replacement: Skill | None, is_shared: bool) -> Facts:
@@ -164,9 +166,9 @@ def _collection(pickers: _Pickers, settings: CollectionSettings, key: SettingKey
             kept, lost = picker.spelling(first), picker.spelling(skill)
             message = f"{subject}: `{kept}` and `{lost}` would both be installed as `{first.name}`."
             if (folder, number) in swept_in:  # Nothing in the settings says which of the two is meant.
-                problem = Problem(rules.AMBIGUOUS_SKILL, place, message, _CHOOSE)
+                problem = SettingProblem(rules.AMBIGUOUS_SKILL, place, message, _CHOOSE)
             else:
-                problem = Problem(rules.COLLECTION_CLASH, place, f"{message} The second is left out.")
+                problem = SettingProblem(rules.COLLECTION_CLASH, place, f"{message} The second is left out.")
             picker.problems.append(problem)
     held = set(members.values())
     ids = tuple(dict.fromkeys(skill.id for skill, _ in picked if skill in held))

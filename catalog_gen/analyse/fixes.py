@@ -10,10 +10,10 @@ from catalog_gen.model.fixes import Fix, FixPlan, Permissions
 from catalog_gen.model.origins import InstallRecord
 from catalog_gen.model.skills import CAPABILITY_FILES, Skill
 from catalog_gen.model.snapshot import Catalog, Compared
+from catalog_gen.parse.frontmatter.fixes import FIXABLE, fix_flaws
 from catalog_gen.parse.frontmatter.keys import near_misses
-from catalog_gen.parse.frontmatter.mend import MENDABLE, mend
 
-_RULES = {kind: flaws.KINDS[kind].rule or rules.AGENT_REJECTS for kind in MENDABLE}
+_RULES = {kind: flaws.KINDS[kind].rule or rules.AGENT_REJECTS for kind in FIXABLE}
 
 
 def plan_fixes(
@@ -42,7 +42,7 @@ def _possible_fixes(
     catalog: Catalog, rejected: Collection[str], editable: Permissions, matcher_for: MatcherFor
 ) -> Iterator[tuple[Skill, Fix]]:
     """`rejected` holds the kinds of flaw that a shown agent refuses. One with no rule of its own counts only then."""
-    reported = [kind for kind in MENDABLE if flaws.KINDS[kind].rule or kind in rejected]
+    reported = [kind for kind in FIXABLE if flaws.KINDS[kind].rule or kind in rejected]
     skills = [
         skill
         for skill in catalog.listed
@@ -55,9 +55,9 @@ def _possible_fixes(
         kinds = [kind for kind in reported if (skill.id, _RULES[kind].name) in on]
         misnamed = editable.misnamed(skill) if (skill.id, rules.FILE_NAME.name) in on else []
         root, before = skill.repository.root, skill.document.data
-        after, mended = mend(before, kinds) if editable.content(skill) else (before, ())
-        if mended:
-            yield skill, Fix(skill.real_file, root, before, after, mended, skill.real_file in misnamed)
+        after, fixed = fix_flaws(before, kinds) if editable.content(skill) else (before, ())
+        if fixed:
+            yield skill, Fix(skill.real_file, root, before, after, fixed, skill.real_file in misnamed)
         for file in misnamed:
-            if not mended or file != skill.real_file:
+            if not fixed or file != skill.real_file:
                 yield skill, Fix(file, root, renamed=True)

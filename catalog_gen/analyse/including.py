@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
-from catalog_gen.analyse.picking import BundleOf, Picker, Problem, hint
+from catalog_gen.analyse.picking import BundleOf, Picker, SettingProblem, hint
 from catalog_gen.git_urls import repository_name
 from catalog_gen.memo import Memo
 from catalog_gen.model import rules
@@ -32,7 +32,7 @@ class Including:
     make: MakeCatalog
     bundle_of: BundleOf
     memo: Memo
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[SettingProblem] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._fetched_for = {

@@ -20,7 +20,7 @@ from catalog_gen.text import count, series
 BundleOf = Callable[[Skill], Bundle]
 
 
-class Problem(Struct, frozen=True):
+class SettingProblem(Struct, frozen=True):
     """A finding about a setting, before its line is known."""
 
     rule: rules.Rule
@@ -37,7 +37,7 @@ class Picker:
         self._in_source: dict[str, set[str]] = defaultdict(set)
         self._tagged: dict[str, set[str]] = defaultdict(set)
         self._annotated: set[tuple[str, str]] = set()  # each tag that an annotation gave, with the skill's id
-        self.problems: list[Problem] = []
+        self.problems: list[SettingProblem] = []
         self._published_names = set(self.published.skipped_names)
         for skill in catalog.listed:
             for name in {skill.name, *_plugin_names(skill)}:
@@ -60,11 +60,11 @@ class Picker:
         found = self._choices(pick)
         if not found:
             message = f"{subject}: `{spelled(pick)}` matches no skill."
-            self.problems.append(Problem(rules.UNKNOWN_SKILL, key, message, self._nearest(pick)))
+            self.problems.append(SettingProblem(rules.UNKNOWN_SKILL, key, message, self._nearest(pick)))
         elif len(found) > 1 and (only_one or is_exact(pick)):
             choices = series((f"`{self.spelling(s)}` ({s.repository.name}: {s.path})" for s in found[:20]), 20)
             message = f"{subject}: `{spelled(pick)}` could mean {count(len(found), 'skill')}: {choices}."
-            self.problems.append(Problem(rules.AMBIGUOUS_SKILL, key, message))
+            self.problems.append(SettingProblem(rules.AMBIGUOUS_SKILL, key, message))
             return []
         return found
 
@@ -166,7 +166,7 @@ class Picker:
         if pick.tag and pick.tag.casefold() not in self._tagged:
             return hint(pick.tag, self._tagged, "tags")
         if skipped := next((skill for skill in self._catalog.skipped if skill.name == pick.name), None):
-            return f"Mend {skipped.path}, which is skipped: {skipped.skipped}"
+            return f"Fix {skipped.path}, which is skipped: {skipped.skipped}"
         if pick.name and (elsewhere := self._choices(Pick(name=pick.name))):
             return f"The name alone matches {series(f'`{self.spelling(skill)}`' for skill in elsewhere[:8])}."
         return hint(pick.name, self._named, "names") if pick.name else ""

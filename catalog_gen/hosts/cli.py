@@ -172,7 +172,7 @@ def index(form: str, agent: str | None, collection: str | None, catalog: str | N
 @_format("text", "json", "github")
 @click.option("--fail-on", type=click.Choice(["error", "warning", "info", "never"]), help="[default: error]")
 @click.option("--all", "everything", is_flag=True, help="List every finding, not only the first few of each rule.")
-@click.option("--fix", is_flag=True, help="First mend what has one right answer, in the files themselves.")
+@click.option("--fix", is_flag=True, help="First fix what has one right answer, in the files themselves.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, as a patch, and write nothing.")
 @click.option("--base", metavar="REF", help="Report only the findings that are new since this branch or commit.")
 @click.option("--forbidden", is_flag=True, help="Report only the rules that the settings raise to `error`.")

@@ -26,7 +26,7 @@ def apply_fixes(project: Project) -> tuple[Fetcher, bool]:
         try:
             write_fix(fix)
         except OSError as error:
-            click.echo(f"Error: {path} could not be fixed: {error.strerror}. Mend it by hand, or run again.", err=True)
+            click.echo(f"Error: {path} could not be fixed: {error.strerror}. Fix it by hand, or run again.", err=True)
             continue
         written += 1
         for change in _changes(fix):
@@ -48,7 +48,7 @@ def _changes(fix: Fix) -> Iterator[str]:
         "text-above": "put the frontmatter first",
         "space-after-dashes": "removed the space after `---`",
     }
-    for flaw in fix.mended:
+    for flaw in fix.fixed:
         action = "corrected the spelling" if flaw.kind == "misspelt-key" else "added quotes"
         yield done.get(flaw.kind) or f"{action}, as {one_line(printable(flaws.problem(flaw)))} (line {flaw.line})"
     if fix.renamed:

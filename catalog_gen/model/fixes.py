@@ -17,7 +17,7 @@ class Fix(Struct, frozen=True):
     root: str  # of the repository that it was reached from
     before: bytes = b""
     after: bytes = b""
-    mended: tuple[Flaw, ...] = ()
+    fixed: tuple[Flaw, ...] = ()
     renamed: bool = False  # to SKILL.md
 
 

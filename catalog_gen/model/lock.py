@@ -57,7 +57,7 @@ class Wanted:
 @dataclass(frozen=True)
 class Lock:
     entries: tuple[Locked, ...] = ()
-    # For a side of a review that may be what is being mended: what it lacks, or upstream has lost, is left out.
+    # For a side of a review that may be what is being fixed: what it lacks, or upstream has lost, is left out.
     tolerant: bool = False
 
     @cached_property

@@ -314,7 +314,7 @@ NEVER_LOADED = _rule(
     "Move it to the top of a folder that the agent reads.",
 )
 AGENT_REJECTS = _rule(
-    "agent-rejects", "warning", "load", "An agent finds the skill and refuses it.", "Mend what the message names."
+    "agent-rejects", "warning", "load", "An agent finds the skill and refuses it.", "Fix what the message names."
 )
 RESERVED_MARKETPLACE = _rule(
     "reserved-marketplace",
@@ -625,7 +625,7 @@ NOT_INSTALLABLE = _rule(
     "info",
     "tidy",
     "`npx skills` would refuse the skill, so its page does not offer that command.",
-    "Mend what the message names.",
+    "Fix what the message names.",
 )
 EXPORT_INCOMPLETE = _rule(
     "export-incomplete",

@@ -20,7 +20,7 @@ _TIME = re.compile(r"[T ]\d\d?:\d\d.*")
 _WHOLE = re.compile(r"(\d{1,12}|[1-9]\d{0,2}(?:[,.'’\s]\d{3}){1,3})(?:[.,]00?)?")
 
 
-class Problem(NamedTuple):
+class RejectedRow(NamedTuple):
     line: int
     message: str
 
@@ -30,11 +30,11 @@ class _Row(NamedTuple):
     cells: Sequence[str]
 
 
-def read_counts(data: bytes, agents: Collection[tuple[str, str]]) -> tuple[list[Count], list[Problem]]:
+def read_counts(data: bytes, agents: Collection[tuple[str, str]]) -> tuple[list[Count], list[RejectedRow]]:
     """`agents` holds the id and the name of each."""
     rows = _under_header(decode(data)[0])
     if rows is None:
-        return [], [Problem(1, f"The file is not counted: it lacks the header `{','.join(COLUMNS)}`.")]
+        return [], [RejectedRow(1, f"The file is not counted: it lacks the header `{','.join(COLUMNS)}`.")]
     ids = {slug(word): id for id, name in agents for word in (name, id)}
     days = _days({row.cells[0] for row in rows if row.cells})
     counts, problems = [], []
@@ -42,7 +42,7 @@ def read_counts(data: bytes, agents: Collection[tuple[str, str]]) -> tuple[list[
         try:
             counts.append(_count(line, cells, days, ids))
         except ValueError as error:
-            problems.append(Problem(line, f"The row is not counted: {error}."))
+            problems.append(RejectedRow(line, f"The row is not counted: {error}."))
     return counts, problems
 
 

@@ -18,7 +18,7 @@ from catalog_gen.sources.git.program import git_top
 
 def write_fix(fix: Fix) -> None:
     """Raises OSError."""
-    if fix.mended:
+    if fix.fixed:
         _replace(Path(fix.file), fix.before, fix.after)
     if fix.renamed:
         _rename(Path(fix.file))

@@ -38,7 +38,7 @@ class CopyRow(msgspec.Struct, omit_defaults=True):
     runs: tuple[str, ...] = ()
 
 
-class Row(msgspec.Struct, omit_defaults=True):
+class ListingRow(msgspec.Struct, omit_defaults=True):
     id: str
     url: str
     name: str
@@ -67,11 +67,11 @@ class Row(msgspec.Struct, omit_defaults=True):
     rank: int = 0  # its place in the suggested order
 
 
-def row_of(snapshot: Snapshot, outcomes: Outcomes, urls: Urls, skill: Skill) -> Row:
+def row_of(snapshot: Snapshot, outcomes: Outcomes, urls: Urls, skill: Skill) -> ListingRow:
     refused, not_now = outcomes.missing(skill)
     facts, provenance = skill.facts, snapshot.provenance[skill.id]
     owner = shown_owner(skill, provenance)
-    return Row(
+    return ListingRow(
         id=skill.id,
         url=urls.url(urls.skill(skill)),
         name=skill.name,
@@ -97,7 +97,7 @@ def row_of(snapshot: Snapshot, outcomes: Outcomes, urls: Urls, skill: Skill) -> 
     )
 
 
-def copy_row(snapshot: Snapshot, row: Row) -> CopyRow:
+def copy_row(snapshot: Snapshot, row: ListingRow) -> CopyRow:
     origin = snapshot.origins.get(row.id)
     shared = {name: getattr(row, name) for name in CopyRow.__struct_fields__ if name != "status"}
     return CopyRow(**shared, status=origin.status if origin and origin.id else "")
@@ -114,15 +114,15 @@ def _runs_facet(runs: Runs, hides_text: bool) -> tuple[str, ...]:
     return *kinds, *(kind for kind, applies in others.items() if applies)
 
 
-class Listing(NamedTuple):
+class ListingData(NamedTuple):
     version: str  # The word index names it, since a search's results are positions in this list.
     data: bytes
 
 
-def listing_data(snapshot: Snapshot, rows: list[Row]) -> Listing:
+def listing_data(snapshot: Snapshot, rows: list[ListingRow]) -> ListingData:
     content = {"agents": [agent.name for agent in snapshot.agents], "skills": rows}
     version = content_name(msgspec.json.encode(content))
-    return Listing(version, revealed_json({"scripts": assets.VERSION, "version": version} | content))
+    return ListingData(version, revealed_json({"scripts": assets.VERSION, "version": version} | content))
 
 
 def index_yaml(index: Index) -> bytes:

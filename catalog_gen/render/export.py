@@ -128,7 +128,7 @@ class Exporter:
             self.findings += bundle.findings
             if not can_stand_alone(self.snapshot, skill):
                 message = f"It is left out of `{exported.name}`: {why_not_alone(self.snapshot, skill)}."
-                self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy="Mend that, or leave it out."))
+                self.findings.append(rules.EXPORT_INCOMPLETE.on(skill, message, remedy="Fix that, or leave it out."))
                 continue
             name = posixpath.basename(folders[skill.id])
             if name != folder_for(slug(skill.name) or skill.id):

@@ -18,7 +18,7 @@ from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, plain_text
 from catalog_gen.parse.markdown.events import is_external
 from catalog_gen.paths import is_within, relative
 from catalog_gen.render.diagrams import IMAGE_START
-from catalog_gen.render.pages.places import Places
+from catalog_gen.render.pages.places import FilePages
 
 _ELEMENTS = (
     r"<(?:a\b(?P<attributes>[^>]*)>(?P<inner>.*?)</a>|(?P<image>img\b[^>]*>)"
@@ -112,7 +112,7 @@ class Linker(ABC):
 @dataclass(frozen=True)
 class SkillLinker(Linker):
     links: Links
-    places: Places
+    places: FilePages
     urls: Urls
     skill: Skill
     provenance: Provenance

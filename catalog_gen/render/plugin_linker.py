@@ -9,7 +9,7 @@ from catalog_gen.model.sources import Plugin
 from catalog_gen.model.urls import Urls
 from catalog_gen.paths import join
 from catalog_gen.render.linker import Linker, picture_source
-from catalog_gen.render.pages.places import Places, Shown
+from catalog_gen.render.pages.places import FilePages, Shown
 
 _FROM_TOP = re.compile(r"\$\{?\w*PLUGIN_ROOT\}?/")
 
@@ -17,7 +17,7 @@ _FROM_TOP = re.compile(r"\$\{?\w*PLUGIN_ROOT\}?/")
 @dataclass(frozen=True)
 class PluginLinker(Linker):
     urls: Urls
-    places: Places
+    places: FilePages
     plugin: Plugin
     path: str
 

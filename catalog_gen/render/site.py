@@ -73,7 +73,7 @@ class Site:
             place = f"{error.name}, line {error.lineno}" if isinstance(error, TemplateSyntaxError) else template
             reason = "it includes, extends or calls itself without end" if isinstance(error, RecursionError) else error
             problem = one_line(str(reason)).rstrip(".") or type(error).__name__
-            raise CatalogError(f"Template {place}: {problem}. Mend it in `templates_dir`.") from None
+            raise CatalogError(f"Template {place}: {problem}. Fix it in `templates_dir`.") from None
 
     def load_templates(self) -> None:
         """Now, so that a page made later is safe from an edit that breaks one."""
@@ -103,7 +103,7 @@ class Site:
                 "sources.html",
                 partial(sources_page, views),
             ),
-            Page(urls.page("try"), "Try a request", "See which skills a request would set off.", "try.html", dict),
+            Page(urls.page("try"), "Try a request", "See which skills a request would trigger.", "try.html", dict),
             *map(self._report, REPORTS),
         ]
 
@@ -200,7 +200,7 @@ class Site:
         return Search(self.views, [*own_pages, *pages], terms_of, self._listing.version)
 
     @cached_property
-    def _listing(self) -> data.Listing:
+    def _listing(self) -> data.ListingData:
         return data.listing_data(self.snapshot, list(map(self.views.listing_row, self.views.rows)))
 
     def search_records(self) -> list[Record]:

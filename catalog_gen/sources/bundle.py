@@ -25,7 +25,7 @@ from catalog_gen.parse.decode import is_text
 from catalog_gen.parse.frontmatter.document import is_lfs_pointer, unmasked
 from catalog_gen.paths import is_within, join
 from catalog_gen.sources.disk import PASSED_OVER, Disk, is_environment_or_site
-from catalog_gen.sources.file_system import FileSystem, Listing
+from catalog_gen.sources.file_system import FileSystem, FolderEntries
 from catalog_gen.sources.git.program import ask_git
 from catalog_gen.sources.privacy.rules import FolderItem, Refusal
 from catalog_gen.sources.privacy.secrets import holds_secret
@@ -199,7 +199,7 @@ class _Reader:
                 elif not is_within(real, top.real) and real not in way:
                     self._not_read(f"{path}/", entry, "it is a link to a folder above it")
 
-    def _listing(self, folder: str, real: str) -> Listing | None:
+    def _listing(self, folder: str, real: str) -> FolderEntries | None:
         """None for a folder that is not entered."""
         entry = FolderItem(self.top.source, join(self.top.path, folder), real, real, is_folder=True)
         try:

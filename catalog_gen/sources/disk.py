@@ -9,7 +9,7 @@ from catalog_gen.model.files import WithheldError
 from catalog_gen.model.sources import Source
 from catalog_gen.model.urls import SITE_MARKER
 from catalog_gen.paths import is_within, relative
-from catalog_gen.sources.file_system import FileSystem, Listing
+from catalog_gen.sources.file_system import FileSystem, FolderEntries
 from catalog_gen.sources.privacy.ignores import Ignores
 from catalog_gen.sources.privacy.rules import FolderItem, Privacy, Refusal
 
@@ -22,7 +22,7 @@ class RefusedError(WithheldError):
         self.refusal = refusal
 
 
-def is_environment_or_site(listing: Listing) -> bool:
+def is_environment_or_site(listing: FolderEntries) -> bool:
     return "pyvenv.cfg" in listing.files or SITE_MARKER in listing.files or "conda-meta" in listing.folders
 
 

@@ -18,7 +18,7 @@ Stamp = tuple[int, ...]
 _COARSEST_TICK = 2_000_000_000
 
 
-class Listing(NamedTuple):
+class FolderEntries(NamedTuple):
     folders: tuple[str, ...]
     files: tuple[str, ...]  # pipes and devices too: reading is what refuses them
     links: tuple[str, ...]
@@ -50,7 +50,7 @@ class FileSystem:
     def is_file(self, path: str) -> bool:
         return self._ask(_kind, path) == stat.S_IFREG
 
-    def listing(self, folder: str) -> Listing:
+    def listing(self, folder: str) -> FolderEntries:
         """Raises OSError."""
         return self._ask(_listing, folder)
 
@@ -144,12 +144,12 @@ def _kind(path: str) -> int:
         return 0
 
 
-def _listing(folder: str) -> Listing:
+def _listing(folder: str) -> FolderEntries:
     folders: list[str] = []
     files: list[str] = []
     links: list[str] = []
     if not os.path.isdir(folder) and kind_left_out(folder) == stat.S_IFDIR:
-        return Listing((), (), ())
+        return FolderEntries((), (), ())
     with os.scandir(folder) as entries:
         for entry in entries:
             if _is_link(entry):
@@ -158,7 +158,7 @@ def _listing(folder: str) -> Listing:
                 folders.append(entry.name)
             else:
                 files.append(entry.name)
-    return Listing(tuple(sorted(folders)), tuple(sorted(files)), tuple(sorted(links)))
+    return FolderEntries(tuple(sorted(folders)), tuple(sorted(files)), tuple(sorted(links)))
 
 
 def _is_link(entry: os.DirEntry[str]) -> bool:

@@ -21,7 +21,7 @@ from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 from catalog_gen.parse.text_links import LONGEST_LINK, link_problem, link_target
 from catalog_gen.paths import below, is_within, join
 from catalog_gen.sources.disk import PASSED_OVER, Disk, is_environment_or_site
-from catalog_gen.sources.file_system import Listing
+from catalog_gen.sources.file_system import FolderEntries
 from catalog_gen.sources.privacy.ignores import IgnoresUnknownError
 from catalog_gen.sources.privacy.rules import FolderItem, Refusal
 from catalog_gen.sources.samples import main_git_folder, sample_folder
@@ -30,7 +30,7 @@ from catalog_gen.sources.samples import main_git_folder, sample_folder
 _MOST_VISITS = 256
 _SKILL_FILES = ("skill.md", *CAPABILITY_FILES)
 _GIT_REMEDY = (
-    "Make `git status` work there: install git, mend the repository, or list another user's under `safe.directory`."
+    "Make `git status` work there: install git, fix the repository, or list another user's under `safe.directory`."
 )
 _LINK_REMEDY = "Move its target to where git tracks it, or add the link to `exclude`."
 _NEAR_MISSES = ("skills.md", "skill.md.txt", "skill.md.md", "skill.txt", "skill.markdown", "skill.mdx")
@@ -244,7 +244,7 @@ class Walk:
             return False
         return any(self.disk.is_file(os.path.join(target, folder, SKILL_FILE)) for folder in folders)
 
-    def _note_skill_files(self, visit: _Visit, listing: Listing) -> bool:
+    def _note_skill_files(self, visit: _Visit, listing: FolderEntries) -> bool:
         real_files, ignored = {}, {}
         for name in listing.files + listing.links:
             if name.lower() in _SKILL_FILES and (found := self._skill_file(visit, name, name in listing.links)):
@@ -301,7 +301,7 @@ class Walk:
         if not sample_folder(self.source, top, visit.hosts, self.places):
             self.manifest_folders.append(top)
 
-    def _note_text_links(self, visit: _Visit, listing: Listing, hosts: tuple[str, ...]) -> None:
+    def _note_text_links(self, visit: _Visit, listing: FolderEntries, hosts: tuple[str, ...]) -> None:
         """Those that stand for a folder. A skill's file and a manifest are told when they are parsed."""
         for name in listing.files:
             if posixpath.splitext(name)[1][1:].isalpha():
@@ -320,7 +320,7 @@ class Walk:
             if target and (self.disk.is_folder(place) or (target.startswith("../") and not self.disk.exists(place))):
                 self._report(rules.LINK_AS_TEXT, path, link_problem(target))
 
-    def _note_misnamed(self, visit: _Visit, listing: Listing) -> None:
+    def _note_misnamed(self, visit: _Visit, listing: FolderEntries) -> None:
         """A skill under another file name is the commonest reason that one never loads."""
         if visit.hosts or not self.places.is_agent_folder(self.source, visit.path):
             return

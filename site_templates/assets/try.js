@@ -36,7 +36,7 @@ export default function setUp(page) {
     if (!input.value.trim()) return { items: [], said: "" };
     // Not as `typing`, so that the ranking is that of `catalog-gen match`.
     const { results, corrections } = await search(input.value, { agent: agent || undefined, formerNames: false });
-    // A request cannot set off a shadowed copy, unless the chosen agent is offered it.
+    // A request cannot trigger a shadowed copy, unless the chosen agent is offered it.
     const { shadowed } = await open();
     const skills = results.filter(({ kind, position }) => kind === "skill" && (agent || !shadowed.has(position))).slice(0, SHOWN);
     // The other flags tell why some agent does not use a skill, and the chosen one does.

@@ -7,7 +7,7 @@ import pytest
 from support import marketplace, rules_of, skill
 
 from catalog_gen.agents.reserved_names import can_add
-from catalog_gen.parse.frontmatter.mend import MENDABLE, mend
+from catalog_gen.parse.frontmatter.fixes import FIXABLE, fix_flaws
 
 MARKET, MANIFEST = ".claude-plugin/marketplace.json", "kit/.claude-plugin/plugin.json"
 ENTRY = {"name": "kit", "description": "A kit.", "source": "./kit"}
@@ -43,7 +43,7 @@ def test_a_plugin_of_commands_may_have_skills_for_its_developers(space, folder, 
         ("user-invocabel", "user-invocable"),
     ],
 )
-def test_a_misspelt_key_is_named_and_mended(space, typed, meant):
+def test_a_misspelt_key_is_named_and_fixed(space, typed, meant):
     space.write({PACK: skill("pack", **{typed: False})})
     (finding,) = found(space, "misspelt-key")
     assert (finding.line, finding.remedy) == (4, f"In `{PACK}`, rename `{typed}` to `{meant}`.")
@@ -69,7 +69,7 @@ def test_a_key_of_ones_own_or_beside_the_right_one_is_no_slip(space):
 )
 def test_a_key_without_one_right_answer_is_left(fields):
     data = skill("pack", **fields).encode()
-    assert mend(data, MENDABLE) == (data, ())
+    assert fix_flaws(data, FIXABLE) == (data, ())
 
 
 @pytest.mark.parametrize(

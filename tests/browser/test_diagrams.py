@@ -13,7 +13,7 @@ SOURCES = {
     "class": "classDiagram\n class ParcelSorter {\n +weighAndStamp(parcel) bool\n }\n ParcelSorter <|-- Belt : extends",
     "er": 'erDiagram\n PARCEL {\n timestamp posted_at "When it was handed in"\n }\n DEPOT ||--o{ PARCEL : holds',
     "state": "stateDiagram-v2\n [*] --> Posted: Customer hands it in\n Posted --> Delivered: Courier rings",
-    "kanban": "kanban\n Backlog\n  a[Mend the sorter]",
+    "kanban": "kanban\n Backlog\n  a[Fix the sorter]",
     "mindmap": "mindmap\n root((Depot))\n" + "".join(f"  Loading dock number {n}\n" for n in range(30)),
 }
 CUT_OFF = """() => [...document.querySelectorAll("foreignObject p")].map((label) => {

@@ -1,4 +1,4 @@
-"""What we need of MkDocs' private parts. If this fails after an upgrade, mend hosts/mkdocs_private.py."""
+"""What we need of MkDocs' private parts. If this fails after an upgrade, fix hosts/mkdocs_private.py."""
 
 import re
 import threading
@@ -16,7 +16,7 @@ def test_mkdocs_still_has_each_private_name_that_we_use(tmp_path):
     server.server_close()
     used = set(re.findall(r"\.(_\w+)", Path(mkdocs_private.__file__).read_text("utf-8")))
     gone = sorted(used - set(dir(server)))
-    assert used and not gone, f"MkDocs {version('mkdocs')} has no {gone}. Mend hosts/mkdocs_private.py."
+    assert used and not gone, f"MkDocs {version('mkdocs')} has no {gone}. Fix hosts/mkdocs_private.py."
 
 
 def test_the_private_parts_of_mkdocs_are_as_we_use_them(tmp_path):

@@ -137,9 +137,9 @@ def test_a_broken_configuration_costs_one_line_and_not_the_site(space, module, p
             assert "Do the thing" in fetch(page) and fetch(address) and fetch(f"{address}sitemap.xml")
             if name != "mkdocs.yml":
                 path.unlink()
-            draft.write_text(good.replace("Good", f"Mended {number}"))
+            draft.write_text(good.replace("Good", f"Fixed {number}"))
             draft.replace(space.project / "mkdocs.yml")
-            eventually(lambda: f"Mended {number}" in fetch(f"{address}llms.txt"))  # noqa: B023
+            eventually(lambda: f"Fixed {number}" in fetch(f"{address}llms.txt"))  # noqa: B023
     assert "Traceback" not in log_of(space) and "token" not in log_of(space)
 
 

@@ -14,10 +14,10 @@ from support import commit, git, needs_posix
 from catalog_gen.model.fixes import Fix
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.frontmatter.facts import read_facts
-from catalog_gen.parse.frontmatter.mend import MENDABLE, mend
+from catalog_gen.parse.frontmatter.fixes import FIXABLE, fix_flaws
 from catalog_gen.publish.fixes import write_fix
 
-BROKEN, MENDED = (f"---\nname: a\ndescription: {text}\n---\nBody" for text in ("Use when: x", '"Use when: x"'))
+BROKEN, FIXED = (f"---\nname: a\ndescription: {text}\n---\nBody" for text in ("Use when: x", '"Use when: x"'))
 
 
 def contents(folder):
@@ -25,7 +25,7 @@ def contents(folder):
 
 
 @pytest.mark.parametrize(
-    ("typed", "mended"),
+    ("typed", "fixed"),
     [
         ("description: Use when:  café ", 'description: "Use when:  café" '),
         ('description: Say: "it\'s" C:\\x', "description: 'Say: \"it''s\" C:\\x'"),
@@ -51,20 +51,20 @@ def contents(folder):
     ],
 )
 @pytest.mark.parametrize(("end", "encoding"), [("\n", "utf-8"), ("\r\n", "cp1252")])
-def test_only_quotes_are_added(typed, mended, end, encoding):
+def test_only_quotes_are_added(typed, fixed, end, encoding):
     before, after = (
         f"---\nname: a\n{entry}\n---\nNote: a #4\n".replace("\n", end).encode(encoding)
-        for entry in (typed, mended or typed)
+        for entry in (typed, fixed or typed)
     )
-    assert mend(before, MENDABLE)[0] == after
-    assert mend(after, MENDABLE) == (after, ())
+    assert fix_flaws(before, FIXABLE)[0] == after
+    assert fix_flaws(after, FIXABLE) == (after, ())
 
 
 def test_the_frontmatter_comes_first_and_a_comment_is_kept():
     data = "\ufeff\r\n<!-- mine -->\r\n--- \r\nname: a\r\n---".encode()
-    assert mend(data, MENDABLE)[0] == b"---\r\nname: a\r\n---\r\n<!-- mine -->\r\n"
-    assert mend(data, ["bom"])[0] == data[3:]
-    assert mend(BROKEN.encode("utf-16"), MENDABLE)[1] == ()
+    assert fix_flaws(data, FIXABLE)[0] == b"---\r\nname: a\r\n---\r\n<!-- mine -->\r\n"
+    assert fix_flaws(data, ["bom"])[0] == data[3:]
+    assert fix_flaws(BROKEN.encode("utf-16"), FIXABLE)[1] == ()
 
 
 PIECES = ["a", "b c", ": ", ":", "[", "]", "{", "}", ", ", '"', "'", "\\", "é", "@", "*a", "&a ", " ", "\n  ", "\n  - "]
@@ -82,13 +82,13 @@ KEYS = st.sampled_from(["name", "description", "when_to_use", "argument-hint", "
 def test_the_catalog_reads_the_same_skill_afterwards(fields, above, end):
     header = "".join(f"{key}: {value}\n" for key, value in fields.items())
     data = f"{above}---\n{header}---\nBody: #1\n".replace("\n", end).encode()
-    fixed, mended = mend(data, MENDABLE)
+    fixed, gone = fix_flaws(data, FIXABLE)
     before, after = parse_document(data), parse_document(fixed)
-    assert mend(fixed, MENDABLE) == (fixed, ())
-    assert (fixed != data) == bool(mended)
+    assert fix_flaws(fixed, FIXABLE) == (fixed, ())
+    assert (fixed != data) == bool(gone)
     assert data.translate(None, b"\"'").endswith(fixed.translate(None, b"\"'"))
     assert after.body == before.body
-    cut = {flaw.line for flaw in mended if flaw.kind == "comment"}
+    cut = {flaw.line for flaw in gone if flaw.kind == "comment"}
     whole = [key for key, field in before.fields.items() if cut.isdisjoint(range(field.line, field.last_line + 1))]
     facts = [
         read_facts(type(each)({key: each.fields[key] for key in whole}), None, "folder") for each in (before, after)
@@ -101,7 +101,7 @@ def test_the_patch_and_the_fix_agree_and_the_second_run_does_nothing(space):
     files = {
         "skills/a/skill.md": "\ufeff" + BROKEN.replace("\n", "\r\n"),
         'skills/b "é"/SKILL.md': "<!-- c -->\n" + BROKEN,
-        "skills/c/Skill.md": MENDED,
+        "skills/c/Skill.md": FIXED,
     }
     commit(space.project, files)
     (space.project / "skills/a/skill.md").chmod(0o750)
@@ -116,14 +116,14 @@ def test_the_patch_and_the_fix_agree_and_the_second_run_does_nothing(space):
     assert "invalid-yaml" not in done.stdout
     assert contents(space.project) == contents(copy)
     fixed = space.project / "skills/a/SKILL.md"
-    assert (fixed.read_bytes(), fixed.stat().st_mode & 0o777) == (MENDED.replace("\n", "\r\n").encode(), 0o750)
+    assert (fixed.read_bytes(), fixed.stat().st_mode & 0o777) == (FIXED.replace("\n", "\r\n").encode(), 0o750)
     assert "Nothing to fix." in space.run("check", "--fix").stderr
 
 
 def test_only_what_was_asked_for_is_touched(space):
     home, plugin = "~/.claude/skills/a/SKILL.md", "~/.claude/plugins/cache/m/p/1/skills/a/SKILL.md"
     kept = [home, plugin, "tests/fixtures/a/SKILL.md", "old/a/SKILL.md", "off/a/skill.md", "skills/two/skill.md"]
-    space.write(dict.fromkeys([*kept, "../elsewhere/a/SKILL.md"], BROKEN) | {"skills/two/SKILL.md": MENDED})
+    space.write(dict.fromkeys([*kept, "../elsewhere/a/SKILL.md"], BROKEN) | {"skills/two/SKILL.md": FIXED})
     space.write({"pages/skill.md": "---\ntitle: About: skills\n---\n"})
     space.link(".claude/skills/a/SKILL.md", space.base / "elsewhere/a/SKILL.md")
     space.link(".claude/skills/mine", space.home / ".claude/skills/a")
@@ -131,7 +131,7 @@ def test_only_what_was_asked_for_is_touched(space):
     space.configure(exclude=["old"], path_rules=[{"paths": ["off"], "rules": {"all": "off"}}])
     before = contents(space.project), contents(space.home)
     assert "Fixed 1 file." in space.run("check", "--fix").stderr
-    assert (space.base / "elsewhere/a/SKILL.md").read_text() == MENDED
+    assert (space.base / "elsewhere/a/SKILL.md").read_text() == FIXED
     assert (space.project / ".claude/skills/a/SKILL.md").is_symlink()
     assert [str(p) for p, data in contents(space.project).items() if before[0][p] != data] == [
         ".claude/skills/a/SKILL.md"
@@ -140,21 +140,21 @@ def test_only_what_was_asked_for_is_touched(space):
     commit(space.base / "remote", {"skills/a/SKILL.md": BROKEN})
     done = space.run("check", "--fix", space.home / ".claude", (space.base / "remote").as_uri())
     assert "Fixed 1 file." in done.stderr
-    assert (space.home / home[2:]).read_text() == MENDED
+    assert (space.home / home[2:]).read_text() == FIXED
 
 
 def test_a_write_never_loses_another_file_or_a_later_edit(tmp_path):
     for name in ("skill.md", "SKILL.md"):
         (tmp_path / name).write_text(name)
     file = str(tmp_path / "skill.md")
-    for fix in Fix(file, "", renamed=True), Fix(file, "", BROKEN.encode(), *mend(BROKEN.encode(), MENDABLE)):
+    for fix in Fix(file, "", renamed=True), Fix(file, "", BROKEN.encode(), *fix_flaws(BROKEN.encode(), FIXABLE)):
         with pytest.raises(OSError, match=r"another|meanwhile"):
             write_fix(fix)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {n: n for n in ("skill.md", "SKILL.md")}
 
 
 def test_a_rename_that_the_file_system_ignores_is_not_claimed(tmp_path, monkeypatch):
-    (tmp_path / "skill.md").write_text(MENDED)
+    (tmp_path / "skill.md").write_text(FIXED)
     monkeypatch.setattr(Path, "rename", lambda file, target: target)
     with pytest.raises(OSError, match="kept its old name"):
         write_fix(Fix(str(tmp_path / "skill.md"), "", renamed=True))
@@ -169,7 +169,7 @@ def test_a_file_that_something_links_to_keeps_its_name(space):
         "README.md": '<a href="/skills/readme/skill.md">Read</a>',
     }
     names = ["beside", "below", "variable", "other", "readme", "symlink", "free"]
-    commit(space.project, links | {f"skills/{name}/skill.md": MENDED for name in names})
+    commit(space.project, links | {f"skills/{name}/skill.md": FIXED for name in names})
     space.link("skills/symlink/README.md", "skill.md")
     assert "Fixed 1 file." in space.run("check", "skills", "--fix").stderr
     assert [name for name in names if "SKILL.md" in os.listdir(space.project / "skills" / name)] == ["free"]
@@ -185,4 +185,4 @@ def test_what_a_killed_fix_leaves_is_never_shipped_and_the_next_run_removes_it(s
     shipped = [path for path in contents(space.project / "out") if path.parent.name == "a"]
     assert [path.name for path in shipped] == ["SKILL.md"]
     space.run("check", "--fix")
-    assert contents(space.project / "skills/a") == {Path("SKILL.md"): MENDED.encode()}
+    assert contents(space.project / "skills/a") == {Path("SKILL.md"): FIXED.encode()}

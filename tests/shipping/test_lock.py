@@ -191,7 +191,7 @@ def test_a_commit_that_is_not_the_refs_stops_the_run(space, api, length):
     assert changes(update()) == {("removed", "b")}
 
 
-def test_a_lost_commit_stops_the_run_and_update_mends_it(space, api, web):
+def test_a_lost_commit_stops_the_run_and_update_fixes_it(space, api, web):
     update()
     shutil.rmtree(api)
     add(api, "z")

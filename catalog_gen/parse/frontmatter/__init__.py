@@ -1,1 +1,1 @@
-"""A skill file's fields: reading them, and mending them."""
+"""A skill file's fields: reading them, and fixing them."""

@@ -54,7 +54,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Problem:
+class InvalidComponent:
     line: int
     message: str
 
@@ -71,10 +71,10 @@ class Hook(Struct, frozen=True):
     beside: tuple[str, ...]  # the keys that stand beside that object
 
 
-def hooks_in(node: Node) -> Iterator[Hook | Problem]:
+def hooks_in(node: Node) -> Iterator[Hook | InvalidComponent]:
     events = node.inside("hooks")
     if not isinstance(events.value, dict):
-        yield Problem(events.line, "`hooks` is not an object with a list for each event.")
+        yield InvalidComponent(events.line, "`hooks` is not an object with a list for each event.")
     beside = tuple(key for key in mapping_of(node.value) if key != "hooks") if events is not node else ()
     for event, groups in events.named():
         if event in _NOT_EVENTS:
@@ -85,7 +85,7 @@ def hooks_in(node: Node) -> Iterator[Hook | Problem]:
             for hook in group.inside("hooks").each():
                 actions = _actions(event, matcher, context, hook)
                 if not actions:
-                    yield Problem(hook.line, f"A `{event}` hook has no `command`, `prompt` or `url`.")
+                    yield InvalidComponent(hook.line, f"A `{event}` hook has no `command`, `prompt` or `url`.")
                 is_grouped, is_typed = hook.keys != group.keys, bool(hook.get("type").text)
                 for key, component in actions.items():
                     yield Hook(component, key, tuple(actions), is_grouped, is_typed, not events.keys, beside)
@@ -122,10 +122,10 @@ def _action(hook: Node, key: str) -> str:
     return f"{hook.get('server').text} {text}".lstrip() if key == "tool" else text
 
 
-def servers_in(node: Node, kind: ComponentKind) -> Iterator[Component | Problem]:
+def servers_in(node: Node, kind: ComponentKind) -> Iterator[Component | InvalidComponent]:
     servers = node.inside("mcpServers" if kind == "mcp-server" else "lspServers")
     if not isinstance(servers.value, dict):
-        yield Problem(servers.line, "The servers are not an object with a key for each one's name.")
+        yield InvalidComponent(servers.line, "The servers are not an object with a key for each one's name.")
     for name, server in servers.named():
         commands = [server.get(key).text for key in _COMMANDS if server.get(key).text]
         runs = [_command_line(command, server) for command in commands]
@@ -133,7 +133,7 @@ def servers_in(node: Node, kind: ComponentKind) -> Iterator[Component | Problem]
         if not runs:
             # An empty `url` is a placeholder, which Claude Code accepts and shows as not configured.
             if not isinstance(server.get("url").value, str):
-                yield Problem(server.line, f"The server `{name}` has no `command` or `url`.")
+                yield InvalidComponent(server.line, f"The server `{name}` has no `command` or `url`.")
             continue
         yield Component(
             kind=kind,
@@ -150,21 +150,21 @@ def servers_in(node: Node, kind: ComponentKind) -> Iterator[Component | Problem]
         )
 
 
-def monitors_in(node: Node) -> Iterator[Component | Problem]:
+def monitors_in(node: Node) -> Iterator[Component | InvalidComponent]:
     for monitor in node.inside("monitors").each():
         yield _command("monitor", monitor.get("name").text or "monitor", monitor)
 
 
-def status_lines_in(settings: Node) -> Iterator[Component | Problem]:
+def status_lines_in(settings: Node) -> Iterator[Component | InvalidComponent]:
     for name, value in settings.named():
         if name in ("statusLine", "subagentStatusLine"):
             yield _command("status-line", name, value)
 
 
-def _command(kind: ComponentKind, name: str, node: Node) -> Component | Problem:
+def _command(kind: ComponentKind, name: str, node: Node) -> Component | InvalidComponent:
     command = node.get("command")
     if not command.text:
-        return Problem(node.line, f"`{name}` has no `command`.")
+        return InvalidComponent(node.line, f"`{name}` has no `command`.")
     return Component(
         kind=kind,
         name=name,

@@ -68,7 +68,7 @@ class Case(Struct, frozen=True):
         return tuple(each.whose for each in (self.subject, *self.others))
 
 
-class Row(Struct, frozen=True):
+class OverviewRow(Struct, frozen=True):
     """A row of the overview. Any report can give some, with or without findings."""
 
     consequence: Consequence
@@ -101,7 +101,7 @@ class Row(Struct, frozen=True):
 class CauseView(Struct, frozen=True):
     id: str
     rule: str
-    row: Row
+    row: OverviewRow
     findings: list[tuple[FindingView, tuple[Whose, ...]]]
     keys: str  # for the filters by severity, rule and consequence
 
@@ -189,7 +189,9 @@ class Causes:
         problem = _problem(cause)
         about = sorted(((self.case(each, problem), each) for each in cause.findings), key=lambda pair: pair[0].distance)
         cases, url = nearest_first(each for each, _ in about), f"{urls.href(urls.report('findings'))}#{cause.id}"
-        row = Row(cause.consequence, cause.severity, problem, cause.remedy, cases, url, cause.findings[0].remedy.kind)
+        row = OverviewRow(
+            cause.consequence, cause.severity, problem, cause.remedy, cases, url, cause.findings[0].remedy.kind
+        )
         consequences = [cause.consequence, *([REJECTED] if cause.findings[0].is_rejection else [])]
         keys = " ".join(f"{cause.severity}:{cause.rule}:{each}" for each in consequences)
         findings = [(self._views.finding(finding), case.holders) for case, finding in about]

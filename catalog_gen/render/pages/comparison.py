@@ -15,13 +15,13 @@ from catalog_gen.render.pages.views import SkillView, Views
 MOST_COPIES = 30  # Each copy's page lists the others, which would grow with the square.
 
 
-class Comparison(Struct, frozen=True):
+class CopyComparison(Struct, frozen=True):
     old: SkillView
     new: SkillView
     diff: Diff
 
 
-class Contest(Struct, frozen=True):
+class NameConflict(Struct, frozen=True):
     winner: SkillView  # in the catalog's order, which no agent need follow
     tiers: list[tuple[str, list[SkillView]]]  # every tier, with the copies in it
     more: int  # the copies that there is no room for
@@ -33,8 +33,8 @@ class Contest(Struct, frozen=True):
         return [copy for _, copies in self.tiers for copy in copies]
 
 
-def comparison(views: Views, old: Skill, new: Skill) -> Comparison:
-    return Comparison(views.skill(old), views.skill(new), views.compare(old, new))
+def comparison(views: Views, old: Skill, new: Skill) -> CopyComparison:
+    return CopyComparison(views.skill(old), views.skill(new), views.compare(old, new))
 
 
 def is_copy_and_original(snapshot: Compared, first: Skill, second: Skill) -> bool:
@@ -46,7 +46,7 @@ def is_copy_and_original(snapshot: Compared, first: Skill, second: Skill) -> boo
     return False
 
 
-def contest(views: Views, winner: Skill) -> Contest:
+def contest(views: Views, winner: Skill) -> NameConflict:
     """The same on every page that shows it."""
     snapshot = views.snapshot
     beaten = snapshot.each(snapshot.precedence[winner.id].overrides)
@@ -54,7 +54,7 @@ def contest(views: Views, winner: Skill) -> Contest:
     copies = views.skills((winner.id, *losers[:MOST_COPIES]))
     tiers = [(str(tier), [copy for copy in copies if copy.tier == tier]) for tier in TIERS]
     uses = views.uses.of(winner.name, views.uses.project_of(winner))
-    return Contest(copies[0], tiers, len(losers[MOST_COPIES:]), agent_lines(uses), _users(uses))
+    return NameConflict(copies[0], tiers, len(losers[MOST_COPIES:]), agent_lines(uses), _users(uses))
 
 
 def agent_lines(uses: list[Use]) -> list[tuple[str, str]]:

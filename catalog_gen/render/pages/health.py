@@ -9,7 +9,7 @@ from catalog_gen.agents.context_cost import tokens
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.sources import Repository
 from catalog_gen.query.health import LONG_DAYS, Checkup, Concern, Health
-from catalog_gen.render.pages.causes import Case, Causes, Detail, Row
+from catalog_gen.render.pages.causes import Case, Causes, Detail, OverviewRow
 from catalog_gen.render.pages.filters import Filter, whose
 from catalog_gen.render.pages.views import Context, SkillView, Views
 from catalog_gen.text import count, series
@@ -87,7 +87,7 @@ def concern_url(views: Views, concern: Concern) -> str:
     return f"{views.urls.href(views.urls.report('health'))}?concern={concern}#cg-skills"
 
 
-def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
+def rows_for_overview(views: Views, causes: Causes) -> Iterator[OverviewRow]:
     """What wastes context or has to be migrated. A skill that is only old or unowned stays in the report."""
     snapshot = views.snapshot
     if not snapshot.usage and len(snapshot.collections) < 2:
@@ -101,7 +101,7 @@ def rows_for_overview(views: Views, causes: Causes) -> Iterator[Row]:
         if found := sorted((each for each in views.checkups if concern in each.concerns), key=lambda each: -each.cost):
             cases = [Case(causes.subject(each.skill), (_detail(views, each, concern),)) for each in found]
             cases.sort(key=lambda case: case.distance)
-            yield Row("tidy", "info", problem, remedy, cases, concern_url(views, concern))
+            yield OverviewRow("tidy", "info", problem, remedy, cases, concern_url(views, concern))
 
 
 def _detail(views: Views, checkup: Checkup, concern: Concern) -> Detail:

@@ -15,7 +15,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.skills import Skill, is_sample
 from catalog_gen.model.verdict import Agent, Status, Verdict
-from catalog_gen.render.pages.causes import Case, Causes, Detail, Row, nearest_first
+from catalog_gen.render.pages.causes import Case, Causes, Detail, OverviewRow, nearest_first
 from catalog_gen.render.pages.views import Context, SkillView, Views
 from catalog_gen.text import series, stable_id
 
@@ -35,7 +35,7 @@ class Step(NamedTuple):
 
 class Card(Struct, frozen=True):
     id: str
-    row: Row
+    row: OverviewRow
     reasons: list[tuple[Status, str, bool]]  # with why, and whether it supposes an install
     cure: str
     skills: list[tuple[SkillView, str]]  # each with its own remedy
@@ -73,10 +73,10 @@ def _steps(views: Views) -> Iterator[Step]:
         misses = [] if is_sample(skill) else list(_misses(views, skill, served))
         misses = [miss for miss in misses if skill.id not in inside or miss.verdict.cause != "layout"]
         plan, vendor = in_one_plan(miss.verdict.fix for miss in misses), views.finder.vendor_of(skill)
-        mended = defaultdict(list)
+        misses_by_fix = defaultdict(list)
         for miss in misses:
-            mended[miss.verdict.fix if miss.verdict.fix in plan else plan[0]].append(miss)
-        for fix, its_misses in mended.items():
+            misses_by_fix[miss.verdict.fix if miss.verdict.fix in plan else plan[0]].append(miss)
+        for fix, its_misses in misses_by_fix.items():
             is_ours = not vendor or fix.kind == "link" or its_misses[0].verdict.cause == "disabled"
             remedy = team_remedy(fix, "load", vendor) if vendor and not is_ours else fix
             yield Step(skill, remedy, its_misses, plan[0].kind == "move" and fix.kind == "link")
@@ -109,7 +109,7 @@ def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step])
     cured = [miss.agent.name for miss in steps[0].misses if miss.is_cured]
     cure = f"The install command on this site gets around that for {series(cured)}." if cured else ""
     is_cured = all(miss.is_cured for miss in misses)
-    row = Row(
+    row = OverviewRow(
         "tidy" if is_cured else "load",
         "info" if is_cured else "warning",
         f"{problem} {cure}".strip(),
@@ -125,7 +125,7 @@ def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step])
     return Card(id, row, reasons, cure, skills, loads_nowhere, move_first, steps)
 
 
-def rows_without_findings(views: Views, causes: Causes) -> Iterator[Row]:
+def rows_without_findings(views: Views, causes: Causes) -> Iterator[OverviewRow]:
     """For the overview. A refusal always has a finding, but a skill that only some agents pass over has none."""
     names = rules.NEVER_LOADED.name, rules.FILE_NAME.name
     told = {finding.skill for finding in views.snapshot.findings if finding.rule in names}

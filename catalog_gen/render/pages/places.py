@@ -21,7 +21,7 @@ class Shown(NamedTuple):
     file: BundledFile | None  # None for a skill's own
 
 
-class Places:
+class FilePages:
     def __init__(self, snapshot: Snapshot, urls: Urls) -> None:
         self._snapshot, self._urls = snapshot, urls
         self._holders: dict[tuple[Repository, str], list[Holder]] = defaultdict(list)

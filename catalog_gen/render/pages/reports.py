@@ -114,7 +114,7 @@ REPORTS = (
     Report(
         "triggers",
         "Triggers",
-        "What sets each skill off: the triggers that it declares, and those derived from its wording.",
+        "Each skill's triggers: those that it declares, and those derived from its wording.",
         "There are no skills, so no trigger can clash.",
         rivals.triggers,
     ),

@@ -8,14 +8,21 @@ from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model import rules
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.render.pages.comparison import Comparison, Contest, comparison, contest, hidden, is_copy_and_original
+from catalog_gen.render.pages.comparison import (
+    CopyComparison,
+    NameConflict,
+    comparison,
+    contest,
+    hidden,
+    is_copy_and_original,
+)
 from catalog_gen.render.pages.views import Context, SkillView, Views
 
 _OPEN_DIFFS = 5
 
 
 class OverrideRow(Struct, frozen=True):
-    contest: Contest
+    contest: NameConflict
     in_one_project: bool
 
 
@@ -39,12 +46,12 @@ def overrides(views: Views) -> Context:
 class LoserView(Struct, frozen=True):
     skill: SkillView
     rule: str
-    comparison: Comparison | None  # None where it is left to the skill's page
+    comparison: CopyComparison | None  # None where it is left to the skill's page
     is_open: bool
 
 
 class ShadowingRow(Struct, frozen=True):
-    contest: Contest
+    contest: NameConflict
     losers: list[LoserView]
     variants: list[tuple[SkillView, bool]]  # with whether it is identical
 

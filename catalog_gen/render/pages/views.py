@@ -29,9 +29,9 @@ from catalog_gen.query.search.requests import Contest, offered_here
 from catalog_gen.render.archives import Archives
 from catalog_gen.render.bodies import Bodies
 from catalog_gen.render.copy_diffs import CopyDiffs, compared_with
-from catalog_gen.render.data import Row, copy_row, row_of
+from catalog_gen.render.data import ListingRow, copy_row, row_of
 from catalog_gen.render.diff import compare
-from catalog_gen.render.pages.places import Places
+from catalog_gen.render.pages.places import FilePages
 
 Context = dict[str, Any]
 
@@ -224,7 +224,7 @@ class Views:
         forms, collected = self.forms[self.snapshot.lead(skill)], self.snapshot.collected
         return tuple(dict.fromkeys(name for form in forms for name in collected.get(form.id, ())))
 
-    def listing_row(self, skill: Skill) -> Row:
+    def listing_row(self, skill: Skill) -> ListingRow:
         forms = self.forms[skill]
         plugins = tuple(dict.fromkeys(plugin.name for form in forms for plugin in form.plugins))
         variants = sum(bool(self.snapshot.precedence[form.id].variant_of) for form in forms)
@@ -261,8 +261,8 @@ class Views:
         return [inner for path in self._missing_submodules[repository] if (inner := below(path, folder))]
 
     @cached_property
-    def places(self) -> Places:
-        return Places(self.snapshot, self.urls)
+    def places(self) -> FilePages:
+        return FilePages(self.snapshot, self.urls)
 
     @cached_property
     def _missing_submodules(self) -> dict[Repository, list[str]]:

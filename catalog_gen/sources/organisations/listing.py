@@ -22,23 +22,23 @@ from catalog_gen.text import count
 
 
 @dataclass(frozen=True)
-class Listing:
+class RepositoryList:
     repositories: list[Listed] | None  # None if the host gave none, and none is cached
     problem: str = ""
 
 
 # For as long as its fetcher lives, so that both sides of a review, and each rebuild of a preview, see one list.
-_listings: WeakKeyDictionary[Fetcher, dict[str, Listing]] = WeakKeyDictionary()
+_listings: WeakKeyDictionary[Fetcher, dict[str, RepositoryList]] = WeakKeyDictionary()
 
 
-def listing_of(org: str, hosts: GitHosts, fetcher: Fetcher) -> Listing:
+def listing_of(org: str, hosts: GitHosts, fetcher: Fetcher) -> RepositoryList:
     known = _listings.setdefault(fetcher, {})
     if org not in known:
         known[org] = _list(org, hosts, fetcher)
     return known[org]
 
 
-def _list(org: str, hosts: GitHosts, fetcher: Fetcher) -> Listing:
+def _list(org: str, hosts: GitHosts, fetcher: Fetcher) -> RepositoryList:
     shown = redact(org)
     file = Path(cache_folder("organisations", hashlib.sha256(shown.encode()).hexdigest()[:24] + ".json"))
     cached, problem = _read(file), ""
@@ -53,11 +53,11 @@ def _list(org: str, hosts: GitHosts, fetcher: Fetcher) -> Listing:
             how = "" if login else " without credentials"
             before = f" The last run saw {len(cached):,}." if cached and len(cached) > len(found) else ""
             tell(f"{shown}: {count(len(found), 'repository')} seen{how}.{before}")
-            return Listing(found)
+            return RepositoryList(found)
     if cached is None:
-        return Listing(None, problem or "Run once without `offline`.")
+        return RepositoryList(None, problem or "Run once without `offline`.")
     tell(f"{shown}: {count(len(cached), 'repository')} in the cached list.")
-    return Listing(cached, problem)
+    return RepositoryList(cached, problem)
 
 
 def _read(file: Path) -> list[Listed] | None:

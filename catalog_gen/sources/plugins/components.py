@@ -15,7 +15,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.manifests.components import (
     Hook,
-    Problem,
+    InvalidComponent,
     digest_of,
     hooks_in,
     monitors_in,
@@ -193,11 +193,13 @@ class _Parts:
             return self._sound(item, status_lines_in(item.node))
         if kind in _SERVERS:
             return self._sound(item, servers_in(item.node, kind))
-        return self._sound(item, [Problem(item.node.line, f"A {kind} is given by its path, not as an object.")])
+        return self._sound(
+            item, [InvalidComponent(item.node.line, f"A {kind} is given by its path, not as an object.")]
+        )
 
-    def _sound(self, item: Declared, found: Iterable[Component | Hook | Problem]) -> Iterator[_Found]:
+    def _sound(self, item: Declared, found: Iterable[Component | Hook | InvalidComponent]) -> Iterator[_Found]:
         for each in found:
-            if isinstance(each, Problem):
+            if isinstance(each, InvalidComponent):
                 self._reader.broken(item.source, item.path, each.message, each.line)
             elif isinstance(each, Hook):
                 yield replace(each, component=item.placed(each.component))

@@ -12,7 +12,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.rules import USAGE_DATA
 from catalog_gen.model.texts import Span
 from catalog_gen.model.usage import Count
-from catalog_gen.parse.usage_csv import Problem, read_counts
+from catalog_gen.parse.usage_csv import RejectedRow, read_counts
 from catalog_gen.paths import relative
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.usage.strays import stray_days
@@ -26,7 +26,7 @@ def read_usage(project: Project, disk: Disk, memo: Memo) -> tuple[list[Count], l
     if not project.usage or project.is_partial:
         return [], []
     settings, findings = SettingsFile(project), []
-    read: dict[str, tuple[list[Count], list[Problem]]] = {}
+    read: dict[str, tuple[list[Count], list[RejectedRow]]] = {}
     agents = tuple((each.id, each.name) for each in profiles_for(project.settings).values())
 
     def report(message: str) -> None:
@@ -45,7 +45,7 @@ def read_usage(project: Project, disk: Disk, memo: Memo) -> tuple[list[Count], l
     counts: list[Count] = []
     for path, (found, unread) in read.items():
         counts += (each for each in found if each.day not in strays)
-        problems = sorted([*unread, *(Problem(each.line, _STRAY) for each in found if each.day in strays)])
+        problems = sorted([*unread, *(RejectedRow(each.line, _STRAY) for each in found if each.day in strays)])
         findings += (USAGE_DATA.at(settings.repository, path, text, Span(line)) for line, text in _first(problems))
     return counts, findings
 
@@ -57,7 +57,7 @@ def _files(path: str, disk: Disk) -> list[str]:
     return [os.path.join(path, name) for name in names]
 
 
-def _first(problems: list[Problem]) -> Iterator[Problem]:
+def _first(problems: list[RejectedRow]) -> Iterator[RejectedRow]:
     yield from problems[:_MOST_PROBLEMS]
     if rest := problems[_MOST_PROBLEMS:]:
-        yield Problem(rest[0].line, f"Not counted from here on: {count(len(rest), 'more row')}.")
+        yield RejectedRow(rest[0].line, f"Not counted from here on: {count(len(rest), 'more row')}.")

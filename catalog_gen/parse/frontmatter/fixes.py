@@ -1,4 +1,4 @@
-"""Mends the flaws of a skill file that have one right answer. An edit is kept only if the file still reads the same."""
+"""Fixes the flaws of a skill file that have one right answer. An edit is kept only if the file still reads the same."""
 
 import codecs
 import re
@@ -18,7 +18,7 @@ _QUOTABLE = (
     *("colon", "colon-continued", "special-start", "broken-yaml", "comment"),
     *("name-collection", "description-collection", "hint-not-text"),
 )
-MENDABLE = ("bom", "text-above", "space-after-dashes", "misspelt-key", *_QUOTABLE)
+FIXABLE = ("bom", "text-above", "space-after-dashes", "misspelt-key", *_QUOTABLE)
 # Agents act on these, so taking in what follows a `#` could grant a tool or change a command.
 _SETTINGS = (
     *("name", "allowed-tools", "allowed_tools", "disallowed-tools", "hooks", "paths"),
@@ -29,19 +29,19 @@ _OPENING = re.compile(r"(?P<above>(?:\s|<!--.*?-->)*+)---(?P<space>[ \t\xa0]*)(?
 _CLOSING = re.compile(r"(?<=[\r\n])---[ \t\xa0]*(?P<end>\r\r\n|\r\n|\r|\n|\Z)")
 
 
-def mend(data: bytes, kinds: Collection[str]) -> tuple[bytes, tuple[Flaw, ...]]:
-    """The new bytes, and the flaws that are gone. Only flaws of these kinds are mended."""
+def fix_flaws(data: bytes, kinds: Collection[str]) -> tuple[bytes, tuple[Flaw, ...]]:
+    """The new bytes, and the flaws that are gone. Only flaws of these kinds are fixed."""
     document = parse_document(data)
     if wide_encoding(data) or fatal_flaw(document):
         return data, ()
     document, renamed = _rename_keys(document) if "misspelt-key" in kinds else (document, [])
-    text, mended = _quote(document, kinds)
+    text, fixed = _quote(document, kinds)
     # Bytes that are not UTF-8 pass through as they are.
     marks = text[: len(text) - len(text.lstrip("\ufeff"))]
     text, moved = _frontmatter_first(text[len(marks) :], document, kinds)
     if data.startswith(codecs.BOM_UTF8) and "bom" in kinds:
         marks, moved = "", [Flaw("bom"), *moved]
-    return _bytes(marks + text), (*moved, *renamed, *mended)
+    return _bytes(marks + text), (*moved, *renamed, *fixed)
 
 
 def _bytes(text: str) -> bytes:
@@ -82,13 +82,13 @@ def _frontmatter_first(text: str, document: Document, kinds: Collection[str]) ->
         if comments := above.strip():
             body = ("" if closing["end"] else end) + comments + end + body
         above = ""
-    mended = [flaws[kind] for kind in ("text-above", "space-after-dashes") if kind in flaws]
-    return f"{above}---{space}{end}{header}{body}", mended
+    fixed = [flaws[kind] for kind in ("text-above", "space-after-dashes") if kind in flaws]
+    return f"{above}---{space}{end}{header}{body}", fixed
 
 
 def _quote(document: Document, kinds: Collection[str]) -> tuple[str, list[Flaw]]:
     text = document.data.decode(errors="surrogateescape")
-    lines, mended = _LINE.findall(text), list[Flaw]()
+    lines, fixed = _LINE.findall(text), list[Flaw]()
     at: dict[int, list[Flaw]] = {}
     for flaw in document.flaws:
         if flaw.kind in _QUOTABLE:
@@ -108,24 +108,24 @@ def _quote(document: Document, kinds: Collection[str]) -> tuple[str, list[Flaw]]
             continue
         cut = {flaw.line - field.line for flaw in flaws if flaw.kind == "comment"}
         for entry in quotings(key, lines[first:last], cut):
-            if _is_mended(key, before, after := _alone(entry), bool(cut)):
+            if _is_fixed(key, before, after := _alone(entry), bool(cut)):
                 lines[first:last] = _LINE.findall(entry)
                 expected[key] = field.value if after.fields[key].value == before.fields[key].value else None
-                mended += flaws
+                fixed += flaws
                 break
     quoted = "".join(lines)
-    whole = parse_document(_bytes(quoted)) if mended else document
+    whole = parse_document(_bytes(quoted)) if fixed else document
     same = whole.fields.keys() == expected.keys() and all(
         value in (None, whole.fields[key].value) for key, value in expected.items()
     )
-    return (quoted, mended) if same and whole.body == document.body else (text, [])
+    return (quoted, fixed) if same and whole.body == document.body else (text, [])
 
 
 def _alone(entry: str) -> Document:
     return parse_document(_bytes(f"---\n{entry}\n---\n"))
 
 
-def _is_mended(key: str, before: Document, after: Document, was_cut: bool) -> bool:
+def _is_fixed(key: str, before: Document, after: Document, was_cut: bool) -> bool:
     if not list(before.fields) == list(after.fields) == [key]:
         return False
     old, new = (Counter(flaw.kind for flaw in document.flaws) for document in (before, after))
