@@ -7,10 +7,20 @@ from msgspec import Struct
 from catalog_gen.model.runs import Run, Runs
 from catalog_gen.model.skills import Bundle
 
-IndexedKind = Literal[
-    "skill", "command", "agent", "hook", "mcp-server", "lsp-server"
-]  # a released reader knows no other
-ComponentKind = Literal[IndexedKind, "module", "monitor", "status-line", "program", "workflow", "output-style"]
+ComponentKind = Literal[
+    "skill",
+    "command",
+    "agent",
+    "hook",
+    "mcp-server",
+    "lsp-server",
+    "module",
+    "monitor",
+    "status-line",
+    "program",
+    "workflow",
+    "output-style",
+]
 COMPONENT_KINDS: tuple[ComponentKind, ...] = get_args(ComponentKind)
 
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from catalog_gen.model.components import IndexedKind
+from catalog_gen.model.components import ComponentKind
 from catalog_gen.model.findings import Severity
 from catalog_gen.model.origins import CopyStatus
 from catalog_gen.model.runs import RunKind
@@ -156,7 +156,7 @@ class FindingEntry(_Record, frozen=True, kw_only=True):
 class ComponentEntry(_Record, frozen=True, kw_only=True):
     """Something that a plugin brings. A hook's `name` is its event; `path` is the file that defines it."""
 
-    kind: IndexedKind
+    kind: ComponentKind
     name: str
     path: str
 

@@ -3,14 +3,12 @@
 import dataclasses
 import json
 from collections.abc import Iterator, Mapping
-from typing import cast, get_args
 
 from msgspec.structs import asdict, replace
 
 from catalog_gen.agents.context_cost import cost_of_skill, tokens
 from catalog_gen.analyse.origins.fingerprints import content_digest, copy_digest, metadata_keys
 from catalog_gen.git_urls import redact
-from catalog_gen.model.components import IndexedKind
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.flaws import fatal_flaw
 from catalog_gen.model.index import (
@@ -126,9 +124,9 @@ def _plugins(snapshot: Related, urls: Urls) -> tuple[PluginEntry, ...]:
             name=plugin.name,
             url=urls.plugin_url(plugin),
             components=tuple(
-                ComponentEntry(kind=cast(IndexedKind, each.kind), name=each.name, path=each.path)
+                ComponentEntry(kind=each.kind, name=each.name, path=each.path)
                 for each in snapshot.components[id]
-                if each.kind in get_args(IndexedKind) and (each.agents or each.skill)
+                if each.agents or each.skill
             ),
         )
         for id, plugin in snapshot.plugins.items()

@@ -232,6 +232,8 @@ def test_what_only_claude_code_runs(space):
         ("workflow", "p/workflows/scan.js", ""),
         ("output-style", "p/output-styles/short.md", ""),
     ]
+    indexed = {each.kind for each in space.index(".").plugins[0].components}
+    assert indexed >= {"module", "monitor", "status-line", "program", "workflow", "output-style"}
     assert not broken_files(space)
     assert all(any(below(each.file, f"p/{path}") is not None for path in LOADED_PATHS) for each in components())
 
