@@ -11,7 +11,7 @@ from catalog_gen.agents.dialects import ESSENTIAL, Dialect, Fields, ParseError, 
 from catalog_gen.agents.listing import ListingLimits
 from catalog_gen.agents.plugin_parts import PATHS, Form, Key, PartRules
 from catalog_gen.agents.plugin_scan import PluginRules, PluginScan, own_manifest, standard_name
-from catalog_gen.agents.profile import NO_DESCRIPTION, Profile, flaw_kinds
+from catalog_gen.agents.profile import NO_DESCRIPTION, Profile
 from catalog_gen.agents.roots import MANAGED, in_home, in_project
 from catalog_gen.agents.schemas import (
     SOURCE,
@@ -222,9 +222,16 @@ PROFILE = Profile(
     linked_files=False,
     manifest_prefix=_MANIFESTS,
     dialect=Dialect(r"[^\S\n]*---[^\S\n]*\n(.*?)^[^\S\n]*+---[^\S\n]*$", _parse),
-    rejects=flaw_kinds(
-        NO_DESCRIPTION,
-        "empty-frontmatter long-name name-collection description-collection metadata-not-mapping not-utf-8",
+    rejects=frozenset(
+        {
+            *NO_DESCRIPTION,
+            "empty-frontmatter",
+            "long-name",
+            "name-collection",
+            "description-collection",
+            "metadata-not-mapping",
+            "not-utf-8",
+        }
     ),
     clash="all",
     invoke="${name}",

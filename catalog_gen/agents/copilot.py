@@ -8,7 +8,7 @@ from catalog_gen.agents.commands import PluginCommands
 from catalog_gen.agents.dialects import Dialect, Fields, parse_strictly
 from catalog_gen.agents.plugin_parts import PATHS, Key, PartRules
 from catalog_gen.agents.plugin_scan import PluginRules, PluginScan, standard_name, usual_folders
-from catalog_gen.agents.profile import ANY_DEPTH, NOT_TEXT, Profile, flaw_kinds
+from catalog_gen.agents.profile import ANY_DEPTH, NOT_TEXT, Profile
 from catalog_gen.agents.roots import in_home, in_project
 from catalog_gen.agents.schemas import (
     DESCRIPTIVE,
@@ -158,10 +158,19 @@ PROFILE = Profile(
     root_file="hides",
     unsafe_in_name=" ",
     dialect=Dialect(r"\ufeff?---[^\S\n]*\n(.*?)\r?\n?^---[^\S\n]*$", _parse),
-    rejects=flaw_kinds(
-        NOT_TEXT,
-        "null-name empty-name name-symbols long-name long-description wide-description",
-        "switch-not-boolean hint-not-text tools-not-text",
+    rejects=frozenset(
+        {
+            *NOT_TEXT,
+            "null-name",
+            "empty-name",
+            "name-symbols",
+            "long-name",
+            "long-description",
+            "wide-description",
+            "switch-not-boolean",
+            "hint-not-text",
+            "tools-not-text",
+        }
     ),
     max_bytes=1_048_576,
     plugins=_PLUGINS,

@@ -1,6 +1,6 @@
 """Cursor."""
 
-from catalog_gen.agents.profile import FROM_DOCUMENTATION, NO_DESCRIPTION, Profile, flaw_kinds
+from catalog_gen.agents.profile import FROM_DOCUMENTATION, NO_DESCRIPTION, Profile
 from catalog_gen.agents.roots import in_home, in_project
 
 PROFILE = Profile(
@@ -24,8 +24,8 @@ PROFILE = Profile(
     inside_skills=True,
     reserved=("node_modules", "__pycache__", "dist", "build"),
     identity="folder",
-    rejects=flaw_kinds("no-frontmatter unclosed-frontmatter empty-frontmatter", NO_DESCRIPTION),
-    excused_if_user_only=flaw_kinds(NO_DESCRIPTION),
+    rejects=frozenset({"no-frontmatter", "unclosed-frontmatter", "empty-frontmatter", *NO_DESCRIPTION}),
+    excused_if_user_only=NO_DESCRIPTION,
     clash="unknown",
     honours=("paths", "user-only"),
     installer_name="cursor",

@@ -12,6 +12,7 @@ import yaml
 from msgspec import structs
 
 from catalog_gen import limits
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.texts import Document, Field, Flaw
 from catalog_gen.parse.decode import wide_encoding
 from catalog_gen.parse.frontmatter.document import value_flaws
@@ -20,11 +21,25 @@ from catalog_gen.parse.frontmatter.yaml_fields import LimitError, parse_fields
 Fields = dict[str, Field]
 FIRST_LINE = 2
 ESSENTIAL = ("name", "description")
-UNREAD = ("unreadable", "over-limit")
+UNREAD: tuple[FlawKind, ...] = ("unreadable", "over-limit")
 # The flaws that can explain each kind of failure, likeliest first.
-_FRAMING = ("utf-16", "cr-line-ends", "no-frontmatter", "text-above", "unclosed-frontmatter", "bom")
-YAML_FLAWS = ("colon", "colon-continued", "special-start", "broken-yaml", "broken-field", "tab-indent")
-_SYNTAX = (*YAML_FLAWS, "repeated-key", "control-character", "dashes", "empty-frontmatter")
+_FRAMING: tuple[FlawKind, ...] = (
+    "utf-16",
+    "cr-line-ends",
+    "no-frontmatter",
+    "text-above",
+    "unclosed-frontmatter",
+    "bom",
+)
+YAML_FLAWS: tuple[FlawKind, ...] = (
+    "colon",
+    "colon-continued",
+    "special-start",
+    "broken-yaml",
+    "broken-field",
+    "tab-indent",
+)
+_SYNTAX: tuple[FlawKind, ...] = (*YAML_FLAWS, "repeated-key", "control-character", "dashes", "empty-frontmatter")
 
 
 class ParseError(Exception):
@@ -84,10 +99,10 @@ def _read_again(dialect: Dialect, document: Document) -> Document | Flaw:
         before = [flaw for flaw in document.flaws if flaw.kind in _SYNTAX and flaw.line <= error.line]
         cause = max(before, key=lambda flaw: flaw.line, default=None) or _first(document, (*_SYNTAX, *_FRAMING))
         return cause or Flaw("broken-yaml", FIRST_LINE, "the frontmatter")
-    still_true = ("not-utf-8",) if fields else ("not-utf-8", "empty-frontmatter")
+    still_true: tuple[FlawKind, ...] = ("not-utf-8",) if fields else ("not-utf-8", "empty-frontmatter")
     flaws = (*(flaw for flaw in document.flaws if flaw.kind in still_true), *value_flaws(fields))
     return structs.replace(document, fields=fields, flaws=flaws)
 
 
-def _first(document: Document, kinds: tuple[str, ...]) -> Flaw | None:
+def _first(document: Document, kinds: tuple[FlawKind, ...]) -> Flaw | None:
     return next((flaw for kind in kinds for flaw in document.flaws if flaw.kind == kind), None)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from catalog_gen.agents.commands import as_scp, is_argument
 from catalog_gen.agents.dialects import ESSENTIAL, FIRST_LINE, Dialect, Fields, ParseError, parse_strictly
 from catalog_gen.agents.plugin_scan import PluginRules
-from catalog_gen.agents.profile import Profile, flaw_kinds
+from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.roots import in_home, in_project
 from catalog_gen.agents.state import (
     AgentState,
@@ -94,7 +94,7 @@ PROFILE = Profile(
     reserved=("node_modules",),
     unsafe_in_name=':\\/<>*?"|',
     dialect=Dialect(r"\ufeff{0,2}---[ \t]*\r?\n(.*?)\n---[ \t]*\r?$", _parse, wide=True),
-    rejects=flaw_kinds("empty-frontmatter no-name no-description"),
+    rejects=frozenset({"empty-frontmatter", "no-name", "no-description"}),
     plugins=_PLUGINS,
     plugin_store=".gemini/extensions",
     installs=_installs,

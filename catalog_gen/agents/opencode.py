@@ -3,7 +3,7 @@
 import re
 
 from catalog_gen.agents.dialects import Dialect, Fields, ParseError, parse_strictly
-from catalog_gen.agents.profile import ANY_DEPTH, NOT_TEXT, Profile, flaw_kinds
+from catalog_gen.agents.profile import ANY_DEPTH, NOT_TEXT, Profile
 from catalog_gen.agents.roots import in_home, in_project
 
 
@@ -44,7 +44,7 @@ PROFILE = Profile(
     inside_skills=True,
     root_file="loads",
     dialect=Dialect(r"\ufeff?---(?:ya?ml)?[^\S\n]*\n(.*?)(?:^---|\Z)", _parse),
-    rejects=flaw_kinds(NOT_TEXT, "empty-frontmatter no-name date yaml-tag"),
+    rejects=frozenset({*NOT_TEXT, "empty-frontmatter", "no-name", "date", "yaml-tag"}),
     clash="race",
     invoke="skill({name})",
     hides_undescribed="all",

@@ -13,6 +13,7 @@ from catalog_gen.agents.roots import Root
 from catalog_gen.agents.state import AgentState, Switch
 from catalog_gen.agents.telemetry import UseEvent
 from catalog_gen.model.files import Files
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Install
 
@@ -40,15 +41,15 @@ class Profile:
     unsafe_in_name: str = ""  # each becomes a hyphen
     manifest_prefix: tuple[str, ...] = ()  # a manifest in one of these, above the real folder, renames any skill
     dialect: Dialect | None = None  # how it parses frontmatter; without one, as generously as the catalog
-    rejects: frozenset[str] = frozenset()  # kinds of flaw in what it has parsed
-    excused_if_user_only: frozenset[str] = frozenset()
+    rejects: frozenset[FlawKind] = frozenset()  # kinds of flaw in what it has parsed
+    excused_if_user_only: frozenset[FlawKind] = frozenset()
     needs_frontmatter: bool = True  # if not, frontmatter that it cannot parse is discarded and the body loads
     max_bytes: int | None = None
     # `first`: the strongest root wins, and a tie has no known winner. `ordered`: a tie goes by path.
     # `all`: every copy loads. `race`: any one survives. `unknown`: not documented.
     clash: Literal["first", "ordered", "all", "race", "unknown"] = "first"
     forcing: Mapping[str, tuple[Root, ...]] = field(default_factory=dict)  # prefixes that choose among the roots
-    honours: tuple[str, ...] = ()  # of `paths`, `user-only` and `model-only`
+    honours: tuple[Literal["paths", "user-only", "model-only"], ...] = ()  # the frontmatter restrictions that it obeys
     plugins: PluginRules | None = None
     invoke: str = "/{name}"
     model_invoke: str = ""
@@ -80,9 +81,7 @@ class Profile:
     switch: Callable[[AgentState, str | None, Sequence[str], str], Switch | None] | None = None
 
 
-def flaw_kinds(*groups: str) -> frozenset[str]:
-    return frozenset(" ".join(groups).split())
-
-
-NO_DESCRIPTION = "no-description empty-description null-description"
-NOT_TEXT = "name-not-text name-collection null-description description-not-text description-collection"
+NO_DESCRIPTION: frozenset[FlawKind] = frozenset({"no-description", "empty-description", "null-description"})
+NOT_TEXT: frozenset[FlawKind] = frozenset(
+    {"name-not-text", "name-collection", "null-description", "description-not-text", "description-collection"}
+)

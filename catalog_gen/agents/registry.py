@@ -1,6 +1,6 @@
 """A skill registry, which lists every skill that has a name and a description."""
 
-from catalog_gen.agents.profile import ANY_DEPTH, NO_DESCRIPTION, Profile, flaw_kinds
+from catalog_gen.agents.profile import ANY_DEPTH, NO_DESCRIPTION, Profile
 from catalog_gen.agents.roots import in_home, in_project
 
 PROFILE = Profile(
@@ -18,8 +18,16 @@ PROFILE = Profile(
     inside_skills=True,
     root_file="loads",
     dot_folders=True,
-    rejects=flaw_kinds(
-        "no-frontmatter unclosed-frontmatter empty-frontmatter broken-field no-name empty-name", NO_DESCRIPTION
+    rejects=frozenset(
+        {
+            "no-frontmatter",
+            "unclosed-frontmatter",
+            "empty-frontmatter",
+            "broken-field",
+            "no-name",
+            "empty-name",
+            *NO_DESCRIPTION,
+        }
     ),
     clash="ordered",
     invoke="{name}",

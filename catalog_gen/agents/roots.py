@@ -1,6 +1,6 @@
 """A place where an agent looks for skills."""
 
-from typing import Any, Literal
+from typing import Literal, TypedDict, Unpack
 
 from msgspec import Struct
 
@@ -21,15 +21,26 @@ class Root(Struct, frozen=True):
     tier: Tier | None = None  # where a home folder's skills are not a person's own
 
 
+class Traits(TypedDict, total=False):
+    """The optional fields of a `Root`."""
+
+    own: bool
+    depth: int
+    nested: bool
+    dot_folders: bool
+    capabilities: bool
+    tier: Tier
+
+
 MANAGED = Root("managed", "", "/managed")  # any source of the managed tier
 ANY_PLUGIN = Root("plugin", "", "plugin")
 
 
-def in_project(path: str, **traits: Any) -> Root:
+def in_project(path: str, **traits: Unpack[Traits]) -> Root:
     return Root("project", path, path, **traits)
 
 
-def in_home(path: str, **traits: Any) -> Root:
+def in_home(path: str, **traits: Unpack[Traits]) -> Root:
     return Root("home", path, f"~/{path}", **traits)
 
 

@@ -7,6 +7,7 @@ from catalog_gen.analyse.checks.run import MatcherFor, graded
 from catalog_gen.analyse.origins.originals import INSTALLED_TIERS
 from catalog_gen.model import flaws, rules
 from catalog_gen.model.fixes import Fix, FixPlan, Permissions
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.origins import InstallRecord
 from catalog_gen.model.skills import CAPABILITY_FILES, Skill
 from catalog_gen.model.snapshot import Catalog, Compared
@@ -18,7 +19,7 @@ _RULES = {kind: flaws.KINDS[kind].rule or rules.AGENT_REJECTS for kind in FIXABL
 
 def plan_fixes(
     catalog: Compared,
-    rejected: Collection[str],
+    rejected: Collection[FlawKind],
     editable: Permissions,
     matcher_for: MatcherFor,
     record_of: Callable[[Skill], InstallRecord | None],
@@ -39,7 +40,7 @@ def plan_fixes(
 
 
 def _possible_fixes(
-    catalog: Catalog, rejected: Collection[str], editable: Permissions, matcher_for: MatcherFor
+    catalog: Catalog, rejected: Collection[FlawKind], editable: Permissions, matcher_for: MatcherFor
 ) -> Iterator[tuple[Skill, Fix]]:
     """`rejected` holds the kinds of flaw that a shown agent refuses. One with no rule of its own counts only then."""
     reported = [kind for kind in FIXABLE if flaws.KINDS[kind].rule or kind in rejected]

@@ -3,15 +3,32 @@
 from dataclasses import dataclass
 
 from catalog_gen import limits
-from catalog_gen.agents.profile import NO_DESCRIPTION, NOT_TEXT, flaw_kinds
+from catalog_gen.agents.profile import NO_DESCRIPTION, NOT_TEXT
 from catalog_gen.model import flaws, rules
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.skills import SKILL_FILE, Bundle, Skill
 
-_REJECTS = flaw_kinds(
-    "no-frontmatter text-above unclosed-frontmatter cr-line-ends broken-field broken-yaml",
-    NO_DESCRIPTION,
-    NOT_TEXT,
-    "no-name empty-name colon colon-continued special-start tab-indent repeated-key space-after-dashes bom utf-16",
+_REJECTS: frozenset[FlawKind] = frozenset(
+    {
+        "no-frontmatter",
+        "text-above",
+        "unclosed-frontmatter",
+        "cr-line-ends",
+        "broken-field",
+        "broken-yaml",
+        *NO_DESCRIPTION,
+        *NOT_TEXT,
+        "no-name",
+        "empty-name",
+        "colon",
+        "colon-continued",
+        "special-start",
+        "tab-indent",
+        "repeated-key",
+        "space-after-dashes",
+        "bom",
+        "utf-16",
+    }
 )
 _MOST_FILES = 1000
 _MOST_BYTES = 50 * limits.MB

@@ -8,6 +8,7 @@ import click
 from catalog_gen.config.project import Project
 from catalog_gen.model import flaws
 from catalog_gen.model.fixes import Fix
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.paths import relative
 from catalog_gen.pipeline import Pipeline
@@ -43,7 +44,7 @@ def _planned(pipeline: Pipeline) -> tuple[Fix, ...]:
 
 
 def _changes(fix: Fix) -> Iterator[str]:
-    done = {
+    done: dict[FlawKind, str] = {
         "bom": "removed the byte order mark",
         "text-above": "put the frontmatter first",
         "space-after-dashes": "removed the space after `---`",

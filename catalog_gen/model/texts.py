@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 from msgspec import Struct
 
 from catalog_gen.model.credentials import Masked
+from catalog_gen.model.flaw_kinds import FlawKind
 
 if TYPE_CHECKING:
     Value: TypeAlias = "str | list[Value] | dict[str, Value]"
@@ -33,7 +34,7 @@ class Field(Struct, frozen=True):
 class Flaw(Struct, frozen=True, cache_hash=True):
     """Something in a file that at least one agent trips over. `flaws.py` lists the kinds."""
 
-    kind: str
+    kind: FlawKind
     line: int = 1
     detail: str = ""
 

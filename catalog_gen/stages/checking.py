@@ -5,6 +5,7 @@ import dataclasses
 from msgspec.structs import replace
 
 from catalog_gen.analyse.checks.run import run_checks
+from catalog_gen.analyse.checks.scopes import Context
 from catalog_gen.analyse.clashes import trigger_claims
 from catalog_gen.analyse.containment import Containment
 from catalog_gen.analyse.hidden import invisible_in, unrendered_in
@@ -67,9 +68,8 @@ def check(inspected: Inspected, reader: Reader, records: Records, memo: Memo, ca
         return reader.histories().declared_owner(skill)
 
     published = catalog.findings if catalog else ()
-    findings = run_checks(
-        related, names, links, disk, memo, disk.privacy.matcher, owner_of, disk.privacy.excludes, published
-    )
+    context = Context(related, names, links, disk, owner_of, disk.privacy.excludes)
+    findings = run_checks(context, memo, disk.privacy.matcher, published)
     containment = Containment(related)
     related = dataclasses.replace(related, withheld={**containment.withheld(findings), **related.withheld})
     contained = frozenset(filter(containment.contains, findings))

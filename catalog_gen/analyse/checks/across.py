@@ -7,7 +7,6 @@ from functools import partial
 from msgspec.structs import replace
 
 from catalog_gen.analyse.checks.copies import is_copy_of
-from catalog_gen.analyse.checks.manifests import omitted_plugins
 from catalog_gen.analyse.in_use import Uses, hidden_from
 from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model import rules
@@ -135,6 +134,3 @@ def overlaps(snapshot: Related) -> Iterator[Finding]:
         first, second = snapshot.each((pair.first, pair.second))
         message = f"It competes with {second.qualified_name} for {series((f'“{p}”' for p in pair.shared), 3)}."
         yield _between(rules.OVERLAP.on(first, message, first.document.span_of("description")), second.id)
-
-
-CATALOG_CHECKS = (omitted_plugins, shadowing, hidden_skills, trigger_clashes, overlaps)

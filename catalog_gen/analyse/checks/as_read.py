@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from catalog_gen.analyse.checks.scopes import Subject
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.remedies import Remedy, naming
@@ -30,7 +31,8 @@ _DEFAULTS = {"user-invocable": "true", "disable-model-invocation": "false"}
 _SHELLS = ("", "sh", "bash", "zsh", "ksh", "shell", "console", "shellscript")
 
 
-def misspelt_keys(skill: Skill) -> Iterator[Finding]:
+def misspelt_keys(subject: Subject) -> Iterator[Finding]:
+    skill = subject.skill
     if skill.location.file_name in CAPABILITY_FILES:
         return
     for typed, meant in near_misses(skill.document.fields):
@@ -41,7 +43,8 @@ def misspelt_keys(skill: Skill) -> Iterator[Finding]:
         yield replace(finding, severity="info") if changes_nothing else finding
 
 
-def overwritten_amounts(skill: Skill) -> Iterator[Finding]:
+def overwritten_amounts(subject: Subject) -> Iterator[Finding]:
+    skill = subject.skill
     document = skill.document
     if skill.facts.capability_type or not _PLACEHOLDER.search(document.body):
         return

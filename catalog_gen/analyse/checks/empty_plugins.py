@@ -5,6 +5,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
+from catalog_gen.analyse.checks.scopes import Context
 from catalog_gen.model import rules
 from catalog_gen.model.files import Files
 from catalog_gen.model.findings import Finding
@@ -18,7 +19,8 @@ _MISTAKEN_FOLDERS = ("skill/", "skills/", ".apm/skills/", ".claude-plugin/skills
 _MOST_NAMED = 5
 
 
-def empty_plugins(snapshot: Related, files: Files) -> Iterator[Finding]:
+def empty_plugins(context: Context) -> Iterator[Finding]:
+    snapshot, files = context.snapshot, context.files
     tops = {
         plugin.id: files.real(plugin.source.repository.absolute(plugin.path))
         for plugin in snapshot.plugins.values()

@@ -13,6 +13,7 @@ from catalog_gen.analyse.searching import search_bytes
 from catalog_gen.memo import Memo
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.rules import Rule
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import SKILL_FILE, Bundle, BundledFile, Skill, Unread, is_sample
@@ -28,6 +29,7 @@ from catalog_gen.sources.disk import PASSED_OVER
 _OF_ANY_FILE = rules.PIPED_DOWNLOAD, rules.HIDDEN_TEXT
 _OF_A_SKILL = *_OF_ANY_FILE, rules.RUNS_ON_LOAD, rules.EXAMPLE_RUNS, rules.UNRESTRICTED_SHELL
 _REMEDY = "Remove it, or add it to `exclude`. If you trust it, lower this rule for its path under `path_rules`."
+_UNREAD: tuple[FlawKind, ...] = ("over-limit", "unreadable", "lfs-pointer")
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ def _rules_for(unread: Unread) -> tuple[Rule, ...]:
 
 
 def _unparsed(document: Document) -> list[str]:
-    unread = (flaw for flaw in document.flaws if flaw.kind in ("over-limit", "unreadable", "lfs-pointer"))
+    unread = (flaw for flaw in document.flaws if flaw.kind in _UNREAD)
     return [flaw.detail or "it is a Git LFS pointer" for flaw in unread]
 
 

@@ -1,22 +1,21 @@
 """A team's own rules: the fields that a skill must have, and the values that a field may take."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from catalog_gen.analyse.checks.scopes import Context, OwnerOf
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import CAPABILITY_FILES, Skill
 from catalog_gen.model.texts import Span, Value
 from catalog_gen.parse.frontmatter.facts import flatten
 from catalog_gen.paths import join
 from catalog_gen.text import shorten, suggest
 
-OwnerOf = Callable[[Skill], str]
 
-
-def house_rules(skill: Skill, settings: Settings, owner_of: OwnerOf) -> Iterator[Finding]:
+def house_rules(skill: Skill, context: Context) -> Iterator[Finding]:
+    settings, owner_of = context.snapshot.settings, context.owner_of
     for field in settings.require:
         if not _values(skill, field, owner_of):
             remedy = "Add `owner:` to the frontmatter, or a line to CODEOWNERS." if field == "owner" else ""

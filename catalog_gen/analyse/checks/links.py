@@ -1,26 +1,25 @@
 """Checks of the links and names by which a skill points at other things."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 from msgspec import structs
 
 from catalog_gen.analyse.checks.link_targets import OwnFiles
-from catalog_gen.analyse.links import Links
-from catalog_gen.analyse.references import Names
+from catalog_gen.analyse.checks.scopes import Context
 from catalog_gen.model import rules
 from catalog_gen.model.files import Files
 from catalog_gen.model.findings import Finding, Severity
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.texts import Outline
 from catalog_gen.paths import join
 from catalog_gen.text import shorten
 
 
-def broken_links(skill: Skill, outlines: Mapping[str, Outline], links: Links, files: Files) -> Iterator[Finding]:
+def broken_links(skill: Skill, context: Context) -> Iterator[Finding]:
+    links, files = context.links, context.files
     own = OwnFiles(links.files(skill))
-    for path, outline in outlines.items():
+    for path, outline in context.snapshot.outlines[skill.id].items():
         file = links.files(skill)[path] if path else None
         for link in outline.links:
             url, target = link.text, links.follow(skill, file, link.text)
@@ -50,12 +49,13 @@ def _is_in_project(skill: Skill, url: str, files: Files) -> bool:
     )
 
 
-def broken_references(skill: Skill, outline: Outline, names: Names, files: Files) -> Iterator[Finding]:
+def broken_references(skill: Skill, context: Context) -> Iterator[Finding]:
+    outline = context.snapshot.outlines[skill.id][""]
     spans = {mention.text: mention.span for mention in outline.prefixed_names}
     if skill.facts.related:
         key = next((key for key in ("related-skills", "related_skills") if key in skill.document.fields), "metadata")
         spans |= dict.fromkeys(skill.facts.related, skill.document.span_of(key))
     for name, span in spans.items():
-        if names.is_broken(name, files):
+        if context.names.is_broken(name, context.files):
             plugin, _, missing = name.partition(":")
             yield rules.BROKEN_REFERENCE.on(skill, f"The plugin {plugin} has no skill `{missing}`.", span)

@@ -1,21 +1,25 @@
 """Checks of what the agents make of a skill."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from catalog_gen.agents.profiles import PLUGIN_AGENT
 from catalog_gen.analyse.checks.manifests import marketplace_refusals
+from catalog_gen.analyse.checks.scopes import Subject
 from catalog_gen.model import flaws, rules
 from catalog_gen.model.findings import Finding
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Skill, is_sample
 from catalog_gen.model.snapshot import Judged
 from catalog_gen.model.texts import Flaw
-from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.parse.text_links import link_problem, link_target
 from catalog_gen.paths import join
 from catalog_gen.text import series
+
+_MISSING_FIELD: tuple[FlawKind, ...] = ("no-name", "no-description")
+_UNDESCRIBED: tuple[FlawKind, ...] = ("no-frontmatter", *_MISSING_FIELD)
 
 
 def skipped_skill(skill: Skill) -> Iterator[Finding]:
@@ -42,15 +46,16 @@ def _rejection(finding: Finding) -> Finding:
     return replace(finding, consequence="load", is_rejection=True)
 
 
-def file_flaws(skill: Skill, verdicts: Sequence[tuple[Agent, Verdict]]) -> Iterator[Finding]:
+def file_flaws(subject: Subject) -> Iterator[Finding]:
     """A flaw and the agents that drop the skill for it are one finding, not several."""
+    skill, verdicts = subject.skill, subject.verdicts
     refusing = defaultdict(list)
     for agent, verdict in verdicts:
         if verdict.cause == "file":
             refusing[verdict.flaw].append((agent.name, verdict))
     for flaw in skill.document.flaws:
         described_beside = skill.capability not in (None, skill.document)
-        if described_beside and flaw.kind in ("no-frontmatter", "no-name", "no-description"):
+        if described_beside and flaw.kind in _UNDESCRIBED:
             continue
         agents = [name for name, _ in refusing.pop(flaw, ())] if flaws.KINDS[flaw.kind].rule else []
         consequence = f"{series(agents)} will not load the skill." if agents else ""
@@ -63,12 +68,13 @@ def file_flaws(skill: Skill, verdicts: Sequence[tuple[Agent, Verdict]]) -> Itera
         yield _rejection(rules.AGENT_REJECTS.on(skill, message, span, verdict.fix))
     if skill.capability and skill.capability != skill.document:
         for flaw in skill.capability.flaws:
-            if flaw.kind not in ("no-name", "no-description"):
+            if flaw.kind not in _MISSING_FIELD:
                 yield from _flaw_finding(skill, flaw, join(skill.location.folder, CAPABILITY_FILES[0]))
 
 
-def reachability(skill: Skill, verdicts: Sequence[tuple[Agent, Verdict]]) -> Iterator[Finding]:
+def reachability(subject: Subject) -> Iterator[Finding]:
     """Speaks up when no agent loads a skill, or when the one whose folder or plugin it is in does not."""
+    skill, verdicts = subject.skill, subject.verdicts
     nowhere = not any(verdict.loads or verdict.status == "shadowed" for _, verdict in verdicts)
     for agent, verdict in verdicts:
         own_folder = verdict.root in agent.own_roots

@@ -4,12 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from catalog_gen.analyse.references import Names
+from catalog_gen.analyse.checks.scopes import Context
 from catalog_gen.model import rules
-from catalog_gen.model.files import Files
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.skills import SKILL_FILE, Bundle, Skill
-from catalog_gen.model.texts import Outline, Span
+from catalog_gen.model.skills import SKILL_FILE, Skill
+from catalog_gen.model.texts import Span
 from catalog_gen.paths import join
 from catalog_gen.text import series
 
@@ -35,7 +34,9 @@ _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*(\w*)")
 _SHELLS = ("bash", "sh", "shell", "console", "zsh", "powershell")
 
 
-def missing_files(skill: Skill, bundle: Bundle, outline: Outline, names: Names, files: Files) -> Iterator[Finding]:
+def missing_files(skill: Skill, context: Context) -> Iterator[Finding]:
+    bundle, outline = context.snapshot.bundles[skill.id], context.snapshot.outlines[skill.id][""]
+    names, files = context.names, context.files
     if bundle.refused:
         return
     folders = {"references", *(file.folder.partition("/")[0] for file in bundle.files)} - _PROJECT_FOLDERS

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
+from catalog_gen.analyse.checks.scopes import Context
 from catalog_gen.model import rules
 from catalog_gen.model.files import Files
 from catalog_gen.model.findings import Finding
@@ -23,7 +24,8 @@ _FOR_PEOPLE = re.compile(r"(^|/)(readme|changelog|contributing|licen[cs]e|notice
 _SKILL_FOLDER = re.compile(r"^(\$\{?CLAUDE_SKILL_DIR\}?|\{baseDir\})/")
 
 
-def outside_plugins(snapshot: Related, files: Files) -> Iterator[Finding]:
+def outside_plugins(context: Context) -> Iterator[Finding]:
+    snapshot, files = context.snapshot, context.files
     for id, folder in snapshot.folders.items():
         plugin = snapshot.plugins[id]
         # One that is the whole repository leaves nothing behind.

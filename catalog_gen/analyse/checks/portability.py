@@ -1,13 +1,13 @@
 """Finds the file names and paths that stop a clone on Windows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate
 
 from msgspec.structs import replace
 
+from catalog_gen.analyse.checks.scopes import Context
 from catalog_gen.model import rules
-from catalog_gen.model.files import Files
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import Repository
@@ -18,8 +18,9 @@ _LONGEST_PATH = 259
 _CLONED_INTO = "C:/Users/username/.claude/plugins/marketplaces/{}/"
 
 
-def unclonable_paths(snapshot: Related, files: Files, is_excluded: Callable[[str], bool]) -> Iterator[Finding]:
+def unclonable_paths(context: Context) -> Iterator[Finding]:
     """Any file counts in a marketplace, which is cloned whole. Elsewhere only those of skills and plugins do."""
+    snapshot, files = context.snapshot, context.files
     paths = _shipped_paths(snapshot)
     marketplaces = {each.source.repository: each for each in snapshot.marketplaces.values()}
     for repository, marketplace in marketplaces.items():
@@ -36,7 +37,7 @@ def unclonable_paths(snapshot: Related, files: Files, is_excluded: Callable[[str
         suspects = {*not_portable(listed), *(path for path in listed if len(path) > room)}
         # Git goes on listing a file that has been renamed, until that is staged.
         present = (path for path in suspects if repository.checkout or files.exists(repository.absolute(path)))
-        shown = sorted(path for path in present if not is_excluded(repository.absolute(path)))
+        shown = sorted(path for path in present if not context.is_excluded(repository.absolute(path)))
         for finding in _findings(repository, shown, room):
             yield finding if name else replace(finding, severity="info")
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from catalog_gen import limits
+from catalog_gen.analyse.checks.scopes import Context
 from catalog_gen.model import rules
 from catalog_gen.model.files import Files
 from catalog_gen.model.findings import Finding
@@ -18,7 +19,8 @@ from catalog_gen.paths import join
 _DEEPEST = 4
 
 
-def lost_preloads(snapshot: Related, files: Files) -> Iterator[Finding]:
+def lost_preloads(context: Context) -> Iterator[Finding]:
+    snapshot, files = context.snapshot, context.files
     named: dict[tuple[Plugin | Repository, str], list[Skill]] = defaultdict(list)
     for skill in snapshot.listed:
         for name in {skill.name, skill.location.folder_name}:

@@ -1,82 +1,43 @@
 """Gathers every finding, and gives each the severity that the settings ask for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from msgspec.structs import replace
 
-from catalog_gen.analyse.checks import as_read, gate, listing, loading, manifests, single
-from catalog_gen.analyse.checks.across import CATALOG_CHECKS
+from catalog_gen.analyse.checks import gate, loading, registry
 from catalog_gen.analyse.checks.copies import stale_copies
-from catalog_gen.analyse.checks.elsewhere import namesakes_elsewhere, rivals_elsewhere
-from catalog_gen.analyse.checks.empty_plugins import empty_plugins
-from catalog_gen.analyse.checks.house_rules import OwnerOf, house_rules
-from catalog_gen.analyse.checks.links import broken_links, broken_references
-from catalog_gen.analyse.checks.named_files import missing_files
-from catalog_gen.analyse.checks.outside_plugin import outside_plugins, without_lesser_notes
-from catalog_gen.analyse.checks.portability import unclonable_paths
-from catalog_gen.analyse.checks.preloads import lost_preloads
+from catalog_gen.analyse.checks.outside_plugin import without_lesser_notes
 from catalog_gen.analyse.checks.repeats import without_repeats
-from catalog_gen.analyse.checks.runs import what_it_runs, what_plugins_run
+from catalog_gen.analyse.checks.scopes import Context, Subject
 from catalog_gen.analyse.checks.translations import excuse_translations
 from catalog_gen.analyse.inner_skills import meant_to_be_inside
-from catalog_gen.analyse.links import Links
-from catalog_gen.analyse.references import Names
 from catalog_gen.analyse.third_party import for_the_team
 from catalog_gen.memo import Memo
-from catalog_gen.model.files import Files
 from catalog_gen.model.findings import SEVERITIES, Finding
 from catalog_gen.model.index import FindingEntry
 from catalog_gen.model.rules import NEVER_LOADED, RULES
 from catalog_gen.model.settings import Settings
-from catalog_gen.model.skills import Bundle, Skill
-from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import Repository
-from catalog_gen.model.texts import Cue
-from catalog_gen.model.verdict import Agent, Verdict
 from catalog_gen.patterns import path_matcher
 
 MatcherFor = Callable[[Sequence[str], Repository], Callable[[str], bool]]
 
 
 def run_checks(
-    snapshot: Related,
-    names: Names,
-    links: Links,
-    files: Files,
-    memo: Memo,
-    matcher_for: MatcherFor,
-    owner_of: OwnerOf,
-    is_excluded: Callable[[str], bool],
-    published: Sequence[FindingEntry],
+    context: Context, memo: Memo, matcher_for: MatcherFor, published: Sequence[FindingEntry]
 ) -> tuple[Finding, ...]:
     """`published` are the findings of the catalog that `--catalog` names."""
+    snapshot = context.snapshot
     found = [*snapshot.source_findings, *snapshot.count_findings, *snapshot.component_findings]
     found += snapshot.record_findings
     found += [replace(each, rival=snapshot.copy_of.get(each.skill, "")) for each in stale_copies(snapshot)]
     found += [finding for skill in snapshot.skipped for finding in loading.skipped_skill(skill)]
-    for skill in snapshot.listed:
-        outlines = snapshot.outlines[skill.id]
-        found += memo(_alone, skill, snapshot.verdicts_on(skill), snapshot.cues[skill.id], snapshot.bundles[skill.id])
-        found += house_rules(skill, snapshot.settings, owner_of)
-        found += what_it_runs(skill, snapshot.runs[skill.id], snapshot.hidden[skill.id])
-        found += broken_links(skill, outlines, links, files)
-        found += missing_files(skill, snapshot.bundles[skill.id], outlines[""], names, files)
-        found += broken_references(skill, outlines[""], names, files)
-    found += [
-        finding
-        for check in (*CATALOG_CHECKS, namesakes_elsewhere, rivals_elsewhere, loading.refused_plugins, what_plugins_run)
-        for finding in check(snapshot)
-    ]
-    found += [*manifests.refused_marketplaces(snapshot), *manifests.entries_against_manifests(snapshot)]
-    found += as_read.hardcoded_paths(snapshot)
-    found += empty_plugins(snapshot, files)
-    found += [*listing.listing_budget(snapshot), *listing.replaced_built_ins(snapshot)]
-    found += [*lost_preloads(snapshot, files), *unclonable_paths(snapshot, files, is_excluded)]
-    found = without_lesser_notes([*found, *outside_plugins(snapshot, files)])
+    found += _registered(context, memo)
+    found = without_lesser_notes(found)
     shipped = gate.shipments(snapshot)
     found += gate.in_unlisted_files(shipped, memo)
-    inside = meant_to_be_inside(snapshot, links)
+    inside = meant_to_be_inside(snapshot, context.links)
     found = [each for each in found if each.rule != NEVER_LOADED.name or each.skill not in inside]
     found = list(map(_excused, excuse_translations(snapshot, found)))
     ours = [*for_the_team(snapshot, found), *unchecked(shipped, snapshot.settings, memo, matcher_for)]
@@ -97,20 +58,21 @@ def _excused(finding: Finding) -> Finding:
     return replace(finding, consequence="tidy") if is_excused else finding
 
 
-def _alone(
-    skill: Skill, verdicts: Sequence[tuple[Agent, Verdict]], cues: Sequence[Cue], bundle: Bundle
-) -> list[Finding]:
-    """The checks that are not run again while these inputs stay the same."""
-    return [
-        *loading.file_flaws(skill, verdicts),
-        *loading.reachability(skill, verdicts),
-        *single.naming(skill),
-        *single.description(skill, cues),
-        *single.body_size(skill),
-        *single.publishing(skill, bundle),
-        *as_read.misspelt_keys(skill),
-        *as_read.overwritten_amounts(skill),
-    ]
+def _registered(context: Context, memo: Memo) -> Iterator[Finding]:
+    snapshot = context.snapshot
+    for skill in snapshot.listed:
+        subject = Subject(skill, snapshot.verdicts_on(skill), snapshot.cues[skill.id], snapshot.bundles[skill.id])
+        yield from memo(_check_skill, subject)
+        for skill_check in registry.SKILL_IN_CONTEXT_CHECKS:
+            yield from skill_check(skill, context)
+    for catalog_check in registry.CATALOG_CHECKS:
+        yield from catalog_check(snapshot)
+    for context_check in registry.CATALOG_IN_CONTEXT_CHECKS:
+        yield from context_check(context)
+
+
+def _check_skill(subject: Subject) -> list[Finding]:
+    return [finding for check in registry.SKILL_CHECKS for finding in check(subject)]
 
 
 def graded(found: list[Finding], settings: Settings, matcher_for: MatcherFor) -> tuple[Finding, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from catalog_gen.analyse.checks.scopes import Context
 from catalog_gen.analyse.runs import declared_runs
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
@@ -15,6 +16,10 @@ from catalog_gen.paths import join
 from catalog_gen.text import shorten
 
 _PIPED = "This line runs a download."
+
+
+def what_a_skill_runs(skill: Skill, context: Context) -> Iterator[Finding]:
+    return what_it_runs(skill, context.snapshot.runs[skill.id], context.snapshot.hidden[skill.id])
 
 
 def what_it_runs(skill: Skill, runs: Runs, hidden: Iterable[Hidden]) -> Iterator[Finding]:

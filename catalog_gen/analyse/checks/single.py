@@ -1,13 +1,14 @@
 """Checks that need nothing but the skill itself."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from catalog_gen.analyse.checks.scopes import Subject
 from catalog_gen.analyse.installer import installer_refusal
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, Skill
-from catalog_gen.model.texts import Cue, Span
+from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE
+from catalog_gen.model.texts import Span
 from catalog_gen.parse.language.recognise import is_readable
 from catalog_gen.parse.language.triggers import retells_workflow
 from catalog_gen.text import shorten
@@ -16,7 +17,8 @@ _SPEC_LINES = 500
 _LONG_BODY_CHARS = 40_000
 
 
-def naming(skill: Skill) -> Iterator[Finding]:
+def naming(subject: Subject) -> Iterator[Finding]:
+    skill = subject.skill
     location, span = skill.location, skill.document.span_of("name")
     if location.file_name not in (SKILL_FILE, *CAPABILITY_FILES):
         yield rules.FILE_NAME.on(skill, f"The file is named {location.file_name}, so no agent finds it on Linux.")
@@ -47,17 +49,19 @@ def _to_match(name: str, folder: str) -> str:
     return "Give both one name, of lowercase letters, digits and single hyphens."
 
 
-def description(skill: Skill, cues: Sequence[Cue]) -> Iterator[Finding]:
+def description(subject: Subject) -> Iterator[Finding]:
+    skill = subject.skill
     facts, span = skill.facts, skill.document.span_of("description")
     if not facts.description or facts.user_only or facts.capability_type or not is_readable(facts.description):
         return
     if retells_workflow(facts.description):
         yield rules.WORKFLOW_DESCRIPTION.on(skill, "The description lists steps, not occasions.", span)
-    elif not facts.triggers and not any(cue.kind != "exclusion" for cue in cues):
+    elif not facts.triggers and not any(cue.kind != "exclusion" for cue in subject.cues):
         yield rules.NO_TRIGGER.on(skill, "Nothing says when to use the skill.", span)
 
 
-def body_size(skill: Skill) -> Iterator[Finding]:
+def body_size(subject: Subject) -> Iterator[Finding]:
+    skill = subject.skill
     body = skill.document.body.strip()
     lines = body.count("\n") + 1
     if lines > _SPEC_LINES or len(body) > _LONG_BODY_CHARS:
@@ -65,7 +69,8 @@ def body_size(skill: Skill) -> Iterator[Finding]:
         yield rules.OVERSIZED_BODY.on(skill, message, Span(skill.document.body_line))
 
 
-def publishing(skill: Skill, bundle: Bundle) -> Iterator[Finding]:
+def publishing(subject: Subject) -> Iterator[Finding]:
+    skill, bundle = subject.skill, subject.bundle
     yield from bundle.findings
     if skill.facts.internal or skill.facts.capability_type:
         return

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from catalog_gen import limits
 from catalog_gen.model.files import TooLargeError
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.texts import Document, Field, Flaw
 from catalog_gen.parse.decode import decode, wide_encoding
 from catalog_gen.parse.frontmatter.recover import read_yaml
@@ -27,7 +28,7 @@ def is_lfs_pointer(data: bytes) -> bool:
 
 
 def unread_document(error: OSError) -> Document:
-    kind = "over-limit" if isinstance(error, TooLargeError) else "unreadable"
+    kind: FlawKind = "over-limit" if isinstance(error, TooLargeError) else "unreadable"
     return Document(flaws=(Flaw(kind, detail=str(error.strerror)),))
 
 

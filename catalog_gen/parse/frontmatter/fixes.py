@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.flaws import fatal_flaw
 from catalog_gen.model.texts import Document, Flaw
 from catalog_gen.parse.decode import wide_encoding
@@ -14,11 +15,12 @@ from catalog_gen.parse.frontmatter.keys import near_misses
 from catalog_gen.parse.frontmatter.quoting import quotings
 from catalog_gen.parse.frontmatter.yaml_fields import PROSE_KEYS
 
-_QUOTABLE = (
+_QUOTABLE: tuple[FlawKind, ...] = (
     *("colon", "colon-continued", "special-start", "broken-yaml", "comment"),
     *("name-collection", "description-collection", "hint-not-text"),
 )
-FIXABLE = ("bom", "text-above", "space-after-dashes", "misspelt-key", *_QUOTABLE)
+_OF_OPENING: tuple[FlawKind, ...] = ("text-above", "space-after-dashes")
+FIXABLE: tuple[FlawKind, ...] = ("bom", *_OF_OPENING, "misspelt-key", *_QUOTABLE)
 # Agents act on these, so taking in what follows a `#` could grant a tool or change a command.
 _SETTINGS = (
     *("name", "allowed-tools", "allowed_tools", "disallowed-tools", "hooks", "paths"),
@@ -29,7 +31,7 @@ _OPENING = re.compile(r"(?P<above>(?:\s|<!--.*?-->)*+)---(?P<space>[ \t\xa0]*)(?
 _CLOSING = re.compile(r"(?<=[\r\n])---[ \t\xa0]*(?P<end>\r\r\n|\r\n|\r|\n|\Z)")
 
 
-def fix_flaws(data: bytes, kinds: Collection[str]) -> tuple[bytes, tuple[Flaw, ...]]:
+def fix_flaws(data: bytes, kinds: Collection[FlawKind]) -> tuple[bytes, tuple[Flaw, ...]]:
     """The new bytes, and the flaws that are gone. Only flaws of these kinds are fixed."""
     document = parse_document(data)
     if wide_encoding(data) or fatal_flaw(document):
@@ -67,7 +69,7 @@ def _rename_keys(document: Document) -> tuple[Document, list[Flaw]]:
     return document, renamed
 
 
-def _frontmatter_first(text: str, document: Document, kinds: Collection[str]) -> tuple[str, list[Flaw]]:
+def _frontmatter_first(text: str, document: Document, kinds: Collection[FlawKind]) -> tuple[str, list[Flaw]]:
     """A comment that stood above it moves to just below it."""
     flaws = {flaw.kind: flaw for flaw in document.flaws if flaw.kind in kinds}
     opening = _OPENING.match(text)
@@ -82,11 +84,11 @@ def _frontmatter_first(text: str, document: Document, kinds: Collection[str]) ->
         if comments := above.strip():
             body = ("" if closing["end"] else end) + comments + end + body
         above = ""
-    fixed = [flaws[kind] for kind in ("text-above", "space-after-dashes") if kind in flaws]
+    fixed = [flaws[kind] for kind in _OF_OPENING if kind in flaws]
     return f"{above}---{space}{end}{header}{body}", fixed
 
 
-def _quote(document: Document, kinds: Collection[str]) -> tuple[str, list[Flaw]]:
+def _quote(document: Document, kinds: Collection[FlawKind]) -> tuple[str, list[Flaw]]:
     text = document.data.decode(errors="surrogateescape")
     lines, fixed = _LINE.findall(text), list[Flaw]()
     at: dict[int, list[Flaw]] = {}

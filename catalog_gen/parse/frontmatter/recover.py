@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import yaml
 from msgspec import structs
 
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.texts import Field, Flaw
 from catalog_gen.parse.frontmatter.yaml_fields import PROSE_KEYS, REMARK, parse_fields
 from catalog_gen.text import shorten
@@ -54,7 +55,7 @@ def _read_entry(entry: str, line: int) -> tuple[dict[str, Field], list[Flaw]]:
     key, rest = found[1], found[2]
     label = f"`{shorten(key, 40)}`"
     spaced = re.sub(r"(?m)^[ \t\xa0]+", lambda indent: indent[0].replace("\xa0", " ").expandtabs(2), entry)
-    attempts = (
+    attempts: tuple[tuple[str, FlawKind | None], ...] = (
         (entry, None),
         (spaced, "tab-indent" if "\t" in entry else "broken-yaml"),
         (f"{key}: {spaced[found.start(2) :].lstrip(chr(0xA0))}", "broken-yaml"),
@@ -79,6 +80,7 @@ def _as_typed(key: str, rest: str, line: int, label: str) -> tuple[dict[str, Fie
         lines[-1] = REMARK.sub("", lines[-1]).rstrip()
     text = " ".join(lines)
     first = text[0]
+    kind: FlawKind
     if first in _CLOSERS and _CLOSERS[first] not in text[1:] and key in _ESSENTIAL:
         kind = "broken-field" if first in "\"'" or key == "name" else "special-start"
     elif first in "\"'|>":

@@ -11,6 +11,7 @@ from catalog_gen import limits
 from catalog_gen.agents.context_cost import cost_of
 from catalog_gen.model import flaws, rules
 from catalog_gen.model.components import Component, ComponentKind, ContextCost
+from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.runs import Run
 from catalog_gen.model.sources import Plugin
 from catalog_gen.model.texts import Document
@@ -28,6 +29,7 @@ from catalog_gen.text import printable
 PROMPTS: tuple[ComponentKind, ...] = ("command", "agent", "output-style")
 _UNSHIPPED = (Refusal.EXCLUDED, Refusal.LINK_TO_EXCLUDED, Refusal.IGNORED)
 _UNHIDE = "Remove them, or in code write them as escapes."
+_NO_FIELDS: tuple[FlawKind, ...] = ("no-frontmatter", "empty-frontmatter")
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ class ComponentFiles:
             return
         prompt = self._prompt(kind, data, name, path, description)
         flaw = flaws.fatal_flaw(prompt.document)
-        if flaw and flaw.kind not in ("no-frontmatter", "empty-frontmatter"):
+        if flaw and flaw.kind not in _NO_FIELDS:
             self.reader.broken(self.plugin.source, path, flaws.sentence(flaw), flaw.line)
         yield prompt
 
