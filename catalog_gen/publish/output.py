@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -22,7 +23,9 @@ from catalog_gen.parse.decode import decode
 from catalog_gen.paths import is_within
 from catalog_gen.publish.marker import OutputKind, added_skill, kind_of, record_skills, skill_files
 from catalog_gen.text import printable
+from catalog_gen.workers import in_parallel
 
+_BATCH = 250  # folders for a child to delete
 _SCRATCH = ".catalog-gen-"
 # Some keep the site as a checkout of the branch that they publish, and a volume has its own folder for repairs.
 _NOT_OF_THE_SITE = (".git", "lost+found")
@@ -218,7 +221,24 @@ def _scratch(folder: Path, prefix: str) -> Iterator[Path]:
             (scratch / "new").mkdir()
             yield scratch / "new"
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        _delete(scratch)
+
+
+def _delete(scratch: Path) -> None:
+    """Deleting a large site takes a quarter as long as building it, so children share the skills' folders."""
+    # A link is never followed, since what it leads to is not the site's.
+    real = scratch.resolve()
+    parents = (each for each in real.glob("*/skills") if each.resolve() == each)
+    folders = [folder for parent in parents for folder in parent.glob("*")]
+    jobs = [partial(_delete_each, folders[at : at + _BATCH]) for at in range(0, len(folders), _BATCH)]
+    with in_parallel(jobs, len(jobs) > 1) as results:
+        list(results)
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _delete_each(folders: list[Path]) -> None:
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _clear_abandoned(folder: Path, prefix: str) -> None:

@@ -139,3 +139,15 @@ def test_a_file_that_has_not_changed_is_linked_and_the_last_site_is_never_writte
     assert (tmp_path / "new/same").samefile(tmp_path / "last/same")
     assert {(tmp_path / "new" / name).read_bytes() for name in ("changed", "twice")} == {b"new"}
     assert {file.read_bytes() for file in (tmp_path / "last").iterdir()} == {b"old"}
+
+
+@needs_posix("links")
+@pytest.mark.parametrize("link", ["skills", "skills/linked"])
+def test_deleting_the_old_site_follows_no_link(tmp_path, link):
+    write(tmp_path, {"mine/a/notes.md": b"Mine"})
+    write(tmp_path / "site", OLD_SITE)
+    (tmp_path / "site" / link).parent.mkdir(exist_ok=True)
+    (tmp_path / "site" / link).symlink_to(tmp_path / "mine")
+    with replacing(tmp_path / "site", "site") as new:
+        write(new, {"index.html": b"New"})
+    assert contents(tmp_path / "mine") == {"a/notes.md": b"Mine"}

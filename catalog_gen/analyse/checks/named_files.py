@@ -42,6 +42,9 @@ def missing_files(skill: Skill, context: Context) -> Iterator[Finding]:
     folders = {"references", *(file.folder.partition("/")[0] for file in bundle.files)} - _PROJECT_FOLDERS
     if skill.document.body.count(SKILL_FILE) >= _ABOUT_SKILLS:
         folders = set()
+    marks = ["CLAUDE_SKILL_DIR", "{baseDir}", *(f"{folder}/" for folder in folders if folder)]
+    if not any(mark in skill.document.body for mark in marks):  # This spares most skills the slower search.
+        return
     linked = {posixpath.normpath(link.text.partition("#")[0]) for link in outline.links}
     starts = {skill.location.folder, "", *(plugin.path or "" for plugin in skill.plugins)}
     missing: dict[str, Span] = {}
