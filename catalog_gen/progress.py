@@ -9,13 +9,13 @@ import click
 T = TypeVar("T")
 
 
-def tell(sentence: str) -> None:
+def info(sentence: str) -> None:
     print(sentence, file=sys.stderr, flush=True)
 
 
 def warn(sentence: str) -> None:
     """Of this run on this machine, so it is no finding and no part of the output."""
-    tell(f"Warning: {sentence}")
+    info(f"Warning: {sentence}")
 
 
 def track(items: Iterable[T], total: int, label: str) -> Iterator[T]:

@@ -38,10 +38,10 @@ class _Pickers:
         names = {skill.name for skill in picked}
         return picked, [skill for skill in more if skill.name not in names]
 
-    def forms(self, skill: Skill) -> list[Skill]:
+    def equivalents(self, skill: Skill) -> list[Skill]:
         """What is said of a named skill is said of its discovered copies too, and never the reverse."""
-        copies = (form for form in self._all.forms(skill) if form.source.discovered)
-        return list(dict.fromkeys((*self.of(skill).forms(skill), *copies)))
+        copies = (other for other in self._all.equivalents(skill) if other.source.discovered)
+        return list(dict.fromkeys((*self.of(skill).equivalents(skill), *copies)))
 
 
 def curated(catalog: Catalog, bundle_of: BundleOf, memo: Memo) -> tuple[Catalog, list[SettingProblem]]:
@@ -77,13 +77,13 @@ def _annotated(pickers: _Pickers, annotation: Annotation, key: SettingKey) -> It
     """Each skill that it applies to, with the replacement. That is never deprecated in favour of itself."""
     problems, place = pickers.named.problems, (*key, "replacement")
     replacement = _replacement(pickers, annotation.replacement, place) if annotation.replacement else None
-    spared = pickers.forms(replacement) if replacement else []
+    spared = pickers.equivalents(replacement) if replacement else []
     is_unshipped = bool(replacement and replacement.source.discovered)
     for number, item in enumerate(annotation.skills):
         named, discovered = pickers.pick(item, (*key, "skills", number), "An annotation")
         picked = [*named, *discovered]
-        forms = [form for skill in picked for form in pickers.forms(skill) if form not in spared]
-        if picked and not forms:
+        equivalents = [other for skill in picked for other in pickers.equivalents(skill) if other not in spared]
+        if picked and not equivalents:
             message = f"An annotation: `{picked[0].name}` is its own replacement."
             problems.append(SettingProblem(rules.UNKNOWN_SKILL, place, message, "Name another skill."))
         if named and replacement and is_unshipped:
@@ -91,7 +91,9 @@ def _annotated(pickers: _Pickers, annotation: Annotation, key: SettingKey) -> It
                 _not_shipped(rules.UNKNOWN_SKILL, place, "The replacement", replacement.name, [replacement])
             )
         # An exported skill names its replacement, so that must be of a named source too.
-        yield from ((form, None if is_unshipped and not form.source.discovered else replacement) for form in forms)
+        yield from (
+            (other, None if is_unshipped and not other.source.discovered else replacement) for other in equivalents
+        )
 
 
 def _replacement(pickers: _Pickers, item: str | Pick, key: SettingKey) -> Skill | None:

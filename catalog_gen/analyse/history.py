@@ -55,7 +55,7 @@ def _deprecations(
     picker = Picker(snapshot, lambda skill: snapshot.bundles[skill.id])
     # Only a subject that the skills' own history shows is known to name nothing private.
     subjects = {change.commit: change.subject for change in others}
-    matches = cache(lambda item: {form.id for skill in picker.matches(item) for form in picker.forms(skill)})
+    matches = cache(lambda item: {other.id for skill in picker.matches(item) for other in picker.equivalents(skill)})
 
     def deprecated_by(annotations: Sequence[Annotation]) -> set[str]:
         items = (item for each in annotations if each.deprecated or each.replacement for item in each.skills)

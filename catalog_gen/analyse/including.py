@@ -152,7 +152,7 @@ class Including:
                 chosen = [skill for skill in skills if not named.isdisjoint(skill.plugins)]
             else:
                 chosen = self._skills_for(picker, pick, key, source, plugins)
-                chosen = chosen if colon else [form for skill in chosen for form in picker.forms(skill)]
+                chosen = chosen if colon else [other for skill in chosen for other in picker.equivalents(skill)]
             for skill in chosen:
                 self._picked[skill.id] |= named.intersection(skill.plugins) or set(skill.plugins[:1])
                 self._pickers[skill.id].add(source)

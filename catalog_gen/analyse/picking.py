@@ -77,7 +77,7 @@ class Picker:
         is_broken = isinstance(item, str) and item in self.published.skipped_names
         return is_broken or bool(self.matches(item))
 
-    def forms(self, skill: Skill) -> list[Skill]:
+    def equivalents(self, skill: Skill) -> list[Skill]:
         """The skill, its variants and its identical copies. What is said of a copy is not said of its original."""
         namesakes = self._named[skill.name]
         if len(namesakes) == 1:
@@ -87,7 +87,7 @@ class Picker:
         return [other for other in namesakes if self.are_alike(skill, other)]
 
     def are_alike(self, first: Skill, second: Skill) -> bool:
-        if self._identity(first, self._standing) == self._identity(second, self._standing):
+        if self._identity(first, self._precedence) == self._identity(second, self._precedence):
             return True
         if first in self.published and second in self.published:
             return False
@@ -109,8 +109,8 @@ class Picker:
         ids = {skill.id for skill in skills}
         namesakes = defaultdict(list)
         for skill in skills:
-            standing = self._standing(skill)
-            if ids.isdisjoint((standing.shadowed_by, standing.variant_of)):
+            precedence = self._precedence(skill)
+            if ids.isdisjoint((precedence.shadowed_by, precedence.variant_of)):
                 namesakes[skill.name].append(skill)
         return [skill for name in sorted(namesakes) for skill in self._distinct(namesakes[name])]
 
@@ -129,7 +129,7 @@ class Picker:
     def _in_catalog(self, skill: Skill) -> Precedence:
         return self._catalog.precedence[skill.id]
 
-    def _standing(self, skill: Skill) -> Precedence:
+    def _precedence(self, skill: Skill) -> Precedence:
         return self.published.precedence.get(skill.id) or self._in_catalog(skill)
 
     def _by_name(self, name: str) -> Sequence[Skill]:
@@ -152,11 +152,11 @@ class Picker:
             return namesakes
         first: dict[object, Skill] = {}
         for skill in namesakes:
-            first.setdefault(self._identity(skill, self._standing), skill)
+            first.setdefault(self._identity(skill, self._precedence), skill)
         return list(first.values())
 
-    def _identity(self, skill: Skill, standing: Callable[[Skill], Precedence]) -> tuple[str, str]:
-        lead = self._catalog.skills[standing(skill).variant_of or skill.id]
+    def _identity(self, skill: Skill, precedence: Callable[[Skill], Precedence]) -> tuple[str, str]:
+        lead = self._catalog.skills[precedence(skill).variant_of or skill.id]
         bundle = self._bundle_of(lead)
         return lead.name, lead.id if bundle.refused else bundle.digest
 

@@ -17,8 +17,8 @@ from catalog_gen.pipeline import Pipeline
 from catalog_gen.query.install.copy_commands import SITE_PLACEHOLDER
 from catalog_gen.query.install.updates import add_arguments, update_of
 from catalog_gen.query.published import is_early
-from catalog_gen.query.status.plugins import is_plugins_own, plugin_digest, plugin_standing
-from catalog_gen.query.status.skills import Standing, Standings
+from catalog_gen.query.status.plugins import is_plugins_own, plugin_digest, plugin_status
+from catalog_gen.query.status.skills import SkillStatus, StatusChecker
 from catalog_gen.render.formats import to_json
 from catalog_gen.sources.install_records import InstallRecords
 from catalog_gen.sources.published.catalog import Published
@@ -33,11 +33,11 @@ def print_status(published: Published, form: str) -> set[str]:
     """Returns the statuses that were found."""
     # With an agent, the folders above this one count too.
     pipeline = Pipeline(Project(Settings(), os.getcwd()), PLUGIN_AGENT, shows_text=False)
-    standings = Standings(published.index, skills_elsewhere(published.index, pipeline.reader), pipeline.records)
+    checker = StatusChecker(published.index, skills_elsewhere(published.index, pipeline.reader), pipeline.records)
     records = InstallRecords(pipeline.reader.disk)
     installed = [s for s in pipeline.catalog().skills.values() if s.tier in ("project", "global") and not is_sample(s)]
     rows = [
-        _row(skill, standings.of(skill, pipeline.reader.bundle(skill), records.of(skill)), published)
+        _row(skill, checker.of(skill, pipeline.reader.bundle(skill), records.of(skill)), published)
         for skill in sorted(installed, key=lambda skill: (skill.tier != "project", skill.name, skill.path))
     ]
     for finding in records.findings:
@@ -70,21 +70,21 @@ def _tally(rows: list[dict[str, str]], noun: str) -> str:
 
 
 def _plugin_row(install: Install, published: Published) -> dict[str, str]:
-    standing = plugin_standing(published.index, install, plugin_digest(digests_in(install.folder, is_plugins_own)))
+    result = plugin_status(published.index, install, plugin_digest(digests_in(install.folder, is_plugins_own)))
     row = {"name": f"{install.plugin}@{install.marketplace}", "path": printable(install.folder), "agent": install.agent}
-    return row | {key: one_line(value) for key, value in standing._asdict().items() if value}
+    return row | {key: one_line(value) for key, value in result._asdict().items() if value}
 
 
-def _row(skill: Skill, standing: Standing, published: Published) -> dict[str, str]:
-    row = {"name": skill.name, "path": path_to_open(skill.location), "status": standing.status}
-    more = {"reason": one_line(standing.reason)}
-    if standing.entry and standing.status != "current":
-        more["page"] = published.page(standing.entry)
-    if standing.entry and standing.origin:
-        add = add_arguments(standing.entry.install, published.url)
+def _row(skill: Skill, result: SkillStatus, published: Published) -> dict[str, str]:
+    row = {"name": skill.name, "path": path_to_open(skill.location), "status": result.status}
+    more = {"reason": one_line(result.reason)}
+    if result.entry and result.status != "current":
+        more["page"] = published.page(result.entry)
+    if result.entry and result.origin:
+        add = add_arguments(result.entry.install, published.url)
         folder = relative(skill.real_folder, os.path.realpath(os.curdir))
-        more["command"], note = update_of(standing.origin, add, folder, skill.tier)
-        more["reason"] = one_line(f"{standing.reason} {note}").strip()
+        more["command"], note = update_of(result.origin, add, folder, skill.tier)
+        more["reason"] = one_line(f"{result.reason} {note}").strip()
     return row | {key: value for key, value in more.items() if value}
 
 

@@ -32,7 +32,7 @@ class Locked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         """Only a ref that is a commit can. Digits alone may be a tag, such as a date."""
         return bool(re.fullmatch(r"(?!\d{1,14}$)[0-9a-f]{7,64}", self.ref)) and not self.commit.startswith(self.ref)
 
-    def hold(self, remote: Remote) -> Remote:
+    def pin(self, remote: Remote) -> Remote:
         return replace(remote, ref=self.ref, commit=self.commit, default_branch=self.default_branch)
 
 
@@ -67,14 +67,14 @@ class Lock:
     def entry_of(self, wanted: Wanted) -> Locked | None:
         return self.by_key.get(wanted.key) or self.by_key.get((wanted.formerly, wanted.key[1]))
 
-    def hold(self, wanted: Sequence[Wanted]) -> list[Remote | None]:
+    def pin(self, wanted: Sequence[Wanted]) -> list[Remote | None]:
         """What to fetch for each. It is never the newest commit, unless the source follows."""
         return [each.remote if each.follow else self._hold(each) for each in wanted]
 
     def _hold(self, wanted: Wanted) -> Remote | None:
         entry = self.entry_of(wanted)
         if entry and (self.tolerant or not entry.contradicts_ref):
-            return entry.hold(wanted.remote)
+            return entry.pin(wanted.remote)
         if self.tolerant:
             return None
         remedy = "Run `catalog-gen update`, read its review, and commit the lock."

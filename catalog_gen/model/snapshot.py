@@ -105,7 +105,7 @@ class Catalog:
     not_included: Mapping[str, NotIncluded]  # by the id of each source that has `include`
     partial: frozenset[str]  # the ids of plugins of which only some skills are taken, and of marketplaces likewise
 
-    def is_held(self, item: Skill | Plugin) -> bool:
+    def is_restricted(self, item: Skill | Plugin) -> bool:
         """Whether its source is picked from or locked, so that upstream has more than the team has approved."""
         plugins = item.plugins if isinstance(item, Skill) else (item,)
         sources = item.source, *(plugin.marketplace.source for plugin in plugins if plugin.marketplace)

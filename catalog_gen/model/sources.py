@@ -66,7 +66,7 @@ class Repository(Struct, frozen=True, cache_hash=True):
         return self.root.rstrip(os.sep) + os.sep + path.replace("/", os.sep) if path else self.root
 
 
-class Said(Struct, frozen=True, cache_hash=True):
+class ManifestField(Struct, frozen=True, cache_hash=True):
     """One field of a manifest."""
 
     key: str  # such as `category` or `source.sha`
@@ -89,7 +89,7 @@ class Declaration(Struct, frozen=True, cache_hash=True):
     version: str = ""
     dependencies: tuple[str, ...] = ()  # plugins, as `name` or `name@marketplace`
     marketplace: str = ""  # for an entry: the name in its own file, which another agent's file need not share
-    fields: tuple[Said, ...] = ()  # all of them
+    fields: tuple[ManifestField, ...] = ()  # all of them
     bare_url: bool = False  # an entry's `source` is a URL where an object belongs, so no agent installs it
     standard: bool = False  # a plugin.json of the Agent Plugins standard, which cannot list skills
 

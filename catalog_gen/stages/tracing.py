@@ -17,7 +17,7 @@ def trace(inspected: Inspected, routed: Routed, dated: Dated, reader: Reader, re
     def provenance(skill: Skill) -> Provenance:
         """An edit link leads to a branch, which has moved on from what was approved."""
         found = memo(reader.histories().provenance, skill)
-        return replace(found, edit_url="") if skill.repository.checkout and inspected.is_held(skill) else found
+        return replace(found, edit_url="") if skill.repository.checkout and inspected.is_restricted(skill) else found
 
     originals = originals_of(inspected.each(inspected.published), inspected, reader, records, memo)
     return Traced(

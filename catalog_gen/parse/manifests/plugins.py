@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from catalog_gen.git_urls import is_local, redact, repository_name, shareable
-from catalog_gen.model.sources import Declaration, Remote, Said
+from catalog_gen.model.sources import Declaration, ManifestField, Remote
 from catalog_gen.parse.manifests.read import list_of, mapping_of, text_of
 from catalog_gen.text import printable
 
@@ -63,12 +63,12 @@ def declaration(folder: str, data: dict[str, Any], local: str = "", plugin_root:
     )
 
 
-def fields_of(data: dict[str, Any]) -> tuple[Said, ...]:
+def fields_of(data: dict[str, Any]) -> tuple[ManifestField, ...]:
     source = mapping_of(data.get("source"))
     # Quoted, so that no other key can pass for one of the source's.
     values = {repr(key) if "." in key else key: value for key, value in data.items() if key != "source" or not source}
     values |= {f"source.{key}": value for key, value in source.items()}
-    return tuple(Said(printable(key), _digest(value), _shown(key, value)) for key, value in values.items())
+    return tuple(ManifestField(printable(key), _digest(value), _shown(key, value)) for key, value in values.items())
 
 
 def _digest(value: object) -> str:

@@ -37,7 +37,7 @@ class CopyCommands:
         return {(root, posixpath.dirname(folder)) for root, folder in self._skill_folders}
 
     def _committed_folder(self, skill: Skill) -> str | None:
-        if self.snapshot.is_held(skill) or skill.id in self.snapshot.withheld:
+        if self.snapshot.is_restricted(skill) or skill.id in self.snapshot.withheld:
             return None
         provenance = self.snapshot.provenance[skill.id]
         folder, file_name = posixpath.split(provenance.path)

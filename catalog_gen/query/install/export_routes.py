@@ -52,6 +52,6 @@ class ExportRoutes:
         snapshot, plugins = self.snapshot, self._by_skill.get(skill.id, ())
         if not plugins:
             return []
-        is_only_way = snapshot.is_held(skill) or (snapshot.settings.export and snapshot.settings.export.only)
+        is_only_way = snapshot.is_restricted(skill) or (snapshot.settings.export and snapshot.settings.export.only)
         offered = (each for each in plugins if each.kind != "collection" or is_only_way)
         return [each.name for each in offered if each.kind == "plugin" or can_stand_alone(snapshot, skill)]

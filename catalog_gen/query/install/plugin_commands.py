@@ -48,7 +48,7 @@ def marketplace_command(snapshot: Routed, profile: Profile, plugin: Plugin) -> I
     """From the marketplace that lists it, unless that would go round the team's approval."""
     marketplace, folders = plugin.marketplace, profile.plugins.marketplaces if profile.plugins else ()
     entry = plugin.entry_for(folders)
-    if snapshot.is_held(plugin):
+    if snapshot.is_restricted(plugin):
         return None
     if not marketplace and plugin.has_top_manifest:
         return _unlisted_command(snapshot, profile, plugin)

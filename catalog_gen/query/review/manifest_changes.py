@@ -7,7 +7,7 @@ from typing import Any
 
 from catalog_gen.model.review import Change, ChangeKind, Comparison, Detail, Topic
 from catalog_gen.model.snapshot import Related
-from catalog_gen.model.sources import Marketplace, Plugin, Said
+from catalog_gen.model.sources import ManifestField, Marketplace, Plugin
 from catalog_gen.parse.manifests.plugins import fields_of
 from catalog_gen.parse.manifests.read import ManifestError, mapping_of, parse_manifest, text_of
 from catalog_gen.query.review.details import listing
@@ -36,7 +36,9 @@ def declared_changes(old: Plugin, new: Plugin) -> list[Detail]:
     return list(dict.fromkeys(details))
 
 
-def _field_changes(what: str, old: Iterable[Said], new: Iterable[Said], told: set[str]) -> list[Detail]:
+def _field_changes(
+    what: str, old: Iterable[ManifestField], new: Iterable[ManifestField], told: set[str]
+) -> list[Detail]:
     then, now = ({said.key: said for said in side} for side in (old, new))
     values: dict[Topic, list[str]] = {"runs": [], "content": []}
     for key in then | now:
@@ -45,7 +47,7 @@ def _field_changes(what: str, old: Iterable[Said], new: Iterable[Said], told: se
     return [detail for topic, found in values.items() for detail in listing(topic, f"{what} changed", found)]
 
 
-def _difference(key: str, old: Said | None, new: Said | None) -> str:
+def _difference(key: str, old: ManifestField | None, new: ManifestField | None) -> str:
     was, now = (said.shown if said else "none" for said in (old, new))
     if was and now and was != now:
         return f"{key}: {was} → {now}"

@@ -1,4 +1,4 @@
-"""How a plugin that was installed from a catalog's export stands to that catalog."""
+"""Compares a plugin that was installed from a catalog's export with that catalog."""
 
 import re
 import shlex
@@ -19,25 +19,27 @@ _BESIDE_PLUGIN = re.compile(
 )
 
 
-class PluginStanding(NamedTuple):
+class PluginStatus(NamedTuple):
     status: Literal["current", "outdated", "deprecated", "retired", "removed"]
     reason: str = ""
     command: str = ""
 
 
-def plugin_standing(index: Index, install: Install, digest: str) -> PluginStanding:
+def plugin_status(index: Index, install: Install, digest: str) -> PluginStatus:
     entry = next((e for e in index.exported if (e.name, e.marketplace) == (install.plugin, install.marketplace)), None)
     if not entry:
-        return PluginStanding("removed", "The export has no plugin of this name. Uninstall it.")
+        return PluginStatus("removed", "The export has no plugin of this name. Uninstall it.")
     command = _update_command(install) if digest != entry.digest else ""
     if entry.retired:
-        return PluginStanding("retired", "An update empties it." if command else "It is empty. Uninstall it.", command)
-    held = set(entry.skills)
-    reasons = [f"`{e.name}`: {e.deprecated}" for e in (*index.skills, *index.shadowed) if e.deprecated and e.id in held]
+        return PluginStatus("retired", "An update empties it." if command else "It is empty. Uninstall it.", command)
+    members = set(entry.skills)
+    reasons = [
+        f"`{e.name}`: {e.deprecated}" for e in (*index.skills, *index.shadowed) if e.deprecated and e.id in members
+    ]
     difference = ["Its files differ from the export's."] if command else []
     if reasons:
-        return PluginStanding("deprecated", " ".join(reasons + difference), command)
-    return PluginStanding("outdated", difference[0], command) if difference else PluginStanding("current")
+        return PluginStatus("deprecated", " ".join(reasons + difference), command)
+    return PluginStatus("outdated", difference[0], command) if difference else PluginStatus("current")
 
 
 def _update_command(install: Install) -> str:

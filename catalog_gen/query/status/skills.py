@@ -1,4 +1,4 @@
-"""How an installed copy of a skill stands to a published catalog."""
+"""Compares an installed copy of a skill with a published catalog."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -13,14 +13,14 @@ from catalog_gen.parse.records import Records
 State = Literal[CopyStatus, "deprecated"]
 
 
-class Standing(NamedTuple):
+class SkillStatus(NamedTuple):
     status: State
     reason: str = ""
     entry: SkillEntry | None = None  # what it is a copy of, where that can be told
     origin: CopyOrigin | None = None
 
 
-class Standings:
+class StatusChecker:
     def __init__(self, index: Index, elsewhere: Sequence[SkillEntry], records: Records) -> None:
         """`elsewhere` are the index's entries that are not of the project at hand."""
         self._entries = {entry.id: entry for entry in (*index.skills, *index.shadowed)}
@@ -33,16 +33,16 @@ class Standings:
         self._offered = Tracer(map(original_elsewhere, offered), records)
         self._is_in_catalog = len(elsewhere) < len(self._entries)
 
-    def of(self, skill: Skill, bundle: Bundle, record: InstallRecord | None) -> Standing:
+    def of(self, skill: Skill, bundle: Bundle, record: InstallRecord | None) -> SkillStatus:
         origin = self._published.origin(skill, bundle, record)
         if not (origin and origin.original) and (skill.tier == "global" or not self._is_in_catalog):
             origin = self._offered.origin(skill, bundle, record)
         if not origin:
-            return Standing("unknown")
+            return SkillStatus("unknown")
         entry, reason = self._entries.get(origin.id), _reason(skill, origin)
         if entry and entry.deprecated:
-            return Standing("deprecated", f"{entry.deprecated} {reason}".strip(), entry)
-        return Standing(origin.status, reason, entry, origin)
+            return SkillStatus("deprecated", f"{entry.deprecated} {reason}".strip(), entry)
+        return SkillStatus(origin.status, reason, entry, origin)
 
 
 def _reason(skill: Skill, origin: CopyOrigin) -> str:
@@ -50,13 +50,13 @@ def _reason(skill: Skill, origin: CopyOrigin) -> str:
         return f"It was installed from {origin.repository}, whose skill is not in the catalog."
     if original.removed_on:
         return f"Its original was removed from the catalog on {original.removed_on}."
-    said = []
+    sentences = []
     if origin.status == "outdated":
-        said.append("It equals an earlier version.")
+        sentences.append("It equals an earlier version.")
     elif origin.status == "edited" and original.versions:
-        said.append("It equals no version in the catalog.")
+        sentences.append("It equals no version in the catalog.")
     elif origin.status == "edited":
-        said.append("It differs. The catalog has no earlier versions, so it may only be old.")
+        sentences.append("It differs. The catalog has no earlier versions, so it may only be old.")
     if original.name != skill.name:
-        said.append(f"The original is named `{original.name}`.")
-    return " ".join(said)
+        sentences.append(f"The original is named `{original.name}`.")
+    return " ".join(sentences)

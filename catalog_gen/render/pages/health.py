@@ -109,7 +109,9 @@ def _detail(views: Views, checkup: Checkup, concern: Concern) -> Detail:
     if concern == "deprecated":
         said.append(skill.facts.deprecated.removesuffix(".") + ".")
     if concern == "twice":
-        names = {name for form in views.forms.get(skill, [skill]) for name in views.snapshot.collected.get(form.id, ())}
+        names = {
+            name for form in views.equivalents.get(skill, [skill]) for name in views.snapshot.collected.get(form.id, ())
+        }
         said.append(f"It is in {series(f'`{name}`' for name in sorted(names))}.")
     said.append(f"Where installed, it takes about {count(tokens(checkup.cost), 'token')} in every session.")
     return Detail(skill.path, " ".join(said))

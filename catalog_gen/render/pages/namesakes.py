@@ -17,7 +17,7 @@ def namesakes_of(views: Views, skill: Skill) -> Context:
         for ids in (precedence.overrides, precedence.overridden_in)
     )
     overrides = [other for other in losers if snapshot.lead(other) is not lead]
-    forms, shipped = views.forms[lead], views.outcomes.shipped_copy(lead)
+    forms, shipped = views.equivalents[lead], views.outcomes.shipped_copy(lead)
     # The lead's page has room for all, so that each can be reached.
     others = list(islice((form for form in forms if form is not skill), None if skill is lead else MOST_COPIES))
     is_shadowed = winner is not None and snapshot.lead(winner) is not lead

@@ -113,7 +113,7 @@ def _external_row(views: Views, plugin: Plugin) -> Context:
         "commands": views.installs.of_plugin(plugin).commands,
         "place": plugin.external.removeprefix("https://").removesuffix(".git"),
         "url": ""
-        if views.snapshot.is_held(plugin) and not is_commit(plugin.external_address[1])
+        if views.snapshot.is_restricted(plugin) and not is_commit(plugin.external_address[1])
         else hosts.folder_page(*plugin.external_address),
     }
 

@@ -135,7 +135,7 @@ class Views:
 
     @cached_property
     def checkups(self) -> list[Checkup]:
-        return self.health.concerning(self.forms[skill] for skill in self.snapshot.rows)
+        return self.health.concerning(self.equivalents[skill] for skill in self.snapshot.rows)
 
     @cached_property
     def contest(self) -> Contest:
@@ -211,23 +211,23 @@ class Views:
         return list(filter(self.snapshot.has_row, self.in_order))
 
     @cached_property
-    def forms(self) -> dict[Skill, list[Skill]]:
+    def equivalents(self) -> dict[Skill, list[Skill]]:
         """For each lead: itself, then its variants and repeats in its own repository."""
-        forms = {skill: [skill] for skill in self.snapshot.listed if self.snapshot.lead(skill) is skill}
+        equivalents = {skill: [skill] for skill in self.snapshot.listed if self.snapshot.lead(skill) is skill}
         for skill in self.snapshot.listed:
-            if skill not in forms:
-                forms[self.snapshot.lead(skill)].append(skill)
-        return forms
+            if skill not in equivalents:
+                equivalents[self.snapshot.lead(skill)].append(skill)
+        return equivalents
 
     def collections_of(self, skill: Skill) -> tuple[str, ...]:
-        """Those that hold it in any of its forms."""
-        forms, collected = self.forms[self.snapshot.lead(skill)], self.snapshot.collected
-        return tuple(dict.fromkeys(name for form in forms for name in collected.get(form.id, ())))
+        """Those that hold it in any of its equivalents."""
+        equivalents, collected = self.equivalents[self.snapshot.lead(skill)], self.snapshot.collected
+        return tuple(dict.fromkeys(name for other in equivalents for name in collected.get(other.id, ())))
 
     def listing_row(self, skill: Skill) -> ListingRow:
-        forms = self.forms[skill]
-        plugins = tuple(dict.fromkeys(plugin.name for form in forms for plugin in form.plugins))
-        variants = sum(bool(self.snapshot.precedence[form.id].variant_of) for form in forms)
+        equivalents = self.equivalents[skill]
+        plugins = tuple(dict.fromkeys(plugin.name for other in equivalents for plugin in other.plugins))
+        variants = sum(bool(self.snapshot.precedence[other.id].variant_of) for other in equivalents)
         copies = tuple(copy_row(self.snapshot, self.listing_row(each)) for each in self.snapshot.copies_in_row(skill))
         collections = self.collections_of(skill)
         row = replace(self.row(skill), plugins=plugins, variants=variants, collections=collections, copies=copies)
@@ -238,11 +238,11 @@ class Views:
         """The rows in the suggested order, each with its place. What a newcomer should try comes first."""
         usage = self.snapshot.usage
 
-        def standing(skill: Skill) -> tuple[int, ...]:
+        def sort_key(skill: Skill) -> tuple[int, ...]:
             uses = (usage.uses(skill.id) or 0) if usage else 0
             return bool(skill.facts.deprecated), -uses, not self.collections_of(skill), skill.source.third_party
 
-        return {skill: rank for rank, skill in enumerate(sorted(self.rows, key=standing))}
+        return {skill: rank for rank, skill in enumerate(sorted(self.rows, key=sort_key))}
 
     @cached_property
     def uses(self) -> Uses:

@@ -85,7 +85,7 @@ def fetch_wanted(
 ) -> list[Checkout | None]:
     """None for each that a review goes on without. `earlier` are the sources whose lines plugins must not take."""
     lock, wanted = project.lock, _told_apart(wanted, earlier)
-    remotes = lock.hold(wanted) if lock else [each.remote for each in wanted]
+    remotes = lock.pin(wanted) if lock else [each.remote for each in wanted]
     is_tolerant = bool(lock and lock.tolerant)
     fetcher.fetch(filter(None, remotes), required=not (project.skips_unreachable or is_tolerant))
     for remote in filter(None, remotes):

@@ -37,7 +37,7 @@ class Relock(Lock):
     _kept: set[LockKey] = field(default_factory=set)  # those that were read at their old commit instead
     _named_in_full: set[str] = field(default_factory=set)  # their short names, by which their plugins know them
 
-    def hold(self, wanted: Sequence[Wanted]) -> list[Remote | None]:
+    def pin(self, wanted: Sequence[Wanted]) -> list[Remote | None]:
         held = [each for each in wanted if not each.follow]
         self._following.extend(each for each in wanted if each.follow)
         for each in held:
@@ -50,7 +50,7 @@ class Relock(Lock):
         self._kept.update({each.key for each in held} - self._chosen)
         self.fetcher.fetch((self._met[each.key][0].remote for each in held if each.key in self._chosen), False)
         entries = (self._newest(each.key) or self.entry_of(each) for each in held)
-        return Lock(tuple(filter(None, entries)), tolerant=True).hold(wanted)
+        return Lock(tuple(filter(None, entries)), tolerant=True).pin(wanted)
 
     def _same_branch(self, held: Sequence[Wanted]) -> set[LockKey]:
         """The default branch has two lines if a source also names it. They move together, being one repository."""
@@ -89,7 +89,7 @@ class Relock(Lock):
         before = {entry.key: entry for entry in spare}
         before |= {key: replace(line, repository=key[0]) for key, line in lines.items()}
         olds = {key: before.get(key) or _take(spare, key[0]) for key in self._met}
-        remotes = {key: old.hold(self._met[key][0].remote) for key, old in olds.items() if old}
+        remotes = {key: old.pin(self._met[key][0].remote) for key, old in olds.items() if old}
         self.fetcher.fetch(remotes.values(), required=False)
         moves = [self._move(key, old, remotes.get(key)) for key, old in olds.items()]
         after = [entry for key, old in olds.items() if (entry := self._newest(key) or old)]

@@ -13,7 +13,7 @@ import msgspec
 from catalog_gen.cache import cache_folder
 from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import redact
-from catalog_gen.progress import tell
+from catalog_gen.progress import info
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.organisations.apis import Listed, list_repositories
@@ -52,11 +52,11 @@ def _list(org: str, hosts: GitHosts, fetcher: Fetcher) -> RepositoryList:
             _write(file, found)
             how = "" if login else " without credentials"
             before = f" The last run saw {len(cached):,}." if cached and len(cached) > len(found) else ""
-            tell(f"{shown}: {count(len(found), 'repository')} seen{how}.{before}")
+            info(f"{shown}: {count(len(found), 'repository')} seen{how}.{before}")
             return RepositoryList(found)
     if cached is None:
         return RepositoryList(None, problem or "Run once without `offline`.")
-    tell(f"{shown}: {count(len(cached), 'repository')} in the cached list.")
+    info(f"{shown}: {count(len(cached), 'repository')} in the cached list.")
     return RepositoryList(cached, problem)
 
 

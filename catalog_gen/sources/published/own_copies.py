@@ -8,7 +8,7 @@ from collections.abc import Collection
 from catalog_gen.git_urls import repository_name, web_url
 from catalog_gen.model.index import Index, SkillEntry
 from catalog_gen.model.sources import THIS_REPOSITORY, Repository, WorkTree
-from catalog_gen.sources.base.changes import commits_held
+from catalog_gen.sources.base.changes import commits_present
 from catalog_gen.sources.reader import Reader
 
 
@@ -21,7 +21,7 @@ def skills_elsewhere(index: Index, reader: Reader) -> tuple[SkillEntry, ...]:
         tree = reader.histories().work_tree(repository, "")
         web = reader.histories().hosts.web_url(tree.url)
         # A fork, a mirror or a clone with no remote has another address, and the same commits.
-        held = commits_held(repository, commits) if repository.kind == "local" and tree.commit else {tree.commit}
+        held = commits_present(repository, commits) if repository.kind == "local" and tree.commit else {tree.commit}
         here = {(skill.path, skill.name) for skill in reader.skills() if skill.repository == repository}
         for key, entries in list(groups.items()):
             if (key[2] and key[2] in held) or _is_same(repository, tree, web, here, entries):
