@@ -50,6 +50,7 @@ nav:
           - configuration.md
           - rules.md
           - data.md
+          - glossary.md
           - limits.md
           - performance.md
           - upgrading.md

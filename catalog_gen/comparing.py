@@ -30,7 +30,7 @@ _NEED_EVERY_SOURCE = rules.UNKNOWN_SKILL.name, rules.BROKEN_REFERENCE.name
 
 
 def compare(project: Project, ref: str, fetcher: Fetcher | None = None) -> Comparison:
-    """The working tree against a commit, each with its own settings and lock."""
+    """Compares the working tree with a commit, each under its own settings and lock."""
     if not ref:
         raise CatalogError("`--base` is empty. Name a branch, tag or commit.")
     fetcher = fetcher or Fetcher(project.settings.offline, project.settings.git_timeout)
@@ -45,7 +45,7 @@ def compare(project: Project, ref: str, fetcher: Fetcher | None = None) -> Compa
 
 
 def compare_projects(before: Project | None, after: Project, fetcher: Fetcher | None = None) -> Comparison:
-    """Local sources are read as they are now, on both sides. With no `before`, everything is new."""
+    """Compares two configurations, reading local sources as they are now. With no `before`, everything is new."""
     if before is None:
         nothing = replace(after.settings, roots=(), marketplaces=(), collections=(), annotations=())
         before = dataclasses.replace(after, settings=nothing)
@@ -78,7 +78,7 @@ def _compare(old: Project, new: Project, fetcher: Fetcher | None, ref: str) -> C
 
 
 def _unlocked(before: Catalog, after: Catalog) -> Iterator[str]:
-    """No skill changes today, but every later change will come without a review."""
+    """Reports the sources that are no longer locked, since their later changes will come without a review."""
     locked = {id for id, source in before.sources.items() if (was := source.repository.checkout) and was.locked}
     for id in sorted(locked & after.sources.keys()):
         source = after.sources[id]
@@ -114,7 +114,7 @@ def _without(project: Project, keys: Collection[SettingKey]) -> Project:
 
 
 def _skipped_too(old: Project, after: Catalog) -> list[SettingKey]:
-    """The base's sources that today's side went on without. Reading them would show their skills as removed."""
+    """Finds the base's sources that the new side skipped. Reading them would show their skills as removed."""
     keys = {source.key for source in after.sources.values()}
     listed = _listed(dataclasses.replace(old, settings=after.settings))
     skipped = {item.git for key, item in listed.items() if item.git and key not in keys}
@@ -123,7 +123,7 @@ def _skipped_too(old: Project, after: Catalog) -> list[SettingKey]:
 
 
 def _readable(project: Project, ref: str, own: Pipeline) -> tuple[Pipeline, list[str]]:
-    """The base without the sources that can no longer be had, and a sentence on each."""
+    """Returns the base without the sources that can no longer be fetched, and a sentence on each."""
 
     def discovered(part: Project) -> Pipeline:
         pipeline = Pipeline(part, ref=ref, fetcher=own.fetcher, records=own.records)

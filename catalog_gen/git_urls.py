@@ -20,7 +20,7 @@ def redact(text: str) -> str:
 
 
 def secrets_of(url: str) -> list[str]:
-    """What must never be published of this URL. Short values would match innocent text."""
+    """Returns the secrets in a URL. Short values are left out, since they would match innocent text."""
     found = []
     if (login := _USER_INFO.match(url)) and "ssh" not in login["scheme"]:
         user, colon, password = login["user"].partition(":")
@@ -65,7 +65,7 @@ def repository_name(url: str) -> str:
 
 
 def web_url(url: str) -> str:
-    """By the host as typed, since ids are made from it. For a link, ask `GitHosts`."""
+    """Returns the web URL with the host as typed, since ids are made from it. For a link, ask `GitHosts`."""
     parts = url_parts(url)
     if not parts:
         return ""
@@ -105,7 +105,7 @@ def resolve_url(base: str, url: str) -> str:
 
 
 def fill(template: str, **values: str) -> str:
-    """Empty where the template needs a value that is not known."""
+    """Fills in a URL template. The result is empty if the template needs a value that is not known."""
     if any(not values[name] for name in re.findall(r"\{(path|ref|commit)\}", template)):
         return ""
     return re.sub(r"\{(path|ref|commit)\}", lambda name: quote(values[name[1]], errors="surrogateescape"), template)

@@ -1,4 +1,4 @@
-"""Spares work whose inputs have not changed since the last round."""
+"""Reuses the results of calls whose inputs have not changed since the last build."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar

@@ -16,13 +16,16 @@ _NOT_ON_WINDOWS = re.compile(r'(^|/)(con|prn|aux|nul|com\d|lpt\d) *([./]|$)|[<>:
 
 
 def is_within(path: str, folder: str) -> bool:
-    """For absolute, normalised paths. Windows ignores case, and takes either slash."""
+    """Whether a path lies in a folder; both are absolute and normalised.
+
+    Windows ignores case, and takes either slash.
+    """
     path, folder = os.path.normcase(path), os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 class FolderIndex(Generic[T]):
-    """Things by their absolute folder, found without a look at each. Answers keep the order that they came in."""
+    """Looks up items by their absolute folder without scanning them all. Results keep the order of insertion."""
 
     def __init__(self, items: Iterable[tuple[str, T]]) -> None:
         self._items: list[T] = []
@@ -35,11 +38,11 @@ class FolderIndex(Generic[T]):
                 self._under[above].append(number)
 
     def holding(self, path: str) -> list[T]:
-        """Those whose folder is `path` or lies above it."""
+        """Returns the items whose folder is `path` or lies above it."""
         return [self._items[number] for number in sorted(self._holding(path))]
 
     def overlapping(self, folder: str) -> list[T]:
-        """Those that hold the folder, and those inside it."""
+        """Returns the items whose folder contains this folder, or lies inside it."""
         numbers = self._holding(folder).union(self._under.get(os.path.normcase(folder), ()))
         return [self._items[number] for number in sorted(numbers)]
 
@@ -64,7 +67,7 @@ def relative(path: str, folder: str) -> str:
 
 
 def below(path: str, folder: str) -> str | None:
-    """For repository paths: the rest of `path` under `folder`, or None if it lies elsewhere."""
+    """Returns the part of a repository path under `folder`, or None if it lies elsewhere."""
     if not folder:
         return path
     if path == folder:
@@ -73,12 +76,12 @@ def below(path: str, folder: str) -> str | None:
 
 
 def join(*parts: str) -> str:
-    """For repository paths, where the root is empty."""
+    """Joins repository paths, in which the root is the empty string."""
     return "/".join(filter(None, parts))
 
 
 def windows_allows(path: str) -> bool:
-    """For repository paths."""
+    """Whether Windows allows this repository path."""
     return not _NOT_ON_WINDOWS.search(path)
 
 

@@ -39,7 +39,10 @@ def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
 def printed_path_matcher(
     patterns: Sequence[str], prefix: str, root: str, folders: Sequence[str]
 ) -> Callable[[str], bool]:
-    """For the paths of the repository at `root`. A pattern may also begin with `prefix`, or at one of `folders`."""
+    """Makes a matcher for the paths of the repository at `root`.
+
+    A pattern may also begin with `prefix`, or at one of `folders`.
+    """
     lines = []
     for typed in patterns:
         sign, pattern = ("!", typed.strip()[1:]) if typed.strip().startswith("!") else ("", typed.strip())

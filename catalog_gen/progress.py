@@ -14,7 +14,7 @@ def info(sentence: str) -> None:
 
 
 def warn(sentence: str) -> None:
-    """Of this run on this machine, so it is no finding and no part of the output."""
+    """Prints a warning about this run on this machine. It is not a finding, and no part of the output."""
     info(f"Warning: {sentence}")
 
 

@@ -24,7 +24,7 @@ def shorten(text: str, length: int) -> str:
 
 
 def slug(text: str, length: int = 64) -> str:
-    """Lowercase ASCII that is safe in a path on any file system; may be empty."""
+    """Returns lowercase ASCII that is safe in a path on any file system. It may be empty."""
     letters = unicodedata.normalize("NFKD", text[: length * 4]).encode("ascii", "ignore").decode()
     return re.sub(r"[^a-z0-9]+", "-", letters.lower())[:length].strip("-")
 
@@ -41,7 +41,7 @@ def count(number: int, noun: str) -> str:
 
 
 def series(words: Iterable[str], most: int = 8, joint: str = "and") -> str:
-    """`a, b and c`, cut short after `most`."""
+    """Joins items as `a, b and c`, and cuts the list short after `most`."""
     items = list(words)
     if len(items) > most:
         items = [*items[:most], f"{len(items) - most:,} more"]
@@ -55,7 +55,7 @@ def byte_size(size: int) -> str:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The remedy for a mistyped word."""
+    """Suggests the nearest choice for a mistyped word."""
     choices = list(known)
     near = difflib.get_close_matches(word, choices, 1)
     return f"Did you mean `{near[0]}`?" if near else f"Use one of: {', '.join(choices)}."

@@ -1,1 +1,1 @@
-"""The values that the stages hand to each other. They do nothing."""
+"""The data types that the pipeline's stages pass to each other. They do no input or output."""

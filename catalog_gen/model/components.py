@@ -1,4 +1,4 @@
-"""What a plugin brings."""
+"""The components that a plugin installs, such as skills, hooks and servers."""
 
 from typing import Literal, get_args
 
@@ -25,7 +25,7 @@ COMPONENT_KINDS: tuple[ComponentKind, ...] = get_args(ComponentKind)
 
 
 class ContextCost(Struct, frozen=True):
-    """Characters that reach the model."""
+    """How many characters a component adds to the model's context."""
 
     always: int = 0
     invoked: int = 0

@@ -1,4 +1,4 @@
-"""The credentials in a file, and the file without them."""
+"""The credentials that were found in a file, and the file with them masked."""
 
 from msgspec import Struct
 

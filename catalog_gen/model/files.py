@@ -1,10 +1,10 @@
-"""How the stages that interpret a tree ask about it. `sources/` answers, and records what was asked."""
+"""The interface through which the analysis reads files. `sources/` implements it, and records each request."""
 
 from typing import Protocol
 
 
 class Files(Protocol):
-    """Paths are absolute."""
+    """Gives read-only access to files and folders, by their absolute paths."""
 
     def real(self, path: str) -> str: ...
 
@@ -15,13 +15,13 @@ class Files(Protocol):
     def is_file(self, path: str) -> bool: ...
 
     def names(self, folder: str) -> list[str]:
-        """Sorted, and empty for a folder that cannot be read."""
+        """Returns the names in a folder, sorted. A folder that cannot be read has none."""
 
     def read_found(self, file: str, limit: int) -> bytes:
-        """A file whose content may be shown, such as a manifest. Raises OSError, also if it is private."""
+        """Reads a file whose content may be shown, such as a manifest. Raises OSError, also if it is private."""
 
     def read_setting(self, file: str, limit: int) -> bytes:
-        """An agent's settings, which are often git-ignored or linked, and are never shown. Raises OSError."""
+        """Reads an agent's settings file, which may be git-ignored or linked and is never shown. Raises OSError."""
 
 
 class TooLargeError(OSError):

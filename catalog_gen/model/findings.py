@@ -1,4 +1,4 @@
-"""What `check` reports."""
+"""Findings: the errors, warnings and notes that `check` reports."""
 
 from typing import Literal, get_args
 

@@ -11,7 +11,7 @@ DRAFT_FILE = ".catalog-gen-draft"  # beside a skill's file, until it takes that 
 
 
 class Fix(Struct, frozen=True):
-    """A change to one name in a folder: to its content, to the name, or to both."""
+    """A change to one file: new content, a new name, or both."""
 
     file: str  # absolute, in a real folder
     root: str  # of the repository that it was reached from
@@ -27,7 +27,7 @@ class FixPlan(Struct, frozen=True):
 
 
 class Permissions(Protocol):
-    """What may be changed of a skill."""
+    """Says which of a skill's files `check --fix` may edit or rename."""
 
     def content(self, skill: Skill) -> bool: ...
 

@@ -1,4 +1,4 @@
-"""What git remembers of the skills."""
+"""The history of the skills, as read from git's log."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -12,7 +12,7 @@ PastChangeKind = Literal["added", "changed", "renamed", "moved", "deprecated", "
 
 
 class Former(Struct, frozen=True):
-    """A path at which a skill no longer is."""
+    """A path that a skill had before it was moved, renamed or deleted."""
 
     id: str  # that the skill had there
     name: str
@@ -39,7 +39,7 @@ class PastChange(Struct, frozen=True):
 
 
 class SettingsEdit(Struct, frozen=True):
-    """The annotations around one commit. None stands for a file that cannot be read."""
+    """The annotations before and after one commit. None stands for a file that cannot be read."""
 
     commit: str
     time: int
@@ -58,7 +58,7 @@ class Version(Struct, frozen=True, cache_hash=True):
 
 
 class Past(Struct, frozen=True):
-    """Of the skills in one work tree, newest first."""
+    """The history of the skills in one work tree, newest first."""
 
     former: tuple[Former, ...] = ()
     versions: Mapping[str, tuple[Version, ...]] = {}  # of removed skills too

@@ -1,4 +1,4 @@
-"""The lock: the commit that each git source and fetched plugin is held at."""
+"""The lock file, which pins each git source and fetched plugin to a commit."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,10 @@ class Locked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     @property
     def contradicts_ref(self) -> bool:
-        """Only a ref that is a commit can. Digits alone may be a tag, such as a date."""
+        """Whether the ref names another commit than the pinned one.
+
+        A ref of digits alone may be a tag, such as a date.
+        """
         return bool(re.fullmatch(r"(?!\d{1,14}$)[0-9a-f]{7,64}", self.ref)) and not self.commit.startswith(self.ref)
 
     def pin(self, remote: Remote) -> Remote:
@@ -38,7 +41,7 @@ class Locked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class Wanted:
-    """A git source or a fetched plugin, which the lock has to answer for."""
+    """A git source or a fetched plugin that needs an entry in the lock."""
 
     name: str
     repository: str
@@ -68,7 +71,10 @@ class Lock:
         return self.by_key.get(wanted.key) or self.by_key.get((wanted.formerly, wanted.key[1]))
 
     def pin(self, wanted: Sequence[Wanted]) -> list[Remote | None]:
-        """What to fetch for each. It is never the newest commit, unless the source follows."""
+        """Returns the remote to fetch for each source, at its pinned commit.
+
+        Only a source with `follow` gets the newest commit.
+        """
         return [each.remote if each.follow else self._hold(each) for each in wanted]
 
     def _hold(self, wanted: Wanted) -> Remote | None:

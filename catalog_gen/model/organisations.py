@@ -1,4 +1,4 @@
-"""What became of the repositories of an `org` source."""
+"""Which repositories of an `org` source were read, and which were left out."""
 
 from msgspec import Struct
 
@@ -21,5 +21,5 @@ class Organisation(Struct, frozen=True):
 
     @property
     def left_out(self) -> int:
-        """Archived, forked or empty, or not chosen by `repositories` and `topic`."""
+        """Counts the repositories that are archived, forked or empty, or not chosen by `repositories` and `topic`."""
         return self.seen - self.named - self.read - self.unreachable

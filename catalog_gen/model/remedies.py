@@ -1,4 +1,7 @@
-"""What to do about a finding or a verdict. Code goes by the kind and the target, and only prints the sentence."""
+"""Remedies say what to do about a finding or a verdict.
+
+Code decides by a remedy's kind and target, and never by its sentence.
+"""
 
 import posixpath
 from collections.abc import Callable
@@ -26,7 +29,7 @@ class Remedy(Struct, frozen=True, cache_hash=True):
 
     @property
     def for_any_skill(self) -> "Remedy":
-        """Equal for all the skills that can be told of together."""
+        """Returns the remedy without the skill's own name, so that a report can group the skills that share it."""
         return Remedy(self.general or self.sentence, self.kind)
 
     def reworded(self, word: Callable[[str], str]) -> "Remedy":

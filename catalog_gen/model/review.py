@@ -1,4 +1,4 @@
-"""What a change does to a catalog."""
+"""The types that describe what a change does to a catalog, as `diff` reports it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ TOPICS: tuple[Topic, ...] = get_args(Topic)
 
 
 class Fingerprint(Struct, frozen=True):
-    """It is compared, and never shown."""
+    """Identifies a file's state. It is only compared, and never shown."""
 
     digest: str = ""  # for a link, of the file that it leads to
     executable: bool = False
@@ -40,7 +40,7 @@ Licences = Mapping[str, Mapping[str, bytes]]  # by an exported plugin's name: ea
 
 
 class Side(Struct, frozen=True):
-    """What ships of all that is under review, by its id."""
+    """The contents that are shipped on one side of a comparison, by the id of their owner."""
 
     skills: Mapping[str, Contents]
     plugins: Mapping[str, Contents]  # without the skills and plugins inside
@@ -50,14 +50,14 @@ class Side(Struct, frozen=True):
 
 @dataclass(frozen=True, kw_only=True)
 class Planned(Checked):
-    """With what the export would ship: one side of a comparison."""
+    """One side of a comparison: a checked catalog, and what its export would ship."""
 
     export: Export | None  # where the settings ask for one
     licence_files: Licences
 
 
 class Comparison(Struct, frozen=True):
-    """The base and the working tree."""
+    """The two catalogs that a review compares: that of the base commit, and that of the working tree."""
 
     before: Planned
     after: Planned

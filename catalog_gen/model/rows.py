@@ -1,4 +1,4 @@
-"""One row for a skill and its copies: what the row says of them, and the rows of a published index."""
+"""A skill and its copies share one row of the listing. This words that row, and finds the rows of a published index."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,7 +8,10 @@ from catalog_gen.text import count
 
 
 def spread(copies: Iterable[tuple[str, bool]]) -> str:
-    """Such as "in 12 repositories, 5 outdated", from each copy's repository and whether the copy is outdated."""
+    """Sums up a skill's copies, as in "in 12 repositories, 5 outdated".
+
+    Each copy is given as its repository and whether it is outdated.
+    """
     copies = list(copies)
     repositories = len({repository for repository, _ in copies})
     outdated = len({repository for repository, is_outdated in copies if is_outdated})
@@ -17,7 +20,7 @@ def spread(copies: Iterable[tuple[str, bool]]) -> str:
 
 
 class EntryRows:
-    """Answers for the entries of an index what `Compared` answers for the skills at hand."""
+    """Groups the entries of a published index into rows, as `Compared` does for local skills."""
 
     def __init__(self, entries: Iterable[SkillEntry]) -> None:
         self._entries = {entry.id: entry for entry in entries}
@@ -35,17 +38,17 @@ class EntryRows:
         return winner if winner and entry.variant and winner.repository == entry.repository else entry
 
     def row(self, entry: SkillEntry) -> SkillEntry:
-        """The original of a copy, or else the entry itself."""
+        """Returns the original if the entry is a copy, or else the entry itself."""
         traced = self._entries.get(entry.origin.id or "") if entry.origin else None
         return self._originals.get(self._lead(entry).id) or (self._lead(traced) if traced else entry)
 
     def active(self) -> list[SkillEntry]:
-        """By priority, without copies. An original is in use wherever a copy of it is."""
+        """The entries in use, by priority and without copies. An original is in use wherever a copy of it is."""
         rows = {row.id: row for row in (self.row(e) for e in self._entries.values() if not e.shadowed_by)}
         return sorted(rows.values(), key=lambda entry: (entry.priority, entry.name))
 
     def one_of_each(self, entries: Iterable[SkillEntry]) -> list[SkillEntry]:
-        """Of these, each original, or else the first of its copies."""
+        """Keeps one entry for each skill: the original if it is among these, or else its first copy."""
         found: dict[str, SkillEntry] = {}
         for entry in entries:
             row = self.row(entry).id

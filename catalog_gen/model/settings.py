@@ -20,7 +20,7 @@ class _Strict(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
 
 class Pick(_Strict, frozen=True):
-    """The skills of which all that is given holds. Plain text stands for `name`."""
+    """Selects the skills that match every field that is given. A plain string is short for `name`."""
 
     name: str = ""  # or `plugin:name`, an id or a pattern
     source: str = ""
@@ -49,7 +49,7 @@ class SourceSettings(_Strict, frozen=True):
 
 
 class HostSettings(_Strict, frozen=True):
-    """Plain text stands for `kind`."""
+    """The settings for one git host. A plain string is short for `kind`."""
 
     kind: HostKind | None = None
     url: str = ""  # its web address, where that is not its SSH name
@@ -136,7 +136,7 @@ class Settings(_Strict, frozen=True):
         return any("error" in levels.values() for levels in (self.rules, *(each.rules for each in self.path_rules)))
 
     def forbids(self, finding: Finding) -> bool:
-        """Whether the team made this an error, so that what has it is not published."""
+        """Whether the settings make this rule an error, so that whatever breaks it is not published."""
         levels = [self.rules.get(finding.rule)]
         levels += [each.rules.get(finding.rule, each.rules.get("all")) for each in self.path_rules]
         return finding.severity == "error" and "error" in levels

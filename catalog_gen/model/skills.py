@@ -87,7 +87,7 @@ class Skill(Struct, frozen=True, cache_hash=True):
 
     @property
     def projects(self) -> list[Repository]:
-        """Those that have it in an agent's folder. A published skill may be linked from there."""
+        """The projects that have this skill in an agent's folder, which may only link to a published skill."""
         return [location.source.repository for location in self.locations if location.tier == "project"]
 
     @property
@@ -166,7 +166,7 @@ class Bundle(Struct, frozen=True, cache_hash=True):
 
 
 class Licence(Struct, frozen=True):
-    """The file that covers a skill."""
+    """The licence file that applies to a skill."""
 
     path: str  # inside the skill's folder, or else from the top of its work tree
     kind: str  # as its title gives it; empty if that does not tell

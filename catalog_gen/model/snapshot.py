@@ -33,7 +33,7 @@ Outlines = Mapping[str, Mapping[str, Outline]]
 
 
 class Precedence(Struct, frozen=True):
-    """Where a skill stands among those of its name, in the catalog's order."""
+    """How a skill ranks among the skills of the same name, in the catalog's order."""
 
     shadowed_by: str = ""
     overrides: tuple[str, ...] = ()
@@ -106,7 +106,7 @@ class Catalog:
     partial: frozenset[str]  # the ids of plugins of which only some skills are taken, and of marketplaces likewise
 
     def is_restricted(self, item: Skill | Plugin) -> bool:
-        """Whether its source is picked from or locked, so that upstream has more than the team has approved."""
+        """Whether its source has `include` or is locked, so that upstream may have more than the team has approved."""
         plugins = item.plugins if isinstance(item, Skill) else (item,)
         sources = item.source, *(plugin.marketplace.source for plugin in plugins if plugin.marketplace)
         checkouts = (source.repository.checkout for source in sources)
@@ -118,7 +118,10 @@ class Catalog:
 
 @dataclass(frozen=True, kw_only=True)
 class Bundled(Catalog):
-    """With each skill's files and cues: enough to tell which skills of a repository are forms of one."""
+    """Adds each skill's files and derived triggers.
+
+    That is enough to tell which skills of a repository are equivalent.
+    """
 
     bundles: Mapping[str, Bundle]
     same_as: Mapping[str, str]  # for an identical copy: the skill whose file pages it shares
@@ -132,7 +135,7 @@ class Bundled(Catalog):
         return self.skills[self.same_as.get(skill.id, skill.id)]
 
     def lead(self, skill: Skill) -> Skill:
-        """The skill that stands for this one in its own repository: for its variants and repeats too."""
+        """Returns the skill that represents this one, its variants and its identical copies in their repository."""
         return self.shown_with(self.skills[self.precedence[skill.id].variant_of or skill.id])
 
     def are_identical(self, first: Skill, second: Skill) -> bool:
@@ -141,7 +144,7 @@ class Bundled(Catalog):
 
 @dataclass(frozen=True, kw_only=True)
 class Compared(Bundled):
-    """With the original of each skill that is a copy."""
+    """Adds the original of each skill that is a copy."""
 
     published: tuple[str, ...]  # the skills that can be originals
     origins: Mapping[str, CopyOrigin]  # also where the original was removed, or is not in this catalog
@@ -165,7 +168,7 @@ class Compared(Bundled):
 
     @property
     def rows(self) -> list[Skill]:
-        """The listed skills, strongest first, without variants, repeats and copies."""
+        """The listed skills that have a row of their own, strongest first. Variants and copies have none."""
         return list(filter(self.has_row, self.listed))
 
     @cached_property
@@ -184,18 +187,24 @@ class Compared(Bundled):
         return bool(origin and origin.id)
 
     def shadowed_by(self, skill: Skill) -> str:
-        """As the catalog's order has it, except that an original is in use wherever a copy of it is."""
+        """Returns the id of the skill that shadows this one, if any.
+
+        An original is not shadowed while a copy of it is in use.
+        """
         is_in_use = any(not self.precedence[copy.id].shadowed_by for copy in self.copies_in_row(skill))
         return "" if is_in_use else self.precedence[skill.id].shadowed_by
 
     @property
     def unshadowed(self) -> list[Skill]:
-        """By priority: the active skills, and the originals of active copies."""
+        """The active skills and the originals of active copies, by priority."""
         skills = (skill for skill in (*self.active, *self.shadowed) if not self.shadowed_by(skill))
         return sorted(skills, key=lambda skill: (skill.facts.priority, skill.name))
 
     def spread(self, skill: Skill) -> str:
-        """What its row says of its copies. One that only stands for alike skills is itself among them."""
+        """Sums up a skill's copies for its row.
+
+        A skill that represents similar ones with no original counts as one of them.
+        """
         copies = self.copies_in_row(skill)
         if copies and not any(map(self.is_traced, copies)):
             copies = [skill, *copies]
@@ -205,7 +214,7 @@ class Compared(Bundled):
 
 @dataclass(frozen=True, kw_only=True)
 class Dated(Compared):
-    """With what git's log tells: enough to rank skills, by their former names too."""
+    """Adds the history from git's log. That is enough to rank skills, by their former names too."""
 
     former: tuple[Former, ...]  # newest first
     versions: Mapping[str, tuple[Version, ...]]  # newest first
@@ -215,7 +224,7 @@ class Dated(Compared):
 
 @dataclass(frozen=True, kw_only=True)
 class Judged(Bundled):
-    """With what each agent does with each skill."""
+    """Adds the verdicts: what each agent does with each skill."""
 
     verdicts: Mapping[str, Mapping[str, Verdict]]  # by the agent's id first
 
@@ -225,7 +234,7 @@ class Judged(Bundled):
 
 @dataclass(frozen=True, kw_only=True)
 class Routed(Judged):
-    """With where things can be installed from: enough for a skill's outcomes."""
+    """Adds where skills and plugins can be installed from. That is enough for a skill's outcomes."""
 
     work_trees: Mapping[str, WorkTree]  # by the id of a source or a marketplace
     export: Export | None  # where the settings ask for one
@@ -234,7 +243,7 @@ class Routed(Judged):
 
 @dataclass(frozen=True, kw_only=True)
 class Inspected(Judged, Compared):
-    """With what each skill runs, and the counts that `usage` names. The checks and the index both need these."""
+    """Adds what each skill runs, and the usage counts. The checks and the index both need these."""
 
     runs: Mapping[str, Runs]
     counts: tuple[Count, ...]
@@ -243,7 +252,7 @@ class Inspected(Judged, Compared):
 
 @dataclass(frozen=True, kw_only=True)
 class Related(Inspected):
-    """With what plugins bring, and how skills bear on each other: all that the checks look at."""
+    """Adds the components of plugins and the relations between skills. That is all that the checks need."""
 
     components: Mapping[str, tuple[Component, ...]]  # by a plugin's id: all that it brings, skills first
     component_findings: tuple[Finding, ...]  # before the settings have had their say
@@ -266,14 +275,14 @@ class Related(Inspected):
 
     @property
     def other_holders(self) -> list[tuple[Plugin | Marketplace, Bundle]]:
-        """The files that belong to no skill, each once."""
+        """The plugins and marketplaces that have files outside any skill, with those files. No file is listed twice."""
         plugins = [(self.plugins[id], each.bundle) for id, each in self.folders.items() if each.shown_with == id]
         return [*plugins, *((self.marketplaces[id], bundle) for id, bundle in self.manifests.items())]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Checked(Related):
-    """With the findings: enough for `check` and `export`, which read only the logs of originals."""
+    """Adds the findings. That is enough for `check` and `export`, which read only the git logs of originals."""
 
     findings: tuple[Finding, ...]
     contained: frozenset[Finding]  # those that come of files that are not shipped, and so stop no export or deploy
@@ -285,7 +294,7 @@ class Checked(Related):
 
 @dataclass(frozen=True, kw_only=True)
 class Traced(Inspected, Routed, Dated):
-    """With where each skill comes from, and its use: enough for its entry in the index, with no check run."""
+    """Adds each skill's provenance and usage. That is enough for its entry in the index, with no check run."""
 
     provenance: Mapping[str, Provenance]
     originals: Mapping[str, Original]  # of each published skill
@@ -303,5 +312,5 @@ class Snapshot(Checked, Traced):
 
 
 def fields_of(stage: type[Catalog], result: Catalog) -> dict[str, Any]:
-    """To make a later stage from. `result` may have more than these."""
+    """Returns the fields of `stage` from `result`, which may have more, so that a later stage can be made from them."""
     return {field.name: getattr(result, field.name) for field in fields(stage)}

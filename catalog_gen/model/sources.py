@@ -52,7 +52,7 @@ class Repository(Struct, frozen=True, cache_hash=True):
 
     @property
     def prefix(self) -> str:
-        """What stands before its paths where they are printed beside those of other repositories."""
+        """The prefix of this repository's paths where they are printed beside those of other repositories."""
         return printable(self.key) if self.shares_name else self.name
 
     def show(self, path: str) -> str:
@@ -149,7 +149,7 @@ class Marketplace(Struct, frozen=True, cache_hash=True):
     renames: tuple[tuple[str, str], ...] = ()
 
     def folder_read(self, folders: tuple[str, ...]) -> str | None:
-        """An agent reads the first of its files that is there, and no other."""
+        """Returns the folder whose manifest an agent reads. It reads the first one that exists, and no other."""
         return next((folder for folder in folders if folder in self.manifests or folder in self.unusable), None)
 
 
@@ -257,5 +257,5 @@ class WorkTree(Struct, frozen=True):
 
 
 def from_elsewhere(repository: str | None) -> str | None:
-    """What to call a published catalog's repository for a reader who is in another."""
+    """Returns the name of a published catalog's repository, for a reader who is in another repository."""
     return "the catalog's repository" if repository == THIS_REPOSITORY else repository

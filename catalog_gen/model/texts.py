@@ -32,7 +32,7 @@ class Field(Struct, frozen=True):
 
 
 class Flaw(Struct, frozen=True, cache_hash=True):
-    """Something in a file that at least one agent trips over. `flaws.py` lists the kinds."""
+    """A defect in a file that at least one agent cannot handle. `flaws.py` lists the kinds."""
 
     kind: FlawKind
     line: int = 1
@@ -63,7 +63,7 @@ class Document(Struct, frozen=True):
         return self.span_at(self.fields[key].line if key in self.fields else 1)
 
     def span_at(self, line: int) -> Span:
-        """Of the field that begins on this line, or else of the line."""
+        """Returns the span of the field that begins on this line, or else the span of the line."""
         last = max([line, *(field.last_line for field in self.fields.values() if field.line == line)])
         lines = self.header.split("\n", last)[line - 1 : last]
         if len(lines) <= last - line or not lines[0].strip():

@@ -29,7 +29,7 @@ class Urls:
     site_url: str = ""
 
     def url(self, route: str, anchor: str = "") -> str:
-        """Relative to the site's root."""
+        """Returns a page's URL, relative to the site's root."""
         page = (route and f"{route}/") if self.directory_urls else self.output(route)
         return f"{page}#{anchor}" if anchor else page
 
@@ -101,7 +101,7 @@ class Urls:
         return f"{self.section}/sources/{source.id}"
 
     def href(self, route: str) -> str:
-        """For a link on any page."""
+        """Returns a link target that works from any page."""
         return ROOT + self.url(route)
 
     def archive(self, skill: Skill) -> str:

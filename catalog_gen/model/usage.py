@@ -42,7 +42,7 @@ class Usage(Struct, frozen=True):
     counted_for: Mapping[str, tuple[str, ...]]  # for each skill: those of `agents` that can load it; none if in doubt
 
     def uses(self, skill: str) -> int | None:
-        """In the last 30 days. None if the data has no agent that could have used it."""
+        """Counts a skill's uses in the last 30 days. Returns None if the data has no agent that could have used it."""
         total = self.skills[skill].total if skill in self.skills else 0
         return total if total or self.counted_for.get(skill) else None
 
@@ -54,7 +54,7 @@ class Usage(Struct, frozen=True):
 
     @property
     def days(self) -> int:
-        """How many of the last 30 the data covers."""
+        """How many of the last 30 days the data covers."""
         return min((date.fromisoformat(self.end) - date.fromisoformat(self.start)).days + 1, RECENT_DAYS)
 
     @property

@@ -59,5 +59,5 @@ class Verdict(Struct, frozen=True, cache_hash=True):
 
 
 def once_installed(status: str) -> str:
-    """The words for a status that installing would give, which must not read as if it held now."""
+    """Words a status that installing would give, so that it does not read as the status now."""
     return f"{'loads' if status == 'loaded' else status} once installed"

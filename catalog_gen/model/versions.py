@@ -5,6 +5,9 @@ from collections.abc import Mapping
 
 
 def version_of(blobs: Mapping[str, str]) -> str:
-    """From git's id for each published file, the skill's own included, by its path in the skill's folder."""
+    """Makes a version id from git's id for each published file, keyed by its path in the skill's folder.
+
+    The skill file counts too.
+    """
     listing = "\0".join(f"{path}\0{blob}" for path, blob in sorted(blobs.items()))
     return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()[:12]

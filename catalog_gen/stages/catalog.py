@@ -1,4 +1,4 @@
-"""Makes the catalog of what a reader has found, as the settings pick and annotate it."""
+"""Makes the catalog from the skills that were found, selected and annotated as the settings say."""
 
 from collections.abc import Mapping
 from dataclasses import replace

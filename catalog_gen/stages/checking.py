@@ -1,4 +1,4 @@
-"""Works out what plugins bring, what texts hold and how skills bear on each other, and runs the checks on it."""
+"""Finds the components of plugins and the relations between skills, and then runs the checks."""
 
 import dataclasses
 

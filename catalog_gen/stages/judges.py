@@ -22,7 +22,7 @@ class Judges:
         self._judges = {}
 
     def verdicts(self, catalog: Catalog, agent: str, among: Container[str]) -> Mapping[str, Verdict]:
-        """On the skills with these ids."""
+        """Returns the verdicts on the skills with these ids."""
         part = replace(catalog, skills={id: skill for id, skill in catalog.skills.items() if id in among})
         verdicts = self._judge(catalog, agent).verdicts(part)
         return within_budget(self.profiles[agent], part, self._reader.discovery.state, verdicts)
@@ -39,7 +39,7 @@ class Judges:
 
 
 def bearing_on(catalog: Catalog, skills: Collection[Skill]) -> set[str]:
-    """The ids of these, and of all that can change their verdicts."""
+    """Returns the ids of these skills, and of all the skills that can change their verdicts."""
     names = {name for skill in skills for name in (skill.name, skill.location.folder_name)}
     namesakes = [s for s in catalog.skills.values() if s.name in names or s.location.folder_name in names]
     plugins = {plugin for skill in namesakes for plugin in skill.plugins}

@@ -26,7 +26,7 @@ def read_folders(catalog: Catalog, reader: Reader, memo: Memo) -> dict[str, Plug
 
 
 def read_manifests(catalog: Catalog, reader: Reader) -> dict[str, Bundle]:
-    """One that lists what the catalog leaves out is not published."""
+    """Reads the marketplaces' manifests. One that lists something that the catalog leaves out is not published."""
     return {
         id: Bundle((), "", ()) if id in catalog.partial else manifests_of(each, reader.disk, reader.folder)
         for id, each in catalog.marketplaces.items()
@@ -34,7 +34,7 @@ def read_manifests(catalog: Catalog, reader: Reader) -> dict[str, Bundle]:
 
 
 def emptied_plugins(catalog: Catalog, reader: Reader, memo: Memo) -> set[str]:
-    """The ids of those that bring nothing, since their files are excluded or private."""
+    """Returns the ids of the plugins that install nothing, since their files are excluded or private."""
     components = ComponentReader(reader.disk, memo)
     skill_less = (
         plugin for id, plugin in catalog.plugins.items() if plugin.path is not None and not catalog.members[id]

@@ -1,4 +1,4 @@
-"""Finds where things can be installed from, and what agents make of the export."""
+"""Finds where skills and plugins can be installed from, and each agent's verdicts on the export."""
 
 import os
 from collections.abc import Container
@@ -14,7 +14,7 @@ from catalog_gen.stages.judges import Judges
 
 
 def route(judged: Judged, export: Export | None, histories: Histories, judges: Judges, among: Container[str]) -> Routed:
-    """Of the export's plugins, only those with a skill `among` these ids are judged."""
+    """Adds the install routes. An exported plugin is judged only if one of its skills is `among` these ids."""
     plugins = export.plugins if export else ()
     wanted = [plugin for plugin in plugins if not plugin.skills or any(id in among for id in plugin.skills)]
     agents = [agent for agent in judged.verdicts if judges.profiles[agent].plugin_commands]
@@ -27,7 +27,10 @@ def route(judged: Judged, export: Export | None, histories: Histories, judges: J
 
 
 def offered_export(plan: Export, base: str, reader: ExportReader) -> Export:
-    """At the address of the repository that `base` is in, and without the plugins that `export` would refuse."""
+    """Returns the export as the site offers it: at the address of `base`'s repository.
+
+    Plugins that `export` would refuse are left out.
+    """
     own = Repository(".", "", os.path.realpath(base))
     kept = (p for p in plan.plugins if p.kind != "plugin" or not reader.refusal(reader.catalog.plugins[p.subject]))
     return replace(plan, url=reader.histories.work_tree(own, "").url, plugins=tuple(kept))

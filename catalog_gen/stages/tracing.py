@@ -15,7 +15,10 @@ from catalog_gen.stages.copies import originals_of
 
 def trace(inspected: Inspected, routed: Routed, dated: Dated, reader: Reader, records: Records, memo: Memo) -> Traced:
     def provenance(skill: Skill) -> Provenance:
-        """An edit link leads to a branch, which has moved on from what was approved."""
+        """Returns where a skill comes from.
+
+        A restricted source gets no edit link, since its branch may have moved on from what was approved.
+        """
         found = memo(reader.histories().provenance, skill)
         return replace(found, edit_url="") if skill.repository.checkout and inspected.is_restricted(skill) else found
 
