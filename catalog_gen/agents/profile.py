@@ -21,6 +21,8 @@ ANY_DEPTH = limits.FOLDER_DEPTH
 
 FROM_DOCUMENTATION = "from documentation"  # the basis of a profile whose agent was never run
 
+Restriction = Literal["paths", "user-only", "model-only"]  # how frontmatter can limit when a skill is used
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -49,7 +51,7 @@ class Profile:
     # `all`: every copy loads. `race`: any one survives. `unknown`: not documented.
     clash: Literal["first", "ordered", "all", "race", "unknown"] = "first"
     forcing: Mapping[str, tuple[Root, ...]] = field(default_factory=dict)  # prefixes that choose among the roots
-    honours: tuple[Literal["paths", "user-only", "model-only"], ...] = ()  # the frontmatter restrictions that it obeys
+    honours: tuple[Restriction, ...] = ()
     plugins: PluginRules | None = None
     invoke: str = "/{name}"
     model_invoke: str = ""
@@ -79,6 +81,13 @@ class Profile:
     plugins_only: Callable[[AgentState], Switch | None] | None = None  # a policy against project and personal skills
     # Given the project's folder, the skill's name (then, in a plugin, its prefixed name), and its real file.
     switch: Callable[[AgentState, str | None, Sequence[str], str], Switch | None] | None = None
+
+    # mypy would accept a misspelt word on the left of `in`, but not as the argument of one of these.
+    def refuses(self, kind: FlawKind) -> bool:
+        return kind in self.rejects
+
+    def obeys(self, restriction: Restriction) -> bool:
+        return restriction in self.honours
 
 
 NO_DESCRIPTION: frozenset[FlawKind] = frozenset({"no-description", "empty-description", "null-description"})

@@ -1,13 +1,12 @@
 """Originals, which are published for others, and how each copy in an agent's folder stands to its own."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from msgspec import Struct
 
 from catalog_gen.model.history import Version
 
 CopyStatus = Literal["current", "outdated", "edited", "removed", "unknown"]
-COPY_STATUSES: tuple[CopyStatus, ...] = get_args(CopyStatus)
 Sketch = tuple[int, ...]  # the smallest hashes of a text's pairs of words, in order
 
 

@@ -113,7 +113,7 @@ class Admission:
             found += [flaw for flaw in skill.capability.flaws if flaw.kind in YAML_FLAWS]
         if found:
             return refused(flaws.problem(found[0]), flaws.remedy(found[0]), found[0])
-        if any(flaw.kind in profile.rejects for flaw in spelling_flaws(facts.name)):
+        if any(profile.refuses(flaw.kind) for flaw in spelling_flaws(facts.name)):
             return refused("there is no `name`, and the folder's is not valid as one", "Add a `name`.")
         if profile.max_bytes and len(skill.document.data) > profile.max_bytes:
             return refused(
@@ -125,7 +125,7 @@ class Admission:
         """The name without a prefix, the name, and the other names that it answers to."""
         profile, rules = self.profile, self.profile.plugins
         declared = facts.name
-        if "no-name" in profile.rejects and any(flaw.kind == "empty-name" for flaw in document.flaws):
+        if profile.refuses("no-name") and any(flaw.kind == "empty-name" for flaw in document.flaws):
             declared = ""
         bare = route.location.folder_name if profile.identity == "folder" else declared
         bare = bare.translate(dict.fromkeys(map(ord, profile.unsafe_in_name), "-"))
@@ -163,7 +163,7 @@ class Admission:
             return replace(verdict, status="not-scanned", reason=reason, fix=Remedy(fix, "settings"), cause="disabled")
         withheld = self._why_not_offered(candidate, switch)
         note, template = withheld, profile.invoke
-        if facts.model_only and "model-only" in profile.honours:
+        if facts.model_only and profile.obeys("model-only"):
             if withheld:
                 note, template = "Neither a person nor the model can invoke it.", ""
             else:
@@ -191,14 +191,14 @@ class Admission:
         conditions = []
         if candidate.route.nested_in:
             conditions.append(f"It loads once a file under {candidate.route.nested_in} is read.")
-        if candidate.facts.paths and "paths" in self.profile.honours:
+        if candidate.facts.paths and self.profile.obeys("paths"):
             patterns = series((f"`{path}`" for path in candidate.facts.paths), joint="or")
             conditions.append(f"It loads once a file matching {patterns} is touched.")
         return conditions
 
     def _why_not_offered(self, candidate: Candidate, switch: Switch | None) -> str:
         profile, route, facts = self.profile, candidate.route, candidate.facts
-        is_user_only = switch or (facts.user_only and "user-only" in profile.honours)
+        is_user_only = switch or (facts.user_only and profile.obeys("user-only"))
         if is_user_only or (profile.hides_from_model and profile.hides_from_model(self.state.files, route.skill)):
             return "Only a person can invoke it: the model is not offered it."
         is_hidden = profile.hides_undescribed == "all" or (route.plugin and profile.hides_undescribed == "in-plugins")
