@@ -12,14 +12,20 @@ _MOST_USERS = 5
 
 
 def repeated(said: Iterable[tuple[str, str]]) -> set[str]:
-    """Of pairs of a skill's name and a sentence, the sentences that are boilerplate. Namesakes count once."""
+    """Returns the sentences that are boilerplate, given pairs of a skill's name and a sentence.
+
+    Skills of one name count once.
+    """
     return {
         sentence for sentence, users in Counter(sentence for _, sentence in set(said)).items() if users > _MOST_USERS
     }
 
 
 def without_boilerplate(skills: Collection[Skill], cues: Mapping[str, tuple[Cue, ...]]) -> dict[str, tuple[Cue, ...]]:
-    """Only cues from the body go: the frontmatter is what an agent chooses by, however common its words."""
+    """Drops boilerplate from the triggers that were derived from a body.
+
+    Those from the frontmatter stay, since an agent chooses by it however common its words.
+    """
     forms = {skill.id: [_forms(skill, cue) for cue in cues[skill.id]] for skill in skills}
     common = repeated((skill.name, form) for skill in skills for both in forms[skill.id] for form in both if form)
 

@@ -45,7 +45,7 @@ def make_catalog(
 
 
 def personal_skills(catalog: Catalog) -> list[Skill]:
-    """Those that are here by default, not because anyone asked for them: from the home folder, or git-ignored."""
+    """Returns the skills that were found by default in the home folder, or that git ignores."""
     by_default = catalog.settings.uses_defaults
     return [
         skill

@@ -31,7 +31,10 @@ def _homes(snapshot: Compared, skill: Skill) -> dict[Repository, None]:
 
 
 def competing(snapshot: Inspected) -> list[Skill]:
-    """By priority: the active skills, and the shadowed ones that an agent still loads, without repeats or copies."""
+    """Returns the skills that compete for requests, by priority and without copies.
+
+    They are the active skills, and the shadowed ones that an agent still loads.
+    """
 
     def still_loads(skill: Skill) -> bool:
         verdicts = (verdict for _, verdict in snapshot.verdicts_on(skill))
@@ -45,7 +48,7 @@ def competing(snapshot: Inspected) -> list[Skill]:
 
 
 def trigger_claims(snapshot: Inspected) -> dict[str, Claim]:
-    """By the trigger in lowercase."""
+    """Returns the skills that declare each trigger, keyed by the trigger in lowercase."""
     claimed: dict[str, dict[Skill, str]] = defaultdict(dict)
     for skill in competing(snapshot):
         for trigger in skill.facts.triggers:

@@ -49,7 +49,10 @@ def contender_elsewhere(entry: SkillEntry) -> Contender:
 
 
 def active_elsewhere(snapshot: Bundled) -> list[SkillEntry]:
-    """Without variants and copies, even those whose original is at hand."""
+    """Returns the active skills of other repositories.
+
+    Variants and copies are left out, even where the original is local.
+    """
     distinct: dict[tuple[str, str], SkillEntry] = {}
     for entry in EntryRows(snapshot.elsewhere).active():
         if not entry.variant and not (entry.origin and entry.origin.id):

@@ -24,7 +24,7 @@ class Use(Struct, frozen=True):
     clash: str  # the profile's rule
 
     def clause(self, call: Callable[[Skill], str]) -> str:
-        """To follow the agent's name. `call` gives the words for a copy."""
+        """Says which copy the agent uses, in words that follow the agent's name. `call` names a copy."""
         others = series((f"{call(skill)} as `{name}`" for skill, name in self.renamed), 3)
         if not self.skills:
             return f"loads only {others}" if others else "uses no copy"

@@ -20,7 +20,7 @@ def _with_hosts(catalog: Catalog) -> Iterator[tuple[Skill, Skill]]:
 
 
 def packaging_copies(catalog: Catalog) -> dict[str, Skill]:
-    """By the id of a copy, the skill of the same name that it lies in."""
+    """Maps the id of each nested copy to the skill of the same name that contains it."""
     return {skill.id: host for skill, host in _with_hosts(catalog) if skill.name == host.name}
 
 

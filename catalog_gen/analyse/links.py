@@ -45,7 +45,7 @@ class Links:
         return self._snapshot.shown_with(skill)
 
     def follow(self, skill: Skill, file: BundledFile | None, url: str) -> Target:
-        """From the skill's own file, or from a bundled one. References, checks and pages all ask."""
+        """Resolves a link in the skill file or in a bundled file. References, checks and pages all use this."""
         key = skill, file.path if file else "", url
         if key not in self._targets:
             self._targets[key] = self._follow(skill, file, url)

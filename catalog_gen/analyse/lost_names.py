@@ -20,7 +20,11 @@ _Parts = Mapping[str, Mapping[str, str]]  # by name, then by kind: the name that
 def lost_names(
     snapshot: Bundled, components_of: Callable[[Plugin], Iterable[Component]], memo: Memo
 ) -> dict[str, dict[str, tuple[str, ...]]]:
-    """By a skill's id, then by a collection's name or PICKED. Each is a phrase, such as "the subagent `kit:scan`"."""
+    """Finds what a skill names but loses when it is installed apart from its plugin.
+
+    The keys are a skill's id, then a collection's name or PICKED. Each value is a phrase, such as "the subagent
+    `kit:scan`".
+    """
     groups = [(name, each.skills) for name, each in snapshot.collections.items()]
     groups += [(PICKED, snapshot.members[id]) for id in snapshot.plugins if id in snapshot.partial]
     parts: dict[str, _Parts] = {}

@@ -77,7 +77,7 @@ def overlaps_in_collections(snapshot: Inspected, memo: Memo) -> dict[str, tuple[
 
 
 def overlaps_elsewhere(snapshot: Inspected) -> Iterator[tuple[Skill, Contender, tuple[str, ...]]]:
-    """Each skill at hand with a rival in another repository, and the phrases that they share."""
+    """Yields each local skill that overlaps a skill of another repository, with the phrases that they share."""
     if not snapshot.elsewhere:
         return
     skills = list(filter(snapshot.has_row, _originals(snapshot)))

@@ -69,7 +69,7 @@ class Picker:
         return found
 
     def matches(self, item: str | Pick) -> list[Skill]:
-        """All that an item could mean. Nothing is reported."""
+        """Returns every skill that an item could mean, and reports nothing."""
         return self._choices(Pick(name=item) if isinstance(item, str) else item)
 
     def knows(self, item: str | Pick) -> bool:
@@ -202,7 +202,7 @@ def _source_names(skill: Skill) -> set[str]:
 
 
 def spelled(item: str | Pick) -> str:
-    """As it is written in mkdocs.yml."""
+    """Returns the item as it is written in mkdocs.yml."""
     pick = Pick(name=item) if isinstance(item, str) else item
     if not pick.source and not pick.tag:
         return pick.name

@@ -15,7 +15,10 @@ from catalog_gen.sources.git.submodules import overlap
 
 
 def plugin_files_used(skill: Skill, bundle: Bundle, files: Files) -> tuple[str, ...]:
-    """From the plugin's top. The variable counts whether or not the file is there; `../` only if it is."""
+    """Returns the plugin's files that a skill uses, relative to the plugin's folder.
+
+    A path with the plugin's root variable always counts; one with `../` only if the file exists.
+    """
     plugin = skill.plugin
     if not plugin or plugin.path is None:
         return ()

@@ -38,7 +38,7 @@ class PublishedSkills:
 
     @property
     def active(self) -> list[Skill]:
-        """By priority, without those that another published skill shadows."""
+        """The published skills by priority, without those that another published skill shadows."""
         skills = (skill for skill in self._skills if not self.precedence[skill.id].shadowed_by)
         return sorted(skills, key=lambda skill: (skill.facts.priority, skill.name))
 
@@ -59,7 +59,7 @@ class PublishedSkills:
 
 
 def part_of(catalog: _Stage, discovered: bool) -> _Stage:
-    """With only the skills of the discovered sources, or of the named ones, ranked as if there were no others."""
+    """Narrows the catalog to the discovered sources or to the named ones, ranked as if there were no others."""
     skills = {id: skill for id, skill in catalog.skills.items() if skill.source.discovered == discovered}
     if len(skills) == len(catalog.skills):
         return catalog

@@ -76,7 +76,10 @@ class Names:
         )
 
     def mentioned(self, outline: Outline, near: Skill) -> dict[str, Skill]:
-        """By the text that names the skill. Only a qualified name reaches another repository."""
+        """Returns the skills that a text mentions, keyed by the mention.
+
+        Only a qualified name reaches another repository.
+        """
         names = (*(mention.text for mention in outline.prefixed_names), *outline.code_names)
         return {name: skill for name in names if (skill := self.find(name.lstrip("/@$"), near, ":" in name))}
 

@@ -14,7 +14,10 @@ _MODULE_ENDS = (".py", "/__init__.py", ".js", ".mjs", ".cjs", ".ts", "/index.js"
 
 
 def named_by(commands: Iterable[tuple[str, str]], files: Mapping[str, BundledFile]) -> set[str]:
-    """Each command comes with the file that declares it. A path with no variable counts only if it leads to code."""
+    """Returns the paths that these commands name.
+
+    Each command comes with the file that declares it. A path with no variable counts only if it leads to code.
+    """
     named = set()
     for declared_in, command in commands:
         words = possible_paths(command)

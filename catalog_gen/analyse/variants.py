@@ -9,7 +9,7 @@ from catalog_gen.model.snapshot import Catalog
 
 
 def library_variants(rivals: Sequence[Skill]) -> dict[Skill, Skill]:
-    """Each library skill that is a variant, with the copy that leads. `rivals` share a name, strongest first."""
+    """Maps each library skill that is a variant to its primary copy. `rivals` share a name, strongest first."""
     by_repository = defaultdict(list)
     for skill in rivals:
         if skill.tier == "library" or (skill.tier == "plugin" and skill.repository.kind != "home"):
@@ -52,7 +52,7 @@ def _are_described_alike(first: Skill, second: Skill) -> bool:
 
 
 def identical_copies(catalog: Catalog, bundles: Mapping[str, Bundle]) -> dict[str, str]:
-    """For a variant, or a plugin's skill that its repository ships again, the first copy with the same files."""
+    """Maps each variant or repeated plugin skill to the first copy that has the same files."""
     first: dict[object, Skill] = {}
     first_shipped: dict[object, Skill] = {}
     same_as = {}

@@ -19,7 +19,7 @@ def urls_beside(own_files: Iterable[str], directory_urls: bool, site_url: str | 
 
 
 def urls_of(project: Project) -> Urls:
-    """For commands that build no site, the addresses that a build would use."""
+    """Returns the addresses that a build would use, for commands that build no site."""
     if not project.config_file:
         return Urls()
     config = read_config(project.config_file)

@@ -18,7 +18,10 @@ class SettingsFile:
         self._plugin = _plugin_node(project.config_file) if project.config_file else None
 
     def span(self, key: SettingKey) -> Span:
-        """For a setting that is inherited or computed, the line of the nearest thing around it."""
+        """Returns where a setting is written.
+
+        An inherited or computed one gets the line of the nearest key around it.
+        """
         node = self._plugin
         for step in key:
             node = (inner := _child(node, step)) or node

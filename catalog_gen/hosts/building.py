@@ -35,7 +35,7 @@ def log_to_console() -> None:
 
 
 def site_folder(project: Project, site_dir: str | None) -> tuple[Path, str]:
-    """Its real path, and its name as it was typed."""
+    """Returns the real path of the site's folder, and its name as it was typed."""
     typed = read_config(project.config_file).get("site_dir") if project.config_file else None
     shown = site_dir or str(typed or "site")
     path = Path(os.curdir if site_dir else project.base, shown)

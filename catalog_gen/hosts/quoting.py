@@ -25,7 +25,7 @@ def fitting(items: Iterable[str], room: int) -> Sequence[str]:
 
 
 def spelt_out(text: str) -> str:
-    """On one line, with the characters that hide or reorder text spelt out."""
+    """Puts text on one line, and spells out the characters that hide or reorder text."""
     return "".join(label(c) if unicodedata.category(c) in ("Cc", "Cs") else c for c in visible(one_line(text)))
 
 

@@ -33,7 +33,10 @@ def place_from(folder: str, finding: Finding) -> str:
 
 
 def path_to_open(location: Location) -> str:
-    """From the current folder, or from `~`. For a git source it leads into the cache, where the whole commit is."""
+    """Returns a path that the user can open, from the current folder or from `~`.
+
+    For a git source it leads into the cache, where the whole commit is.
+    """
     repository = location.source.repository
     if repository.kind == "home":
         return location.shown
@@ -51,7 +54,10 @@ def inert(text: str) -> str:
 
 
 def as_text(findings: Sequence[Finding], in_full: Sequence[Finding], most: int) -> Iterator[str]:
-    """By cause. Those `in_full` are all shown; of the others, `most` causes of a rule and `most` places of a cause."""
+    """Prints findings grouped by cause.
+
+    Those `in_full` are all shown; of the others, `most` causes of a rule and `most` places of a cause.
+    """
     always, seen, left_out = set(map(id, in_full)), Counter[str](), Counter[str]()
     for cause in sorted(causes_of(findings), key=lambda cause: SEVERITIES.index(cause.severity)):
         seen[cause.rule] += 1

@@ -27,7 +27,7 @@ class FixPlan(Struct, frozen=True):
 
 
 class Permissions(Protocol):
-    """Says which of a skill's files `check --fix` may edit or rename."""
+    """Says whether `check --fix` may edit a skill file, and which misnamed files it may rename."""
 
     def content(self, skill: Skill) -> bool: ...
 

@@ -1,4 +1,4 @@
-"""Originals, which are published for others, and how each copy in an agent's folder stands to its own."""
+"""Originals, which are published for others, and how each copy in an agent's folder compares with its original."""
 
 from typing import Literal
 
@@ -23,7 +23,7 @@ class InstallRecord(Struct, frozen=True, cache_hash=True):
 
 
 class TextPrint(Struct, frozen=True):
-    """What identifies one version of a skill's own file."""
+    """A fingerprint that identifies one version of a skill file."""
 
     name: str
     content: str  # a digest that survives the rewriting that installers and the export do
@@ -31,7 +31,7 @@ class TextPrint(Struct, frozen=True):
 
 
 class Original(Struct, frozen=True, cache_hash=True):
-    """A skill at hand, one that was removed, or an entry of a published catalog."""
+    """A skill that copies can be traced to: a current one, a removed one, or an entry of a published catalog."""
 
     name: str
     id: str = ""  # empty if it was removed

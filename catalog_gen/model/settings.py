@@ -136,7 +136,7 @@ class Settings(_Strict, frozen=True):
         return any("error" in levels.values() for levels in (self.rules, *(each.rules for each in self.path_rules)))
 
     def forbids(self, finding: Finding) -> bool:
-        """Whether the settings make this rule an error, so that whatever breaks it is not published."""
+        """Whether the settings make this finding an error, so that whatever has it is not published."""
         levels = [self.rules.get(finding.rule)]
         levels += [each.rules.get(finding.rule, each.rules.get("all")) for each in self.path_rules]
         return finding.severity == "error" and "error" in levels

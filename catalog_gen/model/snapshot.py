@@ -155,7 +155,7 @@ class Compared(Bundled):
     record_findings: tuple[Finding, ...]  # before the settings have had their say
 
     def row(self, skill: Skill) -> Skill:
-        """The skill whose row stands for this one, in the listing and in search: its lead, or that one's original."""
+        """Returns the skill whose row shows this one in the listing and search: its primary, or that one's original."""
         lead = self.lead(skill)
         return self.lead(self.skills[self.copy_of[lead.id]]) if lead.id in self.copy_of else lead
 

@@ -31,7 +31,10 @@ def lines_of(description: str, instructions: str) -> list[str]:
 
 
 def find_renames(gone: ByPath, come: ByPath, others_say: OthersSay, most_pairs: float = math.inf) -> Renames:
-    """Each way of pairing has its turn, the surest first, among the skills that are left."""
+    """Pairs removed skills with added ones.
+
+    Each method has its turn, the surest first, among the skills that are left.
+    """
     olds, news, new_paths = dict(gone), dict(come), {}
 
     def take(pairs: Iterable[tuple[str, str]]) -> None:

@@ -15,7 +15,7 @@ _DEPTH = 2 * limits.YAML_DEPTH  # an entry's metadata may be as deep as frontmat
 
 
 class BadIndexError(Exception):
-    """Its text is a clause that says why."""
+    """A published index cannot be used. The message is a clause that says why."""
 
 
 def is_web_page(data: bytes) -> bool:

@@ -40,7 +40,7 @@ class ByName:
         return self._snapshot.skills[self._snapshot.precedence[skill.id].variant_of or skill.id]
 
     def meant(self, name: str) -> list[Skill]:
-        """By a name, `plugin:name` or an id. A shadowed copy is no rival to the others."""
+        """Returns the skills that a name, `plugin:name` or an id means. A shadowed copy does not make it ambiguous."""
         snapshot = self._snapshot
         if (skill := snapshot.skills.get(name)) and not skill.skipped:
             return [skill]

@@ -43,7 +43,7 @@ class Health:
         self.long_ago = _days_before(self.newest, LONG_DAYS) if self.newest else ""
 
     def concerning(self, rows: Iterable[list[Skill]]) -> list[Checkup]:
-        """Those with a concern: the most pressing first, and within it the heaviest."""
+        """Returns the skills that have a concern: the most pressing concern first, and within it the heaviest skill."""
         order = get_args(Concern)
         found = (each for each in map(self._of, rows) if each.concerns)
         return sorted(found, key=lambda each: (order.index(each.concerns[0]), -each.cost, each.skill.name))

@@ -72,7 +72,10 @@ class Outcomes:
         return Outcome(now, "copy" if copied.loads else "", copied)
 
     def from_marketplace(self, skill: Skill, agent: str) -> InstallCommand | None:
-        """For the plugin that the verdict is about: of several, an earlier one may not bring the skill."""
+        """Returns the command for the plugin that the verdict is about.
+
+        Of several plugins, an earlier one may not bring the skill.
+        """
         installed = self.snapshot.verdicts[agent][skill.id].if_installed
         return self._marketplace_command(installed.plugin, agent) if installed.loads and installed.plugin else None
 

@@ -32,7 +32,7 @@ def is_early(index: Index) -> bool:
 
 
 def as_agent_sees_it(index: Index, agent: str) -> Index:
-    """By the verdicts that were published. Names and paths stay the catalog's."""
+    """Narrows an index to one agent's view, by the published verdicts. Names and paths stay the catalog's."""
     _require_agent(index, agent)
     skills, shadowed, skipped = [], [], list(index.skipped)
     for entry in sorted((*index.skills, *index.shadowed), key=lambda entry: (entry.priority, entry.name)):

@@ -42,7 +42,7 @@ class SeenSkills:
             self._seen[skill.id] = _Seen(name, skill.path, skill.real_file, words, first, self._build)
 
     def page(self, site: Site, path: str) -> tuple[Page, bool] | None:
-        """For a path that the site lacks: a page that says why, and whether the skill is there but skipped."""
+        """Returns a page that says why the site lacks a path, and whether the skill is there but skipped."""
         address = _ADDRESS.fullmatch(path)
         if not address or not (seen := self._seen.get(address["id"])):
             return None

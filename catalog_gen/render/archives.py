@@ -46,7 +46,10 @@ class Archives:
         return {f"{folder}/{WELL_KNOWN}/index.json": partial(self._index, names, to_zips)} if names else {}
 
     def site_index(self) -> bytes:
-        """For the whole site. Published skills choose their names first, and discovered ones last."""
+        """Returns the installer's index for the whole site.
+
+        Published skills choose their names first, and discovered ones last.
+        """
         named = part_of(self.snapshot, discovered=False)
         published = PublishedSkills(named)
         own = [skill for skill in named.active if skill not in published and not _leads(named, skill, published)]

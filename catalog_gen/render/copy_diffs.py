@@ -20,7 +20,10 @@ class _Side(NamedTuple):
 
 
 def compared_with(snapshot: Snapshot, copy: Skill) -> Skill | None:
-    """Its original, or the commonest of alike skills where none is known. Copies of a removed skill have neither."""
+    """Returns the skill to compare a copy with: its original, or else the commonest of similar skills.
+
+    Copies of a removed skill have neither.
+    """
     origin = snapshot.origins.get(copy.id)
     return snapshot.skills.get(origin.id if origin and origin.original else snapshot.copy_of.get(copy.id, ""))
 
@@ -35,7 +38,7 @@ class CopyDiffs:
         self._text = cache(_text)
 
     def of(self, copy: Skill) -> Diff | None:
-        """None where there is nothing to compare it with, or no need to."""
+        """Returns a copy's diff, or None where there is nothing to compare it with, or no need to."""
         snapshot, origin = self._snapshot, self._snapshot.origins.get(copy.id)
         original = compared_with(snapshot, copy)
         version = origin.version if origin and origin.version and origin.version.id in snapshot.version_texts else None

@@ -22,12 +22,12 @@ _SIDE_MARGINS = {"radar": 80, "quadrantChart": 60}
 
 
 def can_draw() -> bool:
-    """Only with the `diagrams` extra."""
+    """Whether diagrams can be drawn, which needs the `diagrams` extra."""
     return find_spec("merman") is not None
 
 
 class Diagrams:
-    """Those of one page."""
+    """The diagrams of one page."""
 
     def __init__(self) -> None:
         self._left = limits.DIAGRAMS

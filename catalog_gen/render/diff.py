@@ -47,7 +47,7 @@ def compare(snapshot: Bundled, old: Skill, new: Skill) -> Diff:
 
 
 def compare_texts(old: str, new: str, old_files: Files, new_files: Files) -> Diff:
-    """Of two skills' own files, and then of each bundled file whose text is given on both sides."""
+    """Compares two skill files, and then each bundled file whose text is given on both sides."""
     before, after = ({path: (digest, data) for path, digest, data in files} for files in (old_files, new_files))
     files, texts = [], [("", old, new)]
     for path in sorted(before | after):

@@ -59,7 +59,7 @@ class Exporter:
         return files | {".claude-plugin/marketplace.json": _json(marketplace | {"plugins": entries})}
 
     def digests(self) -> dict[str, dict[str, str]]:
-        """By a plugin's name, then by a file's path."""
+        """The digests of the exported files, keyed by a plugin's name and then by a file's path."""
         return {name: {path: _digest(file) for path, file in own.items()} for name, _, own, _ in self._plugins()}
 
     def _plugins(self) -> Iterator[tuple[str, str, _Files, Json]]:

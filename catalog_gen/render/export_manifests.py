@@ -22,7 +22,7 @@ Json = dict[str, Any]
 def manifests_of(
     plugin: ExportedPlugin, files: Mapping[str, BundledFile], entry: Json, dependencies: list[str]
 ) -> tuple[dict[str, Json], Json]:
-    """Each manifest by its path, and the components that stay in the marketplace's entry."""
+    """Returns each manifest by its path, and the components that stay in the marketplace's entry."""
     found = {}
     for path in (join(folder, "plugin.json") for folder in (*MANIFEST_FOLDERS, "")):
         if path in files:

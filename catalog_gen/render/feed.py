@@ -13,7 +13,10 @@ from catalog_gen.text import printable
 
 
 def atom_feed(views: Views, title: str) -> bytes:
-    """Without `site_url` its links are relative, and a reader resolves them against the feed's own address."""
+    """Returns the Atom feed.
+
+    Without `site_url` its links are relative, and a reader resolves them against the feed's own address.
+    """
     urls = views.urls
     base = urls.site_url and urls.site_url.rstrip("/") + "/"
     news = base + urls.url(urls.page("changes"))

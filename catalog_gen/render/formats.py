@@ -53,7 +53,10 @@ def json_schema() -> str:
 
 
 def to_prompt(skills: Iterable[tuple[str, Facts | SkillEntry, str]]) -> str:
-    """From each skill's name, facts and location. One element a line, so no text can pose as another."""
+    """Lists skills for a prompt, from each one's name, facts and location.
+
+    Each element has one line, so no text can pose as another.
+    """
     lines = ["<available_skills>"]
     for name, skill, path in skills:
         fields = {"name": name, "description": skill.description, "when_to_use": skill.when_to_use or ""}

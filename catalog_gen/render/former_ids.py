@@ -25,7 +25,7 @@ class FormerIds:
                 self._were[now.key] += [replace(now, key=id + entry) for id in self.marketplace(plugin.marketplace)]
 
     def at(self, id: str, key: str, path: str) -> list[str]:
-        """Of the skill that has or had `id` at that place."""
+        """Returns the former ids of the skill that has or had `id` at that place."""
         label = id.rpartition("-")[0]
         return [stable_id(label, was.key, path) for was in self._were.get(key, ())]
 

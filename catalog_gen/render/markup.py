@@ -37,7 +37,7 @@ class Rendered(msgspec.Struct, frozen=True):
 
     @property
     def words(self) -> str:
-        """For a search index."""
+        """Returns the plain text, for a search index."""
         page = _INLINE_TAG.sub("", self.html.replace(_HIDDEN_LABEL, ""))
         return html.unescape(re.sub(r"<[^>]*>", " ", page))
 

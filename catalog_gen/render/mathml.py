@@ -29,7 +29,7 @@ _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
 
 def formula(tex: str, is_block: bool) -> str:
-    """Empty if it is better shown as code."""
+    """Converts TeX to MathML. The result is empty if the formula is better shown as code."""
     if len(tex) > limits.FORMULA_CHARS:
         return ""
     try:

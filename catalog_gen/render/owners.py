@@ -15,7 +15,7 @@ class Owner(NamedTuple):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """Its values in a filter, as in facets.js: a line of CODEOWNERS can name several."""
+        """The owner's values in a filter, as in facets.js. A line of CODEOWNERS can name several."""
         if self.role:
             return (f"{self.name} ({self.role})",)
         return tuple(re.split(r", (?=\S*@)", self.name or NO_OWNER))

@@ -41,7 +41,7 @@ def _mark(run: str) -> str:
 
 
 def revealed_json(value: object) -> bytes:
-    """For the data from which scripts draw rows and results."""
+    """Encodes the JSON from which scripts draw rows and results, with invisible characters revealed."""
     data = msgspec.json.encode(value)
     return msgspec.json.encode(_revealed(msgspec.json.decode(data))) if may_hide(data.decode()) else data
 

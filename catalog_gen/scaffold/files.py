@@ -40,7 +40,7 @@ def write_new(path: Path, text: str, say: Say) -> None:
 
 
 def ignore_site(site_dir: str, here: str, say: Say) -> None:
-    """From this folder only: a bare `site/` would hide a skill of that name too."""
+    """Makes git ignore the site, from this folder only. A bare `site/` would hide a skill of that name too."""
     folder, file = os.path.realpath(site_dir), Path(".gitignore")
     if folder == here or not is_within(folder, here) or file.is_symlink() or ask_git("ls-files", folder, cwd=here):
         return

@@ -186,7 +186,7 @@ class ExportReader:
         return self.histories.work_tree(source.repository, relative(folder, source.repository.root)).top
 
     def licences_above(self, source: Source, folder: str) -> Iterator[tuple[str, bytes]]:
-        """Each by its path from the top of the work tree."""
+        """Yields the licence files above a folder, each with its path from the top of the work tree."""
         top = self.top(source, folder)
         while folder != top and is_within(folder, top):
             folder = os.path.dirname(folder)
@@ -198,7 +198,7 @@ class ExportReader:
                         yield printable(relative(file, top)), data
 
     def origins(self, places: Iterable[tuple[Source, str]]) -> list[Origin]:
-        """Of these real paths, one for each work tree."""
+        """Returns the origins of these real paths, one for each work tree."""
         groups = defaultdict(set)
         for source, path in places:
             groups[source.repository, self.top(source, path)].add(path)

@@ -76,7 +76,7 @@ class FileSystem:
         return content
 
     def watch(self, file: str) -> None:
-        """For a file that git reads in our stead."""
+        """Watches a file that git reads for us, so that a change to it is noticed."""
         self._ask(_stamp, file)
 
     def changes(self, among: Collection[str] | None = None) -> Changes:

@@ -115,7 +115,10 @@ class Locator:
         return tuple((key + key_end, name + name_end) for key, name in were)
 
     def defaults(self, as_agent: bool) -> list[Source]:
-        """With `as_agent`, also what only an agent started here would add: parent folders and managed skills."""
+        """Returns the default sources.
+
+        `as_agent` adds what only an agent started here would read: parent folders and managed skills.
+        """
         top = self._git_top(self.base) if as_agent else None
         repository = self._repository(top or self.base, relative(self.base, top) if top else "")
         here = make_source("root", repository, repository.start)

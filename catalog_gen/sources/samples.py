@@ -15,7 +15,7 @@ _GIT_FILE_BYTES = 4096
 
 
 def holds_samples(name: str) -> bool:
-    """For a folder at the top of a skill."""
+    """Whether a folder at the top of a skill contains samples, judged by its name."""
     return name in _OF_A_SKILL or bool(_TEST_FOLDER.fullmatch(name))
 
 
@@ -42,7 +42,7 @@ def sample_folder(source: Source, folder: str, hosts: Collection[str], places: P
 
 
 def main_git_folder(files: FileSystem, folder: str) -> str:
-    """For a linked worktree, the git folder that it shares; else empty, as for a submodule."""
+    """Returns the git folder that a linked worktree shares. It is empty for anything else, such as a submodule."""
     try:
         pointer = os.fsdecode(files.read_bytes(os.path.join(folder, ".git"), _GIT_FILE_BYTES))
     except OSError:

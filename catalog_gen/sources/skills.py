@@ -68,7 +68,7 @@ class SkillFile:
         )
 
     def order(self, skill: Skill) -> Strength:
-        """Of two that lie alike, the one whose folder has its name comes first."""
+        """Returns a skill's sort key. Of two in equal places, the one whose folder has its name comes first."""
         return self.strength, skill.location.folder_name != skill.name, skill.location.path
 
 

@@ -87,7 +87,7 @@ def content_version(text: TextPrint, files: Mapping[str, str]) -> str:
 
 
 def kept_files(files: Mapping[str, str]) -> dict[str, str]:
-    """Those that every installer and the export keep."""
+    """Returns the files that every installer and the export keep."""
     return {path: blob for path, blob in files.items() if _is_copied(path) and not _NOT_EXPORTED.search(path)}
 
 

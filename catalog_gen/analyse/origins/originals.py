@@ -56,7 +56,10 @@ def removed_original(
 
 
 def original_elsewhere(entry: SkillEntry | RemovedEntry) -> Original:
-    """From a published catalog. One of an earlier release has no sketches, so its description stands in for them."""
+    """Makes an original from an entry of a published catalog.
+
+    An entry from an earlier release has no sketches, so its description is used instead.
+    """
     living = entry if isinstance(entry, SkillEntry) else None
     return Original(
         name=entry.name,

@@ -47,7 +47,7 @@ class Tracer:
                 self._equal[digest].append(_Equal(True, position, original))
 
     def origin(self, skill: Skill, bundle: Bundle, record: InstallRecord | None) -> CopyOrigin | None:
-        """None for a skill that is no copy."""
+        """Traces a skill to its original. Returns None for a skill that is not a copy."""
         key = f"{skill.name}\0{bundle.digest}", record
         if key not in self._traced:  # Most copies of a skill are the same.
             origin = self._trace(skill, bundle, record)

@@ -13,7 +13,10 @@ _CANDIDATES = 5
 
 
 def alike_skills(skills: Sequence[Skill], bundles: Mapping[str, Bundle], records: Records) -> list[list[Skill]]:
-    """Each group spans repositories, and begins with its commonest version in a named source, if one has it."""
+    """Groups similar skills across repositories.
+
+    Each group begins with its commonest version, from a named source if one has it.
+    """
     named = defaultdict(list)
     for skill in skills:
         named[skill.name].append(skill)

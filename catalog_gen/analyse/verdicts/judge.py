@@ -46,7 +46,7 @@ class Judge:
         self._names: dict[str, tuple[str, ...]] = {}  # by which it can meet another
 
     def verdicts(self, catalog: Catalog) -> Mapping[str, Verdict]:
-        """In the catalog's order. A verdict that has not changed is the same object as before."""
+        """Returns the verdicts in the catalog's order. A verdict that has not changed is the same object as before."""
         skills, projects = catalog.skills, projects_of(catalog.skills.values())
         before = self._skills if projects == self._projects and skills.keys() == self._skills.keys() else {}
         if (taken := _taken_names(catalog)) != self._taken:

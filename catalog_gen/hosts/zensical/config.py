@@ -14,7 +14,7 @@ _KINDS = {"nav": list, "extra_css": list, "extra_javascript": list, "theme": (st
 
 
 def check_kinds(config: Config) -> None:
-    """Of the settings that are added to. Zensical checks the rest."""
+    """Checks the types of the settings that we add to. Zensical checks the rest."""
     for key, kind in _KINDS.items():
         if config.get(key) is not None and not isinstance(config[key], kind):  # type: ignore[arg-type]
             raise CatalogError(f"The setting `{key}` must be a {'mapping' if key == 'theme' else 'list'}.")

@@ -32,7 +32,7 @@ _HEADING = re.compile(r"<h1\b.*?</h1>", re.S)
 
 
 def read_site_config(project: Project) -> Config:
-    """With the folders that the build needs settled."""
+    """Reads the site's configuration, and settles the folders that the build needs."""
     assert project.config_file
     config = read_config(project.config_file, keep_tags=True)
     zensical_config.check_kinds(config)

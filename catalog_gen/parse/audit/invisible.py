@@ -83,7 +83,7 @@ def decoded(run: str) -> str:
 
 
 def label(run: str) -> str:
-    """Such as `[U+200B]` or `[hidden text: what the tag characters spell]`."""
+    """Returns a visible label for invisible characters, such as `[U+200B]` or `[hidden text: …]`."""
     repeats = [(other, len(list(same))) for other, same in groupby(each for each in run if not _spells(each))]
     names = [f"U+{ord(other):04X}" + (f" x{times}" if times > 1 else "") for other, times in repeats[:_MOST_NAMED]]
     if more := sum(times for _, times in repeats[_MOST_NAMED:]):

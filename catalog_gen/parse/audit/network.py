@@ -84,7 +84,7 @@ _SCHEMA_KEY = re.compile(r'"\$schema"\s*:\s*"https?$')
 
 
 def hosts_in(text: str) -> list[Found]:
-    """Only what its place shows to be a host: a dotted word alone is as often a file or an attribute."""
+    """Finds the host names in a text, by their context. A dotted word alone is as often a file or an attribute."""
     urls = (m for m in _AUTHORITY.finditer(text) if _SCHEME.search(text, max(m.start() - 12, 0), m.start()))
     urls = (m for m in urls if not _SCHEMA_KEY.search(text, max(m.start() - 30, 0), m.start()))
     named = [(m.start(), m["host"]) for m in (*urls, *_REMOTE.finditer(text))]
@@ -174,7 +174,7 @@ def _file_name(path: str) -> str:
 
 
 def with_lines(text: str, found: Iterable[Found], line: int = 1) -> Iterator[tuple[int, str]]:
-    """From offsets, in order, to the lines of a file in which the text begins on `line`."""
+    """Turns ascending offsets into line numbers of a file in which the text begins on `line`."""
     before = 0
     for place, what in found:
         line, before = line + text.count("\n", before, place), place

@@ -25,7 +25,7 @@ _IMPORT = re.compile(r"\b(?:import|from|require|require_relative)\b")
 
 
 def paths_from_plugin(text: str) -> list[str]:
-    """Those after `${CLAUDE_PLUGIN_ROOT}/` and its like, or after a shell variable that is set to it."""
+    """Returns the paths after `${CLAUDE_PLUGIN_ROOT}/` and its like, or after a shell variable that is set to it."""
     if "PLUGIN_ROOT" not in text and "extensionPath" not in text:
         return []
     return [path for path in _after_root(text) if path]
@@ -44,7 +44,7 @@ def _after_root(text: str) -> Iterator[str]:
 
 
 def paths_upward(text: str) -> list[str]:
-    """Those that begin with `../`."""
+    """Returns the paths in a text that begin with `../`."""
     return [path.rstrip(".") for path in _UPWARD.findall(text)]
 
 

@@ -64,7 +64,7 @@ def runs_something(text: str) -> bool:
 
 
 def masked_secret(value: str) -> str:
-    """For a value whose name says that it is secret. A reference, a placeholder or a path gives nothing away."""
+    """Masks a value whose name says that it is secret. A reference, a placeholder or a path gives nothing away."""
     if runs_something(value):
         return masked_command(value)
     if "${" in value:
@@ -73,7 +73,7 @@ def masked_secret(value: str) -> str:
 
 
 def masked_command(text: str) -> str:
-    """For a shell's command, an argument or a URL."""
+    """Masks the credentials in a shell command, an argument or a URL."""
     evaluated = set(_EVALUATED.findall(text))
 
     def without_value(found: re.Match[str]) -> str:

@@ -40,7 +40,7 @@ def mask(name: str, data: bytes) -> Masked:
 
 
 def masked_text(text: str) -> str:
-    """For a text that is no file, such as a commit's subject."""
+    """Masks the credentials in a text that is not a file, such as a commit's subject."""
     return _edited(text, [(start, end, MASK) for start, end, _ in sorted(tokens_in(text))])
 
 

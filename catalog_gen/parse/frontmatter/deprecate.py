@@ -17,7 +17,7 @@ _NOT_TEXT = re.compile(r"true|false|\d+", re.I)
 
 
 def with_deprecation(skill: Skill, advice: str) -> bytes:
-    """As UTF-8 and strict YAML, however the original was saved."""
+    """Returns the skill file marked as deprecated, in UTF-8 and strict YAML however the original was saved."""
     # With a backtick it could become an inline command, and some agents end the frontmatter at any three dashes.
     notice = _without_dashes(f"Deprecated: {advice}".replace("`", "'"))
     brief = notice if len(notice) <= 400 else f"{notice[:200]}…{notice[-200:]}"  # The replacement comes last.

@@ -50,7 +50,7 @@ def parse_document(data: bytes, capability: bool = False) -> Document:
 
 
 def unmasked(document: Document) -> Document:
-    """With its credentials, for what is installed or compared and never shown."""
+    """Returns the document with its credentials, for what is installed or compared and never shown."""
     return parse_document(document.data) if document.masked.data else document
 
 

@@ -13,7 +13,10 @@ _OTHERS_KEYS = ("disallowedTools",)
 
 
 def near_misses(keys: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each key as typed, and as meant. Beside the right key, another spelling is there for some other tool."""
+    """Yields each misspelt key, as typed and as meant.
+
+    Beside the right key, another spelling is there for some other tool.
+    """
     for key in keys:
         if (meant := _meant(key)) and meant not in keys:
             yield key, meant

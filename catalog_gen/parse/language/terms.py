@@ -39,7 +39,10 @@ class Terms(Struct, frozen=True, array_like=True):
 
 
 def searched_files(bundle: Bundle) -> list[BundledFile]:
-    """Without fonts, schemas, licences, generated files and example requests. Prose makes the better excerpt."""
+    """Returns the files to index: no fonts, schemas, licences, generated files or example requests.
+
+    Prose makes the better excerpt.
+    """
     files = (file for file in bundle.files if file.is_text and not file.of_inner_skill and file.size <= _LARGEST_FILE)
     files = (file for file in files if not is_evals_file(file))
     return sorted((file for file in files if not _NOT_SEARCHED.search(file.path)), key=lambda f: not f.is_markdown)

@@ -178,7 +178,10 @@ def _command(kind: ComponentKind, name: str, node: Node) -> Component | InvalidC
 
 
 def digest_of(*values: object) -> str:
-    """Of JSON, whatever its layout or the order of its keys. It does not recurse, since the nesting is the author's."""
+    """Returns a digest of JSON that ignores its layout and the order of its keys.
+
+    It does not recurse, since the author decides how deep the nesting is.
+    """
     digest, waiting = hashlib.sha256(), list(values)
     while waiting:
         value = waiting.pop()

@@ -43,7 +43,7 @@ class Manifest:
         return self._lines.get(text_of(value), 1)
 
     def line_at(self, keys: tuple[str | int, ...]) -> int:
-        """Of the value that these keys and positions lead to; else 1."""
+        """Returns the line of the value that these keys and positions lead to, or else 1."""
         return self._places.get(keys, 1)
 
     @cached_property

@@ -40,7 +40,7 @@ def _is_kept(character: str) -> bool:
 
 
 def new_anchor(text: str, repeats: Counter[str]) -> str:
-    """One that is not yet in `repeats`, to which it is added."""
+    """Makes an anchor that is not yet in `repeats`, and adds it there."""
     anchor = base = anchor_for(text)
     while anchor in repeats:
         repeats[base] += 1

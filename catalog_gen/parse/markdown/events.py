@@ -36,7 +36,7 @@ class Parsed:
         self.events: list[Event] = list(_PARSER.events_with_range(self.data.decode(), merge_text=True))
 
     def typed_at(self, place: int) -> int:
-        """From a place in `data` to the same in `typed`."""
+        """Converts an offset in `data` to the matching offset in `typed`."""
         return place - bisect_right(self._entities, place - 1) * (len(_LESS_THAN) - 1)
 
     @cached_property

@@ -53,7 +53,7 @@ def html_of(parsed: Parsed) -> str:
 
 
 def hidden_boxes(parsed: Parsed) -> list[Box]:
-    """Those that `to_html` writes for the same text, in the text's order."""
+    """Returns the boxes of hidden text that `to_html` writes for the same text, in order."""
     writer = _Writer(parsed)
     return [] if _is_too_deep(writer.write()) else sorted(writer.boxes(), key=lambda box: box[1])
 

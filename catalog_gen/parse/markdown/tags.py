@@ -44,7 +44,7 @@ def is_html(name: str) -> bool:
 
 
 def tags_in(data: bytes, pieces: Iterable[tuple[int, int, bool]]) -> list[Tag]:
-    """Each tag is judged alone, so a stray one spoils no other."""
+    """Finds the HTML tags. Each is judged alone, so a stray one spoils no other."""
     tags, pairing, last_comment_end = [], _Pairing(), data.rfind(b"-->")
     for start, end, is_block in pieces:
         position = start

@@ -17,7 +17,7 @@ class PluginFile(NamedTuple):
 
 
 def files_in(snapshot: Snapshot, plugin: Plugin) -> Iterator[PluginFile]:
-    """Without the skills of other plugins, whose pages list them."""
+    """Yields a plugin's files, without the skills of other plugins, whose own pages list them."""
     folder = snapshot.folders[plugin.id]
     yield from (PluginFile(file.path, file.size, digest=file.digest) for file in folder.bundle.files)
     for path, id in folder.skills:
@@ -28,7 +28,7 @@ def files_in(snapshot: Snapshot, plugin: Plugin) -> Iterator[PluginFile]:
 
 
 def is_brought(snapshot: Snapshot, file: PluginFile, skills: Container[str], exported: str = "") -> bool:
-    """By an install of these skills: as copies, or as the plugin of that name which the export makes of them."""
+    """Whether installing these skills brings the file, as copies or as the exported plugin of that name."""
     if file.skill:
         return file.skill in skills
     return snapshot.export_digests.get(exported, {}).get(file.path) == file.digest

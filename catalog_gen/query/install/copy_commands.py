@@ -19,7 +19,7 @@ SITE_PLACEHOLDER = "SITE_URL"
 
 @dataclass(frozen=True)
 class CopyCommands:
-    """Each method gives an empty text where no command would work."""
+    """Makes the commands that install a skill as a copy. Each is empty where no command would work."""
 
     snapshot: Traced
     urls: Urls
@@ -73,7 +73,10 @@ class CopyCommands:
         return self.from_site_folder(self.urls.skill(skill), installer_names([skill])[skill])
 
     def from_site_folder(self, folder: str, name: str = "*") -> str:
-        """For the index under that folder of the site. Without a name, all that it lists."""
+        """Returns the command that installs from the index under that folder of the site.
+
+        Without a name, it installs all that the index lists.
+        """
         return add_command(f"{self.urls.site_url.rstrip('/') or SITE_PLACEHOLDER}/{folder}", "--skill", name)
 
 

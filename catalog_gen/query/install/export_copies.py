@@ -19,7 +19,10 @@ from catalog_gen.paths import join
 
 @dataclass(frozen=True)
 class ExportCopies:
-    """Each command is empty where the export does not have the skill, or the installer would refuse it."""
+    """Makes the commands that copy skills from the export.
+
+    Each is empty where the export does not have the skill, or the installer would refuse it.
+    """
 
     snapshot: Routed
 
@@ -49,12 +52,12 @@ class ExportCopies:
         return self._command(self._folders[skill.id], [skill], skill.name if is_argument(skill.name) else "*")
 
     def of_collection(self, collection: Collection) -> str:
-        """For a collection that the export has."""
+        """Returns the command for a collection that the export has."""
         skills = list(filter(self.takes, self.snapshot.each(collection.skills)))
         return self._command(plugin_folder(collection.name), skills, "*") if skills else ""
 
     def of_plugin(self, plugin: Plugin, name: str) -> str:
-        """For a plugin that the export has by that name."""
+        """Returns the command for a plugin that the export has by that name."""
         skills = list(filter(self.takes, self.snapshot.each(self.snapshot.members[plugin.id])))
         if not skills:
             return ""

@@ -50,7 +50,7 @@ class InstallPanel:
 
     @property
     def distinct(self) -> list[InstallCommand]:
-        """Without those that only add `--agent` to one of `others`."""
+        """The install commands, without those that only add `--agent` to one of `others`."""
         shared = {command.label for command in self.others}
         return [*(tab.command for tab in self.tabs if tab.command and tab.command.label not in shared), *self.others]
 

@@ -19,7 +19,7 @@ class InstallCommand:
 
 
 def plugin_command(profile: Profile, address: PluginAddress) -> InstallCommand | None:
-    """None if the agent takes no plugins, or not this one."""
+    """Returns the command that installs a plugin, or None if the agent takes no plugins or not this one."""
     forms = profile.plugin_commands
     if not forms or not (lines := forms.lines(address)):
         return None
@@ -45,7 +45,7 @@ def _is_in_use(snapshot: Routed, marketplace: str) -> bool:
 
 
 def marketplace_command(snapshot: Routed, profile: Profile, plugin: Plugin) -> InstallCommand | None:
-    """From the marketplace that lists it, unless that would go round the team's approval."""
+    """Returns the command that installs a plugin from its marketplace, unless that bypasses the team's approval."""
     marketplace, folders = plugin.marketplace, profile.plugins.marketplaces if profile.plugins else ()
     entry = plugin.entry_for(folders)
     if snapshot.is_restricted(plugin):

@@ -22,7 +22,10 @@ _DESCRIPTIVE = (
 
 
 def declared_changes(old: Plugin, new: Plugin) -> list[Detail]:
-    """In its marketplace entries. The same field in several agents' manifests is told once."""
+    """Lists the changes to a plugin's marketplace entries.
+
+    The same field in several agents' manifests is reported once.
+    """
     told = {key for key in ("name", "version", "description") if getattr(old, key) != getattr(new, key)}
     if old.path != new.path:
         told.add("source")

@@ -18,7 +18,10 @@ _MUTUAL = {rule.name for rule in (rules.OVERLAP, rules.TRIGGER_CLASH, rules.SHAR
 
 
 def new_findings(comparison: Comparison, pairing: Pairing) -> tuple[Finding, ...]:
-    """Each old finding accounts for one of today's, so a second of its kind is new."""
+    """Returns the findings that the change introduces.
+
+    Each old finding accounts for one current one, so a second of its kind is new.
+    """
     before, after, moves = comparison.before, comparison.after, _Moves(comparison, pairing)
     then, now = ([part for each in side.findings for part in each.parts or [each]] for side in (before, after))
     old = set(map(id, then))
@@ -78,7 +81,7 @@ class _Moves:
         return path
 
     def gist(self, message: str) -> str:
-        """Without the numbers, and the names and paths that the change moved. A quoted number stays."""
+        """Strips a message of its numbers, and of the names and paths that the change moved. A quoted number stays."""
 
         def masked(word: re.Match[str]) -> str:
             return "_" if word[0].strip("`") in self._names else "\0" if _NUMBER.fullmatch(word[0]) else word[0]

@@ -76,7 +76,7 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
 
 
 def brought_by(snapshot: Related, plugin: Plugin) -> list[Detail]:
-    """Its hooks, servers and all else but skills."""
+    """Lists a plugin's hooks, servers and all its other components but skills."""
     return list(_components([], _others(snapshot, plugin)))
 
 

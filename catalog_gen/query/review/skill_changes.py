@@ -25,7 +25,7 @@ def what_runs(runs: Runs) -> dict[tuple[str, str], str]:
 
 
 def run_changes(old: Runs, new: Runs) -> list[Detail]:
-    """Without the scripts, which are told with the files."""
+    """Lists the changes to what a skill runs. Scripts are left out, since they are reported with the files."""
     then, now = what_runs(old), what_runs(new)
     found = [Detail("runs", f"New {key[0]}", key[1:], place) for key, place in now.items() if key not in then]
     return found + listing("content", "No longer runs or names", (key[1] for key in then if key not in now))
@@ -39,7 +39,7 @@ def added_files(comparison: Comparison, new: Skill) -> list[Detail]:
 
 
 def own_contents(side: Side, skill: Skill) -> Contents:
-    """Without the files that a skill inside it answers for."""
+    """Returns a skill's contents, without the files that belong to a skill inside it."""
     contents, top = side.skills[skill.id], skill.location.folder
     names = (path for path in contents if path.endswith(f"/{SKILL_FILE}"))
     inner = {path.removesuffix(SKILL_FILE): side.by_path.get((skill.repository.key, join(top, path))) for path in names}

@@ -31,7 +31,7 @@ def copies_here(snapshot: Compared, agent: str | None) -> set[Skill]:
 
 
 def one_of_each(snapshot: Compared, skills: Iterable[Skill], here: Collection[Skill] = ()) -> list[Skill]:
-    """Of an original and its copies among these: the copies that are `here`, else the original, else the first copy."""
+    """Chooses among an original and its copies: the copies that are `here`, else the original, else the first copy."""
     skills = list(skills)
     chosen: dict[Skill, Skill] = {}  # by row: one from the repository that is to stand for it
     for skill in sorted(skills, key=lambda skill: (skill not in here, snapshot.is_copy(skill))):
@@ -48,7 +48,7 @@ class Rows:
         self._positions = {skill.id: position for position, skill in enumerate(self.skills)}
 
     def position(self, skill: Skill) -> int:
-        """Of the row that stands for this skill."""
+        """Returns the position of the row that shows this skill."""
         return self._positions[self._row(skill).id]
 
     def _row(self, skill: Skill) -> Skill:

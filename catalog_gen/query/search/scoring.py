@@ -43,7 +43,10 @@ Tallies = defaultdict[int, Tally]
 
 
 def score(sequence: Sequence[Reading], index: Searchable, is_short: bool) -> tuple[Tallies, int]:
-    """Also gives the points of a strong match: one with the request's rarest words in its name."""
+    """Scores the documents, and also returns the score of a strong match.
+
+    That is a match with the request's rarest words in its name.
+    """
     entries = index.entries(stem for reading in sequence for stem in reading.stems)
     keys = [reading.stems[0] if reading.stems else reading.typed for reading in sequence]
     by_key = defaultdict(list)

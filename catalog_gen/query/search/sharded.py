@@ -18,7 +18,7 @@ Read = Callable[[str], bytes | None]
 
 
 class UnusableShardsError(Exception):
-    """They are missing or damaged, or another version wrote them."""
+    """The shards of the search index are missing or damaged, or another version wrote them."""
 
 
 class _Manifest(msgspec.Struct):
@@ -89,7 +89,7 @@ class ShardedIndex:
         return {position for position, mark in enumerate(marks) if mark == "1"}
 
     def result(self, position: int, agent: str | None = None) -> Result:
-        """With an agent, the variant or copy that it loads."""
+        """Returns the result at a position. With an agent, it is the variant or copy that the agent loads."""
         loaded = agent and self._value(f"${position}@{agent}", str)
         found: Result | None = self._value(f"${loaded or position}", Result)
         if found is None:

@@ -20,7 +20,7 @@ def content_name(data: bytes) -> str:
 
 
 def index_files(index: WordIndex, more: Mapping[str, object], about: Mapping[str, object]) -> dict[str, bytes]:
-    """By their paths in the site. `more` joins the table, and `about` the manifest."""
+    """Returns the search index's files by their paths in the site. `more` joins the table, and `about` the manifest."""
     shards: list[dict[str, msgspec.Raw]] = [{}]
     size = 0
     table = _table(index) | {key: msgspec.json.encode(value) for key, value in more.items()}

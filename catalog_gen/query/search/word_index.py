@@ -46,7 +46,7 @@ def prefix_of(word: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Its words run together, so that case and punctuation do not count."""
+    """Runs a name's words together, so that case and punctuation do not count."""
     return "".join(words(name))
 
 
@@ -105,12 +105,12 @@ class WordIndex:
         return self._in_order(self._words)
 
     def stem(self, word: str) -> str | None:
-        """None for a word that no document has."""
+        """Returns a word's stem, or None for a word that no document has."""
         return stems([word])[0] if word in self._words else None
 
     @cached_property
     def stems(self) -> dict[str, str]:
-        """Of every word."""
+        """Maps every word to its stem."""
         return _with_stems(self._ordered)
 
     @cached_property
@@ -149,7 +149,7 @@ class WordIndex:
 
     @cached_property
     def renamed(self) -> dict[str, list[tuple[int, str]]]:
-        """By the key of a former name: the position, and the name today."""
+        """Maps the key of each former name to the skill's position and its current name."""
         grouped = defaultdict(list)
         for position, document in enumerate(self.documents):
             for key in sorted(set(map(name_key, document.former_names)) - {"", *map(name_key, document.names)}):
@@ -163,7 +163,7 @@ class WordIndex:
 
     @cached_property
     def triggers(self) -> dict[str, list[tuple[int, int, int, str]]]:
-        """By a word of theirs: the position, the trigger's number there, the priority and the text."""
+        """Maps each word of a trigger to the skill's position, the trigger's number, its priority and its text."""
         grouped = defaultdict(list)
         for position, document in enumerate(self.documents):
             for number, trigger in enumerate(document.triggers):
@@ -171,7 +171,7 @@ class WordIndex:
         return dict(grouped)
 
     def entries(self, wanted: Iterable[str] | None = None) -> dict[str, Occurrences]:
-        """Of every stem or, far faster, of a few."""
+        """Returns the occurrences of every stem or, far faster, of the few that are `wanted`."""
         entries = {stem: Occurrences() for stem in (self.stems.values() if wanted is None else wanted)}
         if wanted is None:
             stem_of = self.stems

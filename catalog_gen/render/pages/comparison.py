@@ -38,7 +38,10 @@ def comparison(views: Views, old: Skill, new: Skill) -> CopyComparison:
 
 
 def is_copy_and_original(snapshot: Compared, first: Skill, second: Skill) -> bool:
-    """In either order. A copy takes its original's place by design, so neither overrides the other."""
+    """Whether one skill is a copy of the other, in either order.
+
+    A copy takes its original's place by design, so neither overrides the other.
+    """
     for copy, other in ((first, second), (second, first)):
         original = snapshot.origins[copy.id].id if copy.id in snapshot.origins else ""
         if original in snapshot.precedence and snapshot.lead(snapshot.skills[original]) is snapshot.lead(other):

@@ -133,7 +133,7 @@ def skill_cost(skill: Skill) -> str:
 
 
 def also_brought(views: Views, skill: Skill) -> list[tuple[Link, str]]:
-    """For each plugin that installs the skill, what comes with it."""
+    """Says what else comes with each plugin that installs the skill."""
     brought = []
     for plugin in skill.plugins:
         others = [each for each in views.snapshot.components[plugin.id] if each.skill != skill.id]

@@ -55,7 +55,7 @@ class CopyRow(Struct, frozen=True):
 
 
 def copies_of(views: Views, skill: Skill) -> Context:
-    """For a skill's page: what it is a copy of, and its own copies."""
+    """Returns the context for a skill's page: what it is a copy of, and its own copies."""
     snapshot = views.snapshot
     is_copy = skill.id in snapshot.origins or skill.id in snapshot.copy_of
     own = _row(views, skill) if is_copy else None

@@ -58,7 +58,7 @@ def body_of(views: Views, skill: Skill, file: BundledFile | None) -> Context:
 
 
 def file_tree(views: Views, skill: Skill, files: Sequence[BundledFile]) -> list[tuple[str, list[FileView]]]:
-    """By folder, with the skill's own file first."""
+    """Groups a skill's files by folder, with the skill file first."""
     urls, original = views.urls, views.snapshot.shown_with(skill)
     folders = {"": [FileView(skill.location.file_name, source_url(views, skill), len(skill.document.data))]}
     for file in files:
@@ -88,7 +88,7 @@ def file_page(views: Views, skill: Skill, file: BundledFile) -> Context:
 
 
 def file_context(views: Views, holder: Holder, file: BundledFile, crumbs: list[Link]) -> Context:
-    """Without the body of a Markdown file, whose links depend on what holds it."""
+    """Returns the context for a file's page. It lacks the body of a Markdown file, whose links depend on its owner."""
     urls, body, source = views.urls, Markup(), Markup()
     if file.is_text and not file.is_markdown:
         body = Markup(views.bodies[file_text(file)].html)
@@ -118,7 +118,7 @@ def _heading(views: Views, holder: Holder, path: str, size: int, is_text: bool) 
 
 
 def texts_in(catalog: Catalog, bundles: Iterable[Bundle]) -> Iterator[Text]:
-    """All that the site's pages show."""
+    """Yields every text that the site's pages show."""
     yield from map(shown_text, catalog.listed)
     for bundle in bundles:
         yield from (file_text(file) for file in bundle.files if file.is_text and not file.of_inner_skill)

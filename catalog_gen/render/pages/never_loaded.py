@@ -126,7 +126,7 @@ def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step])
 
 
 def rows_without_findings(views: Views, causes: Causes) -> Iterator[OverviewRow]:
-    """For the overview. A refusal always has a finding, but a skill that only some agents pass over has none."""
+    """Yields the overview's rows for skills that some agents pass over. Unlike a refusal, that has no finding."""
     names = rules.NEVER_LOADED.name, rules.FILE_NAME.name
     told = {finding.skill for finding in views.snapshot.findings if finding.rule in names}
     by_problem = defaultdict(list)

@@ -46,14 +46,14 @@ class FilePages:
         return None
 
     def holder(self, repository: Repository, path: str) -> Holder | None:
-        """For a file that has no page too."""
+        """Returns the skill, plugin or marketplace that a file belongs to, even if the file has no page."""
         if shown := self.find(repository, path):
             return shown.holder
         above = (each for folder in folders_above(path) for each in self._holders.get((repository, folder), ()))
         return next((each for each in above if isinstance(each, Plugin) and each.path), None)
 
     def url(self, repository: Repository, path: str, line: int = 0) -> str:
-        """Empty if no page shows the file."""
+        """Returns the URL of the page that shows the file, or an empty string if there is none."""
         if not (shown := self.find(repository, path)):
             return ""
         has_lines = not shown.file or shown.file.is_text

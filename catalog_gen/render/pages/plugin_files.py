@@ -24,7 +24,10 @@ def plugin_tree(views: Views, plugin: Plugin, sizes: Mapping[str, int]) -> list[
 
 
 def file_lists(views: Views, plugin: Plugin, is_offered: bool) -> Context:
-    """Its own marketplace installs the whole folder. The export may take less."""
+    """Lists the files that a plugin installs.
+
+    Its own marketplace installs the whole folder, and the export may take less.
+    """
     sizes = {file.path: file.size for file in files_in(views.snapshot, plugin)}
     name = views.outcomes.export.name_of(plugin) if is_offered else ""
     left = not_exported(views.snapshot, plugin, name) if name else set()

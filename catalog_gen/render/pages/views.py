@@ -114,7 +114,10 @@ class Views:
 
     @cached_property
     def copies(self) -> dict[str, list[Skill]]:
-        """By an original's id. A copy's variants are here too, since each has a status and needs updating."""
+        """Maps an original's id to its copies.
+
+        A copy's variants are here too, since each has a status and needs updating.
+        """
         grouped = defaultdict(list)
         for copy in self.snapshot.each(self.snapshot.copy_of):
             if original := compared_with(self.snapshot, copy):
@@ -203,7 +206,7 @@ class Views:
 
     @cached_property
     def in_order(self) -> list[Skill]:
-        """By name, with a winner above the copies that it shadows."""
+        """The skills sorted by name, with a winner above the copies that it shadows."""
         return sorted(self.snapshot.listed, key=lambda skill: skill.name.casefold())
 
     @cached_property
@@ -212,7 +215,7 @@ class Views:
 
     @cached_property
     def equivalents(self) -> dict[Skill, list[Skill]]:
-        """For each lead: itself, then its variants and repeats in its own repository."""
+        """Maps each primary copy to itself, its variants and its identical copies in the same repository."""
         equivalents = {skill: [skill] for skill in self.snapshot.listed if self.snapshot.lead(skill) is skill}
         for skill in self.snapshot.listed:
             if skill not in equivalents:
@@ -220,7 +223,7 @@ class Views:
         return equivalents
 
     def collections_of(self, skill: Skill) -> tuple[str, ...]:
-        """Those that hold it in any of its equivalents."""
+        """Returns the collections that contain the skill or one of its equivalents."""
         equivalents, collected = self.equivalents[self.snapshot.lead(skill)], self.snapshot.collected
         return tuple(dict.fromkeys(name for other in equivalents for name in collected.get(other.id, ())))
 
@@ -257,7 +260,7 @@ class Views:
         return grouped
 
     def missing_submodules(self, repository: Repository, folder: str) -> list[str]:
-        """Those in that folder, by their paths from it."""
+        """Returns the submodules in a folder that were not fetched, by their paths from it."""
         return [inner for path in self._missing_submodules[repository] if (inner := below(path, folder))]
 
     @cached_property

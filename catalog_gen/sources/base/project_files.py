@@ -14,7 +14,10 @@ from catalog_gen.sources.base.shipped import Lister
 def changed_project_files(
     old: Lister, new: Lister, edited: Mapping[str, Collection[str]]
 ) -> list[tuple[str, str, str]]:
-    """Each one's repository key, path and shown name. `edited` has the paths that may differ in each work tree."""
+    """Returns the repository key, path and shown name of each changed project file.
+
+    `edited` has the paths that may differ in each work tree.
+    """
     bases = {source.repository.key: source.repository for source in old.disk.sources}
     sources = defaultdict(list)
     for source in new.disk.sources:

@@ -23,7 +23,7 @@ Committed = Callable[[Repository, str], Fingerprint | None]
 
 
 def on_disk(place: str) -> Fingerprint | None:
-    """None for a folder, and for nothing."""
+    """Returns the fingerprint of a file on disk, or None for a folder or a missing path."""
     try:
         mode = os.lstat(place).st_mode
         if stat.S_ISLNK(mode):
@@ -40,7 +40,7 @@ def on_disk(place: str) -> Fingerprint | None:
 
 @dataclass
 class Lister:
-    """For one side of a comparison."""
+    """Lists the files that are shipped on one side of a comparison."""
 
     disk: Disk
     committed: Committed

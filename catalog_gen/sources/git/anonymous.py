@@ -24,7 +24,7 @@ _CREDENTIAL_FILES = ("NETRC", "GIT_SSL_CERT", "GIT_SSL_KEY")
 
 
 def closed_to_strangers(urls: Iterable[str], hosts: GitHosts, patience: float) -> dict[str, str]:
-    """For each URL that is not shown to be readable without credentials, the reason."""
+    """Maps each URL that is not shown to be readable without credentials to the reason."""
     unique, stop = list(dict.fromkeys(urls)), Event()
     with tempfile.TemporaryDirectory(prefix="catalog-gen-") as home, exiting_in_order():
         pool = ThreadPoolExecutor(_PARALLEL_REQUESTS)

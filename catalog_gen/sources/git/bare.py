@@ -68,7 +68,7 @@ class Server:
 
 @dataclass(frozen=True)
 class Bare:
-    """Each method that runs git raises GitError."""
+    """A bare git repository. Each method that runs git may raise GitError."""
 
     path: Path
 

@@ -49,7 +49,10 @@ class Fetcher:
     _stop: threading.Event = field(default_factory=threading.Event)
 
     def fetch(self, remotes: Iterable[Remote], required: bool = True) -> dict[Remote, Checkout]:
-        """One that cannot be had raises CatalogError if it is `required`, and is else noted in `failures`."""
+        """Fetches the remotes.
+
+        One that fails raises CatalogError if it is `required`, and is otherwise noted in `failures`.
+        """
 
         def attempt(remote: Remote) -> None:
             try:

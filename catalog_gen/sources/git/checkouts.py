@@ -29,7 +29,7 @@ class CachedRemote:
         return Bare(self.home / "repository.git")
 
     def as_locked(self) -> Checkout:
-        """At the lock's commit, if the cache has all that is needed."""
+        """Returns the checkout at the lock's commit, if the cache has all that is needed."""
         if self.remote.commit == NO_COMMIT:
             return self._empty()
         self.bare.keep(self.remote, self.remote.commit)

@@ -7,7 +7,7 @@ from catalog_gen.sources.git.program import ask_git
 
 
 def paths_in_clone(source: Source) -> list[str]:
-    """With those that are about to be committed. Empty outside git."""
+    """Lists the paths in a clone, with those that are about to be committed. The list is empty outside git."""
     root, checkout = source.repository.root, source.repository.checkout
     if checkout:
         listed = ask_git("--git-dir", checkout.git_dir, "ls-tree", "-rz", "--name-only", "--full-tree", checkout.commit)

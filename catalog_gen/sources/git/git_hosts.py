@@ -51,7 +51,7 @@ class GitHosts:
     configured: Mapping[str, HostSettings] = field(default_factory=dict)
 
     def kind(self, url: str) -> str:
-        """Empty if neither the setting nor the URL tells."""
+        """Returns the kind of a URL's git host, or an empty string if neither the setting nor the URL shows it."""
         if not (parts := url_parts(url)):
             return ""
         host = parts["host"].lower()
@@ -82,7 +82,7 @@ class GitHosts:
         return "" if on_its_disk and not self.kind(url) else f"{base}/{path}"
 
     def clone_url(self, url: str) -> str:
-        """For others to clone, who lack this machine's SSH aliases. Empty if there is none."""
+        """Returns a URL that others can clone without this machine's SSH aliases. It is empty if there is none."""
         parts = url_parts(url)
         if not parts or not is_ssh(url):
             return url
@@ -106,7 +106,7 @@ class GitHosts:
         return web + view, web + edit
 
     def commit_template(self, url: str) -> str:
-        """For a commit's page on a known host, else empty."""
+        """Returns the URL template for a commit's page. It is empty for an unknown host."""
         web, kind = self.web_url(url), self.kind(url)
         return web + _COMMIT_PAGES.get(kind, "/commit/") + "{commit}" if web and kind else ""
 

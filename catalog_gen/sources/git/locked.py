@@ -83,7 +83,10 @@ def _told_apart(wanted: Sequence[Wanted], earlier: Sequence[Remote]) -> list[Wan
 def fetch_wanted(
     project: Project, fetcher: Fetcher, wanted: Sequence[Wanted], earlier: Sequence[Remote] = ()
 ) -> list[Checkout | None]:
-    """None for each that a review goes on without. `earlier` are the sources whose lines plugins must not take."""
+    """Fetches the wanted sources, with None for each that a review skips.
+
+    `earlier` are the sources whose lock entries plugins must not take.
+    """
     lock, wanted = project.lock, _told_apart(wanted, earlier)
     remotes = lock.pin(wanted) if lock else [each.remote for each in wanted]
     is_tolerant = bool(lock and lock.tolerant)

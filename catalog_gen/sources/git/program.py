@@ -46,7 +46,7 @@ def _environment(extra: dict[str, str]) -> dict[str, str]:
 
 
 def git(*arguments: str, cwd: str | None = None, **environment: str) -> str:
-    """For work on this machine. It makes no request."""
+    """Runs a local git command, which makes no network request."""
     return os.fsdecode(git_bytes(arguments, cwd, b"", **environment))
 
 
@@ -65,7 +65,7 @@ def git_bytes(arguments: Sequence[str], cwd: str | None, stdin: bytes, **environ
 
 
 def ask_git(*arguments: str, cwd: str | None = None) -> str:
-    """Empty where git has no answer, as outside a repository."""
+    """Returns git's output, or an empty string where git has no answer, as outside a repository."""
     try:
         return git(*arguments, cwd=cwd).rstrip("\n")
     except GitError:

@@ -74,7 +74,7 @@ class Relock(Lock):
         return Locked(repository=key[0], ref=key[1], default_branch=branch, commit=checkout.commit or NO_COMMIT)
 
     def marketplaces(self) -> dict[LockKey, str]:
-        """For each line that only plugins need, the name of the source that lists one."""
+        """Maps each lock entry that only plugins need to the name of a source that lists one of them."""
         return {key: met[0].marketplace for key, met in self._met.items() if met[0].marketplace}
 
     def result(self, has_met_all: bool, listed_by: Mapping[LockKey, str]) -> Update:

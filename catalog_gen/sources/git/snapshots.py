@@ -119,7 +119,7 @@ def discard(path: Path) -> None:
 
 
 def delete(folder: Path) -> None:
-    """As much as can be. Git makes its objects read-only, and Windows deletes no such file."""
+    """Deletes as much of a folder as it can. Git makes its objects read-only, and Windows deletes no such file."""
     shutil.rmtree(folder, ignore_errors=True)
     for parent, _, names in os.walk(folder):
         for file in (Path(parent, name) for name in names):

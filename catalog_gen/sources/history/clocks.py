@@ -7,7 +7,10 @@ _FIRST_GIT_RELEASE = 1_112_832_000  # April 2005
 
 
 def in_order(times: Sequence[int]) -> list[int]:
-    """For a line of commits, oldest first. One whose clock was wrong takes the time of a neighbour."""
+    """Puts the times of a line of commits in order, oldest first.
+
+    A commit whose clock was wrong takes the time of a neighbour.
+    """
     settled: list[int] = []
     for at, time in enumerate(times):
         first = bisect_right(settled, time)

@@ -40,7 +40,7 @@ class Commit(NamedTuple):
 
 
 class GitLog(NamedTuple):
-    """Each method raises GitError. All work under git 2.30."""
+    """Reads a repository's history. Each method may raise GitError, and all of them work under git 2.30."""
 
     top: str
     inside: tuple[str, ...]
@@ -50,7 +50,7 @@ class GitLog(NamedTuple):
     patience: float = 0  # for a partial clone to fetch the trees that it lacks; 0 if it may not
 
     def tree(self) -> dict[str, str]:
-        """Each plain file's blob id."""
+        """Maps each plain file to its blob id."""
         listed = git(*self.inside, "ls-tree", "-rz", self.commit, "--", *self.folders, cwd=self.top)
         entries = (item.partition("\t") for item in listed.split("\0"))
         return {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
@@ -66,16 +66,19 @@ class GitLog(NamedTuple):
         return [commit._replace(time=time) for commit, time in zip(known, reversed(times), strict=True)]
 
     def all_commits(self) -> Iterator[Commit]:
-        """Newest first, with those of merged branches. A merge itself has no paths."""
+        """Yields the commits newest first, with those of merged branches. A merge itself has no paths."""
         return self._log()
 
     def paths_anywhere(self) -> set[str]:
-        """Those in the whole tree, today and in its recent commits."""
+        """Returns the paths in the whole tree, today and in its recent commits."""
         whole = self._replace(folders=())
         return {*whole.tree(), *(path for commit in whole.commits(()) for path in commit.paths)}
 
     def blobs(self, ids: Collection[str]) -> dict[str, bytes]:
-        """Without those that are too large, or that a partial clone lacks: git would try to fetch each."""
+        """Reads blobs by their ids.
+
+        It skips those that are too large, or that a partial clone lacks: git would try to fetch each.
+        """
         only_present = ("rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing")
         present = self._about(ids, *only_present, "--stdin").decode().split()
         sizes = self._about(present, "cat-file", "--batch-check=%(objectsize)", "--buffer").split()

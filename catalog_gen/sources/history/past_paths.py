@@ -68,7 +68,10 @@ class PastPaths:
             return True
 
     def uncommitted_names(self) -> Iterator[str]:
-        """Of the skills at the top of a folder that is kept out, or just inside it. Git may never have seen them."""
+        """Yields the names of the skills at the top of an excluded folder, or just inside it.
+
+        Git may never have seen them.
+        """
         for folder in self._disk.refused_folders:
             if is_within(folder, self._top):
                 for pattern in (SKILL_FILE, f"*/{SKILL_FILE}"):
@@ -89,7 +92,7 @@ class PastPaths:
         return None
 
     def may_publish(self, folder: str, path: str) -> bool:
-        """For a file in a skill's folder, by its name alone."""
+        """Whether a file in a skill's folder may be published, judged by its name alone."""
         if any(name in PASSED_OVER or name in LITTER for name in path.split("/")):
             return False
         if path != printable(path) or "\\" in path or has_secret_name(path) or holds_secret(path, b"", ()):

@@ -132,7 +132,7 @@ class Histories:
         discovery: Discovery,
         only: Iterable[Skill] | None = None,
     ) -> list[Past]:
-        """Of every work tree, or `only` of those that hold these skills."""
+        """Reads the history of every work tree, or `only` of those that contain these skills."""
         # Saving a file changes no commit, so they are worked out again only if it changes what may be told.
         told = [(s.id, s.name, bool(s.skipped), bundles[s.id].refused, bundles[s.id].left_out) for s in skills]
         if told != self._pasts_for:
@@ -154,7 +154,7 @@ class Histories:
         return [self._pasts[top] for top in tops]
 
     def settings_edits(self, config_file: str) -> list[SettingsEdit]:
-        """Newest first. The settings need not lie in any source."""
+        """Returns the edits to the settings, newest first. The settings need not lie in any source."""
         file = os.path.realpath(file_with_annotations(config_file))
         if file not in self._settings_edits and (top := git_top(os.path.dirname(file))):
             history = self._histories.get(top) or _local_history(top, self._patience)
@@ -190,7 +190,7 @@ class Histories:
         return WorkTree(history.top, url, history.ref, history.commit, _is_pinned(repository, history), history.pin)
 
     def origin(self, repository: Repository, real_paths: Collection[str]) -> Origin:
-        """For paths in one work tree."""
+        """Returns the origin of paths that lie in one work tree."""
         history = self._history_at(repository, min(real_paths))
         paths = sorted({relative(path, history.top) for path in real_paths})
         commit = history.ask("rev-list", "-1", history.commit, "--", *_pathspecs(set(paths))) or history.commit
@@ -198,7 +198,7 @@ class Histories:
         return Origin(repository.name, tuple(printable(path or ".") for path in paths), url, commit)
 
     def view_url(self, source: Source, real_file: str) -> str:
-        """At its git host, for a file that is no skill's own."""
+        """Returns the URL at its git host of a file other than a skill file."""
         history = self._history_at(source.repository, os.path.dirname(real_file))
         path = relative(real_file, history.top)
         view = self.hosts.page_templates(history.url)[0] if history.commit else ""
@@ -239,7 +239,7 @@ class Histories:
         return self._owners[source, history.top]
 
     def declared_owner(self, skill: Skill) -> str:
-        """From its frontmatter, CODEOWNERS or its source. This reads no history."""
+        """Returns a skill's owner from its frontmatter, CODEOWNERS or its source. This reads no history."""
         if vendor := next((each.source for each in skill.locations if each.source.third_party), None):
             return skill.facts.owner or vendor.owner  # Its CODEOWNERS name nobody of the team.
         history = self._history_at(skill.repository, os.path.dirname(skill.real_file))

@@ -22,7 +22,7 @@ def file_with_annotations(config_file: str) -> str:
 
 
 def settings_edits(log: GitLog, cut_off: Collection[str], commit_template: str) -> list[SettingsEdit]:
-    """Newest first, for a log of that one file. Raises GitError."""
+    """Returns the edits to the settings, newest first, from a log of that one file. Raises GitError."""
     edits = [(commit, edit) for commit in log.commits(cut_off) for edit in commit.edits]
     blobs = log.blobs({blob for _, edit in edits for blob in (edit.old, edit.new) if blob})
     name = os.path.basename(log.folders[0])

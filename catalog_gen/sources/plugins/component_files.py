@@ -71,7 +71,10 @@ class ComponentFiles:
                 yield Prompt(replace(each.component, digest=digest), each.document)
 
     def code_at(self, kind: ComponentKind, top: str) -> Iterator[Component]:
-        """Only a folder's own files are on the shell's path, or count as workflows."""
+        """Yields the executables or workflows in a folder.
+
+        Only its own files count, and not those of its subfolders.
+        """
         for path, _ in self._walk(top, 1):
             if kind == "program" and path != top:
                 yield from self._code(kind, path, posixpath.basename(path))

@@ -46,7 +46,10 @@ class ComponentReader:
         return list(self._reader.findings)
 
     def read(self, plugin: Plugin) -> list[Component]:
-        """Without its skills. Of a plugin that was not fetched, only what its entry spells out."""
+        """Reads a plugin's components other than skills.
+
+        One that was not fetched has only what its entry spells out.
+        """
         parts = _Parts(self._reader, plugin)
         return [component for kind in PLACES for component in parts.of_kind(kind)]
 

@@ -52,7 +52,10 @@ class DeclarationReader:
         self._entries: dict[tuple[Source, str], dict[str, Declared]] = {}
 
     def manifests(self, plugin: Plugin) -> dict[str, Declared]:
-        """By folder. Faults in the usual folders' manifests were reported when the plugin was found."""
+        """Returns a plugin's manifests by folder.
+
+        Faults in the usual folders' manifests were reported when the plugin was found.
+        """
         found = {}
         for folder in () if plugin.path is None else (*MANIFEST_FOLDERS, ""):
             path = join(plugin.path or "", folder, "plugin.json")
@@ -61,7 +64,7 @@ class DeclarationReader:
         return found
 
     def entries(self, plugin: Plugin) -> dict[str, Declared]:
-        """By the folder of the marketplace's manifest."""
+        """Returns a plugin's marketplace entries, keyed by the folder of the marketplace's manifest."""
         found, marketplace = dict[str, Declared](), plugin.marketplace
         if not marketplace:
             return found

@@ -53,7 +53,7 @@ def is_private_plugin(disk: Disk, plugin: Plugin) -> bool:
 def plugin_folders(
     catalog: Catalog, borrowed: Mapping[str, tuple[str, ...]], disk: Disk, read: Read
 ) -> dict[str, PluginFolder]:
-    """Of a plugin in `borrowed`, only its included skills and those folders ship."""
+    """Reads each plugin's folder. A plugin in `borrowed` ships only its included skills and those folders."""
     plugins = [
         (each, (each.source.repository, each.path)) for each in catalog.plugins.values() if each.path is not None
     ]

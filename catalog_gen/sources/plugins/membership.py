@@ -12,7 +12,7 @@ from catalog_gen.sources.plugins.manifests import PluginReader
 
 
 def listed_folders(disk: Disk, plugin: Plugin, typed: tuple[str, ...]) -> list[str]:
-    """Those of a `skills` list that exist, relative to the plugin."""
+    """Returns the folders of a `skills` list that exist, relative to the plugin."""
     paths = (path for path in map(inner_path, typed) if path is not None)
     return [path for path in paths if disk.is_folder(plugin.source.repository.absolute(join(plugin.path or "", path)))]
 

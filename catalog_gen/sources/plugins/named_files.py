@@ -32,7 +32,10 @@ _ENTRY_POINT = re.compile(r"""["'](\w++)[\w.]*+:\w+["']""")
 
 
 def paths_declared(said: object, runs_at_top: bool = False) -> Iterator[str]:
-    """In the JSON of a manifest, or of servers or hooks. `runs_at_top` says that they start in the plugin's folder."""
+    """Yields the paths named in the JSON of a manifest, servers or hooks.
+
+    `runs_at_top` says that they start in the plugin's folder.
+    """
     if isinstance(said, str):
         yield from [said] if said.startswith("./") else paths_from_plugin(said)
     elif isinstance(said, dict | list):

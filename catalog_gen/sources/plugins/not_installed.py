@@ -16,7 +16,10 @@ _NEVER_INSTALLED = ("", "builtin", "inline", "synced")  # what stands for a mark
 
 
 def not_installed(state: AgentState, sources: Sequence[Source], home: Repository) -> Iterator[Finding]:
-    """Without the home folder, nothing is known of what is installed."""
+    """Reports the plugins that are enabled but not installed.
+
+    Without the home folder, nothing is known of what is installed.
+    """
     if state.home is None:
         return
     here = project_of(sources)

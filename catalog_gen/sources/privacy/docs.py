@@ -46,7 +46,7 @@ class PrivateDocs:
         self.skills: set[str] = set()  # the folders of the private skills that were met
 
     def withholds(self, path: str) -> bool:
-        """For a path from the docs folder."""
+        """Whether a path, relative to the docs folder, is kept out of the site."""
         file = str(Path(self._docs, path))
         if self._privacy.holds_usage(file, os.path.realpath(file)):
             return True

@@ -38,7 +38,10 @@ class Ignores:
     _outer_files: dict[str, list[str]] = field(default_factory=dict)
 
     def is_ignored(self, path: str, top: str) -> bool:
-        """Each submodule and clone on the way answers for its own files. Raises IgnoresUnknownError."""
+        """Whether git ignores a path.
+
+        Each submodule and clone on the way decides for its own files. Raises IgnoresUnknownError.
+        """
         if path == top:
             return False
         asked, ignored = self._folder(os.path.dirname(path), top)
@@ -67,7 +70,10 @@ class Ignores:
         return False
 
     def would_ignore(self, path: str, work_tree: str, is_fetched: bool) -> bool:
-        """By the patterns alone, for a file that need not exist. This machine's own say nothing of a fetched tree."""
+        """Whether the ignore patterns match a file, which need not exist.
+
+        This machine's own patterns do not apply to a fetched tree.
+        """
         files = [] if is_fetched else [(work_tree, file) for file in self._outer(work_tree)]
         files += [(above, os.path.join(above, ".gitignore")) for above in _above(path, work_tree)]
         patterns = ((above, tuple(self._read(file))) for above, file in files)

@@ -78,7 +78,7 @@ class Privacy:
         return None
 
     def holds_usage(self, *files: str) -> bool:
-        """Such a file may name personal skills."""
+        """Whether the path is a file of usage counts, which may name personal skills."""
         if not self.usage:
             return False
         usage = os.path.normpath(os.path.join(self.base, self.usage))
@@ -87,7 +87,7 @@ class Privacy:
         )
 
     def is_personal(self, entry: FolderItem, tops: Sequence[str]) -> bool:
-        """For a skill's file that may be read: git ignores it, and no root names its agent's folder."""
+        """Whether git ignores this readable skill file, and no root names its agent's folder."""
         if entry.source.repository.kind != "local":
             return False
         if not any(self._is_ignored(entry, place, tops) for place in {entry.place, entry.real}):
@@ -138,7 +138,10 @@ class Privacy:
         return path_matcher(self.exclude)
 
     def matcher(self, patterns: Sequence[str], repository: Repository) -> Callable[[str], bool]:
-        """For paths from the top of the repository, by patterns that may be written as `check` prints a path."""
+        """Makes a matcher for paths from the top of the repository.
+
+        Patterns may be written as `check` prints a path.
+        """
         is_local = repository.kind == "local" or repository.key == "."
         folders = (self.base, os.path.realpath(os.curdir)) if is_local else ()
         return printed_path_matcher(
@@ -158,15 +161,15 @@ class Privacy:
         return self._matches_any([form for form in forms if form != path], is_folder)
 
     def sources_around(self, place: str) -> list[Source]:
-        """Those whose repository holds the absolute path."""
+        """Returns the sources whose repository contains the absolute path."""
         return self._by_root.holding(place)
 
     def index_sources(self) -> None:
-        """To be called whenever `sources` has changed."""
+        """Rebuilds the index of sources. Call it whenever `sources` has changed."""
         self._by_root = FolderIndex((source.repository.root, source) for source in self.sources)
 
     def excludes(self, place: str, is_folder: bool = False, *more: Source) -> bool:
-        """For an absolute path, which need not lie in any source's folder."""
+        """Whether the settings exclude an absolute path, which need not lie in any source's folder."""
         holders = [source for source in more if is_within(place, source.repository.root)] + self.sources_around(place)
         return self._matches_any([self._from_base(place)], is_folder) or any(
             self.is_excluded(source, relative(place, source.repository.root), is_folder) for source in holders

@@ -10,7 +10,7 @@ from catalog_gen.sources.file_system import FileSystem
 
 
 def digests_in(folder: str, counts: Callable[[str], bool]) -> dict[str, str]:
-    """By path. What cannot be read has none, and so equals no exported file."""
+    """Returns the digests of a folder's files by path. What cannot be read has none, and so equals no exported file."""
     found = {}
     for parent, folders, names in os.walk(folder):
         inner = "" if parent == folder else os.path.relpath(parent, folder).replace(os.sep, "/") + "/"
