@@ -14,16 +14,18 @@ def library_variants(rivals: Sequence[Skill]) -> dict[Skill, Skill]:
     for skill in rivals:
         if skill.tier == "library" or (skill.tier == "plugin" and skill.repository.kind != "home"):
             by_repository[skill.repository].append(skill)
-    leads = {}
+    primaries = {}
     for skills in by_repository.values():
         shipped = [skill for skill in skills if skill.tier == "plugin"]
         described = {skill.facts.description: skill for skill in reversed(shipped)}
         earliest = (skill for skill in skills if skill.source == skills[0].source)
-        lead = shipped[0] if shipped else min(earliest, key=lambda skill: not skill.location.path.startswith("skills/"))
+        primary = (
+            shipped[0] if shipped else min(earliest, key=lambda skill: not skill.location.path.startswith("skills/"))
+        )
         for skill in skills:
-            if skill.tier == "library" and skill is not lead:
-                leads[skill] = described.get(skill.facts.description, lead)
-    return leads
+            if skill.tier == "library" and skill is not primary:
+                primaries[skill] = described.get(skill.facts.description, primary)
+    return primaries
 
 
 def is_variant(loser: Skill, winner: Skill, places: Places) -> bool:
