@@ -6,7 +6,7 @@ The names in `__all__` are the whole public API. Every module below this one is 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "AgentVerdict",
     "CatalogError",
