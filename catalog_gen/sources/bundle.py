@@ -174,15 +174,9 @@ class _Reader:
             if not (listing := self._listing(folder, way[-1])):
                 continue
             names = listing.folders + listing.files + listing.links
-            if top.skill and folder and not holds_samples(folder.partition("/")[0]):
-                inner = inner or any(name in ("SKILL.md", *CAPABILITY_FILES) for name in names)
+            inner = inner or self._is_inner_skill(folder, names)
             for name in names:
-                path, place, is_link = join(folder, name), os.path.join(way[-1], name), name in listing.links
-                real = self.disk.real(place) if is_link else place
-                is_folder = name in listing.folders or (is_link and self.disk.is_folder(real))
-                entry = FolderItem(top.source, join(top.path, path), place, real, is_folder)
-                if is_link and self._ships(entry) and not self._is_excluded(entry):
-                    self.links.append((path, os.readlink(place)))
+                path, entry = join(folder, name), self._item(folder, way[-1], name, listing)
                 if name == ".git" or (top.skill and path == top.own_file) or not top.wanted(path):
                     continue
                 if name in PASSED_OVER or name in LITTER:
@@ -192,12 +186,33 @@ class _Reader:
                     raise _OverLimitError(f"there are over {limits.BUNDLE_FILES:,} of them")
                 if not self._may_publish(path, entry):
                     continue
-                if not is_folder:
+                if not entry.is_folder:
                     yield path, entry, inner
-                elif not any(is_within(passed, real) for passed in way):
-                    folders.append((path, (*way, real), inner))
-                elif not is_within(real, top.real) and real not in way:
-                    self._not_read(f"{path}/", entry, "it is a link to a folder above it")
+                elif self._may_enter(path, entry, way):
+                    folders.append((path, (*way, entry.real), inner))
+
+    def _is_inner_skill(self, folder: str, names: Sequence[str]) -> bool:
+        if not self.top.skill or not folder or holds_samples(folder.partition("/")[0]):
+            return False
+        return any(name in ("SKILL.md", *CAPABILITY_FILES) for name in names)
+
+    def _item(self, folder: str, real_folder: str, name: str, listing: FolderEntries) -> FolderItem:
+        """Also notes the item if it is a link that ships."""
+        path, place, is_link = join(folder, name), os.path.join(real_folder, name), name in listing.links
+        real = self.disk.real(place) if is_link else place
+        is_folder = name in listing.folders or (is_link and self.disk.is_folder(real))
+        entry = FolderItem(self.top.source, join(self.top.path, path), place, real, is_folder)
+        if is_link and self._ships(entry) and not self._is_excluded(entry):
+            self.links.append((path, os.readlink(place)))
+        return entry
+
+    def _may_enter(self, path: str, entry: FolderItem, way: tuple[str, ...]) -> bool:
+        """A link that leads back is not followed. It is reported if it also leads out of the bundle."""
+        if not any(is_within(passed, entry.real) for passed in way):
+            return True
+        if not is_within(entry.real, self.top.real) and entry.real not in way:
+            self._not_read(f"{path}/", entry, "it is a link to a folder above it")
+        return False
 
     def _listing(self, folder: str, real: str) -> FolderEntries | None:
         """None for a folder that is not entered."""

@@ -52,30 +52,16 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
     With `ref`, the local repositories are read at that commit.
     """
     settings, places = project.settings, disk.privacy.places
-    locator = (
-        BaseLocator(project, disk, fetcher, ref) if ref and project.under_review else Locator(project, disk, fetcher)
-    )
-    located = locator.defaults(bool(as_agent)) if settings.uses_defaults else locator.configured()
-    if project.under_review:
-        located = [source for source in located if source.repository.kind != "home"]
+    locator, located = _locate(project, disk, fetcher, as_agent, ref)
     unread: tuple[str, ...] = ()
     if ref:
         located, disk.privacy.base, unread = at_commit(located, project, ref, fetcher)
     disk.set_sources(located)
     sources = disk.sources
-    reads_home = any(source.repository.kind == "home" for source in sources)
     reader = PluginReader(disk)
-    by_folder = defaultdict(list)
-    for source in sources:
-        by_folder[source.folder].append(source.repository)
-    walks = [Walk(source, disk, places, by_folder, bool(as_agent)).run() for source in sources]
-    moved = {usual: home.root for usual, home in locator.moved.items()}
-    state = read_state(locator.home.root if reads_home else None, moved, sources, disk)
-    # A source that was named as a marketplace has the settings for it.
-    for walk in sorted(walks, key=lambda walk: walk.source.kind != "marketplace"):
-        reader.read_marketplaces(walk.source, walk.manifest_folders)
-    for walk in walks:
-        reader.read_unlisted(walk.source, walk.manifest_folders)
+    walks = _walk_sources(disk, as_agent)
+    state = _agent_state(locator, disk)
+    _read_manifests(walks, reader)
     walks = _without_empty_discovered(walks, reader)
     disk.set_sources([walk.source for walk in walks])
     added = fetch_plugins(reader, fetcher, project)
@@ -87,18 +73,14 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
 
     files = SkillFinder(Membership(reader, places), places, sources).files(walks)
     if project.under_review:
-        committable = Committable(disk.privacy.ignores)
-        files = [file for file in files if committable(file.locations[0].source.repository, file.real_file)]
+        files = _committable(files, disk)
     findings = [finding for walk in walks for finding in walk.findings] + reader.findings
     findings += _source_findings(walks, reader)
     findings += locator.organisations.findings
     findings += not_installed(state, sources, locator.home)
     findings += missing_submodules(sources, disk)
-    used = {location.source for file in files for location in file.locations}
-    used |= {plugin.source for plugin in reader.plugins}
-    urls = [remote.url for remote in (*fetcher.checkouts, *fetcher.failures)] + [item.org for item in settings.sources]
     return Discovery(
-        sources=tuple({source.id: source for source in sources if source.named or source in used}.values()),
+        sources=_named_or_used(sources, files, reader.plugins),
         configured=tuple(source for source in sources if source.key),
         marketplaces=tuple(reader.marketplaces),
         plugins=tuple(reader.plugins),
@@ -107,8 +89,60 @@ def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | Non
         state=state,
         organisations=locator.organisations.counted(sources),
         unread=unread,
-        secrets=tuple(sorted({secret for url in urls for secret in secrets_of(url)})),
+        secrets=_secrets_in_urls(project, fetcher),
     )
+
+
+def _locate(
+    project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | None, ref: str
+) -> tuple[Locator, Sequence[Source]]:
+    """Finds the sources. A review leaves out those in the home folder."""
+    is_base = ref and project.under_review
+    locator = BaseLocator(project, disk, fetcher, ref) if is_base else Locator(project, disk, fetcher)
+    located = locator.defaults(bool(as_agent)) if project.settings.uses_defaults else locator.configured()
+    if project.under_review:
+        located = [source for source in located if source.repository.kind != "home"]
+    return locator, located
+
+
+def _walk_sources(disk: Disk, as_agent: str | None) -> list[Walk]:
+    by_folder = defaultdict(list)
+    for source in disk.sources:
+        by_folder[source.folder].append(source.repository)
+    return [Walk(source, disk, disk.privacy.places, by_folder, bool(as_agent)).run() for source in disk.sources]
+
+
+def _agent_state(locator: Locator, disk: Disk) -> AgentState:
+    reads_home = any(source.repository.kind == "home" for source in disk.sources)
+    moved = {usual: home.root for usual, home in locator.moved.items()}
+    return read_state(locator.home.root if reads_home else None, moved, disk.sources, disk)
+
+
+def _read_manifests(walks: Sequence[Walk], reader: PluginReader) -> None:
+    """A source that was named as a marketplace goes first, because it has the settings for it."""
+    for walk in sorted(walks, key=lambda walk: walk.source.kind != "marketplace"):
+        reader.read_marketplaces(walk.source, walk.manifest_folders)
+    for walk in walks:
+        reader.read_unlisted(walk.source, walk.manifest_folders)
+
+
+def _committable(files: Sequence[SkillFile], disk: Disk) -> list[SkillFile]:
+    committable = Committable(disk.privacy.ignores)
+    return [file for file in files if committable(file.locations[0].source.repository, file.real_file)]
+
+
+def _named_or_used(
+    sources: Sequence[Source], files: Sequence[SkillFile], plugins: Sequence[Plugin]
+) -> tuple[Source, ...]:
+    used = {location.source for file in files for location in file.locations}
+    used |= {plugin.source for plugin in plugins}
+    return tuple({source.id: source for source in sources if source.named or source in used}.values())
+
+
+def _secrets_in_urls(project: Project, fetcher: Fetcher) -> tuple[str, ...]:
+    urls = [remote.url for remote in (*fetcher.checkouts, *fetcher.failures)]
+    urls += [item.org for item in project.settings.sources]
+    return tuple(sorted({secret for url in urls for secret in secrets_of(url)}))
 
 
 def _without_empty_discovered(walks: Sequence[Walk], reader: PluginReader) -> list[Walk]:

@@ -133,29 +133,32 @@ class Walk:
             return
         if "plugin.json" in listing.files + listing.links or "marketplace.json" in listing.files + listing.links:
             self._note_manifest(visit)
-        if first and hosts is visit.hosts:
-            self._note_misnamed(visit, listing)
         if first:
+            if hosts is visit.hosts:
+                self._note_misnamed(visit, listing)
             self._note_text_links(visit, listing, hosts)
         for name in listing.folders:
-            entry = self._entry(visit, name, is_folder=True)
-            if self._is_other_repository(entry.real) or self._is_passed_over(entry):
-                continue
-            if refusal := self.disk.privacy.refusal(entry, visit.tops):
-                self.disk.refused_folders.append(entry.real)
-                if refusal is Refusal.EXCLUDED:
-                    self.excluded.append(entry.real)
-            elif visit.depth < limits.FOLDER_DEPTH:
-                child = _Visit(entry.path, entry.real, visit.tops, visit.depth + 1, hosts, visit.link_origins)
-                (self._linked if visit.link_origins else self._real).append(child)
-            elif not visit.link_origins:
-                self._report(rules.OVER_LIMIT, entry.path, f"Folders over {limits.FOLDER_DEPTH} deep are not searched.")
+            self._queue_folder(visit, name, hosts)
         for name in listing.links:
             if name.lower() not in _SKILL_FILES:
                 try:
                     self._follow(visit, name, hosts, first)
                 except IgnoresUnknownError as error:
                     self._report_unreadable(join(visit.path, name), error)
+
+    def _queue_folder(self, visit: _Visit, name: str, hosts: tuple[str, ...]) -> None:
+        entry = self._entry(visit, name, is_folder=True)
+        if self._is_other_repository(entry.real) or self._is_passed_over(entry):
+            return
+        if refusal := self.disk.privacy.refusal(entry, visit.tops):
+            self.disk.refused_folders.append(entry.real)
+            if refusal is Refusal.EXCLUDED:
+                self.excluded.append(entry.real)
+        elif visit.depth < limits.FOLDER_DEPTH:
+            child = _Visit(entry.path, entry.real, visit.tops, visit.depth + 1, hosts, visit.link_origins)
+            (self._linked if visit.link_origins else self._real).append(child)
+        elif not visit.link_origins:
+            self._report(rules.OVER_LIMIT, entry.path, f"Folders over {limits.FOLDER_DEPTH} deep are not searched.")
 
     def _is_other_repository(self, folder: str) -> bool:
         return any(each is not self.source.repository for each in self.repositories.get(folder, ()))

@@ -1,7 +1,8 @@
 """Traces the skills in agents' folders to their originals."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from catalog_gen.analyse.origins.originals import (
     original_here,
@@ -13,7 +14,7 @@ from catalog_gen.analyse.origins.unpublished import alike_skills
 from catalog_gen.analyse.published import PublishedSkills
 from catalog_gen.memo import Memo
 from catalog_gen.model.index import RemovedEntry
-from catalog_gen.model.origins import CopyOrigin, Original
+from catalog_gen.model.origins import CopyOrigin, InstallRecord, Original
 from catalog_gen.model.skills import SKILL_FILE, Skill
 from catalog_gen.model.snapshot import Bundled, Compared, fields_of
 from catalog_gen.parse.records import Records
@@ -26,50 +27,85 @@ def compare(
 ) -> Compared:
     publishing, installers = PublishedSkills(bundled), InstallRecords(reader.disk)
     published = [skill for skill in bundled.listed if skill in publishing and not skill.source.install]
-    # A repository's own form of what it publishes is a variant, and no copy.
     offered = {skill.id for skill in bundled.listed if skill.source.discovered and publishing.is_offered(skill)}
-    own = {(skill.repository, skill.name) for skill in (*published, *bundled.each(offered))}
-    unpublished = (skill for skill in bundled.listed if skill not in publishing)
-    installed = [s for s in unpublished if s.id in offered or (s.repository, s.name) not in own]
+    installed = _possible_copies(bundled, publishing, published, offered)
     install_records = {skill.id: record for skill in installed if (record := installers.of(skill))}
-    origins: dict[str, CopyOrigin] = {}
-
-    def trace(skills: list[Skill], among: list[Skill], elsewhere: list[Original]) -> None:
-        is_needed = skills and len({skill.repository for skill in (*skills, *among)}) > 1  # Else no log is read.
-        here = originals_of(among, bundled, reader, records, memo) if is_needed else []
-        tracer = Tracer(here + elsewhere, records)
-        for skill in skills:
-            origin = tracer.origin(skill, bundled.bundles[skill.id], install_records.get(skill.id))
-            original = bundled.skills.get(origin.id) if origin else None
-            if origin and not (original and original.repository == skill.repository):
-                origins[skill.id] = origin
-
-    trace(installed, published, originals_elsewhere(bundled.elsewhere, removed_elsewhere))
-    # A skill that is a copy of none may itself be meant for others. Those of named sources have the first claim.
-    shared: list[Skill] = []
-    for is_discovered in (False, True):
-        own_work = (s for s in installed if s.id not in origins and s.source.discovered == is_discovered)
-        more = [skill for skill in own_work if skill.id in offered or _is_shared(bundled, skill)]
-        shared += more
-        spared = {skill.id for skill in shared} | (bundled.collected.keys() if is_discovered else set())
-        if more:
-            left = (skill for skill in installed if skill.id not in origins or not origins[skill.id].original)
-            trace([skill for skill in left if skill.id not in spared], more, [])
-
-    copy_of = {id: origin.id for id, origin in origins.items() if origin.id in bundled.precedence}
-    traced = {*copy_of, *copy_of.values(), *offered}
-    untraced = [skill for skill in installed if skill.id not in traced and bundled.lead(skill) is skill]
-    for first, *others in alike_skills(untraced, bundled.bundles, records):
-        copy_of |= {skill.id: first.id for skill in others}
+    tracing = _Tracing(bundled, reader, records, memo, install_records)
+    tracing.trace(installed, published, originals_elsewhere(bundled.elsewhere, removed_elsewhere))
+    shared = tracing.trace_to_shared(installed, offered)
+    copy_of = _copy_of(bundled, records, tracing.origins, installed, offered)
     return Compared(
         **fields_of(Bundled, bundled),
         published=tuple(skill.id for skill in (*published, *shared)),
-        origins=origins,
+        origins=tracing.origins,
         copy_of=copy_of,
         copies=_copies(bundled, copy_of),
         install_records=install_records,
         record_findings=tuple(installers.findings),
     )
+
+
+def _possible_copies(
+    bundled: Bundled, publishing: PublishedSkills, published: list[Skill], offered: set[str]
+) -> list[Skill]:
+    """A repository's own form of what it publishes is a variant, and no copy."""
+    own = {(skill.repository, skill.name) for skill in (*published, *bundled.each(offered))}
+    unpublished = (skill for skill in bundled.listed if skill not in publishing)
+    return [skill for skill in unpublished if skill.id in offered or (skill.repository, skill.name) not in own]
+
+
+@dataclass
+class _Tracing:
+    """Collects the origin of each copy, over several rounds of possible originals."""
+
+    bundled: Bundled
+    reader: Reader
+    records: Records
+    memo: Memo
+    install_records: Mapping[str, InstallRecord]
+    origins: dict[str, CopyOrigin] = field(default_factory=dict)
+
+    def trace(self, skills: list[Skill], among: list[Skill], elsewhere: list[Original]) -> None:
+        bundled = self.bundled
+        is_needed = skills and len({skill.repository for skill in (*skills, *among)}) > 1  # Else no log is read.
+        here = originals_of(among, bundled, self.reader, self.records, self.memo) if is_needed else []
+        tracer = Tracer(here + elsewhere, self.records)
+        for skill in skills:
+            origin = tracer.origin(skill, bundled.bundles[skill.id], self.install_records.get(skill.id))
+            original = bundled.skills.get(origin.id) if origin else None
+            if origin and not (original and original.repository == skill.repository):
+                self.origins[skill.id] = origin
+
+    def trace_to_shared(self, installed: list[Skill], offered: set[str]) -> list[Skill]:
+        """A skill that is a copy of none may itself be meant for others. Traces the rest to those, and returns them."""
+        shared: list[Skill] = []
+        for is_discovered in (False, True):  # The skills of named sources have the first claim.
+            own_work = (s for s in installed if s.id not in self.origins and s.source.discovered == is_discovered)
+            more = [skill for skill in own_work if skill.id in offered or _is_shared(self.bundled, skill)]
+            if not more:
+                continue
+            shared += more
+            spared = {skill.id for skill in shared}
+            if is_discovered:
+                spared.update(self.bundled.collected)
+            left = [skill for skill in installed if skill.id not in spared and not self._has_original(skill)]
+            self.trace(left, more, [])
+        return shared
+
+    def _has_original(self, skill: Skill) -> bool:
+        return skill.id in self.origins and bool(self.origins[skill.id].original)
+
+
+def _copy_of(
+    bundled: Bundled, records: Records, origins: Mapping[str, CopyOrigin], installed: list[Skill], offered: set[str]
+) -> dict[str, str]:
+    """Maps each copy's id to its original's. Among alike skills with no known original, the first stands for it."""
+    copy_of = {id: origin.id for id, origin in origins.items() if origin.id in bundled.precedence}
+    traced = {*copy_of, *copy_of.values(), *offered}
+    untraced = [skill for skill in installed if skill.id not in traced and bundled.lead(skill) is skill]
+    for first, *others in alike_skills(untraced, bundled.bundles, records):
+        copy_of |= {skill.id: first.id for skill in others}
+    return copy_of
 
 
 def _copies(bundled: Bundled, copy_of: dict[str, str]) -> dict[str, tuple[str, ...]]:

@@ -70,6 +70,9 @@ class _Edits:
                 self.rewritten[path] = (added, removed) != ("0", "0")
         self.keeps_modes = ask_git("config", "--bool", "core.fileMode", cwd=own.root) != "false"
 
+    def repinned(self) -> list[str]:
+        return [path for path, modes in self.modes.items() if _SUBMODULE in modes]
+
     def untracked(self) -> list[str]:
         return ask_git("ls-files", "-z", "--others", "--exclude-standard", cwd=self.own.root).split("\0")
 
@@ -143,20 +146,14 @@ def comparison_of(
     `lost` has the git folders of the remotes that today's side could not fetch.
     """
     bases = {source.repository.key: source.repository for source in base.sources}
-    local = dict.fromkeys(source.repository for source in own.sources if source.repository.kind == "local")
-    commits = {each: checkout.commit for each in local if (checkout := bases.get(each.key, each).checkout)}
+    commits = _base_commits(own, bases)
     committable = Committable(own.privacy.ignores)
     edits = {each.key: _Edits(bases[each.key], each, commit) for each, commit in commits.items()}
     committed = _Committed(edits, committable)
-    repinned = {key: [path for path, modes in each.modes.items() if _SUBMODULE in modes] for key, each in edits.items()}
-    # A fetched plugin is under review with the entry that pins it.
-    held, holds = _holdings(before), _holdings(after)
-    keys = {repository.key for repository in commits} | {key for key in held | holds if held.get(key) != holds.get(key)}
-    plugins = (*before.plugins.values(), *after.plugins.values())
-    reviewed = frozenset(keys | {each.source.repository.key for each in plugins if each.declared_at[0].key in keys})
-    fetched = ((key, each.checkout) for key, each in bases.items() if each.checkout and key not in holds)
-    absent = frozenset(key for key, checkout in fetched if checkout.git_dir in lost)
-    reviewed -= absent
+    repinned = {key: each.repinned() for key, each in edits.items()}
+    holds = _holdings(after)
+    absent = _not_fetched_again(bases, holds, lost)
+    reviewed = _under_review(before, after, holds, commits) - absent
     old_lister, new_lister = Lister(base, committed.then, repinned), Lister(own, committed.now, repinned)
     then, now = old_lister.side(before, reviewed), new_lister.side(after, reviewed)
     findings = tuple(f for f in after.findings if committable(f.repository, f.repository.absolute(f.file)))
@@ -172,3 +169,29 @@ def comparison_of(
     return Comparison(
         before, after, then, now, reviewed, read_at, unrelated, absent=absent, project_files=project_files
     )
+
+
+def _base_commits(own: Disk, bases: Mapping[str, Repository]) -> dict[Repository, str]:
+    """Returns the commit that each local repository is compared with."""
+    local = dict.fromkeys(source.repository for source in own.sources if source.repository.kind == "local")
+    return {each: checkout.commit for each in local if (checkout := bases.get(each.key, each).checkout)}
+
+
+def _not_fetched_again(
+    bases: Mapping[str, Repository], holds: Collection[str], lost: Collection[str]
+) -> frozenset[str]:
+    """Returns the keys of the base's repositories that are missing today only because fetching failed."""
+    gone = (each for key, each in bases.items() if key not in holds)
+    return frozenset(each.key for each in gone if each.checkout and each.checkout.git_dir in lost)
+
+
+def _under_review(
+    before: Planned, after: Planned, holds: Mapping[str, list[object]], local: Collection[Repository]
+) -> frozenset[str]:
+    """Returns the keys of the local repositories, and of the others whose commit or settings changed."""
+    held = _holdings(before)
+    keys = {repository.key for repository in local}
+    keys |= {key for key in (*held, *holds) if held.get(key) != holds.get(key)}
+    # A fetched plugin is under review with the entry that pins it.
+    plugins = (*before.plugins.values(), *after.plugins.values())
+    return frozenset(keys | {each.source.repository.key for each in plugins if each.declared_at[0].key in keys})

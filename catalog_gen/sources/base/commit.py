@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from catalog_gen.config.project import Project
 from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import shareable
 from catalog_gen.model.settings import SourceSettings
-from catalog_gen.model.sources import Checkout, Source, Submodule
+from catalog_gen.model.sources import Checkout, Repository, Source, Submodule
 from catalog_gen.paths import below, is_within, join, relative
 from catalog_gen.sources.base.sparse import LeftOut, left_out_of
 from catalog_gen.sources.disk import Disk
@@ -79,43 +79,62 @@ def at_commit(sources: Sequence[Source], project: Project, ref: str, fetcher: Fe
     base = os.path.realpath(project.base)
     own = git_top(base)
     follows_pins = project.under_review and has_own_base(project)
-    local = dict.fromkeys(source.repository for source in sources if source.repository.kind == "local")
-    tops = {each: top for each in local if (top := _top_of(each.root, own))}
-    pinned = {each: top for each, top in tops.items() if follows_pins and own and _is_submodule(top, own)}
-    if own and (pinned or own in tops.values()):
-        tops = {repository: own for repository, top in tops.items() if top == own or repository in pinned}
+    tops, pinned = _work_trees(sources, own, follows_pins)
     are_all_fetched = bool(sources) and all(each.repository.kind == "git" for each in sources)
     if own and not tops and (follows_pins or are_all_fetched):
         _existing(own, ref)
         return AtCommit(list(sources), base)
     if not tops:
         raise CatalogError(f"No source is in a git checkout, so `{ref}` cannot be read. Run this in one.")
+    checkouts, unread = _unpack_each(dict.fromkeys(tops.values()), ref, fetcher, project.under_review)
+    moved = {each: _as_unpacked(each, top, checkouts[top], pinned.get(each)) for each, top in tops.items()}
+    absent = [each for each, then in moved.items() if not then.checkout]
+    kept = (source for source in sources if source.repository not in absent)
+    found = [replace(source, repository=moved.get(source.repository, source.repository)) for source in kept]
+    unread += map(_unread_submodule, absent)
+    if own and own in checkouts:
+        base = _moved(base, own, checkouts[own])
+    return AtCommit(found, base, tuple(unread))
+
+
+def _work_trees(
+    sources: Sequence[Source], own: str | None, follows_pins: bool
+) -> tuple[dict[Repository, str], dict[Repository, str]]:
+    """Returns the work tree to unpack for each local repository, and the own folder of each that is a submodule."""
+    local = dict.fromkeys(source.repository for source in sources if source.repository.kind == "local")
+    tops = {each: top for each in local if (top := _top_of(each.root, own))}
+    pinned = {each: top for each, top in tops.items() if follows_pins and own and _is_submodule(top, own)}
+    if own and (pinned or own in tops.values()):
+        tops = {repository: own for repository, top in tops.items() if top == own or repository in pinned}
+    return tops, pinned
+
+
+def _unpack_each(
+    tops: Iterable[str], ref: str, fetcher: Fetcher, under_review: bool
+) -> tuple[dict[str, Checkout], list[str]]:
+    """Also returns a sentence on each sparse checkout that hides a change."""
     checkouts, unread = {}, []
-    for top in dict.fromkeys(tops.values()):
-        checkouts[top], left_out = _unpack(top, ref, fetcher, project.under_review)
+    for top in tops:
+        checkouts[top], left_out = _unpack(top, ref, fetcher, under_review)
         if left_out.changed:
             unread.append(
                 f"Not reviewed: {count(len(left_out.changed), 'changed file')} that the sparse checkout of"
                 f" {printable(os.path.basename(top))} leaves out. Run `git sparse-checkout disable`."
             )
-    repositories, absent = {}, []
-    for repository, top in tops.items():
-        outer = checkouts[top]
-        checkout = _pinned_in(outer, relative(pinned[repository], top)) if repository in pinned else outer
-        root = _moved(repository.root, top, outer)
-        repositories[repository] = replace(repository, root=root, kind="git", checkout=checkout)
-        if not checkout:
-            absent.append(repository)
-    kept = (source for source in sources if source.repository not in absent)
-    found = [replace(source, repository=repositories.get(source.repository, source.repository)) for source in kept]
-    unread += (
-        f"The submodule `{each.name}` cannot be read as it was, so what it holds now shows as new, and what it lost"
-        " does not show. Fetch the commit that the base pins."
-        for each in absent
+    return checkouts, unread
+
+
+def _as_unpacked(repository: Repository, top: str, outer: Checkout, submodule: str | None) -> Repository:
+    """The result has no checkout if it is a submodule whose pinned commit is not here."""
+    checkout = _pinned_in(outer, relative(submodule, top)) if submodule else outer
+    return replace(repository, root=_moved(repository.root, top, outer), kind="git", checkout=checkout)
+
+
+def _unread_submodule(repository: Repository) -> str:
+    return (
+        f"The submodule `{repository.name}` cannot be read as it was, so what it holds now shows as new, and what it"
+        " lost does not show. Fetch the commit that the base pins."
     )
-    if own and own in checkouts:
-        base = _moved(base, own, checkouts[own])
-    return AtCommit(found, base, tuple(unread))
 
 
 def _top_of(root: str, own: str | None) -> str | None:

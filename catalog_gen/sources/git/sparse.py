@@ -47,32 +47,66 @@ def files_read(tree: Tree, whole_folder: str | None, has_skills: bool, read: Rea
     submodules = {path for path, entry in tree.items() if entry.mode == SUBMODULE}
     if not has_skills and not submodules and whole_folder is None:
         return {path: entry for path, entry in tree.items() if is_project_file(path) and entry.mode != LINK}
-    link_paths = [path for path, entry in tree.items() if entry.mode == LINK]
     marked = list(filter(_marks_a_folder, tree))
-    markets = [path for path in marked if path.endswith("marketplace.json")]
-    blobs = read([tree[path].id for path in (*link_paths, *markets)])
-    links = {path: blobs[tree[path].id].decode(errors="surrogateescape") for path in link_paths}
-
-    wanted = {*submodules, *filter(_AMONG_SKILLS.search, tree), *filter(_BESIDE_SKILLS.search, tree)}
-    wanted |= {*filter(is_project_file, tree), *marked}
-    folders = {_folder_of(path) for path in marked if path not in markets}
-    for path in markets:
-        if entry := tree.get(_resolved(path, links) or ""):
-            data = blobs.get(entry.id) or read([entry.id])[entry.id]
-            folders.update(_plugin_folders(_folder_of(path), data))
+    links, marketplaces = _links_and_marketplaces(tree, marked, read)
+    folders = _whole_folders(marked, marketplaces, links)
     if whole_folder is not None:
         folders.add(whole_folder)
-    # A linked folder of manifests makes a plugin or a marketplace of the folder that it is in.
-    folders |= {_folder_of(f"{path}/plugin.json") for path in links if path.endswith(MANIFEST_FOLDERS)}
-    above = {parent for path in (*folders, *submodules) for parent in _path_and_parents(path)}
-    wanted |= {path for path in tree if _is_licence_in(path, above)}
-    wanted |= {real for folder in folders if (real := _resolved(folder, links)) is not None}
 
+    wanted = {*submodules, *marked, *filter(is_project_file, tree)}
+    wanted.update(filter(_AMONG_SKILLS.search, tree), filter(_BESIDE_SKILLS.search, tree))
+    wanted |= _licences_above(folders | submodules, tree)
+    wanted |= _real_paths(folders, links)
+    wanted = _with_link_targets(wanted, links)
+    return {path: entry for path, entry in tree.items() if path in links or _is_under(path, wanted)}
+
+
+def _links_and_marketplaces(tree: Tree, marked: list[str], read: ReadBlobs) -> tuple[dict[str, str], dict[str, bytes]]:
+    """Returns each link's target and each marketplace's manifest, by path. They are read together, to fetch once."""
+    link_paths = [path for path, entry in tree.items() if entry.mode == LINK]
+    manifest_paths = list(filter(_is_marketplace, marked))
+    blobs = read([tree[path].id for path in (*link_paths, *manifest_paths)])
+    links = {path: blobs[tree[path].id].decode(errors="surrogateescape") for path in link_paths}
+    marketplaces = {}
+    for path in manifest_paths:
+        if entry := tree.get(_resolved(path, links) or ""):
+            marketplaces[path] = blobs.get(entry.id) or read([entry.id])[entry.id]
+    return links, marketplaces
+
+
+def _whole_folders(marked: list[str], marketplaces: Mapping[str, bytes], links: Mapping[str, str]) -> set[str]:
+    """The folders of skills and plugins are read with all that they hold."""
+    folders = {_folder_of(path) for path in marked if not _is_marketplace(path)}
+    for path, manifest in marketplaces.items():
+        folders.update(_plugin_folders(_folder_of(path), manifest))
+    # A linked folder of manifests makes a plugin or a marketplace of the folder that it is in.
+    return folders | {_folder_of(f"{path}/plugin.json") for path in links if path.endswith(MANIFEST_FOLDERS)}
+
+
+def _licences_above(folders: set[str], tree: Tree) -> set[str]:
+    above = {parent for path in folders for parent in _path_and_parents(path)}
+    return {path for path in tree if _is_licence_in(path, above)}
+
+
+def _with_link_targets(wanted: set[str], links: Mapping[str, str]) -> set[str]:
+    """Adds what the wanted links lead to, which may hold further links."""
     unfollowed = set(links)
-    while reached := {path for path in unfollowed if not wanted.isdisjoint(_path_and_parents(path))}:
+    while reached := {path for path in unfollowed if _is_under(path, wanted)}:
         unfollowed -= reached
-        wanted |= {real for path in reached if (real := _resolved(path, links)) is not None}
-    return {p: entry for p, entry in tree.items() if p in links or not wanted.isdisjoint(_path_and_parents(p))}
+        wanted = wanted | _real_paths(reached, links)
+    return wanted
+
+
+def _real_paths(paths: set[str], links: Mapping[str, str]) -> set[str]:
+    return {real for path in paths if (real := _resolved(path, links)) is not None}
+
+
+def _is_under(path: str, wanted: set[str]) -> bool:
+    return not wanted.isdisjoint(_path_and_parents(path))
+
+
+def _is_marketplace(path: str) -> bool:
+    return path.endswith("marketplace.json")
 
 
 def _marks_a_folder(path: str) -> bool:

@@ -94,6 +94,20 @@ class PluginReader:
         at_top = None if "" in files else self._load(source, join(top, "marketplace.json"), report=False)
         if at_top and isinstance(at_top.data.get("plugins"), list):
             files[""], manifests[""] = join(top, "marketplace.json"), at_top
+        marketplace = self._marketplace(source, top, files, manifests)
+        self.marketplaces.append(marketplace)
+        entries = self._merged_entries(marketplace, files, manifests)
+        sharing = Counter(entry.path for entry in entries)
+        for entry in entries:
+            if entry.path is None:
+                self.remote_entries.append(entry)
+            else:
+                self.add_plugin(source, entry.path, entry, shared=sharing[entry.path] > 1)
+
+    def _marketplace(
+        self, source: Source, top: str, files: dict[str, str], manifests: dict[str, Manifest]
+    ) -> Marketplace:
+        """The first manifest describes the marketplace. `files` and `manifests` are keyed by their folder."""
         data = next(iter(manifests.values())).data
         name = text_of(data.get("name")) or printable(posixpath.basename(top)) or source.name
         description = text_of(data.get("description") or mapping_of(data.get("metadata")).get("description"))
@@ -103,13 +117,17 @@ class PluginReader:
         marketplace = Marketplace(identity, name, description, owner, source, top, (*manifests,), email, origin)
         present = (folder for folder, file in files.items() if self.disk.exists(source.repository.absolute(file)))
         claudes = manifests[".claude-plugin"].data if ".claude-plugin" in manifests else {}
-        marketplace = structs.replace(
+        return structs.replace(
             marketplace,
             unusable=tuple(folder for folder in present if folder not in manifests),
             entry_names=tuple(text_of(mapping_of(each).get("name")) for each in list_of(claudes.get("plugins"))),
             renames=tuple((old, text_of(new)) for old, new in mapping_of(claudes.get("renames")).items()),
         )
-        self.marketplaces.append(marketplace)
+
+    def _merged_entries(
+        self, marketplace: Marketplace, files: dict[str, str], manifests: dict[str, Manifest]
+    ) -> list[MarketplaceEntry]:
+        """A plugin that several agents' manifests list gets one entry."""
         entries: dict[str, MarketplaceEntry] = {}
         for folder, manifest in manifests.items():
             earlier: dict[str | None, deque[MarketplaceEntry]] = defaultdict(deque)
@@ -117,12 +135,7 @@ class PluginReader:
                 earlier[entry.path].append(entry)
             for entry in self._entries(marketplace, folder, files[folder], manifest):
                 _merge(entries, earlier[entry.path], entry)
-        sharing = Counter(entry.path for entry in entries.values())
-        for entry in entries.values():
-            if entry.path is None:
-                self.remote_entries.append(entry)
-            else:
-                self.add_plugin(source, entry.path, entry, shared=sharing[entry.path] > 1)
+        return list(entries.values())
 
     def _entries(
         self, marketplace: Marketplace, folder: str, file: str, manifest: Manifest
@@ -197,12 +210,7 @@ class PluginReader:
         """`shared` says that other entries have the same folder, so the manifest there names none of them."""
         own = {} if path is None else self._own_manifests(source, path)
         manifests = tuple(_own_declaration(folder, manifest.data) for folder, manifest in own.items())
-        datas = [manifest.data for folder, manifest in own.items() if folder]
-        datas.insert(0 if shared else len(datas), entry.data if entry else {})
-        if "" in own:
-            # The name is part of the id, so a plugin that is one without this manifest is not renamed by it.
-            is_known = len(own) > 1 or source.plugins_only or source.tier == "plugin"
-            datas.append(own[""].data | {"name": ""} if is_known else own[""].data)
+        datas = _by_precedence(source, own, entry, shared)
 
         def first(key: str) -> str:
             return next(filter(None, (text_of(data.get(key)) for data in datas)), "")
@@ -365,3 +373,16 @@ def _origin(repository: Repository, top: str) -> str:
 def _quoted(path: str) -> str:
     """An absolute path is never published."""
     return "" if os.path.isabs(path) else f" (`{path}`)"
+
+
+def _by_precedence(
+    source: Source, own: dict[str, Manifest], entry: MarketplaceEntry | None, shared: bool
+) -> list[dict[str, Any]]:
+    """Returns what describes a plugin. The first that has a field gives its value."""
+    datas = [manifest.data for folder, manifest in own.items() if folder]
+    datas.insert(0 if shared else len(datas), entry.data if entry else {})
+    if "" in own:
+        # The name is part of the id, so a plugin that is one without this manifest is not renamed by it.
+        is_known = len(own) > 1 or source.plugins_only or source.tier == "plugin"
+        datas.append(own[""].data | {"name": ""} if is_known else own[""].data)
+    return datas
