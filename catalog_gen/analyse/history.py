@@ -16,34 +16,54 @@ _WEEK = 7 * 24 * 60 * 60
 
 def with_past(snapshot: Compared, pasts: Sequence[Past], edits: Sequence[SettingsEdit] = ()) -> Dated:
     listed = snapshot.precedence
-    former: dict[str, Former] = {}
-    for each in sorted((each for past in pasts for each in past.former), key=lambda each: each.date, reverse=True):
-        former.setdefault(each.id, each)
-    former = {id: f for id, f in former.items() if id not in snapshot.skills and (not f.now or f.now in listed)}
-    # A skill that a picked source has lost may never have been included.
-    picked = {snapshot.sources[id].repository.key for id in snapshot.not_included}
-    former = {id: f for id, f in former.items() if f.now or f.repository not in picked}
+    former = _former_skills(snapshot, pasts)
     changes = [c for past in pasts for c in past.changes if c.skill in listed or c.skill in former]
-    since = _latest_time(changes) - limits.NEWS_WEEKS * _WEEK
-    by_skill: dict[str, list[PastChange]] = defaultdict(list)
-    for change in changes:
-        if change.skill in listed and len(by_skill[change.skill]) < limits.SKILL_CHANGES:
-            by_skill[change.skill].append(change)
     deprecations = list(_deprecations(snapshot, edits, changes))
-    for change in deprecations:
-        own = by_skill[change.skill]
-        own.insert(sum(other.time > change.time for other in own), change)
-    changes += deprecations
-    # The changes of one commit stay together, even among commits of the same second.
-    order = {commit: number for number, commit in enumerate(dict.fromkeys(change.commit for change in changes))}
-    changes.sort(key=lambda change: (-change.time, order[change.commit]))
     return Dated(
         **fields_of(Compared, snapshot),
         former=tuple(former.values()),
         versions={id: versions for past in pasts for id, versions in past.versions.items() if id in snapshot.skills},
-        changes={id: tuple(own) for id, own in by_skill.items()},
-        news=tuple(change for change in changes if change.time >= since),
+        changes=_changes_by_skill(snapshot, changes, deprecations),
+        news=_news(changes, deprecations),
     )
+
+
+def _former_skills(snapshot: Compared, pasts: Sequence[Past]) -> dict[str, Former]:
+    """Returns the latest move or removal of each id that no skill has today."""
+    latest: dict[str, Former] = {}
+    for each in sorted((each for past in pasts for each in past.former), key=lambda each: each.date, reverse=True):
+        latest.setdefault(each.id, each)
+    picked = {snapshot.sources[id].repository.key for id in snapshot.not_included}
+
+    def is_relevant(former: Former) -> bool:
+        if former.now:
+            return former.now in snapshot.precedence
+        return former.repository not in picked  # A skill that a picked source has lost may never have been included.
+
+    return {id: former for id, former in latest.items() if id not in snapshot.skills and is_relevant(former)}
+
+
+def _changes_by_skill(
+    snapshot: Compared, changes: list[PastChange], deprecations: list[PastChange]
+) -> dict[str, tuple[PastChange, ...]]:
+    by_skill: dict[str, list[PastChange]] = defaultdict(list)
+    for change in changes:
+        if change.skill in snapshot.precedence and len(by_skill[change.skill]) < limits.SKILL_CHANGES:
+            by_skill[change.skill].append(change)
+    for change in deprecations:
+        own = by_skill[change.skill]
+        own.insert(sum(other.time > change.time for other in own), change)
+    return {id: tuple(own) for id, own in by_skill.items()}
+
+
+def _news(changes: list[PastChange], deprecations: list[PastChange]) -> tuple[PastChange, ...]:
+    """Returns the recent changes, newest first."""
+    since = _latest_time(changes) - limits.NEWS_WEEKS * _WEEK
+    every = changes + deprecations
+    # The changes of one commit stay together, even among commits of the same second.
+    order = {commit: number for number, commit in enumerate(dict.fromkeys(change.commit for change in every))}
+    recent = (change for change in every if change.time >= since)
+    return tuple(sorted(recent, key=lambda change: (-change.time, order[change.commit])))
 
 
 def _deprecations(

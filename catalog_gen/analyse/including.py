@@ -26,6 +26,23 @@ _OF_THE_SOURCE = (rules.STALE_SOURCE.name, rules.EMPTY_SOURCE.name)
 
 
 @dataclass
+class _Offer:
+    """The skills and plugins that one source's `include` can choose from."""
+
+    skills: list[Skill] = field(default_factory=list)
+    plugins: list[Plugin] = field(default_factory=list)
+
+    def plugins_matching(self, pattern: str) -> set[Plugin]:
+        return {p for p in self.plugins if fnmatchcase(p.name, pattern) or fnmatchcase(p.entry_name, pattern)}
+
+    def without(self, skill_ids: set[str], plugins: set[Plugin]) -> NotIncluded:
+        return NotIncluded(
+            tuple(skill for skill in self.skills if skill.id not in skill_ids),
+            tuple(plugin for plugin in self.plugins if plugin not in plugins),
+        )
+
+
+@dataclass
 class Including:
     settings: Settings
     discovery: Discovery
@@ -49,40 +66,46 @@ class Including:
     def catalog(self, skills: Sequence[Skill], is_private: Callable[[Plugin], bool]) -> Catalog:
         found = self.discovery
         plugins = [plugin for plugin in found.plugins if not is_private(plugin)]
-        picking = {source: items for source in found.configured if (items := self._items(source)) is not None}
-        if not picking and len(plugins) == len(found.plugins):
+        includes = {source: items for source in found.configured if (items := self._items(source)) is not None}
+        if not includes and len(plugins) == len(found.plugins):
             return self.make(found, skills)
+
         views = {skill.id: self._views(skill) for skill in skills}
-        own: dict[Source, list[Skill]] = defaultdict(list)
-        offered: dict[Source, list[Plugin]] = defaultdict(list)
-        for view in views.values():
+        offers = self._offers(views.values(), plugins)
+        for source, items in includes.items():
+            self._pick(source, items, offers[source])
+        self._forgive_partial_misses(includes)
+        self._whole.update(filter(self._is_taken_unasked, plugins))
+
+        kept = self._whole.union(*self._picked.values())
+        taken = []
+        for skill in skills:
+            if view := self._as_taken(skill, views[skill.id]):
+                taken.append(self._within(view, kept))
+        catalog = self.make(self._narrowed(taken, kept, includes), taken)
+
+        taken_ids = {skill.id for skill in taken}
+        not_included = {
+            source.id: offers[source].without(taken_ids, kept) for source in includes if source.id in catalog.sources
+        }
+        return dataclasses.replace(catalog, not_included=not_included, partial=self._partial_ids(kept))
+
+    def _offers(self, views: Iterable[dict[Source, Skill]], plugins: list[Plugin]) -> dict[Source, _Offer]:
+        offers: dict[Source, _Offer] = defaultdict(_Offer)
+        for view in views:
             for source, skill in view.items():
-                own[source].append(skill)
+                offers[source].skills.append(skill)
         for plugin in plugins:
             for source in set(self._offering(plugin)):
-                offered[source].append(plugin)
-        for source, items in picking.items():
-            self._pick(source, items, own[source], offered[source])
-        self._forgive_partial_misses(picking)
-        self._whole.update(plugin for plugin in plugins if self._is_taken_unasked(plugin))
-        partial = {plugin for each in self._picked.values() for plugin in each} - self._whole
-        kept = self._whole | partial
-        taken = [self._within(each, kept) for skill in skills if (each := self._as_taken(skill, views[skill.id]))]
-        taken_ids = {skill.id for skill in taken}
-        left = [plugin for plugin in found.plugins if plugin not in kept]
-        trimmed = {plugin.marketplace.id for plugin in (*left, *partial) if plugin.marketplace}
-        catalog = self.make(self._narrowed(taken, kept, picking), taken)
-        not_included = {
-            source.id: NotIncluded(
-                tuple(skill for skill in own[source] if skill.id not in taken_ids),
-                tuple(plugin for plugin in offered[source] if plugin not in kept),
-            )
-            for source in picking
-            if source.id in catalog.sources
-        }
-        return dataclasses.replace(
-            catalog, not_included=not_included, partial=frozenset(trimmed | {each.id for each in partial})
-        )
+                offers[source].plugins.append(plugin)
+        return offers
+
+    def _partial_ids(self, kept: set[Plugin]) -> frozenset[str]:
+        """Returns the ids of the plugins and marketplaces of which something was left out."""
+        partial = kept - self._whole
+        dropped = [plugin for plugin in self.discovery.plugins if plugin not in kept]
+        marketplaces = {plugin.marketplace.id for plugin in (*dropped, *partial) if plugin.marketplace}
+        return frozenset(marketplaces | {plugin.id for plugin in partial})
 
     def _forgive_partial_misses(self, picking: Iterable[Source]) -> None:
         """An item of an `org`'s `include` is unknown only if none of its repositories has it, and is reported once."""
@@ -135,32 +158,47 @@ class Including:
                 return view
         return None
 
-    def _pick(self, source: Source, items: Iterable[str | Pick], skills: list[Skill], plugins: list[Plugin]) -> None:
-        found = self.discovery
-        if source.discovered:  # A catalog of the whole `org` for each of its repositories would be slow.
-            held = dict.fromkeys([*plugins, *(plugin for skill in skills for plugin in skill.plugins)])
-            sources = dict.fromkeys([source, *(at.source for skill in skills for at in skill.locations)])
-            markets = tuple(dict.fromkeys(plugin.marketplace for plugin in held if plugin.marketplace))
-            found = dataclasses.replace(found, sources=tuple(sources), marketplaces=markets, plugins=tuple(held))
-        picker = Picker(self.make(found, skills), self.bundle_of)
+    def _pick(self, source: Source, items: Iterable[str | Pick], offer: _Offer) -> None:
+        # A catalog of the whole `org` for each of its repositories would be slow.
+        found = self._only(source, offer) if source.discovered else self.discovery
+        picker = Picker(self.make(found, offer.skills), self.bundle_of)
         for number, item in enumerate(items):
-            pick, key = Pick(name=item) if isinstance(item, str) else item, (*source.key, "include", number)
-            prefix, colon, name = pick.name.partition(":")
-            named = {p for p in plugins if colon and any(fnmatchcase(n, prefix) for n in (p.name, p.entry_name))}
-            if name == "*" and not pick.tag and named:
-                self._whole |= named
-                chosen = [skill for skill in skills if not named.isdisjoint(skill.plugins)]
-            else:
-                chosen = self._skills_for(picker, pick, key, source, plugins)
-                chosen = chosen if colon else [other for skill in chosen for other in picker.equivalents(skill)]
-            for skill in chosen:
-                self._picked[skill.id] |= named.intersection(skill.plugins) or set(skill.plugins[:1])
-                self._pickers[skill.id].add(source)
-        # A skill inside a picked one ships with its folder, so it is checked and reviewed too.
-        hosts = {(at.source, at.folder): s.id for s in skills if source in self._pickers[s.id] for at in s.locations}
+            pick = Pick(name=item) if isinstance(item, str) else item
+            self._pick_item(picker, pick, (*source.key, "include", number), source, offer)
+        self._pick_nested(source, offer.skills)
+
+    def _only(self, source: Source, offer: _Offer) -> Discovery:
+        """Cuts the discovery down to what one source offers."""
+        plugins = dict.fromkeys(offer.plugins)
+        sources = dict.fromkeys([source])
+        for skill in offer.skills:
+            plugins.update(dict.fromkeys(skill.plugins))
+            sources.update(dict.fromkeys(at.source for at in skill.locations))
+        markets = tuple(dict.fromkeys(plugin.marketplace for plugin in plugins if plugin.marketplace))
+        return dataclasses.replace(self.discovery, sources=tuple(sources), marketplaces=markets, plugins=tuple(plugins))
+
+    def _pick_item(self, picker: Picker, pick: Pick, key: SettingKey, source: Source, offer: _Offer) -> None:
+        prefix, colon, name = pick.name.partition(":")
+        named = offer.plugins_matching(prefix) if colon else set()
+        if name == "*" and not pick.tag and named:
+            self._whole |= named
+            chosen = [skill for skill in offer.skills if not named.isdisjoint(skill.plugins)]
+        else:
+            chosen = self._skills_for(picker, pick, key, source, offer.plugins)
+        if not colon:
+            chosen = [other for skill in chosen for other in picker.equivalents(skill)]
+        for skill in chosen:
+            self._picked[skill.id] |= named.intersection(skill.plugins) or set(skill.plugins[:1])
+            self._pickers[skill.id].add(source)
+
+    def _pick_nested(self, source: Source, skills: list[Skill]) -> None:
+        """A skill inside a picked one ships with its folder, so it is checked and reviewed too."""
+        picked = [skill for skill in skills if source in self._pickers[skill.id]]
+        id_at = {(at.source, at.folder): skill.id for skill in picked for at in skill.locations}
         for skill in skills:
-            for host in filter(None, (hosts.get((at.source, above)) for at in skill.locations for above in at.hosts)):
-                self._picked[skill.id] |= self._picked[host].intersection(skill.plugins)
+            outer_ids = (id_at.get((at.source, above)) for at in skill.locations for above in at.hosts)
+            for outer_id in filter(None, outer_ids):
+                self._picked[skill.id] |= self._picked[outer_id].intersection(skill.plugins)
                 self._pickers[skill.id].add(source)
 
     def _skills_for(

@@ -47,36 +47,54 @@ def precedence_of(skills: Sequence[Skill], places: Places) -> dict[str, Preceden
 
 
 def _settle(rivals: list[Skill], projects: int, places: Places) -> dict[Skill, _Draft]:
-    drafts, leads = {skill: _Draft() for skill in rivals}, library_variants(rivals)
-    winners, local = _winners([skill for skill in rivals if skill not in leads], projects)
+    """Works out how the skills of one name relate to each other."""
+    drafts = {skill: _Draft() for skill in rivals}
+    main_of = library_variants(rivals)
+    winners, local = _winners([skill for skill in rivals if skill not in main_of], projects)
+    project_winners = list(local.values())
     for skill in rivals:
-        draft, winner = drafts[skill], winners[leads.get(skill, skill)]
-        overriders = list(local.values()) if skill.tier != "project" else []
-        if winner is not skill:
-            draft.shadowed_by = winner.id
-            overriders = overriders if overriders and winner.tier == "project" else [winner]
-        else:
-            draft.overridden_in = tuple(other.id for other in overriders)
-        for stronger in overriders:
-            drafts[stronger].overrides.append(skill.id)
-
-    # The strongest of a repository leads its variants, even where a copy from elsewhere shadows them all.
-    strongest: dict[Repository, Skill] = {}
-    for skill in rivals:
-        if skill not in leads:
-            first = strongest.setdefault(skill.repository, skill)
-            lead = winners[skill] if winners[skill].repository == skill.repository else first
-            if winners[skill] is not skill and lead is not skill and is_variant(skill, lead, places):
-                drafts[skill].variant_of = lead.id
-    for skill, lead in leads.items():
-        drafts[skill].variant_of = drafts[lead].variant_of or lead.id
-
-    published = [skill for skill, winner in winners.items() if winner is skill and skill.tier in ("library", "plugin")]
-    libraries = [skill for skill in published if skill.tier == "library"]
-    for skill in (*local.values(), *published):
-        others = {"library": published, "plugin": libraries}.get(skill.tier, local.values())
-        drafts[skill].has_namesakes = any(other is not skill for other in others)
+        _note_overrides(drafts, skill, winners[main_of.get(skill, skill)], project_winners)
+    _note_variants(drafts, winners, places)
+    for skill, main in main_of.items():
+        drafts[skill].variant_of = drafts[main].variant_of or main.id
+    _note_namesakes(drafts, winners, project_winners)
     return drafts
+
+
+def _note_overrides(drafts: dict[Skill, _Draft], skill: Skill, winner: Skill, project_winners: list[Skill]) -> None:
+    overriders = [] if skill.tier == "project" else project_winners
+    if winner is skill:
+        drafts[skill].overridden_in = tuple(other.id for other in overriders)
+    else:
+        drafts[skill].shadowed_by = winner.id
+        loses_in_each_project = bool(overriders) and winner.tier == "project"
+        if not loses_in_each_project:
+            overriders = [winner]
+    for stronger in overriders:
+        drafts[stronger].overrides.append(skill.id)
+
+
+def _note_variants(drafts: dict[Skill, _Draft], winners: dict[Skill, Skill], places: Places) -> None:
+    """A repository's strongest skill is the main one of its variants, even if a copy elsewhere shadows them all."""
+    strongest: dict[Repository, Skill] = {}
+    for skill, winner in winners.items():
+        first = strongest.setdefault(skill.repository, skill)
+        main = winner if winner.repository == skill.repository else first
+        if main is not skill and is_variant(skill, main, places):
+            drafts[skill].variant_of = main.id
+
+
+def _note_namesakes(drafts: dict[Skill, _Draft], winners: dict[Skill, Skill], project_winners: list[Skill]) -> None:
+    """Marks the winners that share their name with another winner."""
+    unbeaten = [skill for skill, winner in winners.items() if winner is skill]
+    libraries = [skill for skill in unbeaten if skill.tier == "library"]
+    in_plugins = [skill for skill in unbeaten if skill.tier == "plugin"]
+    for skill in project_winners:
+        drafts[skill].has_namesakes = len(project_winners) > 1
+    for skill in libraries:
+        drafts[skill].has_namesakes = len(libraries) + len(in_plugins) > 1
+    for skill in in_plugins:  # A prefix keeps the skills of two plugins apart.
+        drafts[skill].has_namesakes = bool(libraries)
 
 
 def _winners(rivals: list[Skill], projects: int) -> tuple[dict[Skill, Skill], dict[Repository, Skill]]:

@@ -85,27 +85,39 @@ def _with_code(
     kinds = [(file, "code" if file.path in started else kind_of(file)) for file in (*bundle.files, *inner)]
     code = [file for file, kind in kinds if kind == "code"]
     unknown = [file for file, kind in kinds if kind == "unknown"]
-    piped = [each for path, runs in read for each in _at(path, runs.piped_downloads)]
-    told = {each.path for each in piped}
     # A model follows prose, and a shell runs a file of any name, so every file is searched for downloads.
     found = {file.path: search(records, file) for file, _ in kinds}
-    piped += [each for path in found if path not in told for each in _at(path, found[path].runs.piped_downloads)]
     searched = [(file.path, found[file.path].runs) for file in (*code, *unknown)]
     searched.sort(key=lambda each: (each[0] not in named, each[0] not in reached, bool(_TEST.search(each[0]))))
-    sightings = [host for path, runs in (*read, *searched) for host in _at(path, runs.hosts)]
-    hosts: dict[str, Occurrence] = {}
-    for host in sorted(sightings, key=lambda each: each.in_comment):
-        hosts.setdefault(host.text, host)
     return Runs(
         items=tuple(Run("script", file.path, file.path, 1) for file in code),
-        hosts=tuple(hosts[host] for host in sorted(hosts)),
-        piped_downloads=tuple(dict.fromkeys(piped)),
+        hosts=_hosts([*read, *searched]),
+        piped_downloads=_piped_downloads(read, [(path, each.runs) for path, each in found.items()]),
         unknown=tuple(file.path for file in unknown),
         unsearched=tuple(file.path for file in (*code, *unknown) if found[file.path].is_binary),
         is_partial=bool(bundle.unread),
         named=frozenset(named),
         reached=frozenset(reached),
     )
+
+
+def _hosts(files: _Read) -> tuple[Occurrence, ...]:
+    """Returns each host's first occurrence, and prefers one outside a comment."""
+    occurrences = [host for path, runs in files for host in _at(path, runs.hosts)]
+    first: dict[str, Occurrence] = {}
+    for host in sorted(occurrences, key=lambda each: each.in_comment):
+        first.setdefault(host.text, host)
+    return tuple(first[name] for name in sorted(first))
+
+
+def _piped_downloads(read: _Read, searched: _Read) -> tuple[Occurrence, ...]:
+    """A file's downloads come from a search of its text only if parsing it gave none."""
+    piped = [each for path, runs in read for each in _at(path, runs.piped_downloads)]
+    reported = {each.path for each in piped}
+    for path, runs in searched:
+        if path not in reported:
+            piped += _at(path, runs.piped_downloads)
+    return tuple(dict.fromkeys(piped))
 
 
 def _at(path: str, sightings: Iterable[Occurrence]) -> list[Occurrence]:

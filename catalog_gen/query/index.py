@@ -139,11 +139,22 @@ def index_installs(snapshot: Traced, urls: Urls) -> Installs:
 
 
 def skill_entry(snapshot: Traced, urls: Urls, installs: Installs, skill: Skill) -> SkillEntry:
-    facts, plugin, provenance = skill.facts, skill.plugin, snapshot.provenance[skill.id]
-    precedence, cues = snapshot.precedence.get(skill.id) or Precedence(), snapshot.cues[skill.id]
-    runs, bundle = snapshot.runs[skill.id], snapshot.bundles[skill.id]
-    commands = [] if skill.skipped else installs.of_skill(skill).distinct
-    copied, original = copy_digest(skill, bundle), snapshot.originals.get(skill.id) or _unpublished(snapshot, skill)
+    facts = skill.facts
+    provenance = snapshot.provenance[skill.id]
+    precedence = snapshot.precedence.get(skill.id) or Precedence()
+    runs = snapshot.runs[skill.id]
+    bundle = snapshot.bundles[skill.id]
+    original = snapshot.originals.get(skill.id) or _unpublished(snapshot, skill)
+    copied = copy_digest(skill, bundle)
+    keys = metadata_keys(skill)
+    plugin, plugins, marketplace = _plugin_names(skill)
+    derived_triggers, not_for = _triggers_and_exclusions(snapshot, skill)
+    if skill.skipped:
+        url, raw_url = urls.url(urls.report("findings")), None
+        install: tuple[str, ...] = ()
+    else:
+        url, raw_url = urls.url(urls.skill(skill)), urls.raw(skill, skill.location.file_name, is_text=True)
+        install = tuple(command.text for command in installs.of_skill(skill).distinct)
     return SkillEntry(
         name=skill.name,
         description=facts.description,
@@ -153,58 +164,78 @@ def skill_entry(snapshot: Traced, urls: Urls, installs: Installs, skill: Skill) 
         source=skill.tier,
         id=skill.id,
         qualified_name=skill.qualified_name,
-        url=urls.url(urls.report("findings") if skill.skipped else urls.skill(skill)),
+        url=url,
         overrides=precedence.overrides,
-        raw_url=None if skill.skipped else urls.raw(skill, skill.location.file_name, is_text=True),
-        shadowed_by=precedence.shadowed_by or None,
+        raw_url=raw_url,
+        shadowed_by=_optional(precedence.shadowed_by),
         variant=bool(precedence.variant_of),
         overridden_in=tuple(other.repository.name for other in snapshot.each(precedence.overridden_in)),
         copies=snapshot.copies.get(skill.id, ()),
         origin=_origin(snapshot.origins.get(skill.id)),
         other_paths=tuple(location.shown for location in skill.locations[1:]),
-        plugin=plugin.name if plugin else None,
-        plugins=tuple(each.name for each in skill.plugins) if len(skill.plugins) > 1 else (),
-        marketplace=plugin.marketplace.name if plugin and plugin.marketplace else None,
-        version=facts.version or None,
-        author=facts.author or None,
-        owner=provenance.owner or None,
-        license=facts.license or None,
-        deprecated=facts.deprecated or None,
-        replacement=facts.replacement or None,
+        plugin=plugin,
+        plugins=plugins,
+        marketplace=marketplace,
+        version=_optional(facts.version),
+        author=_optional(facts.author),
+        owner=_optional(provenance.owner),
+        license=_optional(facts.license),
+        deprecated=_optional(facts.deprecated),
+        replacement=_optional(facts.replacement),
         tags=facts.tags,
         collections=snapshot.collected.get(skill.id, ()),
         allowed_tools=facts.allowed_tools,
         runs=tuple(RunEntry(kind=run.kind, text=run.text, path=run.path, line=run.line) for run in runs.items),
         hosts=runs.host_names,
-        argument_hint=facts.argument_hint or None,
-        when_to_use=facts.when_to_use or None,
+        argument_hint=_optional(facts.argument_hint),
+        when_to_use=_optional(facts.when_to_use),
         metadata=json.loads(facts.metadata),
-        derived_triggers=tuple(cue.text for cue in cues if cue.kind != "exclusion"),
-        not_for=tuple(cue.text for cue in cues if cue.kind == "exclusion"),
+        derived_triggers=derived_triggers,
+        not_for=not_for,
         requests=examples_in(bundle).requests,
         inputs=tuple(map(_parameter, facts.inputs)),
         outputs=tuple(map(_parameter, facts.outputs)),
         repository=skill.repository.name,
-        repository_url=provenance.web_url or None,
-        commit=provenance.commit or None,
-        view_url=provenance.view_url or None,
-        edit_url=provenance.edit_url or None,
-        last_change=provenance.last_change or None,
+        repository_url=_optional(provenance.web_url),
+        commit=_optional(provenance.commit),
+        view_url=_optional(provenance.view_url),
+        edit_url=_optional(provenance.edit_url),
+        last_change=_optional(provenance.last_change),
         digest=bundle.digest,
         copy_digest=copied if copied != bundle.digest else None,
-        content_digest=content_digest(skill, bundle, metadata_keys(skill)),
-        metadata_keys=metadata_keys(skill),
+        content_digest=content_digest(skill, bundle, keys),
+        metadata_keys=keys,
         manual_only=facts.user_only,
         uses=snapshot.usage.uses(skill.id) if snapshot.usage else None,
         uses_shared=bool(snapshot.usage and snapshot.usage.is_shared(skill.id)),
         context_tokens=tokens(cost_of_skill(skill).always),
-        install=tuple(command.text for command in commands),
+        install=install,
         versions=tuple(version.id for version in snapshot.versions.get(skill.id, ())),
         former_names=original.former_names,
         content_versions=original.content_versions,
         sketches=tuple(map(sketch_as_text, original.sketches)),
         agents={agent.id: _verdict(verdict) for agent, verdict in snapshot.verdicts_on(skill)},
     )
+
+
+def _optional(text: str) -> str | None:
+    """The index has no value where the model has an empty text."""
+    return text or None
+
+
+def _plugin_names(skill: Skill) -> tuple[str | None, tuple[str, ...], str | None]:
+    """Returns the names of its plugin, of all its plugins if it has several, and of the plugin's marketplace."""
+    if not (plugin := skill.plugin):
+        return None, (), None
+    several = tuple(each.name for each in skill.plugins) if len(skill.plugins) > 1 else ()
+    return plugin.name, several, plugin.marketplace.name if plugin.marketplace else None
+
+
+def _triggers_and_exclusions(snapshot: Traced, skill: Skill) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    phrases = snapshot.cues[skill.id]
+    triggers = tuple(phrase.text for phrase in phrases if phrase.kind != "exclusion")
+    exclusions = tuple(phrase.text for phrase in phrases if phrase.kind == "exclusion")
+    return triggers, exclusions
 
 
 def finding_entry(finding: Finding) -> FindingEntry:

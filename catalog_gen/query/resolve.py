@@ -37,38 +37,46 @@ def nearest_names(catalog: Catalog, name: str) -> list[str]:
 
 
 def in_catalog(catalog: Judged, name: str) -> list[Copy]:
-    """A prefix that names no plugin may name a tier."""
-    tier, _, bare = name.partition(":")
-    skills = [skill for skill in catalog.skills.values() if name in _names(skill)]
-    skills = skills or [skill for skill in catalog.skills.values() if (skill.tier, skill.name) == (tier, bare)]
+    skills = _skills_called(catalog, name)
     installed = _installed(skills)
     listed = [skill for skill in skills if not skill.skipped]
     winners = {catalog.precedence[skill.id].shadowed_by for skill in listed}
     listed = [skill for skill in listed if skill.id in winners or not _is_clone_of(skill, installed)]
     named, copies = set(listed), []
     for skill in listed:
-        precedence = catalog.precedence[skill.id]
-        if winner := catalog.skills.get(precedence.shadowed_by):
-            if winner in named:
-                copies.append(
-                    Copy(skill, skill.path, "shadowed", f"{winner.path} wins: {winning_rule(winner, skill)}.", False)
-                )
-                continue
-            reason = f"The prefix chooses it; the bare name means {winner.path}."
-        elif precedence.overridden_in:
-            projects = (other.repository.name for other in catalog.each(precedence.overridden_in))
-            reason = f"It wins except in {', '.join(projects)}."
-        elif precedence.has_namesakes and skill.tier == "library":
-            reason = "It is installed nowhere, so it never meets the skills of its name that are published elsewhere."
-        elif precedence.has_namesakes and skill.tier == "project":
-            reason = f"It wins in {skill.repository.name}; other projects have their own."
-        elif skill.tier == "plugin" and skill.qualified_name != name:
-            reason = f"Plugins never shadow each other: this one is {skill.qualified_name}."
+        winner = catalog.skills.get(catalog.precedence[skill.id].shadowed_by)
+        if winner and winner in named:
+            reason = f"{winner.path} wins: {winning_rule(winner, skill)}."
+            copies.append(Copy(skill, skill.path, "shadowed", reason, False))
         else:
-            reason = "No copy is stronger." if len(listed) > 1 else "It is the only copy."
-        is_absent = all(verdict.once_installed for _, verdict in catalog.verdicts_on(skill))
-        copies.append(Copy(skill, skill.path, "wins", reason, True, once_installed=is_absent))
+            reason = _why_it_wins(catalog, skill, name, is_alone=len(listed) == 1)
+            is_absent = all(verdict.once_installed for _, verdict in catalog.verdicts_on(skill))
+            copies.append(Copy(skill, skill.path, "wins", reason, True, once_installed=is_absent))
     return copies + [Copy(skill, skill.path, "skipped", skill.skipped, False) for skill in skills if skill.skipped]
+
+
+def _skills_called(catalog: Catalog, name: str) -> list[Skill]:
+    """A prefix that names no plugin may name a tier."""
+    if skills := [skill for skill in catalog.skills.values() if name in _names(skill)]:
+        return skills
+    tier, _, bare = name.partition(":")
+    return [skill for skill in catalog.skills.values() if (skill.tier, skill.name) == (tier, bare)]
+
+
+def _why_it_wins(catalog: Catalog, skill: Skill, name: str, is_alone: bool) -> str:
+    precedence = catalog.precedence[skill.id]
+    if winner := catalog.skills.get(precedence.shadowed_by):
+        return f"The prefix chooses it; the bare name means {winner.path}."
+    if precedence.overridden_in:
+        projects = (other.repository.name for other in catalog.each(precedence.overridden_in))
+        return f"It wins except in {', '.join(projects)}."
+    if precedence.has_namesakes and skill.tier == "library":
+        return "It is installed nowhere, so it never meets the skills of its name that are published elsewhere."
+    if precedence.has_namesakes and skill.tier == "project":
+        return f"It wins in {skill.repository.name}; other projects have their own."
+    if skill.tier == "plugin" and skill.qualified_name != name:
+        return f"Plugins never shadow each other: this one is {skill.qualified_name}."
+    return "It is the only copy." if is_alone else "No copy is stronger."
 
 
 def in_agent(catalog: Catalog, profile: Profile, verdicts: Mapping[str, Verdict], name: str) -> list[Copy]:

@@ -80,8 +80,12 @@ def _among(admission: Admission, candidate: Candidate, namesakes: _Namesakes, lo
     if route.plugin and rules and rules.commands_win and has_command(admission.state.files, route, candidate.bare_name):
         reason = f"The plugin's commands/{candidate.bare_name}.md has the same name, and a plugin's command wins."
         return replace(verdict, status="shadowed", reason=reason, fix=Remedy("Rename or delete the command."))
-    if namesakes.number == 1:
-        return verdict
+    return verdict if namesakes.number == 1 else _against_namesakes(profile, candidate, namesakes)
+
+
+def _against_namesakes(profile: Profile, candidate: Candidate, namesakes: _Namesakes) -> Verdict:
+    """Finds the namesakes that it really meets. The agent may keep the others apart by a prefix."""
+    route, verdict, rules = candidate.route, candidate.verdict, profile.plugins
     if route.nested_in and profile.clash == "ordered":
         return replace(verdict, name=f"{route.nested_in}:{verdict.name}")
     if not route.installed and not route.plugin:
@@ -89,12 +93,17 @@ def _among(admission: Admission, candidate: Candidate, namesakes: _Namesakes, lo
     # A plugin that is not installed would meet only what is installed with it.
     place = ("installed",) if route.installed else ("folder", route.plugin_folder)
     rivals = namesakes.together[place]
-    if route.plugin and rules and unprefixed and rules.marketplaces:
+    if route.plugin and rules and rules.naming == "bare" and rules.marketplaces:
         of_plugin = namesakes.together[*place, route.plugin]
         if len(of_plugin) < len(rivals):
             verdict = replace(verdict, name=f"{route.plugin}:{verdict.name}")
         rivals = of_plugin
-    best = rivals[0]
+    return _by_clash_rule(profile, candidate, verdict, rivals)
+
+
+def _by_clash_rule(profile: Profile, candidate: Candidate, verdict: Verdict, rivals: list[Candidate]) -> Verdict:
+    """Decides whether it wins, loses or ties. The `rivals` include it, and come strongest first."""
+    route, best = candidate.route, rivals[0]
     if profile.clash == "ordered" or (profile.clash == "first" and route.plugin):
         tied, is_beaten = 1, candidate is not best
     elif profile.clash == "first":

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,7 +25,7 @@ from catalog_gen.agents.roots import ANY_PLUGIN, SHARED_FOLDER, Root
 from catalog_gen.agents.state import AgentState
 from catalog_gen.analyse.verdicts.remedies import Moves
 from catalog_gen.model.files import Files
-from catalog_gen.model.remedies import Kind, Remedy, naming
+from catalog_gen.model.remedies import Remedy, naming
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Skill
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Declaration, Install, Location, Plugin, Repository
@@ -48,6 +49,14 @@ class Route(Struct, frozen=True):
     installed: bool = True
     note: str = ""
     plugin_id: str = ""  # of the plugin to install
+
+
+class _Obstacle(Struct, frozen=True):
+    """Something that keeps a scan from reaching a skill."""
+
+    reason: str
+    fix: Remedy | None = None  # Without one, the advice is to move the skill into the root.
+    cause: Literal["layout", "elsewhere"] = "layout"
 
 
 class Scanner:
@@ -133,31 +142,37 @@ class Scanner:
         return supposed and not any(_key_of(plugin) in self._switched_off for plugin in skill.plugins)
 
     def _in_roots(self, skill: Skill, location: Location) -> Iterator[Route | Verdict]:
-        profile, repository, folder = self.profile, location.source.repository, location.folder
-        personal = repository.kind == "home" or location.tier == "global"
-        found = self.places.split(folder) if location.tier == "project" else None
+        profile = self.profile
+        in_project = self.places.split(location.folder) if location.tier == "project" else None
         for number, root in enumerate(profile.roots):
-            rank = (min(number, profile.unranked_from or number), 0)
-            if root.kind == "home":
-                top = root.path if personal and self._reads_home(repository, root) else None
-            elif root.kind == "managed":
-                is_own = repository.kind != "managed" or location.source.path == profile.managed_folder
-                top = None
-                if location.tier == "managed" and is_own:
-                    parent = self.places.split(folder)
-                    top = join(*parent) if parent else location.source.path
-            elif root.kind == "plugin":
-                top = next((join(p.path or "", "skills") for p in skill.plugins if p.name == root.path), None)
+            if root.kind in ("home", "managed", "plugin"):
+                top = self._top_outside_project(root, skill, location)
+            elif in_project and in_project[1] == root.path:
+                top = join(*in_project)
             else:
-                top = join(*found) if found and found[1] == root.path else None
-            if top is None or (inner := below(folder, top)) is None:
                 continue
+            if top is None or (inner := below(location.folder, top)) is None:
+                continue
+            rank = (min(number, profile.unranked_from or number), 0)
             route = Route(skill, location, root, inner, rank)
-            if found and root.kind == "project":
-                yield self._in_project(route, found[0])
+            if in_project and root.kind == "project":
+                yield self._in_project(route, in_project[0])
             else:
-                in_store = location.source.plugins_only and skill.plugin and root.kind != "plugin"
-                yield self._miss(route) or (replace(route, plugin=skill.plugins[0].name) if in_store else route)
+                yield self._miss(route) or _with_store_prefix(route)
+
+    def _top_outside_project(self, root: Root, skill: Skill, location: Location) -> str | None:
+        """Returns the folder of the skill's repository that this root stands for, if there is one."""
+        source = location.source
+        if root.kind == "home":
+            is_personal = source.repository.kind == "home" or location.tier == "global"
+            return root.path if is_personal and self._reads_home(source.repository, root) else None
+        if root.kind == "plugin":
+            return next((join(p.path or "", "skills") for p in skill.plugins if p.name == root.path), None)
+        is_another_agents = source.repository.kind == "managed" and source.path != self.profile.managed_folder
+        if location.tier != "managed" or is_another_agents:
+            return None
+        parts = self.places.split(location.folder)
+        return join(*parts) if parts else source.path
 
     def _reads_home(self, repository: Repository, root: Root) -> bool:
         """Only the agent whose variable has moved a folder follows it, and that one leaves the usual folder."""
@@ -176,45 +191,74 @@ class Scanner:
         return self._miss(route) or replace(route, rank=rank, project=repository, nested_in=parent if nested else "")
 
     def _miss(self, route: Route, depth: int | None = None, root_file: str = "") -> Verdict | None:
-        """Why a scan of the root passes this path over, if it does."""
-        profile, location, agent = self.profile, route.location, self.profile.name
+        """Says why a scan of the root passes this path over, if it does. The first obstacle is the reason."""
+        location = route.location
         names = route.inner.split("/") if route.inner else []
-        depth = depth or route.root.depth or profile.depth
-        root_file = root_file or profile.root_file
         top = "/".join(location.folder.split("/")[: -len(names) or None])
-        show = location.source.repository.show
+        obstacle = (
+            self._wrong_file_name(route)
+            or self._wrong_place(location, top, names, root_file or self.profile.root_file)
+            or self._too_deep(names, depth or route.root.depth or self.profile.depth)
+            or self._skipped_folder(route, names)
+            or self._skipped_link(location)
+        )
+        if obstacle is None:
+            return None
+        fix = obstacle.fix or self._moves.into(top, route.skill, location)
+        return Verdict("not-scanned", obstacle.reason, fix, obstacle.cause, location=location, root=route.root.label)
 
-        def miss(reason: str, fix: str = "", kind: Kind = "edit") -> Verdict:
-            remedy = Remedy(fix, kind) if fix else self._moves.into(top, route.skill, location)
-            return Verdict("not-scanned", reason, remedy, "layout", location=location, root=route.root.label)
-
-        if location.file_name in CAPABILITY_FILES:
-            if not route.root.capabilities:
-                return replace(miss(f"{agent} does not read capability.yaml.", "Add a SKILL.md."), cause="elsewhere")
-        elif location.file_name != SKILL_FILE:
-            return miss(
-                f"The file is named {location.file_name}, which {agent} misses on Linux.", "Rename it to `SKILL.md`."
-            )
-        if not names and root_file == "ignored":
-            return miss(f"{agent} looks in the folders of {show(top)}, not at a SKILL.md beside them.")
-        outermost = 0 if root_file == "hides" else 1  # Level 0 is the root itself.
-        levels_above = () if profile.inside_skills else range(outermost, len(names))
-        for level in levels_above:
-            host = join(top, *names[:level])
-            if location.source.repository.absolute(host) in self._skill_folders:
-                fix = "" if level else f"Move `{show(join(top, SKILL_FILE))}` into a folder of its own."
-                return miss(f"It is inside the skill at {show(host)}, and {agent} does not look inside skills.", fix)
-        if len(names) > depth:
-            return miss(f"It is nested {len(names)} folders deep, and {agent} looks {count(depth, 'folder')} deep.")
-        dots = profile.dot_folders or route.root.dot_folders
-        if hidden := next((name for name in names if name.startswith(".") and not dots), None):
-            return miss(f"{agent} passes over `{hidden}`, as its name begins with a dot.")
-        if reserved := next((name for name in names if name.lower() in profile.reserved and not route.plugin), None):
-            return miss(f"{agent} never loads from a folder named `{reserved}`.", "Rename the folder.")
-        if location.linked_file and not profile.linked_files:
-            fix = "Link the skill's folder instead of the file."
-            return miss(f"{agent} skips a SKILL.md that is a link.", fix, "link")
+    def _wrong_file_name(self, route: Route) -> _Obstacle | None:
+        name, agent = route.location.file_name, self.profile.name
+        if name in CAPABILITY_FILES:
+            if route.root.capabilities:
+                return None
+            return _Obstacle(f"{agent} does not read capability.yaml.", Remedy("Add a SKILL.md."), "elsewhere")
+        if name != SKILL_FILE:
+            fix = Remedy("Rename it to `SKILL.md`.")
+            return _Obstacle(f"The file is named {name}, which {agent} misses on Linux.", fix)
         return None
+
+    def _wrong_place(self, location: Location, top: str, names: list[str], root_file: str) -> _Obstacle | None:
+        """The skill may lie directly in the root, or inside another skill."""
+        repository, agent = location.source.repository, self.profile.name
+        if not names and root_file == "ignored":
+            return _Obstacle(f"{agent} looks in the folders of {repository.show(top)}, not at a SKILL.md beside them.")
+        if self.profile.inside_skills:
+            return None
+        outermost = 0 if root_file == "hides" else 1  # Level 0 is the root itself.
+        for level in range(outermost, len(names)):
+            outer = join(top, *names[:level])
+            if repository.absolute(outer) in self._skill_folders:
+                reason = f"It is inside the skill at {repository.show(outer)}, and {agent} does not look inside skills."
+                if level:
+                    return _Obstacle(reason)
+                file = repository.show(join(top, SKILL_FILE))
+                return _Obstacle(reason, Remedy(f"Move `{file}` into a folder of its own."))
+        return None
+
+    def _too_deep(self, names: list[str], depth: int) -> _Obstacle | None:
+        if len(names) <= depth:
+            return None
+        agent = self.profile.name
+        return _Obstacle(f"It is nested {len(names)} folders deep, and {agent} looks {count(depth, 'folder')} deep.")
+
+    def _skipped_folder(self, route: Route, names: list[str]) -> _Obstacle | None:
+        profile = self.profile
+        reads_dot_folders = profile.dot_folders or route.root.dot_folders
+        for name in names:
+            if name.startswith(".") and not reads_dot_folders:
+                return _Obstacle(f"{profile.name} passes over `{name}`, as its name begins with a dot.")
+        for name in names:
+            if name.lower() in profile.reserved and not route.plugin:
+                fix = Remedy("Rename the folder.")
+                return _Obstacle(f"{profile.name} never loads from a folder named `{name}`.", fix)
+        return None
+
+    def _skipped_link(self, location: Location) -> _Obstacle | None:
+        if not location.linked_file or self.profile.linked_files:
+            return None
+        fix = Remedy("Link the skill's folder instead of the file.", "link")
+        return _Obstacle(f"{self.profile.name} skips a SKILL.md that is a link.", fix)
 
     def _in_installed_plugins(self, skill: Skill) -> Iterator[Route | Verdict]:
         for location in skill.locations:
@@ -388,6 +432,13 @@ class Scanner:
             advice = "To have one, delete either and link to the other in its place."
             fix = naming(target, name, lambda path: f"`{path}` is another copy. {advice}")
         return Verdict("not-scanned", f"{self.profile.name} does not read {place}.", fix, "elsewhere")
+
+
+def _with_store_prefix(route: Route) -> Route:
+    """A skill in an agent's store of plugins goes by its plugin's prefix."""
+    if route.location.source.plugins_only and route.skill.plugin and route.root.kind != "plugin":
+        return replace(route, plugin=route.skill.plugins[0].name)
+    return route
 
 
 def _in_own_folder(route: Route) -> Route:

@@ -1,6 +1,7 @@
-"""Compares two lists of files. Whatever differs is told, whether or not anything explains it."""
+"""Compares two lists of files. Every difference is reported, whether or not anything explains it."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from catalog_gen.model.review import Contents, Detail, Fingerprint
 from catalog_gen.model.runs import Runs
@@ -9,6 +10,26 @@ from catalog_gen.parse.audit.file_kinds import kind_of
 from catalog_gen.query.review.details import listing
 from catalog_gen.query.review.pairing import pair_off
 from catalog_gen.text import count
+
+
+@dataclass
+class _Changes:
+    """The changed paths, by what happened to them. A path may be in several lists."""
+
+    moves: list[tuple[str, str]]
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)
+    relinked: list[str] = field(default_factory=list)
+    made_executable: list[str] = field(default_factory=list)
+    made_plain: list[str] = field(default_factory=list)
+
+    def note_edit(self, path: str, before: Fingerprint, after: Fingerprint) -> None:
+        if before.digest != after.digest:
+            self.edited.append(path)
+        if before.executable != after.executable:
+            group = self.made_executable if after.executable else self.made_plain
+            group.append(path)
 
 
 def fingerprints(contents: Contents) -> dict[str, Fingerprint]:
@@ -32,36 +53,78 @@ def _exclusions(then: Contents, now: Contents, code: Collection[str]) -> list[De
 
 
 def file_changes(
-    then: Contents, now: Contents, code: Collection[str], told: Collection[str] = (), unsearched: Collection[str] = ()
+    then: Contents,
+    now: Contents,
+    code: Collection[str],
+    explained: Collection[str] = (),
+    unsearched: Collection[str] = (),
 ) -> list[Detail]:
-    """`told` has the files whose new text is explained elsewhere."""
+    """Describes how the files differ. The new text of the `explained` files is described elsewhere."""
     old, new, files = fingerprints(then), fingerprints(now), {**then, **now}
-    changed = sorted(path for path in files if old.get(path) != new.get(path))
-    excluded = {path for path in changed if not all(side[path].name for side in (then, now) if path in side)}
-    unread = [files[path].name for path in changed if path not in excluded and not files[path].is_read]
+    excluded, unread, compared = [], [], []
+    for path in sorted(path for path in files if old.get(path) != new.get(path)):
+        if _is_excluded(path, then) or _is_excluded(path, now):
+            excluded.append(path)
+        elif files[path].is_read:
+            compared.append(path)
+        else:
+            unread.append(files[path].name)
+
+    changes = _classify(compared, old, new)
     details = [Detail("runs", f"{count(len(excluded), 'excluded file')} changed")] if excluded else []
     details += listing("runs", "Files changed that were not read", unread)
     details += _exclusions(then, now, code)
+    details += listing("runs", "Links added or changed", (now[path].name for path in changes.relinked))
+    details += _new_text(changes, code, explained, unsearched)
+    details += _moves(changes, then, now, code)
+    details += listing("content", "Files removed", (then[path].name for path in changes.removed))
+    details += listing("runs", "Made executable", changes.made_executable)
+    details += listing("content", "No longer executable", changes.made_plain)
+    return details
 
-    changed = [path for path in changed if path not in excluded and files[path].is_read]
-    links = [path for path in changed if path in new and new[path].link != old.get(path, Fingerprint()).link]
-    details += listing("runs", "Links added or changed", (now[path].name for path in links))
 
-    gone, come = [path for path in changed if path not in new], [path for path in changed if path not in old]
-    moves = pair_off(gone, come, [lambda path: files[path].fingerprint])
-    moved = {path for pair in moves for path in pair}
-    kept = [path for path in changed if path in old and path in new]
-    added = [path for path in come if path not in moved and new[path].digest]
-    edited = [path for path in kept if old[path].digest != new[path].digest]
-    for verb, paths in (("edited", edited), ("added", added)):
-        untold = [path for path in paths if path not in told]
-        details += listing("runs", f"Scripts {verb}", (path for path in untold if path in code))
-        details += listing("content", f"Files {verb}", (path for path in untold if path not in code))
-    binary = (path for path in (*edited, *added) if path in unsearched)
-    details += listing("runs", "Binary files that could not be searched", binary)
-    details += listing("runs", "Scripts moved", (f"{then[a].name} → {now[b].name}" for a, b in moves if b in code))
-    details += listing("content", "Files moved", (f"{then[a].name} → {now[b].name}" for a, b in moves if b not in code))
-    details += listing("content", "Files removed", (then[path].name for path in gone if path not in moved))
-    modes = [path for path in kept if old[path].executable != new[path].executable]
-    details += listing("runs", "Made executable", (path for path in modes if new[path].executable))
-    return details + listing("content", "No longer executable", (path for path in modes if not new[path].executable))
+def _is_excluded(path: str, contents: Contents) -> bool:
+    """An excluded file has no name that may be shown."""
+    return path in contents and not contents[path].name
+
+
+def _classify(changed: list[str], old: dict[str, Fingerprint], new: dict[str, Fingerprint]) -> _Changes:
+    gone = [path for path in changed if path not in new]
+    appeared = [path for path in changed if path not in old]
+    either = old | new
+    changes = _Changes(moves=list(pair_off(gone, appeared, [lambda path: either[path]])))
+    moved = {path for pair in changes.moves for path in pair}
+    for path in changed:
+        if path not in new:
+            if path not in moved:
+                changes.removed.append(path)
+            continue
+        before, after = old.get(path, Fingerprint()), new[path]
+        if before.link != after.link:
+            changes.relinked.append(path)
+        if path in old:
+            changes.note_edit(path, before, after)
+        elif after.digest and path not in moved:
+            changes.added.append(path)
+    return changes
+
+
+def _new_text(
+    changes: _Changes, code: Collection[str], explained: Collection[str], unsearched: Collection[str]
+) -> list[Detail]:
+    details = []
+    for verb, paths in (("edited", changes.edited), ("added", changes.added)):
+        unexplained = [path for path in paths if path not in explained]
+        details += listing("runs", f"Scripts {verb}", (path for path in unexplained if path in code))
+        details += listing("content", f"Files {verb}", (path for path in unexplained if path not in code))
+    binary = (path for path in (*changes.edited, *changes.added) if path in unsearched)
+    return details + listing("runs", "Binary files that could not be searched", binary)
+
+
+def _moves(changes: _Changes, then: Contents, now: Contents, code: Collection[str]) -> list[Detail]:
+    scripts: list[str] = []
+    others: list[str] = []
+    for before, after in changes.moves:
+        group = scripts if after in code else others
+        group.append(f"{then[before].name} → {now[after].name}")
+    return listing("runs", "Scripts moved", scripts) + listing("content", "Files moved", others)

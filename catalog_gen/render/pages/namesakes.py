@@ -9,39 +9,65 @@ from catalog_gen.render.pages.views import Context, Views
 
 
 def namesakes_of(views: Views, skill: Skill) -> Context:
-    snapshot, precedence = views.snapshot, views.snapshot.precedence[skill.id]
-    winner, lead = snapshot.skills.get(snapshot.shadowed_by(skill)), snapshot.lead(skill)
-    winner = None if winner and is_copy_and_original(snapshot, winner, skill) else winner
-    losers, overriders = (
-        [other for other in snapshot.each(ids) if not is_copy_and_original(snapshot, skill, other)]
-        for ids in (precedence.overrides, precedence.overridden_in)
-    )
-    overrides = [other for other in losers if snapshot.lead(other) is not lead]
-    forms, shipped = views.equivalents[lead], views.outcomes.shipped_copy(lead)
-    # The lead's page has room for all, so that each can be reached.
-    others = list(islice((form for form in forms if form is not skill), None if skill is lead else MOST_COPIES))
-    is_shadowed = winner is not None and snapshot.lead(winner) is not lead
-    pair = None
-    if winner and is_shadowed:
-        pair = winner, skill
-    elif overrides:
-        pair = skill, overrides[0]
-    is_contested = bool(winner or losers)
-    is_hidden = hidden(views, skill)
+    snapshot = views.snapshot
+    precedence = snapshot.precedence[skill.id]
+    winner = snapshot.skills.get(snapshot.shadowed_by(skill))
+    if winner and is_copy_and_original(snapshot, winner, skill):
+        winner = None
+    losers = _without_copies(views, skill, precedence.overrides)
+    overriders = _without_copies(views, skill, precedence.overridden_in)
+    others = _other_variants(views, skill)
+    hidden_by = hidden(views, skill)
     return {
-        "hidden_by": is_hidden,
-        "has_namesakes": bool(is_contested or is_hidden or overriders or others),
-        "winner": views.skill(winner) if winner and is_shadowed else None,
+        "hidden_by": hidden_by,
+        "has_namesakes": any((winner, losers, hidden_by, overriders, others)),
+        "overridden_in": list(map(views.skill, overriders)),
+        "override_diff": comparison(views, overriders[0], skill) if overriders else None,
+        **_shadowing(views, skill, winner, losers),
+        **_variants(views, skill, others),
+    }
+
+
+def _without_copies(views: Views, skill: Skill, ids: tuple[str, ...]) -> list[Skill]:
+    return [other for other in views.snapshot.each(ids) if not is_copy_and_original(views.snapshot, skill, other)]
+
+
+def _other_variants(views: Views, skill: Skill) -> list[Skill]:
+    """The main variant's page has room for all, so that each can be reached."""
+    main = views.snapshot.lead(skill)
+    others = (variant for variant in views.equivalents[main] if variant is not skill)
+    return list(islice(others, None if skill is main else MOST_COPIES))
+
+
+def _shadowing(views: Views, skill: Skill, winner: Skill | None, losers: list[Skill]) -> Context:
+    """Says which skill wins over this one, and which lose to it. Its own variants count as neither."""
+    snapshot = views.snapshot
+    main = snapshot.lead(skill)
+    overrides = [other for other in losers if snapshot.lead(other) is not main]
+    shown_winner, diff = None, None
+    if winner and snapshot.lead(winner) is not main:
+        shown_winner, diff = views.skill(winner), comparison(views, winner, skill)
+    elif overrides:
+        diff = comparison(views, skill, overrides[0])
+    return {
+        "winner": shown_winner,
         "winning_rule": winning_rule(winner, skill) if winner else "",
         "overrides": list(map(views.skill, overrides[:3])),
         "overrides_more": len(overrides) > 3,
-        "overridden_in": list(map(views.skill, overriders)),
-        "contest": contest(views, winner or skill) if is_contested else None,
-        "contest_diff": comparison(views, *pair) if pair else None,
-        "override_diff": comparison(views, overriders[0], skill) if overriders else None,
-        "variant_of": views.skill(lead) if precedence.variant_of else None,
-        "variant_diff": comparison(views, lead, skill) if precedence.variant_of else None,
+        "contest": contest(views, winner or skill) if winner or losers else None,
+        "contest_diff": diff,
+    }
+
+
+def _variants(views: Views, skill: Skill, others: list[Skill]) -> Context:
+    snapshot = views.snapshot
+    main = snapshot.lead(skill)
+    is_variant = bool(snapshot.precedence[skill.id].variant_of)
+    shipped = views.outcomes.shipped_copy(main)
+    return {
+        "variant_of": views.skill(main) if is_variant else None,
+        "variant_diff": comparison(views, main, skill) if is_variant else None,
         "shipped": views.skill(shipped) if shipped.plugins and not skill.plugins else None,
-        "forms": [(views.skill(form), snapshot.are_identical(skill, form), bool(form.plugins)) for form in others],
-        "form_count": len(forms) - 1,
+        "forms": [(views.skill(each), snapshot.are_identical(skill, each), bool(each.plugins)) for each in others],
+        "form_count": len(views.equivalents[main]) - 1,
     }
