@@ -61,7 +61,7 @@ def _claim(snapshot: Inspected, trigger: str, skills: list[Skill], projects: int
     ids = tuple(skill.id for skill in skills)
     forms: dict[Skill, Skill] = {}  # A skill does not clash with its own variants.
     for skill in skills:
-        forms.setdefault(snapshot.lead(skill), skill)
+        forms.setdefault(snapshot.primary(skill), skill)
     # A priority settles nothing in a project where its skill does not load.
     shared = [skill for skill in forms.values() if skill.tier != "project"]
     own = defaultdict(list)

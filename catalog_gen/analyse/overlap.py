@@ -56,7 +56,7 @@ def overlaps_among(snapshot: Inspected, cues: Mapping[str, tuple[Cue, ...]], mem
     found: dict[frozenset[Skill], Overlap] = {}  # once for a skill and all its variants
     for first, second, shared in _similar(snapshot, cues, memo):
         if rows_can_meet(snapshot, first, second):
-            found.setdefault(frozenset(map(snapshot.lead, (first, second))), Overlap(first.id, second.id, shared))
+            found.setdefault(frozenset(map(snapshot.primary, (first, second))), Overlap(first.id, second.id, shared))
     return tuple(found.values())
 
 

@@ -156,9 +156,9 @@ class Picker:
         return list(first.values())
 
     def _identity(self, skill: Skill, precedence: Callable[[Skill], Precedence]) -> tuple[str, str]:
-        lead = self._catalog.skills[precedence(skill).variant_of or skill.id]
-        bundle = self._bundle_of(lead)
-        return lead.name, lead.id if bundle.refused else bundle.digest
+        primary = self._catalog.skills[precedence(skill).variant_of or skill.id]
+        bundle = self._bundle_of(primary)
+        return primary.name, primary.id if bundle.refused else bundle.digest
 
     def _nearest(self, pick: Pick) -> str:
         if pick.source and pick.source not in self._in_source:

@@ -112,7 +112,7 @@ def _installed_for_others(snapshot: Routed, compared: Compared, agents: Sequence
     for skill in snapshot.listed:
         for agent, verdict in snapshot.verdicts_on(skill):
             if verdict.loads and not verdict.once_installed and skill.tier == "project":
-                loaded_by[compared.lead(skill).id].add(agent.id)
+                loaded_by[compared.primary(skill).id].add(agent.id)
     return {compared.row(snapshot.skills[id]).id for id, loaders in loaded_by.items() if loaders.isdisjoint(agents)}
 
 

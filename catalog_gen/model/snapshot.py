@@ -39,7 +39,7 @@ class Precedence(Struct, frozen=True):
     overrides: tuple[str, ...] = ()
     overridden_in: tuple[str, ...] = ()  # the copies that win in some projects only
     has_namesakes: bool = False  # that it never meets: in other projects, or published elsewhere
-    variant_of: str = ""  # the copy that leads it, which is no variant itself
+    variant_of: str = ""  # its primary copy, which is no variant itself
 
 
 class References(Struct, frozen=True):
@@ -134,7 +134,7 @@ class Bundled(Catalog):
         """The skill under whose address this one's bundled files are shown."""
         return self.skills[self.same_as.get(skill.id, skill.id)]
 
-    def lead(self, skill: Skill) -> Skill:
+    def primary(self, skill: Skill) -> Skill:
         """Returns the skill that represents this one, its variants and its identical copies in their repository."""
         return self.shown_with(self.skills[self.precedence[skill.id].variant_of or skill.id])
 
@@ -156,15 +156,15 @@ class Compared(Bundled):
 
     def row(self, skill: Skill) -> Skill:
         """Returns the skill whose row shows this one in the listing and search: its primary, or that one's original."""
-        lead = self.lead(skill)
-        return self.lead(self.skills[self.copy_of[lead.id]]) if lead.id in self.copy_of else lead
+        primary = self.primary(skill)
+        return self.primary(self.skills[self.copy_of[primary.id]]) if primary.id in self.copy_of else primary
 
     def has_row(self, skill: Skill) -> bool:
         return self.row(skill) is skill
 
     def is_copy(self, skill: Skill) -> bool:
         """Whether the row of a skill in another repository stands for it."""
-        return self.lead(skill).id in self.copy_of
+        return self.primary(skill).id in self.copy_of
 
     @property
     def rows(self) -> list[Skill]:
@@ -175,7 +175,7 @@ class Compared(Bundled):
     def _copies_by_row(self) -> Mapping[str, list[Skill]]:
         found: dict[str, list[Skill]] = defaultdict(list)
         for original, copies in self.copies.items():
-            found[self.lead(self.skills[original]).id] += self.each(copies)
+            found[self.primary(self.skills[original]).id] += self.each(copies)
         return found
 
     def copies_in_row(self, skill: Skill) -> list[Skill]:
@@ -183,7 +183,7 @@ class Compared(Bundled):
 
     def is_traced(self, skill: Skill) -> bool:
         """Whether it is a copy of a published skill, which may be in the catalog that `--catalog` names."""
-        origin = self.origins.get(self.lead(skill).id)
+        origin = self.origins.get(self.primary(skill).id)
         return bool(origin and origin.id)
 
     def shadowed_by(self, skill: Skill) -> str:

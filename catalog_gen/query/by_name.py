@@ -26,15 +26,15 @@ class ByName:
         Where some are published, the others are no choice: a copy never stands in for its original.
         """
         found: dict[object, Skill] = {}
-        for lead in sorted(map(self._lead, self.published.preferred(list(skills))), key=self.is_shadowed):
-            bundle = self._snapshot.bundles[lead.id]
-            found.setdefault(lead.id if bundle.refused else (lead.name, bundle.digest), lead)
+        for primary in sorted(map(self._primary, self.published.preferred(list(skills))), key=self.is_shadowed):
+            bundle = self._snapshot.bundles[primary.id]
+            found.setdefault(primary.id if bundle.refused else (primary.name, bundle.digest), primary)
         return list(found.values())
 
     def is_shadowed(self, skill: Skill) -> bool:
         return bool(self.published.precedence.get(skill.id, self._snapshot.precedence[skill.id]).shadowed_by)
 
-    def _lead(self, skill: Skill) -> Skill:
+    def _primary(self, skill: Skill) -> Skill:
         if skill in self.published:
             return self._snapshot.skills[self.published.precedence[skill.id].variant_of or skill.id]
         return self._snapshot.skills[self._snapshot.precedence[skill.id].variant_of or skill.id]
@@ -47,10 +47,12 @@ class ByName:
         named = self._named.get(name, [])
         found = self.choices(named)
         found = [skill for skill in found if not self.is_shadowed(skill)] or found
-        # `plugin:name` asks for the plugin's own form, which another may lead.
+        # `plugin:name` asks for the plugin's own form, which may be another's variant.
         return [
-            lead if lead.name == name or lead in named else next(s for s in named if self._lead(s) is lead)
-            for lead in found
+            primary
+            if primary.name == name or primary in named
+            else next(s for s in named if self._primary(s) is primary)
+            for primary in found
         ]
 
     def unique_name(self, skill: Skill) -> str:

@@ -44,7 +44,7 @@ class Outcomes:
     def _shipped(self) -> dict[Skill, Skill]:
         offered = (skill for skill in self.snapshot.listed if skill.id not in self.snapshot.withheld)
         in_plugins = [skill for skill in offered if skill.plugins]
-        return {self.snapshot.lead(skill): skill for skill in reversed(in_plugins)}
+        return {self.snapshot.primary(skill): skill for skill in reversed(in_plugins)}
 
     def shipped_copy(self, skill: Skill) -> Skill:
         """The one to install from this skill's page: for a row, the form that a plugin ships."""
@@ -114,8 +114,8 @@ class Outcomes:
     def _variants(self) -> dict[str, list[Skill]]:
         variants = defaultdict(list)
         for skill in self.snapshot.listed:
-            if lead := self.snapshot.precedence[skill.id].variant_of:
-                variants[lead].append(skill)
+            if primary := self.snapshot.precedence[skill.id].variant_of:
+                variants[primary].append(skill)
         return variants
 
     def missing(self, skill: Skill) -> tuple[tuple[str, ...], tuple[str, ...]]:

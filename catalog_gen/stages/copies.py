@@ -102,7 +102,7 @@ def _copy_of(
     """Maps each copy's id to its original's. Among alike skills with no known original, the first stands for it."""
     copy_of = {id: origin.id for id, origin in origins.items() if origin.id in bundled.precedence}
     traced = {*copy_of, *copy_of.values(), *offered}
-    untraced = [skill for skill in installed if skill.id not in traced and bundled.lead(skill) is skill]
+    untraced = [skill for skill in installed if skill.id not in traced and bundled.primary(skill) is skill]
     for first, *others in alike_skills(untraced, bundled.bundles, records):
         copy_of |= {skill.id: first.id for skill in others}
     return copy_of
@@ -111,7 +111,7 @@ def _copy_of(
 def _copies(bundled: Bundled, copy_of: dict[str, str]) -> dict[str, tuple[str, ...]]:
     copies = defaultdict(list)
     for id, original in copy_of.items():
-        if bundled.lead(bundled.skills[id]).id == id:
+        if bundled.primary(bundled.skills[id]).id == id:
             copies[original].append(id)
     return {original: tuple(ids) for original, ids in copies.items()}
 
@@ -129,9 +129,9 @@ def version_texts(compared: Compared, records: Records) -> dict[str, bytes]:
 
 
 def originals_of(among: list[Skill], bundled: Bundled, reader: Reader, records: Records, memo: Memo) -> list[Original]:
-    """These skills, leads first, then those that their repositories have removed."""
+    """These skills, primaries first, then those that their repositories have removed."""
     histories = reader.histories()
-    published = sorted(among, key=lambda skill: (skill.source.third_party, bundled.lead(skill) is not skill))
+    published = sorted(among, key=lambda skill: (skill.source.third_party, bundled.primary(skill) is not skill))
     repositories = {skill.repository.key: skill.repository for skill in published}
     urls = {key: histories.hosts.web_url(histories.work_tree(each, "").url) for key, each in repositories.items()}
     skills = bundled.skills.values()

@@ -95,7 +95,7 @@ def _meeting(snapshot: Related, uses: Uses, skill: Skill, other: Skill, agents: 
 
     here = uses.of(skill.name, uses.project_of(skill, other))
     outcomes = " ".join(f"{use.agent.name} {use.clause(call)}." for use in here if use.agent in agents)
-    are_builds = skill.tier == other.tier and snapshot.lead(skill) is snapshot.lead(other)
+    are_builds = skill.tier == other.tier and snapshot.primary(skill) is snapshot.primary(other)
     remedy = _FOR_BUILDS.format(agents=f"{names} {'read' if agents[1:] else 'reads'}") if are_builds else ""
     return rules.SHADOWED.on(skill, f"{_where(other, skill)} has the same name, and differs. {outcomes}", span, remedy)
 

@@ -33,7 +33,7 @@ def is_copy_of(snapshot: Compared, copy: str, other: str) -> bool:
     origin = snapshot.origins.get(copy)
     if not origin or origin.id not in snapshot.precedence or other not in snapshot.precedence:
         return False
-    return snapshot.lead(snapshot.skills[origin.id]) is snapshot.lead(snapshot.skills[other])
+    return snapshot.primary(snapshot.skills[origin.id]) is snapshot.primary(snapshot.skills[other])
 
 
 def stale_copies(snapshot: Compared) -> Iterator[Finding]:

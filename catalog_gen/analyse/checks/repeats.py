@@ -202,7 +202,7 @@ def _family(snapshot: Related, skill: Skill) -> Hashable:
     """Mirrors are identical, or builds of one skill with one description. A translation is fixed apart."""
     if skill.skipped:
         return skill.repository, skill.location.folder_name, skill.document.data
-    return skill.repository, skill.name, snapshot.bundles[snapshot.lead(skill).id].digest, skill.facts.description
+    return skill.repository, skill.name, snapshot.bundles[snapshot.primary(skill).id].digest, skill.facts.description
 
 
 def _how_derived(skill: Skill) -> tuple[object, ...]:

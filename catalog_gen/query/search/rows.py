@@ -36,7 +36,7 @@ def one_of_each(snapshot: Compared, skills: Iterable[Skill], here: Collection[Sk
     chosen: dict[Skill, Skill] = {}  # by row: one from the repository that is to stand for it
     for skill in sorted(skills, key=lambda skill: (skill not in here, snapshot.is_copy(skill))):
         chosen.setdefault(snapshot.row(skill), skill)
-    return [s for s in skills if s in here or snapshot.lead(s) is snapshot.lead(chosen[snapshot.row(s)])]
+    return [s for s in skills if s in here or snapshot.primary(s) is snapshot.primary(chosen[snapshot.row(s)])]
 
 
 class Rows:
@@ -52,7 +52,7 @@ class Rows:
         return self._positions[self._row(skill).id]
 
     def _row(self, skill: Skill) -> Skill:
-        return self._snapshot.lead(skill) if skill in self._here else self._snapshot.row(skill)
+        return self._snapshot.primary(skill) if skill in self._here else self._snapshot.row(skill)
 
     def documents(self, terms_of: TermsOf, dated: Dated) -> list[Indexed]:
         bundles, active, former = self._snapshot.bundles, self.active(), former_names(dated)
@@ -84,9 +84,9 @@ class Rows:
         """Each row's own skill if that is wanted, or else the strongest form that is."""
         found: dict[int, Skill] = {}
         for skill in one_of_each(self._snapshot, filter(is_wanted, self._snapshot.listed), self._here):
-            lead = self._row(skill)
-            if lead is skill or self._positions[lead.id] not in found:
-                found[self._positions[lead.id]] = skill
+            primary = self._row(skill)
+            if primary is skill or self._positions[primary.id] not in found:
+                found[self._positions[primary.id]] = skill
         return found
 
 

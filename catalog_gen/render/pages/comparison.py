@@ -44,7 +44,7 @@ def is_copy_and_original(snapshot: Compared, first: Skill, second: Skill) -> boo
     """
     for copy, other in ((first, second), (second, first)):
         original = snapshot.origins[copy.id].id if copy.id in snapshot.origins else ""
-        if original in snapshot.precedence and snapshot.lead(snapshot.skills[original]) is snapshot.lead(other):
+        if original in snapshot.precedence and snapshot.primary(snapshot.skills[original]) is snapshot.primary(other):
             return True
     return False
 

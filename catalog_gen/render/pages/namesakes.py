@@ -34,7 +34,7 @@ def _without_copies(views: Views, skill: Skill, ids: tuple[str, ...]) -> list[Sk
 
 def _other_variants(views: Views, skill: Skill) -> list[Skill]:
     """The main variant's page has room for all, so that each can be reached."""
-    main = views.snapshot.lead(skill)
+    main = views.snapshot.primary(skill)
     others = (variant for variant in views.equivalents[main] if variant is not skill)
     return list(islice(others, None if skill is main else MOST_COPIES))
 
@@ -42,10 +42,10 @@ def _other_variants(views: Views, skill: Skill) -> list[Skill]:
 def _shadowing(views: Views, skill: Skill, winner: Skill | None, losers: list[Skill]) -> Context:
     """Says which skill wins over this one, and which lose to it. Its own variants count as neither."""
     snapshot = views.snapshot
-    main = snapshot.lead(skill)
-    overrides = [other for other in losers if snapshot.lead(other) is not main]
+    main = snapshot.primary(skill)
+    overrides = [other for other in losers if snapshot.primary(other) is not main]
     shown_winner, diff = None, None
-    if winner and snapshot.lead(winner) is not main:
+    if winner and snapshot.primary(winner) is not main:
         shown_winner, diff = views.skill(winner), comparison(views, winner, skill)
     elif overrides:
         diff = comparison(views, skill, overrides[0])
@@ -61,7 +61,7 @@ def _shadowing(views: Views, skill: Skill, winner: Skill | None, losers: list[Sk
 
 def _variants(views: Views, skill: Skill, others: list[Skill]) -> Context:
     snapshot = views.snapshot
-    main = snapshot.lead(skill)
+    main = snapshot.primary(skill)
     is_variant = bool(snapshot.precedence[skill.id].variant_of)
     shipped = views.outcomes.shipped_copy(main)
     return {

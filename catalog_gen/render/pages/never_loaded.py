@@ -55,7 +55,7 @@ def _misses(views: Views, skill: Skill, served: set[tuple[Skill, Agent]]) -> Ite
             yield miss
         elif miss.verdict.cause and not miss.is_cured and not skill.skipped:
             # An agent that loads its own build of a skill does not miss the others.
-            is_served = (views.snapshot.lead(skill), agent) in served
+            is_served = (views.snapshot.primary(skill), agent) in served
             if miss.verdict.cause == "disabled" or not is_served:
                 yield miss
 
@@ -63,7 +63,7 @@ def _misses(views: Views, skill: Skill, served: set[tuple[Skill, Agent]]) -> Ite
 def _steps(views: Views) -> Iterator[Step]:
     snapshot = views.snapshot
     served = {
-        (snapshot.lead(skill), agent)
+        (snapshot.primary(skill), agent)
         for skill in snapshot.listed
         for agent in snapshot.agents
         if (now := views.outcomes.of(skill, agent.id).now) and now.loads

@@ -48,7 +48,7 @@ def recent_commits(snapshot: Snapshot) -> Iterator[list[PastChange]]:
         distinct: dict[tuple[str, str], PastChange] = {}
         for change in changes:
             skill = snapshot.skills.get(change.skill)
-            key = change.kind, snapshot.lead(skill).id if skill else change.name
+            key = change.kind, snapshot.primary(skill).id if skill else change.name
             if key not in distinct or key[1] == change.skill:
                 distinct[key] = change
         yield sorted(distinct.values(), key=lambda change: (_KINDS.index(change.kind), change.name))

@@ -31,7 +31,7 @@ def _rivals_of(snapshot: Snapshot, winner: Skill) -> list[Skill]:
     losers = snapshot.each(snapshot.precedence[winner.id].overrides)
     if winner.id in snapshot.origins:
         losers = [skill for skill in losers if skill.id not in snapshot.originals]
-    others = (skill for skill in losers if snapshot.lead(skill) is not snapshot.lead(winner))
+    others = (skill for skill in losers if snapshot.primary(skill) is not snapshot.primary(winner))
     return [skill for skill in others if not is_copy_and_original(snapshot, winner, skill)]
 
 

@@ -216,15 +216,15 @@ class Views:
     @cached_property
     def equivalents(self) -> dict[Skill, list[Skill]]:
         """Maps each primary copy to itself, its variants and its identical copies in the same repository."""
-        equivalents = {skill: [skill] for skill in self.snapshot.listed if self.snapshot.lead(skill) is skill}
+        equivalents = {skill: [skill] for skill in self.snapshot.listed if self.snapshot.primary(skill) is skill}
         for skill in self.snapshot.listed:
             if skill not in equivalents:
-                equivalents[self.snapshot.lead(skill)].append(skill)
+                equivalents[self.snapshot.primary(skill)].append(skill)
         return equivalents
 
     def collections_of(self, skill: Skill) -> tuple[str, ...]:
         """Returns the collections that contain the skill or one of its equivalents."""
-        equivalents, collected = self.equivalents[self.snapshot.lead(skill)], self.snapshot.collected
+        equivalents, collected = self.equivalents[self.snapshot.primary(skill)], self.snapshot.collected
         return tuple(dict.fromkeys(name for other in equivalents for name in collected.get(other.id, ())))
 
     def listing_row(self, skill: Skill) -> ListingRow:
