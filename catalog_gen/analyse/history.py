@@ -112,7 +112,10 @@ def _latest_time(changes: Sequence[PastChange]) -> int:
 
 
 def former_names(snapshot: Dated) -> defaultdict[str, list[str]]:
-    """By the id of a row. A skill that was renamed within its folder left no former path."""
+    """Returns the former names of skills, keyed by the id of their row.
+
+    A skill that was renamed within its folder left no former path.
+    """
     were = [(former.now, former.name) for former in snapshot.former]
     were += [(id, each.was) for id, own in snapshot.changes.items() for each in own if each.kind == "renamed"]
     found = defaultdict(list)

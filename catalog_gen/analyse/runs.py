@@ -58,17 +58,20 @@ def runs_of_plugin(
 
 
 def runs_in_files(records: Records, bundle: Bundle) -> Runs:
-    """Of files that belong to no skill or plugin of the catalog."""
+    """Finds what is run by files that belong to no skill or plugin of the catalog."""
     return _with_code(records, bundle, [], {}, set())
 
 
 def path_in(plugin: Plugin, component: Component) -> str:
-    """Of the file that declares it, from the plugin's folder. Empty if that is elsewhere."""
+    """Returns the path of the file that declares a component, relative to the plugin's folder.
+
+    It is empty if the file lies elsewhere.
+    """
     return "" if component.in_entry else below(component.file, plugin.path or "") or ""
 
 
 def declared_runs(component: Component) -> Runs:
-    """From a manifest's values, which JSON's escapes may hide from a search of its text."""
+    """Finds what a manifest's parsed values run, which JSON's escapes may hide from a search of its text."""
     commands = component.runs, component.helper, *component.values, *(run.subject for run in component.when_invoked)
     hosts = (Occurrence(host, "", component.line) for text in commands for _, host in hosts_in(text))
     piped = (Occurrence(download, "", component.line) for text in commands for _, download in piped_downloads(text))

@@ -272,7 +272,7 @@ class _Reader:
         try:
             refusal = self.disk.privacy.refusal(entry, self._tops, skill_file)
         except OSError:
-            self._leave_out(path, entry, "whether git ignores it cannot be told", rules.UNREADABLE)
+            self._leave_out(path, entry, "git cannot say whether it ignores it", rules.UNREADABLE)
             return False
         if refusal is Refusal.EXCLUDED:
             self._count_excluded(path, entry)

@@ -117,19 +117,19 @@ def _copies(bundled: Bundled, copy_of: dict[str, str]) -> dict[str, tuple[str, .
 
 
 def _is_shared(bundled: Bundled, skill: Skill) -> bool:
-    """A collection ships it, or its agent's folder only links to it in a library's layout."""
+    """Whether a collection ships the skill, or an agent's folder only links to it in a library's layout."""
     in_library = any(each.tier == "library" and each.path.startswith("skills/") for each in skill.locations)
     return in_library or skill.id in bundled.collected
 
 
 def version_texts(compared: Compared, records: Records) -> dict[str, bytes]:
-    """An earlier version may hold a credential that has since been taken out."""
+    """Returns the texts of earlier versions, masked, since one may hold a credential that was later removed."""
     versions = {each.version.id: each.version.data for each in compared.origins.values() if each.version}
     return {id: records.masked(SKILL_FILE, data).data or data for id, data in versions.items() if data}
 
 
 def originals_of(among: list[Skill], bundled: Bundled, reader: Reader, records: Records, memo: Memo) -> list[Original]:
-    """These skills, primaries first, then those that their repositories have removed."""
+    """Returns these skills as originals, primary copies first, then the skills that their repositories removed."""
     histories = reader.histories()
     published = sorted(among, key=lambda skill: (skill.source.third_party, bundled.primary(skill) is not skill))
     repositories = {skill.repository.key: skill.repository for skill in published}

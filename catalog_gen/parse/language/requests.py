@@ -41,7 +41,7 @@ def examples_in(bundle: Bundle) -> Examples:
         own = list(_requests(content, is_main=file.name == "evals.json"))
         if not own and file.name == "evals.json":
             form = '{"evals": [{"prompt": "…"}]}'
-            unread.append(f"`{file.path}` lists no request in a form that is read. Write it as `{form}`.")
+            unread.append(f"`{file.path}` lists no request in a supported format. Write it as `{form}`.")
         for text, should_trigger in own:
             found.setdefault(shorten(printable(text.strip()), _LONGEST_REQUEST), should_trigger)
     requests = [RequestEntry(text=text, should_trigger=should) for text, should in found.items() if text]

@@ -99,7 +99,7 @@ REPORTS = (
     Report(
         "shadowing",
         "Shadowing",
-        "Each skill that a namesake, a folder's name or a command can hide: which copy each agent uses, and how they"
+        "Each skill that another of its name, a folder's name or a command can hide: which copy each agent uses, and how they"
         " differ.",
         "No skill is shadowed.",
         rivals.shadowing,

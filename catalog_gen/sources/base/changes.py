@@ -121,7 +121,7 @@ def lacks_history(repository: Repository, ref: str) -> bool:
 
 
 def commits_present(repository: Repository, commits: Collection[str]) -> set[str]:
-    """Those of these full ids that the checkout has. A partial clone fetches none."""
+    """Returns those of these full commit ids that the checkout has. A partial clone fetches none."""
     options = "--no-walk", "--ignore-missing", "--missing=allow-any"
     return set(ask_git("rev-list", *options, *sorted(commits), "--", cwd=repository.root).split()) if commits else set()
 

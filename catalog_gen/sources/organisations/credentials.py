@@ -32,7 +32,10 @@ class Login:
 
 
 def login_for(org: str, patience: float = 30) -> Login | None:
-    """From `http.extraHeader`, the URL as `insteadOf` rewrites it, .netrc, or a credential helper or askpass."""
+    """Finds a login for the organisation's host.
+
+    It looks in `http.extraHeader`, the URL as `insteadOf` rewrites it, .netrc, and a credential helper or askpass.
+    """
     url = f"{org}/"
     if login := _from_header(redact(url)):
         return login
