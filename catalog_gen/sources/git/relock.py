@@ -101,15 +101,21 @@ class Relock(Lock):
                     del before[old.key]
                     self.fetcher.failures.pop(remotes[key], None)  # Its move says so, and the new commit is reviewed.
         for entry in spare:
-            market = self._source_lines.get(listed_by.get(entry.key, ""))
-            is_named = self.names & {self._gone_name(entry), _full_name(entry.key)}
-            if is_named or (has_met_all and (not self.names or market in self._chosen)):
-                moves.append(_dropped(entry, self._source(market) if market else self._gone_name(entry)))
+            if dropped := self._drop(entry, has_met_all, listed_by):
+                moves.append(dropped)
             else:
                 after.append(entry)
         moves += dict.fromkeys(map(_follows, self._following))
         moves.sort(key=lambda move: (OUTCOMES.index(move.outcome), move.name, move.ref))
         return Update(Lock(tuple(after), tolerant=True), Lock(tuple(before.values()), tolerant=True), tuple(moves))
+
+    def _drop(self, entry: Locked, has_met_all: bool, listed_by: Mapping[LockKey, str]) -> Move | None:
+        """Returns the move that drops a line which no source needed, or None if the line stays."""
+        market = self._source_lines.get(listed_by.get(entry.key, ""))
+        is_named = self.names & {self._gone_name(entry), _full_name(entry.key)}
+        if is_named or (has_met_all and (not self.names or market in self._chosen)):
+            return _dropped(entry, self._source(market) if market else self._gone_name(entry))
+        return None
 
     def _move(self, key: LockKey, old: Locked | None, at_old: Remote | None) -> Move:
         fetcher, remote = self.fetcher, self._met[key][0].remote

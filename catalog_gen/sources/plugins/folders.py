@@ -58,14 +58,8 @@ def plugin_folders(
         (each, (each.source.repository, each.path)) for each in catalog.plugins.values() if each.path is not None
     ]
     firsts = {place: plugin for plugin, place in reversed(plugins)}
-    # Beside a SKILL.md that is only a link lie files that the skill's bundle lacks.
-    skill_places = (
-        ((at.source.repository, at.folder), skill.id)
-        for skill in (catalog.listed if plugins else ())
-        for at in skill.locations
-        if not at.linked_file or at is skill.location
-    )
-    skills_in, plugins_in = _by_holder(skill_places), _by_holder((place, each.id) for place, each in firsts.items())
+    skills_in = _by_holder(_skill_places(catalog) if plugins else ())
+    plugins_in = _by_holder((place, each.id) for place, each in firsts.items())
     not_included, folders = _by_holder(places_not_included(catalog)), {}
     sharing = defaultdict(list)
     for plugin, place in plugins:
@@ -82,6 +76,14 @@ def plugin_folders(
         bundle = read(Folder(first.source, path, disk.real(repository.absolute(path)), wanted=wanted))
         folders[place] = PluginFolder(bundle, skills, others, first.id)
     return {plugin.id: folders[place] for plugin, place in plugins}
+
+
+def _skill_places(catalog: Catalog) -> Iterator[tuple[_Place, str]]:
+    for skill in catalog.listed:
+        for at in skill.locations:
+            # Beside a SKILL.md that is only a link lie files that the skill's bundle lacks.
+            if not at.linked_file or at is skill.location:
+                yield (at.source.repository, at.folder), skill.id
 
 
 def places_not_included(catalog: Catalog) -> Iterator[tuple[_Place, str]]:

@@ -57,12 +57,19 @@ def _paths_run(said: dict[str, object], runs_at_top: bool) -> Iterator[str]:
         # It may start in the user's project, where `src` or `tests` is not the plugin's.
         yield from (word for word in words if word.endswith(_SCRIPTS) or word == words[0])
         return
-    folder = next(iter(paths_from_plugin(cwd)), "" if "$" in cwd else cwd) if isinstance(cwd, str) else ""
+    folder = _working_folder(cwd)
     values = [value for value in mapping_of(said.get("env")).values() if isinstance(value, str) and "." in value]
     paths = [*texts, *words, *values, *(name for word in words for name in _PROJECT_FILES.get(word, ()))]
     paths += [path for flag, name in pairwise(words) if flag == "-m" for path in _modules(name.partition(".")[0])]
     yield folder
     yield from (posixpath.join(folder, path) for path in paths)
+
+
+def _working_folder(cwd: object) -> str:
+    """Returns where a command starts, from the plugin's top. An unknown variable counts as the top."""
+    if not isinstance(cwd, str):
+        return ""
+    return next(iter(paths_from_plugin(cwd)), "" if "$" in cwd else cwd)
 
 
 def paths_in_code(path: str, text: str) -> Iterator[str]:

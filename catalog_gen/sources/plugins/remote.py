@@ -32,21 +32,7 @@ def _is_wanted(fetching: Mapping[str, list[Source]], entry: MarketplaceEntry) ->
 
 def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> list[Source]:
     _check_wanted_names(reader)
-    fetched = []
-    fetching = defaultdict(list)
-    for source in reader.disk.sources:
-        if source.fetch_plugins:
-            fetching[source.folder].append(source)
-    for entry in filter(partial(_is_wanted, fetching), reader.remote_entries):
-        assert entry.origin.remote
-        checkout = entry.marketplace.source.repository.checkout
-        if is_local(entry.origin.remote.url) and checkout and checkout.url:
-            message = f"Plugin `{entry.name}` is at a path on this machine, which a remote marketplace may not name."
-            reader.findings.append(_at_entry(entry, message, "Give the plugin an https or ssh URL."))
-        else:
-            remote = entry.origin.remote.named_by(checkout.url if checkout else "")
-            fetched.append((entry, dataclasses.replace(remote, whole_folder=inner_path(entry.origin.remote_path))))
-    fetched = _without_unreachable(fetched, reader, fetcher)
+    fetched = _without_unreachable(_to_fetch(reader), reader, fetcher)
     in_lock = names_in_lock(remote.url for _, remote in fetched)
     wanted = [_as_wanted(entry, remote, in_lock[remote.url]) for entry, remote in fetched]
     sources, added = [], set()
@@ -74,6 +60,25 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> l
             reader.add_plugin(entry.marketplace.source, None, entry)
     _drop_rediscovered(reader)
     return sources
+
+
+def _to_fetch(reader: PluginReader) -> list[tuple[MarketplaceEntry, Remote]]:
+    """Returns the entries that a source opts in to, each with its remote."""
+    fetched = []
+    fetching = defaultdict(list)
+    for source in reader.disk.sources:
+        if source.fetch_plugins:
+            fetching[source.folder].append(source)
+    for entry in filter(partial(_is_wanted, fetching), reader.remote_entries):
+        assert entry.origin.remote
+        checkout = entry.marketplace.source.repository.checkout
+        if is_local(entry.origin.remote.url) and checkout and checkout.url:
+            message = f"Plugin `{entry.name}` is at a path on this machine, which a remote marketplace may not name."
+            reader.findings.append(_at_entry(entry, message, "Give the plugin an https or ssh URL."))
+        else:
+            remote = entry.origin.remote.named_by(checkout.url if checkout else "")
+            fetched.append((entry, dataclasses.replace(remote, whole_folder=inner_path(entry.origin.remote_path))))
+    return fetched
 
 
 def _drop_rediscovered(reader: PluginReader) -> None:

@@ -66,6 +66,14 @@ class Privacy:
             return Refusal.EXCLUDED  # Any other refusal is reported, which would give its name away.
         if skill_file:
             return self._bundled_refusal(entry, tops, skill_file)
+        if refusal := self._ignored_refusal(entry, tops):
+            return refusal
+        if not entry.is_folder and any(_is_secret(place, tops) for place in {entry.place, real}):
+            return Refusal.SECRET
+        return None
+
+    def _ignored_refusal(self, entry: FolderItem, tops: Sequence[str]) -> Refusal | None:
+        source, real = entry.source, entry.real
         # What git ignores in an agent's folder is personal: it is read, and `is_personal` says so.
         if self._is_ignored(entry, entry.place, tops) and not self._is_agents(source, entry.path):
             return Refusal.IGNORED
@@ -73,8 +81,6 @@ class Privacy:
             is_own_link = source.repository.kind == "home" or self._is_ignored(entry, entry.place, tops)
             if not is_own_link and not self._is_agents(source, relative(real, source.repository.root)):
                 return Refusal.LINK_TO_IGNORED
-        if not entry.is_folder and any(_is_secret(place, tops) for place in {entry.place, real}):
-            return Refusal.SECRET
         return None
 
     def holds_usage(self, *files: str) -> bool:
