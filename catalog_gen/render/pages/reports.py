@@ -99,7 +99,7 @@ REPORTS = (
     Report(
         "shadowing",
         "Shadowing",
-        "Each skill that another of its name, a folder's name or a command can hide: which copy each agent uses, and how they"
+        "Skills that another skill, a folder's name or a command can hide: which copy each agent uses, and how they"
         " differ.",
         "No skill is shadowed.",
         rivals.shadowing,
