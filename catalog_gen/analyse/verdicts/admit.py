@@ -45,16 +45,35 @@ class Admission:
         profile, skill = self.profile, route.skill
         read = read_as(profile.dialect, skill.document)
         lost, document = (read, Document()) if isinstance(read, Flaw) else (None, read)
-        folder = printable(os.path.basename(os.path.dirname(skill.real_file))) if profile.manifest_prefix else ""
-        folder = folder or route.location.folder_name
-        capability = skill.capability if profile.capability_root else None
-        same = document is skill.document and capability is skill.capability and folder == skill.location.folder_name
-        facts = skill.facts if same else read_facts(document, capability, folder)
+        facts = self._facts(route, document)
         bare, name, aliases = self._names(route, facts, document)
+        verdict = self._loaded(route, name, aliases)
+        if refusal := self._refusal(skill, read, facts, verdict) or self._barred_by_policy(route, verdict):
+            return refusal
+        if lost:
+            reason = f"{verdict.reason} {profile.name} ignores its frontmatter, as {flaws.problem(lost)}."
+            verdict = replace(verdict, reason=reason, fix=Remedy(flaws.remedy(lost)), flaw=lost)
+        key = route.inner if profile.identity == "path" else name
+        if profile.capability_root:
+            key = f"{facts.capability_type or 'skill'}:{key}"
+        return Candidate(route, key, bare, verdict, facts)
+
+    def _facts(self, route: Route, document: Document) -> Facts:
+        """The catalog's facts serve, unless the agent reads other input or goes by another folder name."""
+        profile, skill = self.profile, route.skill
+        folder = route.location.folder_name
+        if profile.manifest_prefix:
+            folder = printable(os.path.basename(os.path.dirname(skill.real_file))) or folder
+        capability = skill.capability if profile.capability_root else None
+        if document is skill.document and capability is skill.capability and folder == skill.location.folder_name:
+            return skill.facts
+        return read_facts(document, capability, folder)
+
+    def _loaded(self, route: Route, name: str, aliases: tuple[str, ...]) -> Verdict:
         place = "the managed folder" if route.root.kind == "managed" else route.root.label
         if route.root.kind == "home":
-            place = self.state.shown(profile.home_variable, route.root.label)
-        verdict = Verdict(
+            place = self.state.shown(self.profile.home_variable, route.root.label)
+        return Verdict(
             status="loaded",
             reason=route.note or f"It is in {place}.",
             name=name,
@@ -67,8 +86,10 @@ class Admission:
             plugin=route.plugin_id,
             premise="" if route.installed or route.plugin_folder or route.plugin else route.note,
         )
-        if refusal := self._refusal(skill, read, facts, verdict):
-            return refusal
+
+    def _barred_by_policy(self, route: Route, verdict: Verdict) -> Verdict | None:
+        """The skill's own policy or the managed settings may keep the agent from a valid skill."""
+        profile, skill = self.profile, route.skill
         if profile.excludes and (reason := profile.excludes(self.state.files, skill)):
             policy = skill.repository.show(join(skill.location.folder, "agents/openai.yaml"))
             fix = f"Remove `products` from `policy` in `{policy}`."
@@ -81,13 +102,7 @@ class Admission:
             files = series(f"`{file}`" for file in block.files)
             fix = f"Ship it in a plugin, or ask your administrator to {block.undo} in {files}."
             return replace(verdict, status="not-scanned", reason=reason, fix=Remedy(fix, "settings"), cause="disabled")
-        if lost:
-            reason = f"{verdict.reason} {profile.name} ignores its frontmatter, as {flaws.problem(lost)}."
-            verdict = replace(verdict, reason=reason, fix=Remedy(flaws.remedy(lost)), flaw=lost)
-        key = route.inner if profile.identity == "path" else name
-        if profile.capability_root:
-            key = f"{facts.capability_type or 'skill'}:{key}"
-        return Candidate(route, key, bare, verdict, facts)
+        return None
 
     def _refusal(self, skill: Skill, read: Document | Flaw, facts: Facts, verdict: Verdict) -> Verdict | None:
         profile = self.profile

@@ -184,23 +184,41 @@ def _components(then: list[Component], now: list[Component]) -> Iterator[Detail]
     pairs = pair_off(then, now, [lambda component: (component.kind, _text(component))])
     was, kept = {id(new): old for old, new in pairs}, {id(old) for old, _ in pairs}
     for new in now:
-        noun, old, place = _NOUNS.get(new.kind, new.kind), was.get(id(new)), f"{new.path}:{new.line}"
-        if not old:
-            yield Detail("runs", f"New {noun}", (_text(new),), place)
-        elif (old.digest, old.variables, old.headers) != (new.digest, new.variables, new.headers):
-            hidden = ", in another setting" if new.runs else ""
-            yield Detail("runs" if new.runs else "content", f"Edited {noun}{hidden}", (_text(new),), place)
-        yield from was_and_now("runs", f"Headers helper of {noun}", old.helper if old else "", new.helper)
-        known = {run.text for run in old.when_invoked} if old else set()
-        if runs := tuple(run.text for run in new.when_invoked if run.text not in known):
-            yield Detail("runs", f"Newly run or allowed by a {noun}", runs, place)
-        if old and old.tools != new.tools:
-            yield Detail("runs", f"A {noun}'s tools are now", new.tools or ("all",), place)
-        if old and (agents := tuple(agent for agent in new.agents if agent not in old.agents)):
-            yield Detail("runs", f"A {noun} is now loaded by", agents, place)
+        old = was.get(id(new))
+        yield from _edited_component(old, new) if old else _new_component(new)
     for old in then:
         if id(old) not in kept:
-            yield Detail("content", f"Removed {_NOUNS.get(old.kind, old.kind)}", (_text(old),))
+            yield Detail("content", f"Removed {_noun(old)}", (_text(old),))
+
+
+def _noun(component: Component) -> str:
+    return _NOUNS.get(component.kind, component.kind)
+
+
+def _new_component(new: Component) -> Iterator[Detail]:
+    place = f"{new.path}:{new.line}"
+    yield Detail("runs", f"New {_noun(new)}", (_text(new),), place)
+    yield from _new_commands(new, place, old_helper="", known=set())
+
+
+def _edited_component(old: Component, new: Component) -> Iterator[Detail]:
+    noun, place = _noun(new), f"{new.path}:{new.line}"
+    if (old.digest, old.variables, old.headers) != (new.digest, new.variables, new.headers):
+        if new.runs:
+            yield Detail("runs", f"Edited {noun}, in another setting", (_text(new),), place)
+        else:
+            yield Detail("content", f"Edited {noun}", (_text(new),), place)
+    yield from _new_commands(new, place, old.helper, {run.text for run in old.when_invoked})
+    if old.tools != new.tools:
+        yield Detail("runs", f"A {noun}'s tools are now", new.tools or ("all",), place)
+    if agents := tuple(agent for agent in new.agents if agent not in old.agents):
+        yield Detail("runs", f"A {noun} is now loaded by", agents, place)
+
+
+def _new_commands(new: Component, place: str, old_helper: str, known: set[str]) -> Iterator[Detail]:
+    yield from was_and_now("runs", f"Headers helper of {_noun(new)}", old_helper, new.helper)
+    if runs := tuple(run.text for run in new.when_invoked if run.text not in known):
+        yield Detail("runs", f"Newly run or allowed by a {_noun(new)}", runs, place)
 
 
 def _contents(snapshot: Related, side: Side, plugin: Plugin) -> Contents:
