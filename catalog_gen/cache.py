@@ -7,9 +7,10 @@ import re
 import sys
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -18,6 +19,7 @@ import msgspec
 from platformdirs import user_cache_dir
 
 T = TypeVar("T")
+Entries = dict[str, dict[bytes, msgspec.Raw]]  # by part, and by the digest of the content
 UNUSED_SECONDS = 14 * 24 * 3600
 
 
@@ -65,46 +67,67 @@ def _checksum(key: str, data: bytes) -> bytes:
     return hashlib.sha256(key.encode() + data).digest()
 
 
-class Pack(Generic[T]):
-    """Many small results in one entry, which is far quicker to read than a file for each."""
+_RECORDS = ContentCache("records")
 
-    def __init__(self, cache: ContentCache, name: str, kind: type[T]) -> None:
-        self._cache, self._key = cache, cache.key(os.fsencode(name))
-        self._decoder = msgspec.msgpack.Decoder(kind)
-        self._used: dict[bytes, msgspec.Raw] = {}
-        self._has_news = False
 
-    @cached_property
-    def _stored(self) -> dict[bytes, msgspec.Raw]:
-        data = self._cache.get(self._key)
-        return msgspec.msgpack.decode(data, type=dict[bytes, msgspec.Raw]) if data else {}
+class Part(Generic[T]):
+    """One kind of result in a store."""
 
-    def key(self, content: bytes) -> bytes:
-        return hashlib.sha256(content).digest()
+    def __init__(self, name: str, kind: type[T]) -> None:
+        self.name, self.decode = name, msgspec.msgpack.Decoder(kind).decode
 
-    def find(self, key: bytes) -> T | None:
-        if not (stored := self._used.get(key) or self._stored.get(key)):
-            return None
-        self._used[key] = stored
-        return self._decoder.decode(stored)
 
-    def put(self, key: bytes, result: T) -> None:
-        self._used[key], self._has_news = msgspec.Raw(msgspec.msgpack.encode(result)), True
+class Store:
+    """One catalog's results, by the content that each was made from. Without a name, it is only in memory.
 
-    def get(self, content: bytes, make: Callable[[], T]) -> T:
-        key = self.key(content)
-        result = self.find(key)
+    Each part is one file, which is far quicker than a file for each result, and is read only if it is asked for.
+    """
+
+    def __init__(self, name: str = "") -> None:
+        self._name = name
+        self._stored: Entries = {}
+        self._changed: set[str] = set()
+        self.used: Entries = defaultdict(dict)
+
+    def _key(self, part: str) -> str:
+        return _RECORDS.key(os.fsencode(f"{part} {self._name}"))
+
+    def packed(self, part: Part[T], content: bytes) -> msgspec.Raw | None:
+        if part.name not in self._stored:
+            data = self._name and _RECORDS.get(self._key(part.name))
+            self._stored[part.name] = msgspec.msgpack.decode(data, type=dict[bytes, msgspec.Raw]) if data else {}
+        key, used = hashlib.sha256(content).digest(), self.used[part.name]
+        if found := used.get(key) or self._stored[part.name].get(key):
+            used[key] = found
+        return found
+
+    def find(self, part: Part[T], content: bytes) -> T | None:
+        found = self.packed(part, content)
+        return part.decode(found) if found else None
+
+    def put(self, part: Part[T], content: bytes, result: T | msgspec.Raw) -> None:
+        self.add({part.name: {hashlib.sha256(content).digest(): msgspec.Raw(msgspec.msgpack.encode(result))}})
+
+    def get(self, part: Part[T], content: bytes, make: Callable[[], T]) -> T:
+        result = self.find(part, content)
         if result is None:
             result = make()
-            self.put(key, result)
+            self.put(part, content, result)
         return result
+
+    def add(self, entries: Entries) -> None:
+        """Takes what another store has worked out, perhaps in another process."""
+        for part, results in entries.items():
+            self.used[part] |= results
+            self._changed.add(part)
 
     def save(self) -> None:
         """Keeps what this run has used."""
-        if self._has_news:
-            self._cache.put(self._key, msgspec.msgpack.encode(self._used))
-            self._cache.prune()
-            self._has_news = False
+        if self._name and self._changed:
+            for part in self._changed:
+                _RECORDS.put(self._key(part), msgspec.msgpack.encode(self.used[part]))
+            _RECORDS.prune()
+            self._changed.clear()
 
 
 @cache

@@ -87,7 +87,7 @@ def _unlocked(before: Catalog, after: Catalog) -> Iterator[str]:
 
 
 def _planned(pipeline: Pipeline) -> Planned:
-    checked = pipeline.checked(pipeline.catalog())
+    checked = pipeline.checked(pipeline.catalog(will_check=True))
     export = pipeline.export_plan(checked) if checked.settings.export else None
     licence_files = licences_of(checked, export, pipeline.export_reader(checked)) if export else {}
     return Planned(**fields_of(Checked, checked), export=export, licence_files=licence_files)

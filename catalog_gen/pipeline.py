@@ -87,9 +87,14 @@ class Pipeline:
         """Keeps what was parsed, for the next run."""
         self.records.save()
 
-    def catalog(self) -> Catalog:
-        """Finds and reads the skills as they are now, and decides which copies win."""
+    def catalog(self, will_check: bool = False) -> Catalog:
+        """Finds and reads the skills as they are now, and decides which copies win.
+
+        With `will_check`, what the checks need of each file is worked out now, on every core.
+        """
         discovery = self.reader.discover()
+        if will_check:
+            self.reader.read_ahead()
         self._memo.next_round()
         catalog = catalog_of(self.project, self.profiles, self.reader, self._memo)
         if discovery is not self._discovery or catalog.not_included:  # With `include`, an edit can add a plugin.
@@ -215,4 +220,4 @@ class Pipeline:
 
 def take_snapshot(project: Project, agent: str | None = None, ref: str = "") -> Snapshot:
     with Pipeline(project, agent, ref) as pipeline:
-        return pipeline.snapshot(pipeline.catalog())
+        return pipeline.snapshot(pipeline.catalog(will_check=True))

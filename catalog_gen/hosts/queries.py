@@ -34,8 +34,8 @@ from catalog_gen.text import count, one_line, printable
 _SHOWN_PER_RULE = 10
 
 
-def read_catalog(pipeline: Pipeline) -> Catalog:
-    _warn_if_stale(catalog := pipeline.catalog())
+def read_catalog(pipeline: Pipeline, will_check: bool = False) -> Catalog:
+    _warn_if_stale(catalog := pipeline.catalog(will_check))
     return catalog
 
 
@@ -119,7 +119,7 @@ def print_findings(
             fetcher = pipeline.fetcher
     if base is None:
         with Pipeline(project, fetcher=fetcher) as pipeline:
-            snapshot = pipeline.checked(read_catalog(pipeline))
+            snapshot = pipeline.checked(read_catalog(pipeline, will_check=True))
     else:
         comparison = _compare(project, base, fetcher)
         snapshot = replace(comparison.after, findings=new_findings(comparison, Pairing(comparison)))

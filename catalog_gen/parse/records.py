@@ -1,10 +1,13 @@
 """What each file says, worked out once for its content and kept on disk between runs."""
 
 import os
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain
 
 from msgspec import structs
 
-from catalog_gen.cache import ContentCache, Pack
+from catalog_gen.cache import Entries, Part, Store
 from catalog_gen.model.credentials import Masked
 from catalog_gen.model.origins import TextPrint
 from catalog_gen.model.runs import Runs
@@ -20,25 +23,67 @@ from catalog_gen.parse.language.triggers import derive
 from catalog_gen.parse.language.words import WordCounter
 from catalog_gen.parse.markdown.outline import outline_of
 from catalog_gen.parse.text_prints import text_print
+from catalog_gen.workers import in_parallel
+
+_MASKS = Part("masks", Masked)
+_HEADERS = Part("headers", tuple[Document, Facts, str])
+_CUES = Part("cues", tuple[Cue, ...])
+_OUTLINES = Part("outlines", Outline)
+_RUNS = Part("runs", Runs)
+_PRINTS = Part("prints", TextPrint)
+_TERMS = Part("terms", Terms)
+
+# Below this, starting processes costs more than it saves.
+MANY_FILES = 100
+_FILES_IN_A_JOB = 32
+
+
+def read_skill_file(data: bytes) -> Entries:
+    """All that the analysis asks of a SKILL.md. It holds only if the file has no credential to mask."""
+    records = Records(shows_text=False)
+    document, facts = records.document(data, capability=False)
+    records.document_cues(document, facts)
+    records.document_outline(document)
+    records.document_runs(document)
+    records.text_print(data)
+    return records.store.used
+
+
+def _read_each(files: Sequence[bytes]) -> list[Entries]:
+    return list(map(read_skill_file, files))
+
+
+def _mask_all(files: Sequence[bytes]) -> list[Entries]:
+    records = Records()
+    for data in files:
+        records.masked(SKILL_FILE, data)
+    return [records.store.used]
 
 
 class Records:
-    def __init__(self, project: str, shows_text: bool = True) -> None:
+    def __init__(self, project: str = "", shows_text: bool = True) -> None:
         """`project` tells one catalog's records from another's. A command that shows no text seeks no credentials."""
-        cache = ContentCache("records")
-        self._masks, self._shows_text = Pack(cache, f"masks {project}", Masked), shows_text
-        self._headers = Pack(cache, f"headers {project}", tuple[Document, Facts, str])
-        self._cues = Pack(cache, f"cues {project}", tuple[Cue, ...])
-        self._outlines = Pack(cache, f"outlines {project}", Outline)
-        self._runs = Pack(cache, f"runs {project}", Runs)
-        self._prints = Pack(cache, f"prints {project}", TextPrint)
-        self._terms, self._counter = Pack(cache, f"terms {project}", Terms), WordCounter()
+        self.store, self._shows_text, self._counter = Store(project), shows_text, WordCounter()
+
+    def read_ahead(self, files: Iterable[bytes]) -> None:
+        """Works out on every core what will be asked of these SKILL.md files, if many of them are new."""
+        new = [data for data in dict.fromkeys(files) if not self.store.packed(_PRINTS, data)]
+        if len(new) < MANY_FILES:
+            return
+        # One job masks them all, since the scanner takes seconds to start. The others do not wait for it.
+        jobs = [partial(_mask_all, new)]
+        jobs += (partial(_read_each, new[at : at + _FILES_IN_A_JOB]) for at in range(0, len(new), _FILES_IN_A_JOB))
+        with in_parallel(jobs, is_worth_it=True) as results:
+            self.store.add(next(results)[0])
+            for data, entries in zip(new, chain.from_iterable(results), strict=True):
+                if not self.masked(SKILL_FILE, data).data:  # Otherwise they could quote the credential.
+                    self.store.add(entries)
 
     def masked(self, path: str, data: bytes) -> Masked:
         if not self._shows_text:
             return Masked()
         name = os.path.basename(path)
-        return self._masks.get(os.fsencode(name) + b"\0" + data, lambda: mask(name, data))
+        return self.store.get(_MASKS, os.fsencode(name) + b"\0" + data, lambda: mask(name, data))
 
     def document(self, data: bytes, capability: bool) -> tuple[Document, Facts]:
         """The facts are those of the file alone, so they have no name unless it gives one."""
@@ -49,52 +94,54 @@ class Records:
         return structs.replace(document, data=data, masked=masked), facts
 
     def _document(self, data: bytes, capability: bool) -> tuple[Document, Facts]:
-        key = self._headers.key(b"%d" % capability + data)
-        if record := self._headers.find(key):
+        content = b"%d" % capability + data
+        if record := self.store.find(_HEADERS, content):
             document, facts, encoding = record
             body = decode_as(data, encoding)[0][len(document.header) :]
             return structs.replace(document, body=body, data=data), facts
         document = parse_document(data, capability)
         facts = read_facts(document, None, "")
         if document.data:
-            self._headers.put(key, (structs.replace(document, body="", data=b""), facts, encoding_of(data)))
+            self.store.put(_HEADERS, content, (structs.replace(document, body="", data=b""), facts, encoding_of(data)))
         return document, facts
 
     def cues(self, skill: Skill) -> tuple[Cue, ...]:
-        facts, document = skill.facts, skill.document
+        return self.document_cues(skill.document, skill.facts)
+
+    def document_cues(self, document: Document, facts: Facts) -> tuple[Cue, ...]:
         content = f"{facts.description}\0{facts.when_to_use}\0".encode(errors="surrogatepass") + document.shown
-        return self._cues.get(content, lambda: derive(facts.description, facts.when_to_use, document.body))
+        return self.store.get(_CUES, content, lambda: derive(facts.description, facts.when_to_use, document.body))
 
     def outlines(self, skill: Skill, bundle: Bundle) -> dict[str, Outline]:
         """Of the skill's body, under an empty path, and of the Markdown files that are shown with it."""
-        document = skill.document
+        return {"": self.document_outline(skill.document)} | self.bundled_outlines(bundle)
+
+    def document_outline(self, document: Document) -> Outline:
         content = b"%d\0" % len(document.header) + document.shown
-        own = self._outlines.get(content, lambda: outline_of(document.body, document.body_line))
-        return {"": own} | self.bundled_outlines(bundle)
+        return self.store.get(_OUTLINES, content, lambda: outline_of(document.body, document.body_line))
 
     def bundled_outlines(self, bundle: Bundle) -> dict[str, Outline]:
         files = (file for file in bundle.files if file.is_markdown and not file.of_inner_skill)
         return {file.path: self._outline(file) for file in files}
 
     def _outline(self, file: BundledFile) -> Outline:
-        return self._outlines.get(file.masked or file.digest.encode(), lambda: outline_of(decode(file.shown)[0]))
+        return self.store.get(_OUTLINES, file.masked or file.digest.encode(), lambda: outline_of(decode(file.shown)[0]))
 
     def document_runs(self, document: Document) -> Runs:
         content = b"%d\0" % len(document.header) + document.shown
-        return self._runs.get(content, lambda: document_runs(document))
+        return self.store.get(_RUNS, content, lambda: document_runs(document))
 
     def script_runs(self, file: BundledFile) -> Runs:
-        return self._runs.get(file.masked or file.digest.encode(), lambda: script_runs(decode(file.shown)[0]))
+        return self.store.get(_RUNS, file.masked or file.digest.encode(), lambda: script_runs(decode(file.shown)[0]))
 
     def terms(self, skill: Skill, cues: tuple[Cue, ...], bundle: Bundle) -> Terms:
         files = searched_files(bundle)
         versions = [file.masked or file.digest for file in files]
         content = repr((skill.facts, cues, versions)).encode() + skill.document.shown
-        return self._terms.get(content, lambda: skill_terms(skill, cues, files, self._counter))
+        return self.store.get(_TERMS, content, lambda: skill_terms(skill, cues, files, self._counter))
 
     def text_print(self, data: bytes) -> TextPrint:
-        return self._prints.get(data, lambda: text_print(data))
+        return self.store.get(_PRINTS, data, lambda: text_print(data))
 
     def save(self) -> None:
-        for pack in (self._masks, self._headers, self._cues, self._outlines, self._runs, self._prints, self._terms):
-            pack.save()
+        self.store.save()

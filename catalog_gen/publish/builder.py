@@ -63,14 +63,14 @@ class Builder:
             check_index_file(Path(project.base, settings.index_file))
         pipeline = self._pipeline = self._pipeline_for(project, offline)
         self.build.reader = pipeline.reader
-        catalog = pipeline.catalog()
+        catalog = pipeline.catalog(will_check=True)
         if project.output:
             folders = [os.path.realpath(source.folder) for source in catalog.sources.values()]
             folders += [skill.real_folder for skill in catalog.skills.values()]
             refuse_to_hold(project.output, folders, os.path.basename(project.output))
         self._mention_personal_skills(personal_skills(catalog))
         refuse_to_leak(project, catalog, pipeline.fetcher)
-        self._bodies = self._bodies.carried_over()
+        self._bodies = self._bodies.carried_over(pipeline.records.store)
         if not self.is_previewing:  # on the other cores, while the checks and the engine have this one
             self._bodies.start(texts_in(catalog, pipeline.shipped(catalog)))
         self._snapshot = pipeline.snapshot(catalog)

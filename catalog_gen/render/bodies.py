@@ -7,44 +7,49 @@ from itertools import chain
 
 import msgspec
 
-from catalog_gen.cache import ContentCache
+from catalog_gen.cache import Part, Store
 from catalog_gen.progress import track
 from catalog_gen.render.markup import Rendered, Text, render
 from catalog_gen.workers import in_parallel
 
 # Below this, starting processes and filling a cache cost more than they save.
 MANY_TEXTS = 100
+_HTML = Part("html", Rendered)
 
 
-def _packed(text: Text) -> bytes:
+def _content(text: Text) -> bytes:
+    return f"{text.file_name}\0{text.content}".encode()
+
+
+def _packed(text: Text) -> msgspec.Raw:
     """One emoji makes a string take four bytes for each character, so results are kept as bytes."""
-    return msgspec.msgpack.encode(render(text))
+    return msgspec.Raw(msgspec.msgpack.encode(render(text)))
 
 
-def _all_packed(texts: Sequence[Text]) -> list[bytes]:
+def _all_packed(texts: Sequence[Text]) -> list[msgspec.Raw]:
     return list(map(_packed, texts))
 
 
 class Bodies:
-    def __init__(self) -> None:
-        self._rendered: dict[Text, bytes] = {}
-        self._awaited: dict[Text, str] = {}  # with their keys in the cache
-        self._results: Iterator[bytes] = iter(())
+    def __init__(self, store: Store | None = None) -> None:
+        self._rendered: dict[Text, msgspec.Raw] = {}
+        self._awaited: list[Text] = []
+        self._results: Iterator[msgspec.Raw] = iter(())
         self._children = ExitStack()
         self._has_started = False
         self._most_kept = MANY_TEXTS
-        self._cache = ContentCache("bodies")
+        self._store = store or Store()
 
-    def carried_over(self) -> "Bodies":
+    def carried_over(self, store: Store | None = None) -> "Bodies":
         """For a preview's next build. Each edit adds a text, so the oldest go once there are more than a site's."""
-        bodies = Bodies()
+        bodies = Bodies(store)
         bodies._rendered, bodies._most_kept = dict(list(self._rendered.items())[-self._most_kept :]), self._most_kept
         return bodies
 
     def __getitem__(self, text: Text) -> Rendered:
         if text not in self._rendered:
             self._rendered[text] = _packed(text)
-        return msgspec.msgpack.decode(self._rendered[text], type=Rendered)
+        return _HTML.decode(self._rendered[text])
 
     def start(self, texts: Iterable[Text]) -> None:
         """Renders them in other processes, until `finish` or `stop`."""
@@ -53,8 +58,7 @@ class Bodies:
         self._rendered = {text: rendered for text, rendered in self._rendered.items() if text in shown}
         self._most_kept = len(shown) + MANY_TEXTS
         wanted = [text for text in shown if text not in self._rendered]
-        self._awaited = self._load(wanted) if len(wanted) >= MANY_TEXTS else {}
-        texts = list(self._awaited)
+        texts = self._awaited = self._load(wanted) if len(wanted) >= MANY_TEXTS else []
         jobs = [partial(_all_packed, texts[at : at + 16]) for at in range(0, len(texts), 16)]
         self._results = chain.from_iterable(self._children.enter_context(in_parallel(jobs, len(texts) >= MANY_TEXTS)))
 
@@ -64,24 +68,21 @@ class Bodies:
             self.start(texts)
         amount = len(self._awaited)
         results = track(self._results, amount, "Rendering skills") if amount >= MANY_TEXTS else self._results
-        for (text, key), rendered in zip(self._awaited.items(), results, strict=True):
+        for text, rendered in zip(self._awaited, results, strict=True):
             self._rendered[text] = rendered
-            self._cache.put(key, rendered)
+            self._store.put(_HTML, _content(text), rendered)
         self.stop()
-        if amount:
-            self._cache.prune()
 
     def stop(self) -> None:
         self._children.close()
-        self._awaited, self._results = {}, iter(())
+        self._awaited, self._results = [], iter(())
 
-    def _load(self, texts: Sequence[Text]) -> dict[Text, str]:
-        """Returns those that the cache lacks, with their keys."""
-        missing = {}
+    def _load(self, texts: Sequence[Text]) -> list[Text]:
+        """Returns those that the store lacks."""
+        missing = []
         for text in texts:
-            key = self._cache.key(f"{text.file_name}\0{text.content}".encode())
-            if data := self._cache.get(key):
-                self._rendered[text] = data
+            if packed := self._store.packed(_HTML, _content(text)):
+                self._rendered[text] = packed
             else:
-                missing[text] = key
+                missing.append(text)
         return missing

@@ -1,6 +1,9 @@
 """The one reader. It knows all that it has read, so it can tell what has changed and read only that again."""
 
 import os
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 from catalog_gen import limits
@@ -70,14 +73,30 @@ class Reader:
 
     def skills(self) -> list[Skill]:
         """Strongest first."""
-        for file in self.discovery.files:
-            if file not in self._skills:
-                self._skills[file] = file.read(self._document)
+        self._read_skills({})
         return [skill for file, skill in sorted(self._skills.items(), key=lambda item: item[0].order(item[1]))]
 
-    def _document(self, real_file: str, capability: bool) -> tuple[Document, Facts]:
+    def read_ahead(self) -> None:
+        """Reads the skills, and has their records made together. It is for a command that needs all of those."""
+        contents = {}
+        for file in self.discovery.files:
+            if file not in self._skills and file.locations[0].file_name == SKILL_FILE:
+                with suppress(OSError):  # It is reported when the skill is read.
+                    contents[file.real_file] = self._content(file.real_file)
+        self._records.read_ahead(contents.values())
+        self._read_skills(contents)
+
+    def _read_skills(self, contents: Mapping[str, bytes]) -> None:
+        for file in self.discovery.files:
+            if file not in self._skills:
+                self._skills[file] = file.read(partial(self._document, contents))
+
+    def _content(self, real_file: str) -> bytes:
+        return self.disk.read_content(real_file, limits.SKILL_FILE_BYTES)[0]
+
+    def _document(self, contents: Mapping[str, bytes], real_file: str, capability: bool) -> tuple[Document, Facts]:
         try:
-            return self._records.document(self.disk.read_content(real_file, limits.SKILL_FILE_BYTES)[0], capability)
+            return self._records.document(contents.get(real_file) or self._content(real_file), capability)
         except OSError as error:
             return unread_document(error), Facts("")
 

@@ -117,6 +117,17 @@ def test_damaged_records_change_nothing(space):
     assert take_snapshot(open_project(["."])) == first
 
 
+def test_reading_ahead_changes_nothing_and_keeps_no_credential(space, monkeypatch):
+    token = "ghp_" + "Zq8Lw3Xv9Tn2Kb7Rm4Hd6Fs1Jc5Yp0GaUe3B"
+    space.write(FIRST | {"leaky/SKILL.md": skill("leaky", f"Use when you need {token} to sign in.")})
+    in_order = take_snapshot(open_project(["."]))
+    records = Path(space.base, "cache", "records")
+    shutil.rmtree(records)
+    monkeypatch.setattr("catalog_gen.parse.records.MANY_FILES", 1)
+    assert take_snapshot(open_project(["."])) == in_order
+    assert not any(token.encode() in record.read_bytes() for record in records.iterdir())
+
+
 def summary(snapshot):
     skills = {id: (each.path, each.tier, snapshot.bundles[id].digest) for id, each in snapshot.skills.items()}
     verdicts = {agent: {id: v.status for id, v in each.items()} for agent, each in snapshot.verdicts.items()}
