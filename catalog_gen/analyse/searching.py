@@ -1,12 +1,11 @@
 """Searches any file that ships, including one that is too large or too odd to be shown as text."""
 
 import codecs
-from collections.abc import Callable
 
 import msgspec
 from msgspec.structs import replace
 
-from catalog_gen.cache import ContentCache
+from catalog_gen.cache import Part
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import BundledFile
 from catalog_gen.model.texts import Span
@@ -15,8 +14,6 @@ from catalog_gen.parse.audit.runs import script_runs
 from catalog_gen.parse.decode import decode, is_text, wide_encoding
 from catalog_gen.parse.records import Records
 from catalog_gen.sources.bundle import content_of
-
-_SEARCHES = ContentCache("records")
 
 
 class Searched(msgspec.Struct, frozen=True):
@@ -27,31 +24,25 @@ class Searched(msgspec.Struct, frozen=True):
     is_binary: bool = False  # so finding nothing in it proves nothing
 
 
+_SEARCHES = Part("searches", Searched)
+
+
 def search(records: Records, file: BundledFile) -> Searched:
     is_odd = b"\0" in file.data or file.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     is_plain = file.is_text and not is_odd and not file.masked
-    return Searched(records.script_runs(file)) if is_plain else search_bytes(file)
+    return Searched(records.script_runs(file)) if is_plain else search_bytes(records, file)
 
 
-def search_bytes(file: BundledFile) -> Searched:
+def search_bytes(records: Records, file: BundledFile) -> Searched:
     """What is quoted comes from the masked text, but a download that masking hides still counts."""
-    real = _cached(file.digest.encode(), lambda: content_of(file))
+    real = records.store.get(_SEARCHES, file.digest.encode(), lambda: _search(content_of(file)))
     if not file.masked:
         return real
-    shown = _cached(file.masked, lambda: file.masked)
+    shown = records.store.get(_SEARCHES, file.masked, lambda: _search(file.masked))
     lines = {each.line for each in shown.runs.piped_downloads}
     hidden = (replace(each, text="(in a masked value)") for each in real.runs.piped_downloads if each.line not in lines)
     runs = replace(shown.runs, piped_downloads=(*shown.runs.piped_downloads, *hidden))
     return Searched(runs, shown.invisible, real.is_binary)
-
-
-def _cached(version: bytes, read: Callable[[], bytes]) -> Searched:
-    key = _SEARCHES.key(b"searched\0" + version)
-    if known := _SEARCHES.get(key):
-        return msgspec.msgpack.decode(known, type=Searched)
-    searched = _search(read())
-    _SEARCHES.put(key, msgspec.msgpack.encode(searched))
-    return searched
 
 
 def _search(data: bytes) -> Searched:

@@ -69,7 +69,7 @@ def check(inspected: Inspected, reader: Reader, records: Records, memo: Memo, ca
 
     published = catalog.findings if catalog else ()
     context = Context(related, names, links, disk, owner_of, disk.privacy.excludes)
-    findings = run_checks(context, memo, disk.privacy.matcher, published)
+    findings = run_checks(context, records, memo, disk.privacy.matcher, published)
     containment = Containment(related)
     related = dataclasses.replace(related, withheld={**containment.withheld(findings), **related.withheld})
     contained = frozenset(filter(containment.contains, findings))

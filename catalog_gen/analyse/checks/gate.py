@@ -22,6 +22,7 @@ from catalog_gen.model.sources import Repository
 from catalog_gen.model.texts import Document, Span
 from catalog_gen.parse.audit.runs import document_runs
 from catalog_gen.parse.frontmatter.document import parse_document
+from catalog_gen.parse.records import Records
 from catalog_gen.paths import join
 from catalog_gen.sources.bundle import LITTER, published_content
 from catalog_gen.sources.disk import PASSED_OVER
@@ -67,7 +68,7 @@ def shipments(snapshot: Related) -> list[Shipment]:
     return found
 
 
-def in_unlisted_files(shipped: list[Shipment], memo: Memo) -> Iterator[Finding]:
+def in_unlisted_files(shipped: list[Shipment], records: Records, memo: Memo) -> Iterator[Finding]:
     """What the checks on listed skills and on plugins' components do not reach."""
     checked = {each.skill.real_file for each in shipped if each.skill and each.skill.document.data}
     shown = checked | {file.real for each in shipped for file in each.bundle.files if not file.of_inner_skill}
@@ -84,7 +85,7 @@ def in_unlisted_files(shipped: list[Shipment], memo: Memo) -> Iterator[Finding]:
                 for run in memo(_runs_in, file).items:
                     for rule, message in notes_on(run, "skill"):
                         yield each.finding(rule, file.path, message, Span(run.line))
-            if not file.is_text and (invisible := memo(search_bytes, file).invisible):
+            if not file.is_text and (invisible := memo(search_bytes, records, file).invisible):
                 yield each.finding(rules.HIDDEN_TEXT, file.path, *invisible)
 
 
@@ -92,7 +93,7 @@ def in_added_files(added: Shipment) -> Iterator[Finding]:
     """For files that only the export gathers, which no other check has seen."""
     for rule, message, path, span in in_files(added.runs, invisible_in(added.bundle)):
         yield added.finding(rule, path, message, span)
-    yield from in_unlisted_files([added], Memo())
+    yield from in_unlisted_files([added], Records(), Memo())
 
 
 def not_checked(each: Shipment, memo: Memo) -> Iterator[Finding]:

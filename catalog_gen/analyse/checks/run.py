@@ -19,13 +19,14 @@ from catalog_gen.model.index import FindingEntry
 from catalog_gen.model.rules import NEVER_LOADED, RULES
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.sources import Repository
+from catalog_gen.parse.records import Records
 from catalog_gen.patterns import path_matcher
 
 MatcherFor = Callable[[Sequence[str], Repository], Callable[[str], bool]]
 
 
 def run_checks(
-    context: Context, memo: Memo, matcher_for: MatcherFor, published: Sequence[FindingEntry]
+    context: Context, records: Records, memo: Memo, matcher_for: MatcherFor, published: Sequence[FindingEntry]
 ) -> tuple[Finding, ...]:
     """`published` are the findings of the catalog that `--catalog` names."""
     snapshot = context.snapshot
@@ -36,7 +37,7 @@ def run_checks(
     found += _registered(context, memo)
     found = without_lesser_notes(found)
     shipped = gate.shipments(snapshot)
-    found += gate.in_unlisted_files(shipped, memo)
+    found += gate.in_unlisted_files(shipped, records, memo)
     inside = meant_to_be_inside(snapshot, context.links)
     found = [each for each in found if each.rule != NEVER_LOADED.name or each.skill not in inside]
     found = list(map(_excused, excuse_translations(snapshot, found)))
