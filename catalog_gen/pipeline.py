@@ -30,7 +30,7 @@ from catalog_gen.model.snapshot import (
     Traced,
     fields_of,
 )
-from catalog_gen.model.texts import Cue
+from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.language.terms import Terms
 from catalog_gen.parse.records import Records
@@ -105,12 +105,12 @@ class Pipeline:
     def bundled(self, catalog: Catalog) -> Bundled:
         skills = catalog.skills.values()
         bundles = {skill.id: self.reader.bundle(skill) for skill in skills}
-        cues = {skill.id: self._memo(self.records.cues, skill) for skill in skills}
+        derived_triggers = {skill.id: self._memo(self.records.derived_triggers, skill) for skill in skills}
         return Bundled(
             **fields_of(Catalog, catalog),
             bundles=bundles,
             same_as=identical_copies(catalog, bundles),
-            cues=without_boilerplate(skills, cues),
+            derived_triggers=without_boilerplate(skills, derived_triggers),
             elsewhere=self._elsewhere,
             withheld=retired(catalog),
         )
@@ -208,8 +208,8 @@ class Pipeline:
         bundles += (folder.bundle for folder in read_folders(catalog, self.reader, self._memo).values())
         return [*bundles, *read_manifests(catalog, self.reader).values()]
 
-    def terms(self, skill: Skill, cues: tuple[Cue, ...], bundle: Bundle) -> Terms:
-        return self.records.terms(skill, cues, bundle)
+    def terms(self, skill: Skill, derived_triggers: tuple[DerivedTrigger, ...], bundle: Bundle) -> Terms:
+        return self.records.terms(skill, derived_triggers, bundle)
 
     def fixes(self, catalog: Catalog) -> FixPlan:
         disk = self.reader.disk

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from msgspec import structs
 
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.texts import Cue
+from catalog_gen.model.texts import DerivedTrigger
 
 _MOST_USERS = 5
 
@@ -21,26 +21,28 @@ def repeated(said: Iterable[tuple[str, str]]) -> set[str]:
     }
 
 
-def without_boilerplate(skills: Collection[Skill], cues: Mapping[str, tuple[Cue, ...]]) -> dict[str, tuple[Cue, ...]]:
+def without_boilerplate(
+    skills: Collection[Skill], derived_triggers: Mapping[str, tuple[DerivedTrigger, ...]]
+) -> dict[str, tuple[DerivedTrigger, ...]]:
     """Drops boilerplate from the triggers that were derived from a body.
 
     Those from the frontmatter stay, since an agent chooses by it however common its words.
     """
-    forms = {skill.id: [_forms(skill, cue) for cue in cues[skill.id]] for skill in skills}
+    forms = {skill.id: [_forms(skill, derived) for derived in derived_triggers[skill.id]] for skill in skills}
     common = repeated((skill.name, form) for skill in skills for both in forms[skill.id] for form in both if form)
 
-    def kept(id: str) -> Iterator[Cue]:
-        for cue, (whole, lead_in) in zip(cues[id], forms[id], strict=True):
+    def kept(id: str) -> Iterator[DerivedTrigger]:
+        for derived, (whole, lead_in) in zip(derived_triggers[id], forms[id], strict=True):
             if whole not in common:
-                yield structs.replace(cue, text=cue.text.partition(": ")[2]) if lead_in in common else cue
+                yield structs.replace(derived, text=derived.text.partition(": ")[2]) if lead_in in common else derived
 
     return {skill.id: tuple(kept(skill.id)) for skill in skills}
 
 
-def _forms(skill: Skill, cue: Cue) -> tuple[str, str]:
-    """The cue without the skill's name, which a template fills in; and what stands before its colon."""
-    if cue.origin != "body":
+def _forms(skill: Skill, derived: DerivedTrigger) -> tuple[str, str]:
+    """The derived trigger without the skill's name, which a template fills in; and what stands before its colon."""
+    if derived.origin != "body":
         return "", ""
-    text = cue.text.lower().replace("-", " ").replace(skill.name.lower().replace("-", " "), "")
+    text = derived.text.lower().replace("-", " ").replace(skill.name.lower().replace("-", " "), "")
     lead_in, colon, _ = text.partition(": ")
     return text, lead_in + colon if colon else ""

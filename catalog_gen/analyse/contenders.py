@@ -7,7 +7,7 @@ from catalog_gen.model.rows import EntryRows
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.sources import Repository, Tier, from_elsewhere
-from catalog_gen.model.texts import Cue
+from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.parse.language.prose import plain
 from catalog_gen.parse.language.wording import Wording
 
@@ -32,8 +32,10 @@ class Contender:
 
 def contender_here(snapshot: Bundled, skill: Skill) -> Contender:
     facts = skill.facts
-    cues = tuple(cue for cue in snapshot.cues[skill.id] if cue.origin != "body")
-    wording = Wording(facts.name, facts.description, facts.when_to_use, facts.triggers, cues, (), "", facts.priority)
+    derived_triggers = tuple(derived for derived in snapshot.derived_triggers[skill.id] if derived.origin != "body")
+    wording = Wording(
+        facts.name, facts.description, facts.when_to_use, facts.triggers, derived_triggers, (), "", facts.priority
+    )
     return Contender(skill, skill.tier, skill.repository, wording)
 
 
@@ -41,10 +43,10 @@ def contender_elsewhere(entry: SkillEntry) -> Contender:
     when = entry.when_to_use or ""
     # The index does not say which rows came from the body.
     said = f"{plain(entry.description)} {plain(when)}".casefold()
-    rows = [Cue(text, "condition", "description") for text in entry.derived_triggers]
-    rows += [Cue(text, "exclusion", "description") for text in entry.not_for]
-    cues = tuple(cue for cue in rows if cue.text.casefold() in said)
-    wording = Wording(entry.name, entry.description, when, entry.triggers, cues, (), "", entry.priority)
+    rows = [DerivedTrigger(text, "condition", "description") for text in entry.derived_triggers]
+    rows += [DerivedTrigger(text, "exclusion", "description") for text in entry.not_for]
+    derived_triggers = tuple(derived for derived in rows if derived.text.casefold() in said)
+    wording = Wording(entry.name, entry.description, when, entry.triggers, derived_triggers, (), "", entry.priority)
     return Contender(entry, entry.source, entry.repository, wording)
 
 

@@ -15,7 +15,7 @@ from catalog_gen.memo import Memo
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Inspected, Overlap
-from catalog_gen.model.texts import Cue
+from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.parse.language.prose import plain
 from catalog_gen.parse.language.wording import Wording, summary, wording_of
 from catalog_gen.parse.language.words import WORD, is_unspaced, terms
@@ -52,9 +52,11 @@ class Pair:
     shared: tuple[str, ...]
 
 
-def overlaps_among(snapshot: Inspected, cues: Mapping[str, tuple[Cue, ...]], memo: Memo) -> tuple[Overlap, ...]:
+def overlaps_among(
+    snapshot: Inspected, derived_triggers: Mapping[str, tuple[DerivedTrigger, ...]], memo: Memo
+) -> tuple[Overlap, ...]:
     found: dict[frozenset[Skill], Overlap] = {}  # once for a skill and all its variants
-    for first, second, shared in _similar(snapshot, cues, memo):
+    for first, second, shared in _similar(snapshot, derived_triggers, memo):
         if rows_can_meet(snapshot, first, second):
             found.setdefault(frozenset(map(snapshot.primary, (first, second))), Overlap(first.id, second.id, shared))
     return tuple(found.values())
@@ -62,7 +64,7 @@ def overlaps_among(snapshot: Inspected, cues: Mapping[str, tuple[Cue, ...]], mem
 
 def overlaps_in_collections(snapshot: Inspected, memo: Memo) -> dict[str, tuple[Overlap, ...]]:
     """A collection's skills all meet, whatever projects they are from. Each stands for the copies worded as it is."""
-    similar = list(_similar(snapshot, snapshot.cues, memo)) if snapshot.collections else []
+    similar = list(_similar(snapshot, snapshot.derived_triggers, memo)) if snapshot.collections else []
     overlaps = {}
     for name, collection in snapshot.collections.items():
         worded = [(like, skill) for skill in snapshot.each(collection.skills) for like in (snapshot.row(skill), skill)]
@@ -102,11 +104,11 @@ def name_pairs(first: Skill, second: Skill | SkillEntry) -> set[frozenset[str]]:
 
 
 def _similar(
-    snapshot: Inspected, cues: Mapping[str, tuple[Cue, ...]], memo: Memo
+    snapshot: Inspected, derived_triggers: Mapping[str, tuple[DerivedTrigger, ...]], memo: Memo
 ) -> Iterator[tuple[Skill, Skill, tuple[str, ...]]]:
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
     skills = _originals(snapshot)
-    seen = tuple(memo(_seen_of, skill, cues[skill.id]) for skill in skills)
+    seen = tuple(memo(_seen_of, skill, derived_triggers[skill.id]) for skill in skills)
     in_plugins = {at: skill for at, skill in enumerate(skills) if skill.tier == "plugin" and snapshot.has_row(skill)}
     for pair in (*_namesakes(in_plugins, seen, memo), *memo(similar_pairs, seen)):
         first, second = skills[pair.first], skills[pair.second]
@@ -143,8 +145,8 @@ def _cosine(one: dict[str, float], other: dict[str, float]) -> float:
     return round(math.fsum(one[stem] * other[stem] for stem in one.keys() & other.keys()), 2)
 
 
-def _seen_of(skill: Skill, cues: tuple[Cue, ...]) -> Seen:
-    return seen_of(wording_of(skill, cues))
+def _seen_of(skill: Skill, derived_triggers: tuple[DerivedTrigger, ...]) -> Seen:
+    return seen_of(wording_of(skill, derived_triggers))
 
 
 def seen_of(wording: Wording) -> Seen:

@@ -24,7 +24,7 @@ from catalog_gen.model.runs import Hidden, Runs
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Bundle, Licence, Skill
 from catalog_gen.model.sources import Marketplace, Plugin, Provenance, Source, WorkTree
-from catalog_gen.model.texts import Cue, Outline
+from catalog_gen.model.texts import DerivedTrigger, Outline
 from catalog_gen.model.usage import Count, Usage
 from catalog_gen.model.verdict import Agent, Verdict
 
@@ -125,7 +125,7 @@ class Bundled(Catalog):
 
     bundles: Mapping[str, Bundle]
     same_as: Mapping[str, str]  # for an identical copy: the skill whose file pages it shares
-    cues: Mapping[str, tuple[Cue, ...]]
+    derived_triggers: Mapping[str, tuple[DerivedTrigger, ...]]
     elsewhere: tuple[SkillEntry, ...]  # with `--catalog`: the skills of other repositories
     # By the id of a skill or a plugin that has no zip and no install command: why. The checks add to it.
     withheld: Mapping[str, str]

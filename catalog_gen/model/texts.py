@@ -74,14 +74,14 @@ class Document(Struct, frozen=True):
         return hash(self.data)
 
 
-CueKind = Literal["condition", "phrase", "exclusion"]
-CueOrigin = Literal["description", "when_to_use", "body"]
+DerivedTriggerKind = Literal["condition", "phrase", "exclusion"]
+DerivedTriggerOrigin = Literal["description", "when_to_use", "body"]
 
 
-class Cue(Struct, frozen=True, cache_hash=True):
+class DerivedTrigger(Struct, frozen=True, cache_hash=True):
     text: str
-    kind: CueKind
-    origin: CueOrigin
+    kind: DerivedTriggerKind
+    origin: DerivedTriggerOrigin
 
 
 class Mention(Struct, frozen=True):

@@ -12,7 +12,7 @@ from catalog_gen.model.credentials import Masked
 from catalog_gen.model.origins import TextPrint
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, BundledFile, Facts, Skill
-from catalog_gen.model.texts import Cue, Document, Outline
+from catalog_gen.model.texts import DerivedTrigger, Document, Outline
 from catalog_gen.parse.audit.runs import document_runs, script_runs
 from catalog_gen.parse.credentials.masking import mask
 from catalog_gen.parse.decode import decode, decode_as, encoding_of
@@ -27,7 +27,7 @@ from catalog_gen.workers import in_parallel
 
 _MASKS = Part("masks", Masked)
 _HEADERS = Part("headers", tuple[Document, Facts, str])
-_CUES = Part("cues", tuple[Cue, ...])
+_DERIVED_TRIGGERS = Part("derived_triggers", tuple[DerivedTrigger, ...])
 _OUTLINES = Part("outlines", Outline)
 _RUNS = Part("runs", Runs)
 _PRINTS = Part("prints", TextPrint)
@@ -42,7 +42,7 @@ def read_skill_file(data: bytes) -> Entries:
     """All that the analysis asks of a SKILL.md. It holds only if the file has no credential to mask."""
     records = Records(shows_text=False)
     document, facts = records.document(data, capability=False)
-    records.document_cues(document, facts)
+    records.document_triggers(document, facts)
     records.document_outline(document)
     records.document_runs(document)
     records.text_print(data)
@@ -105,12 +105,14 @@ class Records:
             self.store.put(_HEADERS, content, (structs.replace(document, body="", data=b""), facts, encoding_of(data)))
         return document, facts
 
-    def cues(self, skill: Skill) -> tuple[Cue, ...]:
-        return self.document_cues(skill.document, skill.facts)
+    def derived_triggers(self, skill: Skill) -> tuple[DerivedTrigger, ...]:
+        return self.document_triggers(skill.document, skill.facts)
 
-    def document_cues(self, document: Document, facts: Facts) -> tuple[Cue, ...]:
+    def document_triggers(self, document: Document, facts: Facts) -> tuple[DerivedTrigger, ...]:
         content = f"{facts.description}\0{facts.when_to_use}\0".encode(errors="surrogatepass") + document.shown
-        return self.store.get(_CUES, content, lambda: derive(facts.description, facts.when_to_use, document.body))
+        return self.store.get(
+            _DERIVED_TRIGGERS, content, lambda: derive(facts.description, facts.when_to_use, document.body)
+        )
 
     def outlines(self, skill: Skill, bundle: Bundle) -> dict[str, Outline]:
         """Of the skill's body, under an empty path, and of the Markdown files that are shown with it."""
@@ -134,11 +136,11 @@ class Records:
     def script_runs(self, file: BundledFile) -> Runs:
         return self.store.get(_RUNS, file.masked or file.digest.encode(), lambda: script_runs(decode(file.shown)[0]))
 
-    def terms(self, skill: Skill, cues: tuple[Cue, ...], bundle: Bundle) -> Terms:
+    def terms(self, skill: Skill, derived_triggers: tuple[DerivedTrigger, ...], bundle: Bundle) -> Terms:
         files = searched_files(bundle)
         versions = [file.masked or file.digest for file in files]
-        content = repr((skill.facts, cues, versions)).encode() + skill.document.shown
-        return self.store.get(_TERMS, content, lambda: skill_terms(skill, cues, files, self._counter))
+        content = repr((skill.facts, derived_triggers, versions)).encode() + skill.document.shown
+        return self.store.get(_TERMS, content, lambda: skill_terms(skill, derived_triggers, files, self._counter))
 
     def text_print(self, data: bytes) -> TextPrint:
         return self.store.get(_PRINTS, data, lambda: text_print(data))

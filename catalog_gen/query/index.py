@@ -232,7 +232,7 @@ def _plugin_names(skill: Skill) -> tuple[str | None, tuple[str, ...], str | None
 
 
 def _triggers_and_exclusions(snapshot: Traced, skill: Skill) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    phrases = snapshot.cues[skill.id]
+    phrases = snapshot.derived_triggers[skill.id]
     triggers = tuple(phrase.text for phrase in phrases if phrase.kind != "exclusion")
     exclusions = tuple(phrase.text for phrase in phrases if phrase.kind == "exclusion")
     return triggers, exclusions

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from catalog_gen.errors import CatalogError
 from catalog_gen.model.index import Index, SkillEntry, SkippedEntry
 from catalog_gen.model.rows import EntryRows
-from catalog_gen.model.texts import Cue
+from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.model.verdict import LOADING
 from catalog_gen.parse.language.terms import read_terms
 from catalog_gen.parse.language.wording import Wording
@@ -110,11 +110,18 @@ def is_offered(entry: SkillEntry, agent: str) -> bool:
 
 
 def _wording(entry: SkillEntry) -> Wording:
-    cues = tuple(Cue(text, "exclusion", "description") for text in entry.not_for)
+    derived_triggers = tuple(DerivedTrigger(text, "exclusion", "description") for text in entry.not_for)
     # Derived triggers are all that the index has of the body.
     body = "\n\n".join(entry.derived_triggers)
     return Wording(
-        entry.name, entry.description, entry.when_to_use or "", entry.triggers, cues, entry.tags, body, entry.priority
+        entry.name,
+        entry.description,
+        entry.when_to_use or "",
+        entry.triggers,
+        derived_triggers,
+        entry.tags,
+        body,
+        entry.priority,
     )
 
 

@@ -1,14 +1,14 @@
-"""Cues derived from a skill's prose."""
+"""Triggers derived from a skill's prose."""
 
 import pytest
 from support import skill
 
-from catalog_gen.model.texts import Cue
+from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.parse.language.triggers import derive, retells_workflow
 
 
 def rows(description="", when_to_use="", body=""):
-    return [(cue.kind, cue.text) for cue in derive(description, when_to_use, body)]
+    return [(derived.kind, derived.text) for derived in derive(description, when_to_use, body)]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,9 @@ def test_one_sentence_can_hold_a_condition_and_an_exclusion():
 
 
 def test_when_to_use_needs_no_lead_in():
-    assert derive("Bakes.", "The dough has risen", "") == (Cue("The dough has risen", "condition", "when_to_use"),)
+    assert derive("Bakes.", "The dough has risen", "") == (
+        DerivedTrigger("The dough has risen", "condition", "when_to_use"),
+    )
 
 
 BODY = """\
@@ -94,7 +96,7 @@ Use this skill when:
 - User mentions: rye
 
 ```sh
-- not a cue
+- not a derived trigger
 ```
 
 ## When NOT to use
@@ -108,9 +110,9 @@ Use this skill when:
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_the_body_is_the_fallback(newline):
     assert derive("Bakes.", "", BODY.replace("\n", newline)) == (
-        Cue("Shaping loaves", "condition", "body"),
-        Cue("rye", "phrase", "body"),
-        Cue("Icing cakes", "exclusion", "body"),
+        DerivedTrigger("Shaping loaves", "condition", "body"),
+        DerivedTrigger("rye", "phrase", "body"),
+        DerivedTrigger("Icing cakes", "exclusion", "body"),
     )
 
 
@@ -164,9 +166,9 @@ def test_bodies_without_a_cue(body):
 )
 def test_a_megabyte_of_one_token_gives_a_bounded_list(unit):
     text = unit * (1_000_000 // len(unit))
-    cues = derive(text, "Use when " + text, f"{text}\n## When not to use\n{text}")
+    derived_triggers = derive(text, "Use when " + text, f"{text}\n## When not to use\n{text}")
     assert not retells_workflow(text)
-    assert len(cues) <= 80
+    assert len(derived_triggers) <= 80
 
 
 @pytest.mark.parametrize(

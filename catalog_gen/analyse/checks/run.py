@@ -62,7 +62,9 @@ def _excused(finding: Finding) -> Finding:
 def _registered(context: Context, memo: Memo) -> Iterator[Finding]:
     snapshot = context.snapshot
     for skill in snapshot.listed:
-        subject = Subject(skill, snapshot.verdicts_on(skill), snapshot.cues[skill.id], snapshot.bundles[skill.id])
+        subject = Subject(
+            skill, snapshot.verdicts_on(skill), snapshot.derived_triggers[skill.id], snapshot.bundles[skill.id]
+        )
         yield from memo(_check_skill, subject)
         for skill_check in registry.SKILL_IN_CONTEXT_CHECKS:
             yield from skill_check(skill, context)

@@ -9,7 +9,7 @@ from catalog_gen.analyse.references import Names
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Related
-from catalog_gen.model.texts import Cue
+from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.model.verdict import Agent, Verdict
 
 OwnerOf = Callable[[Skill], str]
@@ -20,7 +20,7 @@ class Subject(NamedTuple):
 
     skill: Skill
     verdicts: tuple[tuple[Agent, Verdict], ...]
-    cues: tuple[Cue, ...]
+    derived_triggers: tuple[DerivedTrigger, ...]
     bundle: Bundle
 
 

@@ -56,7 +56,7 @@ def description(subject: Subject) -> Iterator[Finding]:
         return
     if retells_workflow(facts.description):
         yield rules.WORKFLOW_DESCRIPTION.on(skill, "The description lists steps, not occasions.", span)
-    elif not facts.triggers and not any(cue.kind != "exclusion" for cue in subject.cues):
+    elif not facts.triggers and not any(derived.kind != "exclusion" for derived in subject.derived_triggers):
         yield rules.NO_TRIGGER.on(skill, "Nothing says when to use the skill.", span)
 
 

@@ -25,7 +25,7 @@ def plain(markdown: str) -> str:
 
 
 def mask_quotes(text: str) -> str:
-    """Blank out quotations, keeping offsets, so that what they say is not read as the author's own cue."""
+    """Blank out quotations, keeping offsets, so that what they say is not read as the author's own derived trigger."""
     if not has_quotes(text):
         return text
     return QUOTED.sub(lambda quote: '"' + "_" * (len(quote[0]) - 2) + '"', text)

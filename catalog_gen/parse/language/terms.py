@@ -8,7 +8,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
-from catalog_gen.model.texts import Cue
+from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.parse.decode import decode
 from catalog_gen.parse.language.requests import is_evals_file
 from catalog_gen.parse.language.wording import Wording, summary, wording_of
@@ -30,7 +30,7 @@ class Terms(Struct, frozen=True, array_like=True):
     """Lists of words are joined by spaces, which loads far faster."""
 
     lengths: tuple[int, ...]  # of each field of the head, the opening and the rest
-    head: tuple[dict[str, int], ...]  # the name; the description; triggers and tags; cues from the body
+    head: tuple[dict[str, int], ...]  # the name; the description; triggers and tags; derived triggers from the body
     opening: dict[int, str]  # by how often they occur
     rest: dict[int, str]  # the body's further words, likewise
     files: dict[int, str]  # those that only files have, by the group of the first file that does
@@ -48,18 +48,28 @@ def searched_files(bundle: Bundle) -> list[BundledFile]:
     return sorted((file for file in files if not _NOT_SEARCHED.search(file.path)), key=lambda f: not f.is_markdown)
 
 
-def skill_terms(skill: Skill, cues: tuple[Cue, ...], files: Iterable[BundledFile], counter: WordCounter) -> Terms:
+def skill_terms(
+    skill: Skill, derived_triggers: tuple[DerivedTrigger, ...], files: Iterable[BundledFile], counter: WordCounter
+) -> Terms:
     parameters = " ".join(f"{each.name} {each.description}" for each in skill.facts.inputs + skill.facts.outputs)
-    return read_terms(wording_of(skill, cues), counter, [decode(file.shown)[0] for file in files], parameters)
+    return read_terms(
+        wording_of(skill, derived_triggers), counter, [decode(file.shown)[0] for file in files], parameters
+    )
 
 
 def read_terms(wording: Wording, counter: WordCounter, files: Sequence[str] = (), more: str = "") -> Terms:
     """`more` counts like the end of the body."""
-    cues = " ".join([cue.text for cue in wording.cues if cue.origin == "body" and cue.kind != "exclusion"])
-    fields = (wording.name, summary(wording), " ".join(wording.triggers + wording.tags), cues)
+    derived_triggers = " ".join(
+        [
+            derived.text
+            for derived in wording.derived_triggers
+            if derived.origin == "body" and derived.kind != "exclusion"
+        ]
+    )
+    fields = (wording.name, summary(wording), " ".join(wording.triggers + wording.tags), derived_triggers)
     head = tuple(dict(counter.count(text)) for text in fields)
     cut = OPENING + len(_REST_OF_WORD.findall(wording.body[OPENING : OPENING + 40])[0])
-    exclusions = [cue.text for cue in wording.cues if cue.kind == "exclusion"]
+    exclusions = [derived.text for derived in wording.derived_triggers if derived.kind == "exclusion"]
     # The index must know the words of an exclusion for them to count against the skill.
     first, last = wording.body[:cut], " ".join([wording.body[cut:], more, *exclusions])
     opening = counter.count(first)
@@ -95,6 +105,8 @@ def _by_count(counts: Mapping[str, int]) -> dict[int, str]:
 
 
 def _trigger_pairs(wording: Wording) -> Iterator[tuple[str, str]]:
-    cues = (c.text for c in wording.cues if c.kind == "phrase" or (c.kind == "condition" and c.origin != "body"))
-    for text in (wording.name, *wording.triggers, *cues):
+    derived_triggers = (
+        c.text for c in wording.derived_triggers if c.kind == "phrase" or (c.kind == "condition" and c.origin != "body")
+    )
+    for text in (wording.name, *wording.triggers, *derived_triggers):
         yield from pairwise(terms(text))

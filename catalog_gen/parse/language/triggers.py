@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from catalog_gen.model.texts import Cue, CueKind
+from catalog_gen.model.texts import DerivedTrigger, DerivedTriggerKind
 from catalog_gen.parse.language.prose import (
     BULLET,
     LONGEST_TEXT,
@@ -16,7 +16,7 @@ from catalog_gen.parse.language.prose import (
 )
 from catalog_gen.parse.language.sections import usage_sections
 
-_Row = tuple[str, CueKind]
+_Row = tuple[str, DerivedTriggerKind]
 
 
 # Anything longer is a paragraph, not a row.
@@ -79,23 +79,26 @@ _STEP_WORD = re.compile(
 )
 
 
-def derive(description: str, when_to_use: str, body: str) -> tuple[Cue, ...]:
-    """The cues in the frontmatter. The body supplies triggers, or exclusions, only if the frontmatter has none."""
-    cues = [Cue(text, kind, "description") for text, kind in _prose_rows(description)]
+def derive(description: str, when_to_use: str, body: str) -> tuple[DerivedTrigger, ...]:
+    """Reads the frontmatter. The body supplies triggers, or exclusions, only if the frontmatter has none."""
+    derived_triggers = [DerivedTrigger(text, kind, "description") for text, kind in _prose_rows(description)]
     # The key itself means "use when", so its text needs no lead-in.
     if when_to_use:
-        cues += [Cue(text, kind, "when_to_use") for text, kind in _section_rows(when_to_use[:LONGEST_TEXT].split("\n"))]
-    has_triggers = any(cue.kind != "exclusion" for cue in cues)
-    has_exclusions = any(cue.kind == "exclusion" for cue in cues)
+        derived_triggers += [
+            DerivedTrigger(text, kind, "when_to_use")
+            for text, kind in _section_rows(when_to_use[:LONGEST_TEXT].split("\n"))
+        ]
+    has_triggers = any(derived.kind != "exclusion" for derived in derived_triggers)
+    has_exclusions = any(derived.kind == "exclusion" for derived in derived_triggers)
     for avoid, lines in usage_sections(body, with_triggers=not has_triggers):
         for text, kind in _section_rows(lines, avoid):
             if not (has_exclusions if kind == "exclusion" else has_triggers):
-                cues.append(Cue(text, kind, "body"))
-    unique: dict[tuple[str, bool], Cue] = {}
-    for cue in cues:
-        unique.setdefault((cue.text.lower(), cue.kind == "exclusion"), cue)
-    wanted = [cue for cue in unique.values() if cue.kind != "exclusion"]
-    unwanted = [cue for cue in unique.values() if cue.kind == "exclusion"]
+                derived_triggers.append(DerivedTrigger(text, kind, "body"))
+    unique: dict[tuple[str, bool], DerivedTrigger] = {}
+    for derived in derived_triggers:
+        unique.setdefault((derived.text.lower(), derived.kind == "exclusion"), derived)
+    wanted = [derived for derived in unique.values() if derived.kind != "exclusion"]
+    unwanted = [derived for derived in unique.values() if derived.kind == "exclusion"]
     return (*wanted[:_MOST_ROWS], *unwanted[:_MOST_ROWS])
 
 
@@ -115,7 +118,7 @@ def retells_workflow(description: str) -> bool:
 
 
 def _prose_rows(text: str) -> list[_Row]:
-    """Rows of free prose, where only an explicit lead-in makes a cue."""
+    """Rows of free prose, where only an explicit lead-in makes a derived trigger."""
     text = text[:LONGEST_TEXT]
     if "\n" in text and any(BULLET.match(line) for line in text.split("\n")):
         return _section_rows(text.split("\n"), default=None)
@@ -238,10 +241,12 @@ def _chinese_rows(sentence: str) -> list[_Row]:
     return rows
 
 
-def _section_rows(lines: Iterable[str], avoid: bool = False, default: CueKind | None = "condition") -> list[_Row]:
+def _section_rows(
+    lines: Iterable[str], avoid: bool = False, default: DerivedTriggerKind | None = "condition"
+) -> list[_Row]:
     """Rows of a passage about usage. A line that ends in a colon decides what the list under it means."""
     rows: list[_Row] = []
-    section: CueKind | None = "exclusion" if avoid else default
+    section: DerivedTriggerKind | None = "exclusion" if avoid else default
     kind, opening = section, True
     for item, block in blocks(lines):
         if len(rows) > 2 * _MOST_ROWS:
@@ -267,7 +272,7 @@ def _section_rows(lines: Iterable[str], avoid: bool = False, default: CueKind | 
     return rows
 
 
-def _list_kind(lead: str, section: CueKind | None, first: bool) -> CueKind | None:
+def _list_kind(lead: str, section: DerivedTriggerKind | None, first: bool) -> DerivedTriggerKind | None:
     """What the items under a lead-in such as "Use this skill when:" are."""
     lead = lead.lower()
     if re.search(r"(?:n['’o]t|never) skip|不[要能可得应](?:跳过|省略|忽略)", lead):
@@ -284,8 +289,8 @@ def _list_kind(lead: str, section: CueKind | None, first: bool) -> CueKind | Non
     return section if first else None
 
 
-def _item_rows(text: str, kind: CueKind) -> list[_Row]:
-    """A list item is a cue even with no lead-in."""
+def _item_rows(text: str, kind: DerivedTriggerKind) -> list[_Row]:
+    """A list item is a derived trigger even with no lead-in."""
     if mention := _MENTIONS.match(text):
         return _rows(text[mention.end() :], "phrase" if kind == "condition" else kind)
     first, *others = [*split_sentences(text)] or [""]
@@ -302,11 +307,11 @@ def _item_rows(text: str, kind: CueKind) -> list[_Row]:
     ]
 
 
-def _rows(text: str, kind: CueKind) -> list[_Row]:
+def _rows(text: str, kind: DerivedTriggerKind) -> list[_Row]:
     """The text as a row, or none if it would not read as a whole phrase."""
     text = text.strip() if text.endswith("...") else text.strip(" ,;:，、；：。").removesuffix(".")
     if kind != "phrase" and text.count(" → ") == 1 and text.find(" → ") > 20:
-        text = text.partition(" → ")[0]  # The arrow leads to what to do, which is not part of the cue.
+        text = text.partition(" → ")[0]  # The arrow leads to what to do, which is not part of the derived trigger.
     if text.endswith(")") and "(" not in text:
         text = text[:-1]
     if not 2 <= len(text) <= _LONGEST_ROW or not any(map(str.isalpha, text)):

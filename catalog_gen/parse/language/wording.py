@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.texts import Cue
+from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.parse.language.prose import LONGEST_TEXT, plain
 
 _REST_OF_SENTENCE = re.compile(r".*?(?:[.!?] |[。！？]|$)")
@@ -16,7 +16,7 @@ class Wording:
     description: str
     when_to_use: str
     triggers: tuple[str, ...]  # Declared in the frontmatter.
-    cues: tuple[Cue, ...]
+    derived_triggers: tuple[DerivedTrigger, ...]
     tags: tuple[str, ...]
     body: str
     priority: int
@@ -25,7 +25,11 @@ class Wording:
 def summary(document: Wording) -> str:
     """The description and `when_to_use` without their exclusions, whose words must not attract requests."""
     text = f"{document.description[:LONGEST_TEXT]} {document.when_to_use[:LONGEST_TEXT]}"
-    excluded = [cue.text for cue in document.cues if cue.kind == "exclusion" and cue.origin != "body"]
+    excluded = [
+        derived.text
+        for derived in document.derived_triggers
+        if derived.kind == "exclusion" and derived.origin != "body"
+    ]
     if excluded:
         text = f"{plain(document.description)}. {plain(document.when_to_use)}"
     for row in excluded:
@@ -36,8 +40,15 @@ def summary(document: Wording) -> str:
     return text
 
 
-def wording_of(skill: Skill, cues: tuple[Cue, ...]) -> Wording:
+def wording_of(skill: Skill, derived_triggers: tuple[DerivedTrigger, ...]) -> Wording:
     facts, body = skill.facts, skill.document.body
     return Wording(
-        facts.name, facts.description, facts.when_to_use, facts.triggers, cues, facts.tags, body, facts.priority
+        facts.name,
+        facts.description,
+        facts.when_to_use,
+        facts.triggers,
+        derived_triggers,
+        facts.tags,
+        body,
+        facts.priority,
     )

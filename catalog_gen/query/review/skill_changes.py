@@ -95,8 +95,11 @@ def _told_apart(skill: Skill) -> tuple[object, ...]:
 
 def _triggers(snapshot: Related, skill: Skill) -> list[str]:
     """Those that come from the description are shown with it."""
-    cues = (cue for cue in snapshot.cues[skill.id] if cue.origin == "body")
-    return [*skill.facts.triggers, *(f"not: {cue.text}" if cue.kind == "exclusion" else cue.text for cue in cues)]
+    derived_triggers = (derived for derived in snapshot.derived_triggers[skill.id] if derived.origin == "body")
+    return [
+        *skill.facts.triggers,
+        *(f"not: {derived.text}" if derived.kind == "exclusion" else derived.text for derived in derived_triggers),
+    ]
 
 
 def _fields(old: Skill, new: Skill) -> Iterator[Detail]:

@@ -6,13 +6,13 @@ from catalog_gen.analyse.history import former_names
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Compared, Dated
-from catalog_gen.model.texts import Cue
+from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.parse.language.terms import Terms
 from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.search.word_index import Indexed
 from catalog_gen.text import count
 
-TermsOf = Callable[[Skill, tuple[Cue, ...], Bundle], Terms]
+TermsOf = Callable[[Skill, tuple[DerivedTrigger, ...], Bundle], Terms]
 
 
 def copies_here(snapshot: Compared, agent: str | None) -> set[Skill]:
@@ -58,7 +58,7 @@ class Rows:
         bundles, active, former = self._snapshot.bundles, self.active(), former_names(dated)
         return [
             Indexed(
-                terms_of(skill, self._snapshot.cues[skill.id], bundles[skill.id]),
+                terms_of(skill, self._snapshot.derived_triggers[skill.id], bundles[skill.id]),
                 (skill.name, skill.qualified_name, *{copy.name: None for copy in self._snapshot.copies_in_row(skill)}),
                 skill.facts.triggers,
                 skill.facts.priority,

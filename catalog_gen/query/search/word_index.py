@@ -14,7 +14,7 @@ from catalog_gen.parse.language.words import is_unspaced, stems, words
 from catalog_gen.query.search.declared import filed_under
 from catalog_gen.query.search.tuning import TUNING as T
 
-# The worth of one occurrence in the name, description, triggers and tags, and cues from the body: together, the head.
+# The worth of one occurrence in the name, description, triggers and tags, and body triggers: together, the head.
 _HEAD_WORTH = (2.5, 1.0, 1.0, 0.5)
 _OPENING_WORTH = 0.25
 _LENGTH_DISCOUNT = 0.5

@@ -92,5 +92,5 @@ def triggers(views: Views) -> Context:
     claims = sorted(snapshot.claims.values(), key=lambda claim: (not claim.is_tied, not claim.rivals))
     return {
         "declared": [TriggerRow(c.trigger, bool(c.rivals), c.is_tied, views.skills(c.skills)) for c in claims],
-        "derived": [(views.skill(skill), snapshot.cues[skill.id]) for skill in competing(snapshot)],
+        "derived": [(views.skill(skill), snapshot.derived_triggers[skill.id]) for skill in competing(snapshot)],
     }

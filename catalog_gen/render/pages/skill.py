@@ -23,8 +23,8 @@ _MOST_PATHS, _MOST_RIVALS = 10, 8
 
 def skill_page(views: Views, skill: Skill) -> Context:
     snapshot, facts, plugin = views.snapshot, skill.facts, skill.plugin
-    cues, files, verdicts = (
-        snapshot.cues[skill.id],
+    derived_triggers, files, verdicts = (
+        snapshot.derived_triggers[skill.id],
         snapshot.bundles[skill.id].files,
         views.verdicts(skill),
     )
@@ -52,8 +52,8 @@ def skill_page(views: Views, skill: Skill) -> Context:
         "is_in_place": any(verdict.after for verdict in verdicts),
         "needs": _needs(views, skill),
         "triggers": [(trigger, _rivals(views, skill, trigger)) for trigger in facts.triggers],
-        "cues": [cue for cue in cues if cue.kind != "exclusion"],
-        "exclusions": [cue.text for cue in cues if cue.kind == "exclusion"],
+        "derived_triggers": [derived for derived in derived_triggers if derived.kind != "exclusion"],
+        "exclusions": [derived.text for derived in derived_triggers if derived.kind == "exclusion"],
         "tree": _zip_tree(views, skill) if files else [],
         "file_count": len(files) + 1,
         "history": skill_history(views, skill),
