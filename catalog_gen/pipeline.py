@@ -203,7 +203,7 @@ class Pipeline:
         return ExportReader(catalog, self.reader.disk, self.reader.histories(), self.reader.discovery.secrets)
 
     def shipped(self, catalog: Catalog) -> list[Bundle]:
-        """All whose files get pages."""
+        """Returns the files of the skills, plugins and marketplaces whose files get pages."""
         bundles = [self.reader.bundle(skill) for skill in catalog.listed]
         bundles += (folder.bundle for folder in read_folders(catalog, self.reader, self._memo).values())
         return [*bundles, *read_manifests(catalog, self.reader).values()]
