@@ -30,6 +30,11 @@ def can_fork() -> bool:
     return sys.platform == "linux" and is_alone
 
 
+def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    """Cuts work into pieces that are each worth a job."""
+    return [items[at : at + size] for at in range(0, len(items), size)]
+
+
 @contextmanager
 def in_parallel(jobs: Sequence[Callable[[], T]], is_worth_it: bool) -> Iterator[Iterator[T]]:
     """Starts the jobs, and yields their results in order. Without children, each job runs when its result is asked for.

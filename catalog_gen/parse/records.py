@@ -23,7 +23,7 @@ from catalog_gen.parse.language.triggers import derive
 from catalog_gen.parse.language.words import WordCounter
 from catalog_gen.parse.markdown.outline import outline_of
 from catalog_gen.parse.text_prints import text_print
-from catalog_gen.workers import in_parallel
+from catalog_gen.workers import batches, in_parallel
 
 _MASKS = Part("masks", Masked)
 _HEADERS = Part("headers", tuple[Document, Facts, str])
@@ -72,7 +72,7 @@ class Records:
             return
         # One job masks them all, since the scanner takes seconds to start. The others do not wait for it.
         jobs = [partial(_mask_all, new)]
-        jobs += (partial(_read_each, new[at : at + _FILES_IN_A_JOB]) for at in range(0, len(new), _FILES_IN_A_JOB))
+        jobs += (partial(_read_each, batch) for batch in batches(new, _FILES_IN_A_JOB))
         with in_parallel(jobs, is_worth_it=True) as results:
             self.store.add(next(results)[0])
             for data, entries in zip(new, chain.from_iterable(results), strict=True):

@@ -23,7 +23,7 @@ from catalog_gen.parse.decode import decode
 from catalog_gen.paths import is_within
 from catalog_gen.publish.marker import OutputKind, added_skill, kind_of, record_skills, skill_files
 from catalog_gen.text import printable
-from catalog_gen.workers import in_parallel
+from catalog_gen.workers import batches, in_parallel
 
 _BATCH = 250  # folders for a child to delete
 _SCRATCH = ".catalog-gen-"
@@ -230,13 +230,13 @@ def _delete(scratch: Path) -> None:
     real = scratch.resolve()
     parents = (each for each in real.glob("*/skills") if each.resolve() == each)
     folders = [folder for parent in parents for folder in parent.glob("*")]
-    jobs = [partial(_delete_each, folders[at : at + _BATCH]) for at in range(0, len(folders), _BATCH)]
+    jobs = [partial(_delete_each, batch) for batch in batches(folders, _BATCH)]
     with in_parallel(jobs, len(jobs) > 1) as results:
         list(results)
     shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _delete_each(folders: list[Path]) -> None:
+def _delete_each(folders: Iterable[Path]) -> None:
     for folder in folders:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -19,7 +19,7 @@ from catalog_gen.query.search.rows import TermsOf
 from catalog_gen.render.addresses import Addresses
 from catalog_gen.render.search import Record, Search
 from catalog_gen.render.site import Maker, Page, Site
-from catalog_gen.workers import in_parallel
+from catalog_gen.workers import batches, in_parallel
 
 _LONG_BUILD = 200
 _PAGES_IN_A_PART = 100
@@ -131,8 +131,7 @@ class Publisher:
         pages = self._addresses | self._pages
         files = {path: make for path, make in self._files.items() if path not in pages}  # Each path has one writer.
         parts = [self._index_files, files, self._extended]
-        ordered = list(pages.items())
-        parts += (dict(ordered[at : at + _PAGES_IN_A_PART]) for at in range(0, len(ordered), _PAGES_IN_A_PART))
+        parts += map(dict, batches(list(pages.items()), _PAGES_IN_A_PART))
         jobs: list[Callable[[], dict[str, int]]] = [self._write_search]
         jobs += (partial(self._write, part) for part in parts)
         is_long = len(self._pages) > _LONG_BUILD

@@ -10,7 +10,7 @@ import msgspec
 from catalog_gen.cache import Part, Store
 from catalog_gen.progress import track
 from catalog_gen.render.markup import Rendered, Text, render
-from catalog_gen.workers import in_parallel
+from catalog_gen.workers import batches, in_parallel
 
 # Below this, starting processes and filling a cache cost more than they save.
 MANY_TEXTS = 100
@@ -59,7 +59,7 @@ class Bodies:
         self._most_kept = len(shown) + MANY_TEXTS
         wanted = [text for text in shown if text not in self._rendered]
         texts = self._awaited = self._load(wanted) if len(wanted) >= MANY_TEXTS else []
-        jobs = [partial(_all_packed, texts[at : at + 16]) for at in range(0, len(texts), 16)]
+        jobs = [partial(_all_packed, batch) for batch in batches(texts, 16)]
         self._results = chain.from_iterable(self._children.enter_context(in_parallel(jobs, len(texts) >= MANY_TEXTS)))
 
     def finish(self, texts: Iterable[Text]) -> None:
