@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 
-from catalog_gen.analyse.contenders import Contender
+from catalog_gen.analyse.candidates import Candidate
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Claim, Compared, Inspected
 from catalog_gen.model.sources import Repository
 
 
-def can_meet(first: Skill | Contender, second: Skill | Contender) -> bool:
+def can_meet(first: Skill | Candidate, second: Skill | Candidate) -> bool:
     are_apart = first.tier == second.tier == "project" and first.repository != second.repository
     return _can_both_load(first, second) and not are_apart
 
@@ -20,7 +20,7 @@ def rows_can_meet(snapshot: Compared, first: Skill, second: Skill) -> bool:
     return _can_both_load(first, second) and not are_apart
 
 
-def _can_both_load(first: Skill | Contender, second: Skill | Contender) -> bool:
+def _can_both_load(first: Skill | Candidate, second: Skill | Candidate) -> bool:
     """Only a plugin's prefix lets an agent hold two of one name."""
     tiers = first.tier, second.tier
     return first.name != second.name or ("plugin" in tiers and "library" not in tiers)

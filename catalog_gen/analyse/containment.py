@@ -77,9 +77,9 @@ class Containment:
 
     def _is_others_doing(self, finding: Finding) -> bool:
         """Whether a named source's skill has it only because of another team's skill that is not shipped."""
-        if finding.rival not in self.unshipped or finding.repository in self._discovered:
+        if finding.caused_by not in self.unshipped or finding.repository in self._discovered:
             return False
-        rival = self._catalog.skills[finding.rival]
+        rival = self._catalog.skills[finding.caused_by]
         is_elsewhere = rival.repository.key not in (".", finding.repository.key)
         return rival.source.discovered or (is_elsewhere and finding.skill not in self.unshipped)
 

@@ -196,7 +196,7 @@ class Including:
         picked = [skill for skill in skills if source in self._pickers[skill.id]]
         id_at = {(at.source, at.folder): skill.id for skill in picked for at in skill.locations}
         for skill in skills:
-            outer_ids = (id_at.get((at.source, above)) for at in skill.locations for above in at.hosts)
+            outer_ids = (id_at.get((at.source, above)) for at in skill.locations for above in at.outer_skills)
             for outer_id in filter(None, outer_ids):
                 self._picked[skill.id] |= self._picked[outer_id].intersection(skill.plugins)
                 self._pickers[skill.id].add(source)

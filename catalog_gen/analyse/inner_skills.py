@@ -11,10 +11,10 @@ from catalog_gen.paths import relative
 
 def _with_hosts(catalog: Catalog) -> Iterator[tuple[Skill, Skill]]:
     """Each inner skill with each skill around it, the outermost last."""
-    inner = [skill for skill in catalog.listed if skill.location.hosts]
+    inner = [skill for skill in catalog.listed if skill.location.outer_skills]
     at = {(each.repository, each.location.folder): each for each in catalog.listed} if inner else {}
     for skill in inner:
-        for folder in reversed(skill.location.hosts):
+        for folder in reversed(skill.location.outer_skills):
             if host := at.get((skill.repository, folder)):
                 yield skill, host
 

@@ -9,8 +9,8 @@ from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
 from catalog_gen.analyse.boilerplate import repeated
+from catalog_gen.analyse.candidates import Candidate, active_elsewhere, local_candidate, published_candidate
 from catalog_gen.analyse.clashes import can_meet, competing, rows_can_meet
-from catalog_gen.analyse.contenders import Contender, active_elsewhere, contender_elsewhere, contender_here
 from catalog_gen.memo import Memo
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.skills import Skill
@@ -78,13 +78,13 @@ def overlaps_in_collections(snapshot: Inspected, memo: Memo) -> dict[str, tuple[
     return overlaps
 
 
-def overlaps_elsewhere(snapshot: Inspected) -> Iterator[tuple[Skill, Contender, tuple[str, ...]]]:
+def overlaps_elsewhere(snapshot: Inspected) -> Iterator[tuple[Skill, Candidate, tuple[str, ...]]]:
     """Yields each local skill that overlaps a skill of another repository, with the phrases that they share."""
     if not snapshot.elsewhere:
         return
     skills = list(filter(snapshot.has_row, _originals(snapshot)))
-    every = [contender_here(snapshot, skill) for skill in skills]
-    every += map(contender_elsewhere, active_elsewhere(snapshot))
+    every = [local_candidate(snapshot, skill) for skill in skills]
+    every += map(published_candidate, active_elsewhere(snapshot))
     seen = [seen_of(each.wording) for each in every]
     in_plugins = {at: each.subject for at, each in enumerate(every) if each.tier == "plugin"}
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))

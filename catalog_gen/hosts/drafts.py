@@ -3,7 +3,7 @@
 import click
 from msgspec.structs import replace
 
-from catalog_gen.analyse.contenders import active_elsewhere, contender_elsewhere, contender_here
+from catalog_gen.analyse.candidates import active_elsewhere, local_candidate, published_candidate
 from catalog_gen.config.layout import urls_of
 from catalog_gen.config.project import Project
 from catalog_gen.hosts.queries import read_catalog
@@ -30,12 +30,12 @@ def print_draft_matches(project: Project, request: str, form: str, limit: int, a
         snapshot = pipeline.traced(pipeline.compared(read_catalog(pipeline)))
     rows, entry_rows = Rows(snapshot, copies_here(snapshot, agent)), EntryRows(snapshot.elsewhere)
     here = rows.offered(Outcomes(snapshot), agent) if agent else rows.active()
-    contenders = [contender_here(snapshot, skill) for skill in here.values()]
+    candidates = [local_candidate(snapshot, skill) for skill in here.values()]
     # A copy at hand is what loads here, so its original is no rival.
     copied = {snapshot.origins[skill.id].id for skill in here.values() if skill.id in snapshot.origins}
     others = (entry for entry in active_elsewhere(snapshot) if entry.id not in copied)
-    contenders += [contender_elsewhere(entry) for entry in others if not agent or is_offered(entry, agent)]
-    matches, corrections = rank(printable(request), WordIndex(documents_of(contenders)), limit)
+    candidates += [published_candidate(entry) for entry in others if not agent or is_offered(entry, agent)]
+    matches, corrections = rank(printable(request), WordIndex(documents_of(candidates)), limit)
     click.echo("This ranks names, descriptions and triggers, not the skills' bodies.", err=True)
     print_corrections(corrections)
     urls = urls_of(project)
@@ -43,7 +43,7 @@ def print_draft_matches(project: Project, request: str, form: str, limit: int, a
     entries: list[SkillEntry] = []
     ranked = []
     for match in matches:
-        subject = contenders[match.position].subject
+        subject = candidates[match.position].subject
         if isinstance(subject, Skill):
             entry, place = skill_entry(snapshot, urls, installs, subject), "here"
         else:

@@ -27,7 +27,7 @@ class Finding(Struct, frozen=True, cache_hash=True):
     consequence: Consequence = "tidy"
     is_rejection: bool = False  # an agent finds the skill or plugin and refuses it, whichever rule says so
     field: str = ""  # the one that a house rule is about
-    rival: str = ""  # the id of another skill, without which there would be no finding
+    caused_by: str = ""  # the id of another skill, without which there would be no finding
     others: tuple[str, ...] = ()  # the ids of the other skills that have this problem too, and whose owners it concerns
     plugin: str = ""  # the name of the plugin that it is about, where the file may declare several
     parts: tuple["Finding", ...] = ()  # the findings of one file that it stands for, where it gives their count

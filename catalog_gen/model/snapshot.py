@@ -52,7 +52,7 @@ class Claim(Struct, frozen=True):
 
     trigger: str
     skills: tuple[str, ...]  # by priority
-    rivals: tuple[str, ...] = ()  # the first that can meet another, and those that it can meet
+    competing: tuple[str, ...] = ()  # the first that can meet another, and those that it can meet
     ties: tuple[tuple[str, ...], ...] = ()  # the rivals in each project where priority does not settle it
 
     @property
@@ -268,13 +268,13 @@ class Related(Inspected):
     lost_names: Mapping[str, Mapping[str, tuple[str, ...]]]  # then by where it is installed apart
     injected: Mapping[str, tuple[str, ...]]  # by a plugin's id: the skills that its start-up hook names
 
-    def bundle_of(self, holder: Skill | Plugin | Marketplace) -> Bundle:
-        if isinstance(holder, Plugin):
-            return self.folders[holder.id].bundle
-        return (self.bundles if isinstance(holder, Skill) else self.manifests)[holder.id]
+    def bundle_of(self, package: Skill | Plugin | Marketplace) -> Bundle:
+        if isinstance(package, Plugin):
+            return self.folders[package.id].bundle
+        return (self.bundles if isinstance(package, Skill) else self.manifests)[package.id]
 
     @property
-    def other_holders(self) -> list[tuple[Plugin | Marketplace, Bundle]]:
+    def other_packages(self) -> list[tuple[Plugin | Marketplace, Bundle]]:
         """The plugins and marketplaces that have files outside any skill, with those files. No file is listed twice."""
         plugins = [(self.plugins[id], each.bundle) for id, each in self.folders.items() if each.shown_with == id]
         return [*plugins, *((self.marketplaces[id], bundle) for id, bundle in self.manifests.items())]

@@ -47,7 +47,7 @@ class Repository(Struct, frozen=True, cache_hash=True):
     kind: Literal["local", "git", "home", "managed"] = "local"
     checkout: Checkout | None = None
     start: str = ""  # the folder inside it where an agent would be started
-    stands_for: str = ""  # for an agent's folder that a variable has moved: its usual name, which paths begin with
+    usual_folder: str = ""  # for an agent's folder that a variable has moved: its usual name, which paths begin with
     shares_name: bool = False  # with an earlier repository
 
     @property
@@ -56,13 +56,13 @@ class Repository(Struct, frozen=True, cache_hash=True):
         return printable(self.key) if self.shares_name else self.name
 
     def show(self, path: str) -> str:
-        if self.stands_for:
-            return printable(self.key + path.removeprefix(self.stands_for))
+        if self.usual_folder:
+            return printable(self.key + path.removeprefix(self.usual_folder))
         return printable(f"~/{path}" if self.kind == "home" else path or ".")
 
     def absolute(self, path: str) -> str:
-        if self.stands_for and f"{path}/".startswith(f"{self.stands_for}/"):
-            path = path[len(self.stands_for) + 1 :]
+        if self.usual_folder and f"{path}/".startswith(f"{self.usual_folder}/"):
+            path = path[len(self.usual_folder) + 1 :]
         return self.root.rstrip(os.sep) + os.sep + path.replace("/", os.sep) if path else self.root
 
 
@@ -191,7 +191,7 @@ class Location(Struct, frozen=True, cache_hash=True):
     source: Source
     path: str  # of the file, relative to the repository, links unresolved
     tier: Tier
-    hosts: tuple[str, ...] = ()  # the folders above it that are skills themselves, outermost first
+    outer_skills: tuple[str, ...] = ()  # the folders above it that are skills themselves, outermost first
     linked_file: bool = False
     sample: str = ""  # the folder above it, such as `tests`, that makes it a sample
 

@@ -18,7 +18,7 @@ PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".bmp")
 # Stands for the way from a page up to the site's root, until the page is known. No text that we read can hold it.
 ROOT = "\0"
 
-Holder = Skill | Plugin | Marketplace  # what a file's page lies under
+Package = Skill | Plugin | Marketplace  # what a file's page lies under
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,13 @@ class Urls:
     def under_skills(self, id_or_name: str) -> str:
         return f"skills/{id_or_name}"
 
-    def holder(self, holder: Holder) -> str:
-        if isinstance(holder, Skill):
-            return self.skill(holder)
-        return self.plugin(holder) if isinstance(holder, Plugin) else self.marketplace(holder)
+    def package(self, package: Package) -> str:
+        if isinstance(package, Skill):
+            return self.skill(package)
+        return self.plugin(package) if isinstance(package, Plugin) else self.marketplace(package)
 
-    def file(self, holder: Holder, path: str) -> str:
-        return f"{self.holder(holder)}/{stable_id(posixpath.basename(path), path)}"
+    def file(self, package: Package, path: str) -> str:
+        return f"{self.package(package)}/{stable_id(posixpath.basename(path), path)}"
 
     def plugin(self, plugin: Plugin) -> str:
         return f"{self.section}/plugins/{plugin.id}"
@@ -107,7 +107,7 @@ class Urls:
     def archive(self, skill: Skill) -> str:
         return f"{WELL_KNOWN}/{skill.id}.zip"
 
-    def raw(self, holder: Holder, path: str, is_text: bool = False) -> str:
+    def raw(self, package: Package, path: str, is_text: bool = False) -> str:
         """Only pictures keep their extension: a browser must not open anything else on the site's origin."""
         extension = posixpath.splitext(path)[1].lower()
-        return self.file(holder, path) + (extension if extension in PICTURES else ".txt" if is_text else ".bin")
+        return self.file(package, path) + (extension if extension in PICTURES else ".txt" if is_text else ".bin")

@@ -81,7 +81,7 @@ def _bearing_on(files: ExportedFiles, checked: Checked) -> list[Finding]:
     taken = {file.real for file in files.values() if not isinstance(file, bytes)}
 
     def is_taken(finding: Finding) -> bool:
-        return not finding.rival and os.path.realpath(finding.repository.absolute(finding.file)) in taken
+        return not finding.caused_by and os.path.realpath(finding.repository.absolute(finding.file)) in taken
 
     forbidden = filter(checked.settings.forbids, checked.findings)
     return [finding for finding in forbidden if finding not in checked.contained or is_taken(finding)]

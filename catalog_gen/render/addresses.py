@@ -86,11 +86,11 @@ class Addresses:
     def _add_moved_files(self) -> None:
         """Those that belong to no skill."""
         urls, ids = self._site.urls, self._ids
-        for holder, bundle in self._site.snapshot.other_holders:
-            former = ids.plugin(holder) if isinstance(holder, Plugin) else ids.marketplace(holder)
-            for was in (replace(holder, id=id) for id in former if id != holder.id):
+        for package, bundle in self._site.snapshot.other_packages:
+            former = ids.plugin(package) if isinstance(package, Plugin) else ids.marketplace(package)
+            for was in (replace(package, id=id) for id in former if id != package.id):
                 for file in bundle.files:
-                    self._redirect(urls.file(was, file.path), urls.file(holder, file.path), file.path)
+                    self._redirect(urls.file(was, file.path), urls.file(package, file.path), file.path)
 
     def _lead_to(self, skill: Skill, former_ids: Iterable[str]) -> None:
         site, urls = self._site, self._site.urls

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from catalog_gen.analyse.links import Links, Target
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.sources import Provenance
-from catalog_gen.model.urls import PICTURES, ROOT, Holder, Urls
+from catalog_gen.model.urls import PICTURES, ROOT, Package, Urls
 from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, plain_text
 from catalog_gen.parse.markdown.events import is_external
 from catalog_gen.paths import is_within, relative
@@ -29,10 +29,10 @@ _ELEMENT_OR_NAME = re.compile(rf"{_ELEMENTS}|<[^>]*>|(?<![\w:-])(?P<name>[\w-]++
 _IMAGE = re.compile(r"<img\b[^>]*>")
 
 
-def picture_source(urls: Urls, holder: Holder, file: BundledFile) -> str:
+def picture_source(urls: Urls, package: Package, file: BundledFile) -> str:
     """An SVG is never published as a file, where its scripts would run on the site's origin."""
     if file.path.lower().endswith(PICTURES):
-        return ROOT + urls.raw(holder, file.path)
+        return ROOT + urls.raw(package, file.path)
     if file.path.lower().endswith(".svg") and file.is_text:
         return "data:image/svg+xml;base64," + base64.b64encode(file.data).decode()
     return ""

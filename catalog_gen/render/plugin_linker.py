@@ -33,7 +33,7 @@ class PluginLinker(Linker):
 
     def _named(self, name: str) -> str:
         shown = self._find(name)
-        return self.urls.href(self.urls.file(shown.holder, shown.path)) if shown else ""
+        return self.urls.href(self.urls.file(shown.package, shown.path)) if shown else ""
 
     def _linked(self, url: str) -> str:
         address, _, fragment = url.partition("#")
@@ -43,4 +43,4 @@ class PluginLinker(Linker):
 
     def _picture(self, url: str) -> str:
         shown = self._find(unquote(url.partition("?")[0]))
-        return picture_source(self.urls, shown.holder, shown.file) if shown and shown.file else ""
+        return picture_source(self.urls, shown.package, shown.file) if shown and shown.file else ""

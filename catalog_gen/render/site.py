@@ -141,10 +141,10 @@ class Site:
         for name, collection in snapshot.collections.items():
             context = partial(collection_page, views, collection)
             pages.append(Page(urls.collection(name), name, collection.description, "collection.html", context))
-        for holder, bundle in snapshot.other_holders:
+        for package, bundle in snapshot.other_packages:
             for file in bundle.files:
-                route, context = urls.file(holder, file.path), partial(other_file_page, views, holder, file)
-                pages.append(Page(route, f"{file.path} of {holder.name}", "", "file.html", context, is_searched=False))
+                route, context = urls.file(package, file.path), partial(other_file_page, views, package, file)
+                pages.append(Page(route, f"{file.path} of {package.name}", "", "file.html", context, is_searched=False))
         return pages + [page for skill in self.snapshot.listed for page in self._skill_pages(skill)]
 
     def page_at(self, path: str) -> Page | None:
@@ -185,7 +185,7 @@ class Site:
     def finish_bodies(self) -> None:
         snapshot = self.snapshot
         bundles = [snapshot.bundles[skill.id] for skill in snapshot.listed]
-        self.views.bodies.finish(texts_in(snapshot, bundles + [bundle for _, bundle in snapshot.other_holders]))
+        self.views.bodies.finish(texts_in(snapshot, bundles + [bundle for _, bundle in snapshot.other_packages]))
 
     def search(self, own_pages: list[Record], terms_of: TermsOf) -> Search:
         """`own_pages` are those of the site's docs."""
@@ -241,8 +241,8 @@ class Site:
                     files[urls.output(old)] = partial(redirect_page, urls, old, new, file.path)
                 if original is skill or not file.is_text or file.path.lower().endswith(PICTURES):
                     files[urls.raw(skill, file.path, file.is_text)] = partial(published_content, file)
-        for holder, bundle in snapshot.other_holders:
-            files |= {urls.raw(holder, f.path, f.is_text): partial(published_content, f) for f in bundle.files}
+        for package, bundle in snapshot.other_packages:
+            files |= {urls.raw(package, f.path, f.is_text): partial(published_content, f) for f in bundle.files}
         for name, collection in snapshot.collections.items():
             files |= views.archives.index_files(urls.collection(name), snapshot.each(collection.skills))
         if snapshot.settings.history:

@@ -93,7 +93,7 @@ class ExportReader:
                 if place.source.repository == plugin.source.repository:
                     folder = below(place.folder, plugin.path or "")
                     if folder is not None:
-                        yield folder, skill.plugins, bool(place.hosts)
+                        yield folder, skill.plugins, bool(place.outer_skills)
 
     def _others(self, plugin: Plugin, is_at_top: bool) -> set[str]:
         """What lies in its folder and is not its own."""

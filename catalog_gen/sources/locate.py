@@ -60,13 +60,13 @@ class Locator:
         for variable, usual in HOME_VARIABLES.items():
             root = os.path.realpath(os.environ.get(variable) or self.home.absolute(usual))
             if root != os.path.realpath(self.home.absolute(usual)):
-                self.moved[usual] = Repository(f"${variable}", f"${variable}", root, "home", stands_for=usual)
+                self.moved[usual] = Repository(f"${variable}", f"${variable}", root, "home", usual_folder=usual)
 
     def in_home(self, folder: str) -> tuple[Repository, str] | None:
         """The moved folder or the home folder that holds `folder`, and the path there."""
         for home in (*self.moved.values(), self.home):
             if is_within(folder, home.root):
-                return home, join(home.stands_for, relative(folder, home.root))
+                return home, join(home.usual_folder, relative(folder, home.root))
         return None
 
     def configured(self) -> list[Source]:
@@ -175,7 +175,7 @@ class Locator:
             elif file_name.lower() not in ("skill.md", "capability.yaml", "capability.yml"):
                 raise CatalogError(f"The source `{item.path}` is a file. Name the folder that holds the skills.")
         found = self.in_home(folder)
-        if found and found[0].stands_for and self._is_agents_at_home(found[1]):
+        if found and found[0].usual_folder and self._is_agents_at_home(found[1]):
             repository, path = found
         else:
             root = self._root_of(folder, item)

@@ -142,7 +142,7 @@ class SkillFinder:
 
     def _reason_to_skip(self, location: Location) -> str:
         repository = location.source.repository
-        if (host := posixpath.dirname(location.sample)) in location.hosts and location.sample:
+        if (host := posixpath.dirname(location.sample)) in location.outer_skills and location.sample:
             return f"It is a sample inside the skill at {repository.show(host)}."
         if location.sample:
             return f"It is a sample under {repository.show(location.sample)}. To list it, name its folder as a root."

@@ -32,7 +32,7 @@ def _where(skill: Skill, seen_from: Skill) -> str:
 
 def _between(finding: Finding, rival: str) -> Finding:
     """A command can hide a skill too, and then there is no rival."""
-    return replace(finding, rival=rival, others=(rival,)) if rival else finding
+    return replace(finding, caused_by=rival, others=(rival,)) if rival else finding
 
 
 def shadowing(snapshot: Related) -> Iterator[Finding]:
@@ -126,7 +126,7 @@ def trigger_clashes(snapshot: Related) -> Iterator[Finding]:
             message = f"`{claim.trigger}` is also a trigger of {names}."
             rival = min((first, *others), key=lambda other: other.source.discovered)
             finding = rule.on(skill, message, skill.document.span_of("triggers"))
-            yield replace(finding, rival=rival.id, others=tuple(other.id for other in (first, *others)))
+            yield replace(finding, caused_by=rival.id, others=tuple(other.id for other in (first, *others)))
 
 
 def overlaps(snapshot: Related) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from catalog_gen.analyse.contenders import active_elsewhere, contender_elsewhere
+from catalog_gen.analyse.candidates import active_elsewhere, published_candidate
 from catalog_gen.analyse.origins.originals import INSTALLED_TIERS
 from catalog_gen.analyse.overlap import name_pairs, overlaps_elsewhere
 from catalog_gen.model import rules
@@ -64,7 +64,7 @@ def rivals_elsewhere(snapshot: Related) -> Iterator[Finding]:
     copied = set()
     for skill, other in _copied_descriptions(snapshot):
         copied.add(skill)
-        message = f"Its description is, word for word, that of {contender_elsewhere(other).label}."
+        message = f"Its description is, word for word, that of {published_candidate(other).label}."
         yield replace(rules.OVERLAP.on(skill, message, skill.document.span_of("description")), severity="warning")
     for skill, rival, shared in overlaps_elsewhere(snapshot):
         if skill not in copied:

@@ -32,7 +32,7 @@ def run_checks(
     snapshot = context.snapshot
     found = [*snapshot.source_findings, *snapshot.count_findings, *snapshot.component_findings]
     found += snapshot.record_findings
-    found += [replace(each, rival=snapshot.copy_of.get(each.skill, "")) for each in stale_copies(snapshot)]
+    found += [replace(each, caused_by=snapshot.copy_of.get(each.skill, "")) for each in stale_copies(snapshot)]
     found += [finding for skill in snapshot.skipped for finding in loading.skipped_skill(skill)]
     found += _registered(context, memo)
     found = without_lesser_notes(found)

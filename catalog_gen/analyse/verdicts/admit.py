@@ -27,7 +27,7 @@ from catalog_gen.text import printable, series
 _TYPEABLE = re.compile(r"[A-Za-z0-9_.:/-]+")
 
 
-class Candidate(Struct, frozen=True):
+class Admitted(Struct, frozen=True):
     route: Route
     key: str  # equal keys clash
     bare_name: str
@@ -41,7 +41,7 @@ class Admission:
     state: AgentState
     _prefixes: dict[str, str] = field(default_factory=dict)
 
-    def admit(self, route: Route) -> Candidate | Verdict:
+    def admit(self, route: Route) -> Admitted | Verdict:
         profile, skill = self.profile, route.skill
         read = read_as(profile.dialect, skill.document)
         lost, document = (read, Document()) if isinstance(read, Flaw) else (None, read)
@@ -56,7 +56,7 @@ class Admission:
         key = route.inner if profile.identity == "path" else name
         if profile.capability_root:
             key = f"{facts.capability_type or 'skill'}:{key}"
-        return Candidate(route, key, bare, verdict, facts)
+        return Admitted(route, key, bare, verdict, facts)
 
     def _facts(self, route: Route, document: Document) -> Facts:
         """The catalog's facts serve, unless the agent reads other input or goes by another folder name."""
@@ -168,7 +168,7 @@ class Admission:
                 self._prefixes[folder] = "" if at_top else self._prefix_above(parent, route)
         return self._prefixes[folder]
 
-    def finish(self, candidate: Candidate, verdict: Verdict, project: Repository | None) -> Verdict:
+    def finish(self, candidate: Admitted, verdict: Verdict, project: Repository | None) -> Verdict:
         """For a copy that no other beats: the settings and frontmatter that limit it, and how to invoke it."""
         profile, route, facts = self.profile, candidate.route, candidate.facts
         switch = self._switch(candidate, verdict.name, project)
@@ -194,7 +194,7 @@ class Admission:
         reason = " ".join(filter(None, [reason, *conditions, note]))
         return replace(verdict, status=status, reason=reason, invoke=invoke, offered=not withheld)
 
-    def _switch(self, candidate: Candidate, name: str, project: Repository | None) -> Switch | None:
+    def _switch(self, candidate: Admitted, name: str, project: Repository | None) -> Switch | None:
         route = candidate.route
         if not self.profile.switch or not route.installed:
             return None
@@ -202,7 +202,7 @@ class Admission:
         folder = project.absolute(project.start) if project else None
         return self.profile.switch(self.state, folder, names, route.skill.real_file)
 
-    def _conditions(self, candidate: Candidate) -> list[str]:
+    def _conditions(self, candidate: Admitted) -> list[str]:
         conditions = []
         if candidate.route.nested_in:
             conditions.append(f"It loads once a file under {candidate.route.nested_in} is read.")
@@ -211,7 +211,7 @@ class Admission:
             conditions.append(f"It loads once a file matching {patterns} is touched.")
         return conditions
 
-    def _why_not_offered(self, candidate: Candidate, switch: Switch | None) -> str:
+    def _why_not_offered(self, candidate: Admitted, switch: Switch | None) -> str:
         profile, route, facts = self.profile, candidate.route, candidate.facts
         is_user_only = switch or (facts.user_only and profile.obeys("user-only"))
         if is_user_only or (profile.hides_from_model and profile.hides_from_model(self.state.files, route.skill)):
@@ -219,7 +219,7 @@ class Admission:
         is_hidden = profile.hides_undescribed == "all" or (route.plugin and profile.hides_undescribed == "in-plugins")
         return "With no description, it is not offered to the model." if is_hidden and not facts.description else ""
 
-    def _name_to_type(self, candidate: Candidate, verdict: Verdict, template: str) -> str:
+    def _name_to_type(self, candidate: Admitted, verdict: Verdict, template: str) -> str:
         profile = self.profile
         if profile.identity == "path":
             return candidate.route.inner

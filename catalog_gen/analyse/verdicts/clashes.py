@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from catalog_gen.agents.profile import Profile
-from catalog_gen.analyse.verdicts.admit import Admission, Candidate
+from catalog_gen.analyse.verdicts.admit import Admission, Admitted
 from catalog_gen.analyse.verdicts.scan import has_command
 from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.skills import Skill
@@ -24,10 +24,10 @@ _NO_WINNER = {
 
 
 def settle(
-    admission: Admission, candidates: Sequence[Candidate], project: Repository | None
+    admission: Admission, candidates: Sequence[Admitted], project: Repository | None
 ) -> Iterator[tuple[Skill, Verdict]]:
     """The verdicts in one project. Two paths to one file are one candidate."""
-    strongest: dict[Skill, Candidate] = {}
+    strongest: dict[Skill, Admitted] = {}
     for candidate in sorted(candidates, key=lambda candidate: (candidate.route.rank, candidate.route.inner)):
         strongest.setdefault(candidate.route.skill, candidate)
     groups = defaultdict(list)
@@ -43,7 +43,7 @@ def settle(
             yield candidate.route.skill, verdict
 
 
-def _unless_name_is_taken(candidate: Candidate, verdict: Verdict, local: dict[str, Candidate]) -> Verdict:
+def _unless_name_is_taken(candidate: Admitted, verdict: Verdict, local: dict[str, Admitted]) -> Verdict:
     """Where an agent goes by folders, `name` is only an alias, which another skill's folder beats."""
     route, name = candidate.route, candidate.route.skill.name
     taker = local.get(name)
@@ -58,9 +58,9 @@ def _unless_name_is_taken(candidate: Candidate, verdict: Verdict, local: dict[st
 class _Namesakes:
     """Candidates of one name by what they are installed with, strongest first. Each is filed under its plugin too."""
 
-    def __init__(self, profile: Profile, group: list[Candidate]) -> None:
+    def __init__(self, profile: Profile, group: list[Admitted]) -> None:
         self.number = len(group)
-        self.together: dict[tuple[object, ...], list[Candidate]] = defaultdict(list)
+        self.together: dict[tuple[object, ...], list[Admitted]] = defaultdict(list)
         for candidate in group if len(group) > 1 else ():
             route = candidate.route
             places: list[tuple[object, ...]] = [("folder", route.plugin_folder)]
@@ -71,7 +71,7 @@ class _Namesakes:
                 self.together[*place, route.plugin].append(candidate)
 
 
-def _among(admission: Admission, candidate: Candidate, namesakes: _Namesakes, local: dict[str, Candidate]) -> Verdict:
+def _among(admission: Admission, candidate: Admitted, namesakes: _Namesakes, local: dict[str, Admitted]) -> Verdict:
     profile = admission.profile
     route, verdict, rules = candidate.route, candidate.verdict, profile.plugins
     unprefixed = not rules or rules.naming == "bare"
@@ -83,7 +83,7 @@ def _among(admission: Admission, candidate: Candidate, namesakes: _Namesakes, lo
     return verdict if namesakes.number == 1 else _against_namesakes(profile, candidate, namesakes)
 
 
-def _against_namesakes(profile: Profile, candidate: Candidate, namesakes: _Namesakes) -> Verdict:
+def _against_namesakes(profile: Profile, candidate: Admitted, namesakes: _Namesakes) -> Verdict:
     """Finds the namesakes that it really meets. The agent may keep the others apart by a prefix."""
     route, verdict, rules = candidate.route, candidate.verdict, profile.plugins
     if route.nested_in and profile.clash == "ordered":
@@ -101,7 +101,7 @@ def _against_namesakes(profile: Profile, candidate: Candidate, namesakes: _Names
     return _by_clash_rule(profile, candidate, verdict, rivals)
 
 
-def _by_clash_rule(profile: Profile, candidate: Candidate, verdict: Verdict, rivals: list[Candidate]) -> Verdict:
+def _by_clash_rule(profile: Profile, candidate: Admitted, verdict: Verdict, rivals: list[Admitted]) -> Verdict:
     """Decides whether it wins, loses or ties. The `rivals` include it, and come strongest first."""
     route, best = candidate.route, rivals[0]
     if profile.clash == "ordered" or (profile.clash == "first" and route.plugin):
@@ -119,7 +119,7 @@ def _by_clash_rule(profile: Profile, candidate: Candidate, verdict: Verdict, riv
     return replace(verdict, status="ambiguous", reason=reason, fix=Remedy("Rename or delete all but one."))
 
 
-def _shadowed(profile: Profile, loser: Candidate, winner: Candidate) -> Verdict:
+def _shadowed(profile: Profile, loser: Admitted, winner: Admitted) -> Verdict:
     stronger, weaker = (_place(candidate) for candidate in (winner, loser))
     why = "it comes first" if stronger == weaker else f"{profile.name} prefers {stronger} to {weaker}"
     forced = next(
@@ -140,6 +140,6 @@ def _shadowed(profile: Profile, loser: Candidate, winner: Candidate) -> Verdict:
     )
 
 
-def _place(candidate: Candidate) -> str:
+def _place(candidate: Admitted) -> str:
     root = candidate.route.root
     return {"plugin": "a plugin", "managed": "managed skills"}.get(root.kind, root.label)

@@ -11,7 +11,7 @@ from catalog_gen.agents.places import Places
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.state import AgentState
 from catalog_gen.analyse.precedence import projects_of
-from catalog_gen.analyse.verdicts.admit import Admission, Candidate
+from catalog_gen.analyse.verdicts.admit import Admission, Admitted
 from catalog_gen.analyse.verdicts.clashes import settle
 from catalog_gen.analyse.verdicts.scan import Route, Scanner
 from catalog_gen.model.export import ExportedPlugin
@@ -23,8 +23,8 @@ from catalog_gen.text import series, slug
 
 
 class _Found(Struct, frozen=True):
-    here: list[Candidate | Verdict]
-    if_installed: Candidate | Verdict  # one of `here` for most skills that are not installed
+    here: list[Admitted | Verdict]
+    if_installed: Admitted | Verdict  # one of `here` for most skills that are not installed
 
 
 class Judge:
@@ -94,13 +94,13 @@ class Judge:
         results = [
             (skill, each if isinstance(each, Verdict) else self._admission.admit(each)) for skill, each in routes
         ]
-        settled = settle(self._admission, [each for _, each in results if isinstance(each, Candidate)], None)
+        settled = settle(self._admission, [each for _, each in results if isinstance(each, Admitted)], None)
         refused = ((skill, each) for skill, each in results if isinstance(each, Verdict))
         return {skill.id: replace(each, once_installed=True, location=None) for skill, each in (*refused, *settled)}
 
     def _admit(self, skill: Skill) -> _Found:
         scanned = self._scanner.scan(skill)
-        here: list[Candidate | Verdict]
+        here: list[Admitted | Verdict]
         here = [scanned] if isinstance(scanned, Verdict) else [self._admission.admit(route) for route in scanned]
         if self._scanner.is_as_if_installed(skill, scanned):
             return _Found(here, here[0])
@@ -135,11 +135,11 @@ class Judge:
         return ids
 
     def _decide(
-        self, found: Iterable[tuple[Skill, list[Candidate | Verdict]]], projects: list[Repository]
+        self, found: Iterable[tuple[Skill, list[Admitted | Verdict]]], projects: list[Repository]
     ) -> dict[Skill, Verdict]:
         admission = self._admission
         verdicts: dict[Skill, Verdict] = {}
-        by_project: dict[Repository | None, list[Candidate]] = defaultdict(list, {project: [] for project in projects})
+        by_project: dict[Repository | None, list[Admitted]] = defaultdict(list, {project: [] for project in projects})
         for skill, results in found:
             for result in results:
                 if isinstance(result, Verdict):
@@ -172,5 +172,5 @@ def _taken_names(catalog: Catalog) -> list[tuple[str, str]]:
 
 def _names_of(found: _Found) -> tuple[str, ...]:
     results = *found.here, found.if_installed
-    candidates = (each for each in results if isinstance(each, Candidate))
+    candidates = (each for each in results if isinstance(each, Admitted))
     return tuple({name for each in candidates for name in (each.key, each.bare_name, each.route.skill.name)})

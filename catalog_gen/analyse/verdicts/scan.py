@@ -177,7 +177,7 @@ class Scanner:
     def _reads_home(self, repository: Repository, root: Root) -> bool:
         """Only the agent whose variable has moved a folder follows it, and that one leaves the usual folder."""
         is_moved = self.state.shown(self.profile.home_variable, root.label) != root.label
-        return repository.kind != "home" or is_moved == bool(repository.stands_for)
+        return repository.kind != "home" or is_moved == bool(repository.usual_folder)
 
     def _in_project(self, route: Route, parent: str) -> Route | Verdict:
         profile, repository = self.profile, route.location.source.repository
@@ -413,7 +413,7 @@ class Scanner:
         location, places = skill.location, self.places
         found = places.split(location.folder)
         folder = places.home_folder(location.folder) or (found[1] if found else posixpath.dirname(location.folder))
-        if skill.repository.stands_for:
+        if skill.repository.usual_folder:
             place = skill.repository.show(folder)
         elif skill.tier == "managed":
             place = "these managed skills"

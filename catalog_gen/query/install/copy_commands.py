@@ -63,7 +63,7 @@ class CopyCommands:
             return add_command(address, "--skill", skill.name)
         if folder and self._namesakes[root, skill.name.lower()] > 1:
             return ""
-        is_hidden = bool(skill.location.hosts or (folder and (root, "") in self._skill_folders))
+        is_hidden = bool(skill.location.outer_skills or (folder and (root, "") in self._skill_folders))
         found = by_search(provenance.clone_url, provenance.pin, folder, is_hidden)
         return add_command(found[0], "--skill", skill.name, *found[1:]) if found else ""
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from catalog_gen.analyse.contenders import Contender, active_elsewhere, contender_elsewhere
+from catalog_gen.analyse.candidates import Candidate, active_elsewhere, published_candidate
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.index import RequestEntry
@@ -60,7 +60,7 @@ def taken_requests(comparison: Comparison) -> Iterator[Finding]:
 class _Sides:
     def __init__(self, comparison: Comparison) -> None:
         before, after = offered_here(comparison.before), offered_here(comparison.after)
-        elsewhere = [contender_elsewhere(e) for e in active_elsewhere(comparison.after) if not e.manual_only]
+        elsewhere = [published_candidate(e) for e in active_elsewhere(comparison.after) if not e.manual_only]
         self._then, self._now = Contest([*before, *elsewhere]), Contest([*after, *elsewhere])
         paired, by_id = Pairing(comparison).skills, {each.subject.id: each for each in after}
         self._becomes = {each: each for each in elsewhere}
@@ -70,10 +70,10 @@ class _Sides:
         self.was = {new: old for old, new in self._becomes.items()}
         self.is_same = len(before) == len(after) and not any(map(self.is_reworded, after))
 
-    def is_reworded(self, contender: Contender) -> bool:
-        return contender not in self.was or self.was[contender].wording != contender.wording
+    def is_reworded(self, candidate: Candidate) -> bool:
+        return candidate not in self.was or self.was[candidate].wording != candidate.wording
 
-    def move(self, request: RequestEntry, owner: Contender) -> tuple[Contender, _Move] | None:
+    def move(self, request: RequestEntry, owner: Candidate) -> tuple[Candidate, _Move] | None:
         """The skill that wins it wrongly, if the change did that."""
         text = request.text
         winner, match = self._now.first(text, owner)
@@ -104,7 +104,7 @@ def _quoted(texts: Sequence[str]) -> str:
     return series((f"“{text}”" for text in texts), 6)
 
 
-def _finding(owner: Contender, winner: Contender, moves: Sequence[_Move], is_winners: bool) -> Iterator[Finding]:
+def _finding(owner: Candidate, winner: Candidate, moves: Sequence[_Move], is_winners: bool) -> Iterator[Finding]:
     """On the skill that was edited, with the request that the most words moved."""
     move = max(moves, key=lambda move: len(move.gained) + len(move.lost))
     number = count(len(moves), "example request")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from catalog_gen.analyse.candidates import Candidate, local_candidate
 from catalog_gen.analyse.clashes import can_meet
-from catalog_gen.analyse.contenders import Contender, contender_here
 from catalog_gen.model.snapshot import Compared
 from catalog_gen.parse.language.terms import read_terms
 from catalog_gen.parse.language.words import WordCounter
@@ -16,7 +16,7 @@ from catalog_gen.query.search.word_index import Indexed, Occurrences, WordIndex
 _CROWD = 100  # A word that more skills than this have is passed over, which bounds the work for a request.
 
 
-def documents_of(contenders: Iterable[Contender]) -> list[Indexed]:
+def documents_of(candidates: Iterable[Candidate]) -> list[Indexed]:
     counter = WordCounter()
     return [
         Indexed(
@@ -25,12 +25,12 @@ def documents_of(contenders: Iterable[Contender]) -> list[Indexed]:
             each.wording.triggers,
             each.wording.priority,
         )
-        for each in contenders
+        for each in candidates
     ]
 
 
-def offered_here(snapshot: Compared) -> list[Contender]:
-    return [contender_here(snapshot, skill) for skill in Rows(snapshot).active().values() if not skill.facts.user_only]
+def offered_here(snapshot: Compared) -> list[Candidate]:
+    return [local_candidate(snapshot, skill) for skill in Rows(snapshot).active().values() if not skill.facts.user_only]
 
 
 class _ManyRequests(WordIndex):
@@ -58,33 +58,33 @@ class _ManyRequests(WordIndex):
 class _Meeting:
     """The positions of a skill and of those that can load beside it."""
 
-    contenders: Sequence[Contender]
-    owner: Contender
+    candidates: Sequence[Candidate]
+    owner: Candidate
 
     def __contains__(self, position: object) -> bool:
         assert isinstance(position, int)
-        other = self.contenders[position]
+        other = self.candidates[position]
         return other.subject is self.owner.subject or can_meet(self.owner, other)
 
 
 class Contest:
-    def __init__(self, contenders: Sequence[Contender]) -> None:
-        self._contenders = contenders
-        self._positions = {each: position for position, each in enumerate(contenders)}
+    def __init__(self, candidates: Sequence[Candidate]) -> None:
+        self._candidates = candidates
+        self._positions = {each: position for position, each in enumerate(candidates)}
 
     @cached_property
     def _index(self) -> WordIndex:
-        return _ManyRequests(documents_of(self._contenders))
+        return _ManyRequests(documents_of(self._candidates))
 
-    def first(self, request: str, owner: Contender) -> tuple[Contender, Match] | tuple[None, None]:
+    def first(self, request: str, owner: Candidate) -> tuple[Candidate, Match] | tuple[None, None]:
         """The best match, where the skill that has this request is loaded."""
         best = self.ranking(request, owner, 1)
         return best[0] if best else (None, None)
 
-    def ranking(self, request: str, owner: Contender, limit: int) -> list[tuple[Contender, Match]]:
-        matches, _ = rank(request, self._index, limit, _Meeting(self._contenders, owner))
-        return [(self._contenders[match.position], match) for match in matches]
+    def ranking(self, request: str, owner: Candidate, limit: int) -> list[tuple[Candidate, Match]]:
+        matches, _ = rank(request, self._index, limit, _Meeting(self._candidates, owner))
+        return [(self._candidates[match.position], match) for match in matches]
 
-    def match(self, request: str, contender: Contender | None) -> Match | None:
-        matches = rank(request, self._index, 1, {self._positions[contender]})[0] if contender else []
+    def match(self, request: str, candidate: Candidate | None) -> Match | None:
+        matches = rank(request, self._index, 1, {self._positions[candidate]})[0] if candidate else []
         return matches[0] if matches else None

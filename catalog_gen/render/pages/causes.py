@@ -64,7 +64,7 @@ class Case(Struct, frozen=True):
         return min(each.distance for each in (self.subject, *self.others))
 
     @property
-    def holders(self) -> tuple[Whose, ...]:
+    def packages(self) -> tuple[Whose, ...]:
         return tuple(each.whose for each in (self.subject, *self.others))
 
 
@@ -159,17 +159,17 @@ class Causes:
     def _subject_of(self, finding: Finding) -> Subject:
         place = finding.repository, finding.file
         declared = self._declared.get((*place, finding.plugin))
-        holder = self._snapshot.skills.get(finding.skill) or declared or self._views.places.holder(*place)
-        if isinstance(holder, Skill):
-            return self.subject(holder)
+        package = self._snapshot.skills.get(finding.skill) or declared or self._views.places.package(*place)
+        if isinstance(package, Skill):
+            return self.subject(package)
         distance = (
             _THIRD_PARTY if self._views.finder.vendor_of(finding) else _HERE if place[0].key == "." else _ELSEWHERE
         )
-        if isinstance(holder, Plugin):
-            members = self._snapshot.members[holder.id]
-            name = f"{holder.name} ({count(len(members), 'skill')})" if members else holder.name
-            url = self._views.link(holder).url
-            return Subject(name, url, "plugin", whose(self._views, holder), distance, holder.id)
+        if isinstance(package, Plugin):
+            members = self._snapshot.members[package.id]
+            name = f"{package.name} ({count(len(members), 'skill')})" if members else package.name
+            url = self._views.link(package).url
+            return Subject(name, url, "plugin", whose(self._views, package), distance, package.id)
         source = self._views.finder.of(finding)
         held_by = whose(self._views, source) if source else Whose(finding.repository.name)
         return Subject(finding.path, "", "file", held_by, distance, finding.repository.key)
@@ -194,7 +194,7 @@ class Causes:
         )
         consequences = [cause.consequence, *([REJECTED] if cause.findings[0].is_rejection else [])]
         keys = " ".join(f"{cause.severity}:{cause.rule}:{each}" for each in consequences)
-        findings = [(self._views.finding(finding), case.holders) for case, finding in about]
+        findings = [(self._views.finding(finding), case.packages) for case, finding in about]
         return CauseView(cause.id, cause.rule, row, findings, keys)
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
 from catalog_gen.model.snapshot import Catalog
-from catalog_gen.model.urls import ROOT, SOURCE_TAB, Holder
+from catalog_gen.model.urls import ROOT, SOURCE_TAB, Package
 from catalog_gen.parse.decode import decode
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.markdown.anchors import Heading
@@ -87,21 +87,21 @@ def file_page(views: Views, skill: Skill, file: BundledFile) -> Context:
     return context | {"skill": view, "all_files": Link(f"All {count(amount, 'file')}", f"{view.url}#cg-files")}
 
 
-def file_context(views: Views, holder: Holder, file: BundledFile, crumbs: list[Link]) -> Context:
+def file_context(views: Views, package: Package, file: BundledFile, crumbs: list[Link]) -> Context:
     """Returns the context for a file's page. It lacks the body of a Markdown file, whose links depend on its owner."""
     urls, body, source = views.urls, Markup(), Markup()
     if file.is_text and not file.is_markdown:
         body = Markup(views.bodies[file_text(file)].html)
     if file.is_text and not body:
-        source = source_view(decode(file.shown)[0], file.shown, ROOT + urls.raw(holder, file.path, is_text=True))
-    current = FileView(file.name, urls.href(urls.file(holder, file.path)), file.size, is_current=True)
-    return _heading(views, holder, file.path, file.size, file.is_text) | {
+        source = source_view(decode(file.shown)[0], file.shown, ROOT + urls.raw(package, file.path, is_text=True))
+    current = FileView(file.name, urls.href(urls.file(package, file.path)), file.size, is_current=True)
+    return _heading(views, package, file.path, file.size, file.is_text) | {
         "crumbs": crumbs,
         "tree": [(file.folder, [current])],
         "body": body or source,
         "contents": [],
         "source": source if file.is_markdown else "",
-        "picture": picture_source(views.urls, holder, file),
+        "picture": picture_source(views.urls, package, file),
         "is_masked": bool(file.masked),
     }
 
@@ -110,10 +110,10 @@ def _crumbs(views: Views, skill: Skill) -> list[Link]:
     return [*views.crumbs(skill.plugin or skill.source), Link(skill.name, views.skill(skill).url)]
 
 
-def _heading(views: Views, holder: Holder, path: str, size: int, is_text: bool) -> Context:
+def _heading(views: Views, package: Package, path: str, size: int, is_text: bool) -> Context:
     return {
         "file": {"path": path, "name": path.rpartition("/")[2], "size": size, "is_text": is_text},
-        "download": ROOT + views.urls.raw(holder, path, is_text),
+        "download": ROOT + views.urls.raw(package, path, is_text),
     }
 
 

@@ -9,14 +9,14 @@ from catalog_gen.model.components import Component
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin, Repository
-from catalog_gen.model.urls import SOURCE_TAB, Holder, Urls
+from catalog_gen.model.urls import SOURCE_TAB, Package, Urls
 from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, anchor_for, line_fragment
 from catalog_gen.paths import join
 from catalog_gen.sources.history.past_paths import folders_above
 
 
 class Shown(NamedTuple):
-    holder: Holder  # under whose address it is
+    package: Package  # under whose address it is
     path: str
     file: BundledFile | None  # None for a skill's own
 
@@ -24,32 +24,32 @@ class Shown(NamedTuple):
 class FilePages:
     def __init__(self, snapshot: Snapshot, urls: Urls) -> None:
         self._snapshot, self._urls = snapshot, urls
-        self._holders: dict[tuple[Repository, str], list[Holder]] = defaultdict(list)
+        self._packages: dict[tuple[Repository, str], list[Package]] = defaultdict(list)
         self._files = cache(self._files_of)
         for skill in snapshot.listed:
             for location in skill.locations:
-                self._holders[location.source.repository, location.folder].append(snapshot.shown_with(skill))
-        for holder, _ in snapshot.other_holders:
-            self._holders[holder.source.repository, holder.path or ""].append(holder)
+                self._packages[location.source.repository, location.folder].append(snapshot.shown_with(skill))
+        for package, _ in snapshot.other_packages:
+            self._packages[package.source.repository, package.path or ""].append(package)
 
-    def _files_of(self, holder: Holder) -> dict[str, BundledFile | None]:
-        files = self._snapshot.bundle_of(holder).files
-        own: dict[str, BundledFile | None] = {holder.location.file_name: None} if isinstance(holder, Skill) else {}
+    def _files_of(self, package: Package) -> dict[str, BundledFile | None]:
+        files = self._snapshot.bundle_of(package).files
+        own: dict[str, BundledFile | None] = {package.location.file_name: None} if isinstance(package, Skill) else {}
         return own | {file.path: file for file in files if not file.of_inner_skill}
 
     def find(self, repository: Repository, path: str) -> Shown | None:
         for folder in folders_above(path):
             inner = path[len(folder) :].lstrip("/")
-            for holder in self._holders.get((repository, folder), ()):
-                if inner in self._files(holder):
-                    return Shown(holder, inner, self._files(holder)[inner])
+            for package in self._packages.get((repository, folder), ()):
+                if inner in self._files(package):
+                    return Shown(package, inner, self._files(package)[inner])
         return None
 
-    def holder(self, repository: Repository, path: str) -> Holder | None:
+    def package(self, repository: Repository, path: str) -> Package | None:
         """Returns the skill, plugin or marketplace that a file belongs to, even if the file has no page."""
         if shown := self.find(repository, path):
-            return shown.holder
-        above = (each for folder in folders_above(path) for each in self._holders.get((repository, folder), ()))
+            return shown.package
+        above = (each for folder in folders_above(path) for each in self._packages.get((repository, folder), ()))
         return next((each for each in above if isinstance(each, Plugin) and each.path), None)
 
     def url(self, repository: Repository, path: str, line: int = 0) -> str:
@@ -62,16 +62,16 @@ class FilePages:
         return self._page(shown) if shown.file else f"{self._page(shown)}#{SOURCE_TAB}"
 
     def _page(self, shown: Shown) -> str:
-        if isinstance(shown.holder, Skill) and not shown.file:
-            return self._urls.href(self._urls.skill(shown.holder))
-        return self._urls.href(self._urls.file(shown.holder, shown.path))
+        if isinstance(shown.package, Skill) and not shown.file:
+            return self._urls.href(self._urls.skill(shown.package))
+        return self._urls.href(self._urls.file(shown.package, shown.path))
 
     def link(self, repository: Repository, path: str, fragment: str) -> str:
         """Where an author's link to a file or a folder leads. Empty if no page shows it."""
         if not (shown := self.find(repository, path)):
             return self._folders.get((repository, "" if path == "." else path), "")
         page = self._page(shown)
-        outline = self._snapshot.outlines.get(shown.holder.id, {}).get(shown.path if shown.file else "")
+        outline = self._snapshot.outlines.get(shown.package.id, {}).get(shown.path if shown.file else "")
         anchor = anchor_for(unquote(fragment))
         if outline and anchor in outline.anchors:
             return f"{page}#{ANCHOR_PREFIX}{quote(anchor)}"
@@ -83,13 +83,16 @@ class FilePages:
         """The page that lists each folder's files: that of the innermost skill or plugin."""
         urls = self._urls
         found: dict[tuple[Repository, str], str] = {}
-        for (repository, top), holders in sorted(self._holders.items(), key=lambda each: len(each[0][1])):
-            for holder in reversed(holders):
-                if isinstance(holder, Skill):
-                    page, paths = urls.href(urls.skill(holder)), list(self._files(holder))
-                elif isinstance(holder, Plugin):
-                    skills = self._snapshot.folders[holder.id].skills
-                    page, paths = urls.href(urls.plugin(holder)), [*self._files(holder), *(path for path, _ in skills)]
+        for (repository, top), packages in sorted(self._packages.items(), key=lambda each: len(each[0][1])):
+            for package in reversed(packages):
+                if isinstance(package, Skill):
+                    page, paths = urls.href(urls.skill(package)), list(self._files(package))
+                elif isinstance(package, Plugin):
+                    skills = self._snapshot.folders[package.id].skills
+                    page, paths = (
+                        urls.href(urls.plugin(package)),
+                        [*self._files(package), *(path for path, _ in skills)],
+                    )
                 else:
                     continue
                 inner = {folder for path in paths for folder in folders_above(path) if folder}

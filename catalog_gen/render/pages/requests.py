@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from catalog_gen.analyse.contenders import contender_here
+from catalog_gen.analyse.candidates import local_candidate
 from catalog_gen.model.skills import Skill
 from catalog_gen.parse.language.requests import MOST_REQUESTS, examples_in
 from catalog_gen.render.pages.views import Context, SkillView, Views
@@ -36,7 +36,7 @@ def requests_of(views: Views, skill: Skill) -> Context:
     if examples.requests:
         own = snapshot.row(skill)
         winner = snapshot.skills[snapshot.shadowed_by(own) or own.id]  # It stands in for a shadowed copy.
-        owner = contender_here(snapshot, snapshot.row(winner))
+        owner = local_candidate(snapshot, snapshot.row(winner))
         page = views.urls.href(views.urls.page("try"))
         for request in examples.requests:
             ranking = [

@@ -89,8 +89,8 @@ class TriggerRow(Struct, frozen=True):
 
 def triggers(views: Views) -> Context:
     snapshot = views.snapshot
-    claims = sorted(snapshot.claims.values(), key=lambda claim: (not claim.is_tied, not claim.rivals))
+    claims = sorted(snapshot.claims.values(), key=lambda claim: (not claim.is_tied, not claim.competing))
     return {
-        "declared": [TriggerRow(c.trigger, bool(c.rivals), c.is_tied, views.skills(c.skills)) for c in claims],
+        "declared": [TriggerRow(c.trigger, bool(c.competing), c.is_tied, views.skills(c.skills)) for c in claims],
         "derived": [(views.skill(skill), snapshot.derived_triggers[skill.id]) for skill in competing(snapshot)],
     }

@@ -85,7 +85,7 @@ def _zip_tree(views: Views, skill: Skill) -> list[tuple[str, list[FileView]]]:
 def _rivals(views: Views, skill: Skill, trigger: str) -> list[SkillView]:
     claim = views.snapshot.claims.get(trigger.casefold())
     own = skill.id, views.snapshot.primary(skill).id
-    groups = (claim.rivals, *claim.ties) if claim else ()
+    groups = (claim.competing, *claim.ties) if claim else ()
     met = dict.fromkeys(other for group in groups if any(id in group for id in own) for other in group)
     return views.skills(islice((other for other in met if other not in own), _MOST_RIVALS))
 

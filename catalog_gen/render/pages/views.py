@@ -18,7 +18,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import BundledFile, Facts, Skill
 from catalog_gen.model.snapshot import Collection, Snapshot
 from catalog_gen.model.sources import Marketplace, Plugin, Repository, Source
-from catalog_gen.model.urls import ROOT, Holder, Urls
+from catalog_gen.model.urls import ROOT, Package, Urls
 from catalog_gen.model.verdict import Agent, Verdict, once_installed
 from catalog_gen.paths import below
 from catalog_gen.query.health import Checkup, Health
@@ -177,21 +177,23 @@ class Views:
         return views
 
     def finding(self, finding: Finding) -> FindingView:
-        holder, subject = self._subject(finding), None
-        if isinstance(holder, Skill):
-            subject = None if holder.skipped else Link(holder.qualified_name, self.urls.href(self.urls.skill(holder)))
-        elif holder:
-            subject = self.link(holder)
+        package, subject = self._subject(finding), None
+        if isinstance(package, Skill):
+            subject = (
+                None if package.skipped else Link(package.qualified_name, self.urls.href(self.urls.skill(package)))
+            )
+        elif package:
+            subject = self.link(package)
         url = self.places.url(finding.repository, finding.file, finding.line)
         place = f"{finding.path}:{finding.line}" if url or finding.line > 1 else finding.path
         about = place, url, subject, self.within(finding.repository)
         return FindingView(finding.rule, finding.severity, *about, finding.message, finding.remedy.sentence)
 
-    def findings(self, holder: Skill | Plugin) -> list[FindingView]:
-        return list(map(self.finding, self._findings_by_subject.get(holder.id, ())))
+    def findings(self, package: Skill | Plugin) -> list[FindingView]:
+        return list(map(self.finding, self._findings_by_subject.get(package.id, ())))
 
-    def _subject(self, finding: Finding) -> Holder | None:
-        return self.snapshot.skills.get(finding.skill) or self.places.holder(finding.repository, finding.file)
+    def _subject(self, finding: Finding) -> Package | None:
+        return self.snapshot.skills.get(finding.skill) or self.places.package(finding.repository, finding.file)
 
     def shown_files(self, skill: Skill) -> list[BundledFile]:
         return [file for file in self.snapshot.bundles[skill.id].files if not file.of_inner_skill]

@@ -13,7 +13,7 @@ from catalog_gen.parse.language.wording import Wording
 
 
 @dataclass(frozen=True, eq=False)
-class Contender:
+class Candidate:
     subject: Skill | SkillEntry
     tier: Tier
     repository: Repository | str | None
@@ -30,16 +30,16 @@ class Contender:
         return f"`{self.subject.qualified_name}` in {from_elsewhere(self.subject.repository) or 'the catalog'}"
 
 
-def contender_here(snapshot: Bundled, skill: Skill) -> Contender:
+def local_candidate(snapshot: Bundled, skill: Skill) -> Candidate:
     facts = skill.facts
     derived_triggers = tuple(derived for derived in snapshot.derived_triggers[skill.id] if derived.origin != "body")
     wording = Wording(
         facts.name, facts.description, facts.when_to_use, facts.triggers, derived_triggers, (), "", facts.priority
     )
-    return Contender(skill, skill.tier, skill.repository, wording)
+    return Candidate(skill, skill.tier, skill.repository, wording)
 
 
-def contender_elsewhere(entry: SkillEntry) -> Contender:
+def published_candidate(entry: SkillEntry) -> Candidate:
     when = entry.when_to_use or ""
     # The index does not say which rows came from the body.
     said = f"{plain(entry.description)} {plain(when)}".casefold()
@@ -47,7 +47,7 @@ def contender_elsewhere(entry: SkillEntry) -> Contender:
     rows += [DerivedTrigger(text, "exclusion", "description") for text in entry.not_for]
     derived_triggers = tuple(derived for derived in rows if derived.text.casefold() in said)
     wording = Wording(entry.name, entry.description, when, entry.triggers, derived_triggers, (), "", entry.priority)
-    return Contender(entry, entry.source, entry.repository, wording)
+    return Candidate(entry, entry.source, entry.repository, wording)
 
 
 def active_elsewhere(snapshot: Bundled) -> list[SkillEntry]:
