@@ -32,9 +32,9 @@ def figures(views: Views, causes: Causes) -> list[Figure]:
     shares: dict[tuple[str, str], Counter[tuple[Whose, ...]]] = defaultdict(Counter)
     for finding in views.snapshot.findings:
         if finding.severity in _SEVERITIES:
-            packages = causes.case(finding).packages
+            holders = causes.case(finding).packages
             for query in ("", f"&rule={finding.rule}", *([_REJECTIONS] if finding.is_rejection else [])):
-                shares[finding.severity, query][packages] += 1
+                shares[finding.severity, query][holders] += 1
     page = views.urls.href(views.urls.report("findings"))
     found = [
         Figure(noun or severity, f"{page}?severity={severity}{query}#cg-findings", shares[severity, query])

@@ -64,7 +64,7 @@ class Case(Struct, frozen=True):
         return min(each.distance for each in (self.subject, *self.others))
 
     @property
-    def packages(self) -> tuple[Whose, ...]:
+    def holders(self) -> tuple[Whose, ...]:
         return tuple(each.whose for each in (self.subject, *self.others))
 
 
@@ -194,7 +194,7 @@ class Causes:
         )
         consequences = [cause.consequence, *([REJECTED] if cause.findings[0].is_rejection else [])]
         keys = " ".join(f"{cause.severity}:{cause.rule}:{each}" for each in consequences)
-        findings = [(self._views.finding(finding), case.packages) for case, finding in about]
+        findings = [(self._views.finding(finding), case.holders) for case, finding in about]
         return CauseView(cause.id, cause.rule, row, findings, keys)
 
 
