@@ -109,6 +109,22 @@ def test_a_secret_is_masked_in_a_wrapped_yaml_value(form):
     assert shown.count("\n") == typed.count("\n")
 
 
+@pytest.mark.parametrize(
+    "fence",
+    [
+        "~~~json\n%s\n~~~",
+        "````JSON\n%s\n````",
+        "1. ```json\n   %s\n   ```",
+        "~~~markdown\n```json\n%s\n```\n~~~",
+        "````\n```json\n%s\n```\n````",
+        "<details>\n``` json\n%s\n```\n</details>",
+    ],
+)
+def test_a_secret_is_masked_in_every_kind_of_fence(fence):
+    body = "Set up:\n\n" + fence % json.dumps({"mcpServers": {"a": {"env": {"DB_PASSWORD": SECRET}}}}) + "\n"
+    assert mask("a.md", body.encode()).data.decode() == body.replace(SECRET, "…")
+
+
 def test_a_token_is_masked_wherever_it_stands():
     chance = random.Random(2)
     places = (

@@ -1,4 +1,4 @@
-"""The literal secrets in a file that declares servers or hooks."""
+"""Finds the literal secrets in a file that declares servers or hooks."""
 
 import json
 import re
@@ -14,7 +14,15 @@ from catalog_gen.parse.credentials.literals import (
 from catalog_gen.parse.credentials.scalars import Scalar, scalars_in, unescaped
 
 _FRONTMATTER = re.compile(r"(?:[\s\ufeff]|<!--.*?-->)*+---.*?(?:\n---|\Z)", re.S)
-_FENCE = re.compile(r"^[ \t]*+```(?P<label>\w*+)[^\n`]*+\n(?P<code>.*?)(?:^[ \t]*+```|\Z)", re.S | re.M)
+# The Markdown parser would miss the fences in scripts, in HTML, in other fences and in files over its limit.
+# Each marker has its own pattern, so that a fence inside one of another kind is found too.
+_FENCES = {
+    marker: re.compile(
+        rf"^[ \t]*+(?:[-*+] ++|\d++[.)] ++)?{pattern} *+(?P<label>\w*+)[^\n`]*+\n(?P<code>.*?)(?:^[ \t]*+{marker}|\Z)",
+        re.S | re.M,
+    )
+    for marker, pattern in (("```", "```"), ("````", "`{4,}+"), ("~~~", "~~~"), ("~~~~", "~{4,}+"))
+}
 _ANCHOR = re.compile(r"&([\w-]++)\s++")
 _SETTINGS_FILE = re.compile(r".*\.(?:json|toml|ya?ml).*")
 _OPENS_AS_JSON = re.compile(r"""[\s\ufeff]*+(?://[^\n]*+\s*+)*+[\[\s]*+\{\s*+["'/]""")
@@ -32,22 +40,26 @@ _GROUP_KEY = re.compile(r"env|environment|(?:http_)?headers")
 _PLAIN_VARIABLE = re.compile(r"python\w*|.*(?:path|dir|home|root|[_-]id|model|version|region|name|user|type|agent)")
 
 
-def literal_secrets(name: str, text: str) -> Iterator[tuple[int, int, str]]:
-    """Where each value with a secret starts and ends, and what to show in its place."""
+def literal_secrets(name: str, text: str) -> list[tuple[int, int, str]]:
+    """Returns the start, the end and the masked text of each value that has a secret, in order."""
+    secrets = set()
     for offset, part, part_name in _parts(name.lower(), text):
-        yield from ((offset + start, offset + end, shown) for start, end, shown in _secrets(part_name, part))
+        secrets |= {(offset + start, offset + end, shown) for start, end, shown in _secrets(part_name, part)}
+    return sorted(secrets)
 
 
 def _parts(name: str, text: str) -> Iterator[tuple[int, str, str]]:
-    """Where a declaration may stand, each with its offset and a file name that tells its format."""
+    """Yields the parts that may hold a declaration, each with its offset and a file name that gives its format."""
     if _SETTINGS_FILE.fullmatch(name) or _OPENS_AS_JSON.match(text):
         yield 0, text, name
         return
     if header := _FRONTMATTER.match(text):
         yield 0, header[0], ""
-    for fence in _FENCE.finditer(text, header.end() if header else 0):
-        if _DECLARING_KEY.search(fence["code"]) and _SETTINGS_FILE.fullmatch(kind := f".{fence['label'] or 'json'}"):
-            yield fence.start("code"), fence["code"], kind
+    for marker, pattern in _FENCES.items():
+        for fence in pattern.finditer(text, header.end() if header else 0) if marker in text else ():
+            extension = f".{fence['label'].lower() or 'json'}"
+            if _SETTINGS_FILE.fullmatch(extension) and _DECLARING_KEY.search(fence["code"]):
+                yield fence.start("code"), fence["code"], extension
 
 
 def _secrets(name: str, text: str) -> Iterator[tuple[int, int, str]]:
@@ -72,7 +84,7 @@ def _secrets(name: str, text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _declared_values(name: str, text: str) -> list[Scalar]:
-    """All the values of a text that declares a server or a hook, and none of any other."""
+    """Returns all the values of a text that declares a server or a hook. Any other text gives none."""
     plain = unescaped(text)
     is_declared = _DECLARING_FILE.fullmatch(name) or _DECLARING_KEY.search(plain)
     if not is_declared and not _MAY_BE_ENTRY.search(plain):
@@ -81,7 +93,7 @@ def _declared_values(name: str, text: str) -> list[Scalar]:
     # A manifest may name a file that has its servers or hooks at the top. A sample request has a URL too.
     entry_keys = {scalar.keys[1] for scalar in values if len(scalar.keys) == 2}
     has_entry = entry_keys & {"command", "bash", "powershell"} or ("url" in entry_keys and "method" not in entry_keys)
-    has_server = any(scalar.keys[-3::2] == ("servers", "command") for scalar in values)  # as VS Code has them
+    has_server = any(scalar.keys[-3::2] == ("servers", "command") for scalar in values)  # This is VS Code's layout.
     return values if is_declared or has_entry or has_server else []
 
 
