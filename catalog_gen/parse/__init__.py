@@ -1,1 +1,1 @@
-"""One file's bytes to a record. It sees no other file."""
+"""Turns one file's bytes into a record. Nothing here sees a second file."""

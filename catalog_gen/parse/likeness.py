@@ -1,4 +1,4 @@
-"""Knows a skill again under another name or path. The review and the history both go by this one rule."""
+"""Recognises a skill that was renamed or moved. The review and the history both use this one rule."""
 
 import math
 import posixpath
@@ -7,35 +7,35 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from itertools import pairwise
 from typing import NamedTuple
 
-_ALIKE = 0.5  # the share that two skills must have in common, as for git's renames
+_ALIKE = 0.5  # Two skills must have this share in common, as for git's renames.
 
 
 class Likeness(NamedTuple):
-    content: Hashable  # equal where the skills' own files are
+    content: Hashable  # It is equal for skills whose own files are equal.
     name: str
-    lines: Sequence[str]  # none if the file cannot be read
-    files: Iterable[Hashable]  # a digest of each
+    lines: Sequence[str]  # There are none if the file cannot be read.
+    files: Iterable[Hashable]  # Each bundled file has a digest here.
 
 
 class Renames(NamedTuple):
-    new_paths: dict[str, str]  # by the old path
-    is_complete: bool  # whether the skills that are left are known to be unrelated
+    new_paths: dict[str, str]  # The key is the old path.
+    is_complete: bool  # If it is true, the unpaired skills are known to be unrelated.
 
 
 ByPath = Mapping[str, Likeness]
-OthersSay = Callable[[str, str], bool]  # whether a skill that was beside the one at a path has a line too
+IsSharedLine = Callable[[str, str], bool]  # It tells whether a neighbour of the skill at this path has this line too.
 
 
 def lines_of(description: str, instructions: str) -> list[str]:
     return [" ".join(description.split()), *filter(None, map(str.strip, instructions.splitlines()))]
 
 
-def find_renames(gone: ByPath, come: ByPath, others_say: OthersSay, most_pairs: float = math.inf) -> Renames:
+def find_renames(removed: ByPath, added: ByPath, is_shared_line: IsSharedLine, most_pairs: float = math.inf) -> Renames:
     """Pairs removed skills with added ones.
 
     Each method has its turn, the surest first, among the skills that are left.
     """
-    olds, news, new_paths = dict(gone), dict(come), {}
+    olds, news, new_paths = dict(removed), dict(added), {}
 
     def take(pairs: Iterable[tuple[str, str]]) -> None:
         for old, new in list(pairs):
@@ -44,14 +44,14 @@ def find_renames(gone: ByPath, come: ByPath, others_say: OthersSay, most_pairs: 
 
     take(_same(olds, news, _content_and_folder))
     take(_same(olds, news, lambda _, skill: skill.content))
-    take(_only_namesakes(olds, news))
+    take(_same_unique_name(olds, news))
     take(_same(olds, news, _text))
     if not olds or not news:
         return Renames(new_paths, True)
     if len(olds) * len(news) > most_pairs:
         return Renames(new_paths, False)
     are_all_read = all(skill.lines for skill in (*olds.values(), *news.values()))
-    take(_alike(_readable(olds), _readable(news), others_say))
+    take(_alike(_readable(olds), _readable(news), is_shared_line))
     return Renames(new_paths, are_all_read)
 
 
@@ -75,35 +75,35 @@ def _grouped(skills: ByPath, key: Callable[[str, Likeness], Hashable]) -> dict[H
     return paths
 
 
-def _same(gone: ByPath, come: ByPath, key: Callable[[str, Likeness], Hashable]) -> Iterator[tuple[str, str]]:
+def _same(removed: ByPath, added: ByPath, key: Callable[[str, Likeness], Hashable]) -> Iterator[tuple[str, str]]:
     """Equal skills pair in the order of their paths. A key of None pairs with nothing."""
-    news = _grouped(come, key)
-    for value, olds in _grouped(gone, key).items():
+    news = _grouped(added, key)
+    for value, olds in _grouped(removed, key).items():
         if value is not None:
             yield from zip(olds, news[value], strict=False)
 
 
-def _only_namesakes(gone: ByPath, come: ByPath) -> Iterator[tuple[str, str]]:
+def _same_unique_name(removed: ByPath, added: ByPath) -> Iterator[tuple[str, str]]:
     """A name that several skills have does not tell which is which."""
-    news = _grouped(come, lambda _, skill: skill.name)
-    for name, olds in _grouped(gone, lambda _, skill: skill.name).items():
+    news = _grouped(added, lambda _, skill: skill.name)
+    for name, olds in _grouped(removed, lambda _, skill: skill.name).items():
         if len(olds) == len(news[name]) == 1:
             yield olds[0], news[name][0]
 
 
-def _alike(gone: ByPath, come: ByPath, others_say: OthersSay) -> Iterator[tuple[str, str]]:
-    """The most alike first, and of those the nearest."""
-    template = _template_lines(gone, others_say)
-    old_marks = {path: _marks(skill, template) for path, skill in gone.items()}
-    holders = defaultdict(list)
-    for old, marks in old_marks.items():
-        for mark in marks:
-            holders[mark].append(old)
+def _alike(removed: ByPath, added: ByPath, is_shared_line: IsSharedLine) -> Iterator[tuple[str, str]]:
+    """Pairs the most alike skills first, and among equals those with the nearest paths."""
+    template = _template_lines(removed, is_shared_line)
+    old_features = {path: _features(skill, template) for path, skill in removed.items()}
+    olds_by_feature = defaultdict(list)
+    for old, features in old_features.items():
+        for feature in features:
+            olds_by_feature[feature].append(old)
     scored = []
-    for new, skill in come.items():
-        marks = _marks(skill, template)
-        for old, shared in Counter(old for mark in marks for old in holders.get(mark, ())).items():
-            share = 2 * shared / (len(marks) + len(old_marks[old]))
+    for new, skill in added.items():
+        features = _features(skill, template)
+        for old, shared in Counter(old for feature in features for old in olds_by_feature.get(feature, ())).items():
+            share = 2 * shared / (len(features) + len(old_features[old]))
             if share >= _ALIKE:
                 nearness = len(posixpath.commonprefix([old, new]))
                 scored.append((-share, -nearness, old, new))
@@ -115,16 +115,16 @@ def _alike(gone: ByPath, come: ByPath, others_say: OthersSay) -> Iterator[tuple[
             yield old, new
 
 
-def _template_lines(gone: ByPath, others_say: OthersSay) -> set[str]:
-    """What several skills say comes from a template, and tells none from another."""
+def _template_lines(removed: ByPath, is_shared_line: IsSharedLine) -> set[str]:
+    """Returns the lines that several skills share. They come from a template, so they identify no skill."""
     names = defaultdict(set)
-    for skill in gone.values():
+    for skill in removed.values():
         for line in skill.lines:
             names[line].add(skill.name)
-    said = ((path, line) for path, skill in gone.items() for line in skill.lines)
-    return {line for path, line in said if len(names[line]) > 1 or others_say(path, line)}
+    pairs = ((path, line) for path, skill in removed.items() for line in skill.lines)
+    return {line for path, line in pairs if len(names[line]) > 1 or is_shared_line(path, line)}
 
 
-def _marks(skill: Likeness, template: set[str]) -> set[Hashable]:
+def _features(skill: Likeness, template: set[str]) -> set[Hashable]:
     words = " ".join(line for line in skill.lines if line not in template).casefold().split()
     return {*pairwise(words), *skill.files}

@@ -1,4 +1,4 @@
-"""A published index's bytes to its record. Anyone may have written them."""
+"""Parses and validates a published index, which anyone may have written."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from catalog_gen.parse.decode import decode
 from catalog_gen.text import printable, shorten
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_DEPTH = 2 * limits.YAML_DEPTH  # an entry's metadata may be as deep as frontmatter
+_DEPTH = 2 * limits.YAML_DEPTH  # An entry's metadata may be as deep as frontmatter.
 
 
 class BadIndexError(Exception):
@@ -48,7 +48,7 @@ def _load_yaml(text: str) -> Any:
 
 
 def _as_text(value: Any, depth: int) -> Any:
-    """Escapes can spell characters that would drive a terminal."""
+    """Makes every string printable, since escapes can spell characters that would drive a terminal."""
     if depth < 0:
         raise BadIndexError("it is nested too deeply")
     if isinstance(value, dict):

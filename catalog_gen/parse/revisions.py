@@ -1,4 +1,4 @@
-"""A skill's file cut into the parts that its history speaks of. There are thousands, so no YAML is parsed."""
+"""Cuts a skill's file into the parts that its history reports. No YAML is parsed, since versions are many."""
 
 import re
 
@@ -9,7 +9,7 @@ _FIELD = re.compile(r"""\n["']?(name|description)["']?[ \t]*:(.*(?:\n(?:[ \t].*|
 
 
 def parts_of(data: bytes, is_capability: bool) -> dict[str, str]:
-    """`name`, `description`, the other `frontmatter`, and `instructions`."""
+    """Returns the `name`, the `description`, the rest of the `frontmatter`, and the `instructions`."""
     text = decode(data)[0]
     if is_capability:
         header, body = f"\n{text}", ""

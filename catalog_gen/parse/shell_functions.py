@@ -15,7 +15,7 @@ _PARAMETER = re.compile(r"""\\.|\bg?awk\b[^'\n]{0,80}+'[^']*+'|(\$\d)(?!\w)""")
 
 
 def function_parameters(code: str) -> Iterator[int]:
-    """The offset of each `$1` or the like. One in single quotes belongs to another program, such as awk."""
+    """Yields the offset of each parameter such as `$1`. One in single quotes belongs to another program, like awk."""
     depth, brackets = 0, "{}"
     for token in _TOKEN.finditer(code):
         text = token[0]

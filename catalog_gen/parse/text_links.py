@@ -1,4 +1,4 @@
-"""Symbolic links that were checked out as text files, as git does without `core.symlinks`."""
+"""Recognises symbolic links that were checked out as text files, as git does without `core.symlinks`."""
 
 import re
 
@@ -8,7 +8,7 @@ _PATH = re.compile(r"\.\.?/[^\x00-\x1f]*|[\w.@/-]+")
 
 
 def link_target(data: bytes, suffix: str = "") -> str:
-    """The relative path that is all of the file, if it ends in `suffix`; else empty."""
+    """Returns the file's content if it is just a relative path that ends in `suffix`, and otherwise ""."""
     text = data.decode(errors="replace").strip() if len(data) <= LONGEST_LINK else ""
     return text if _PATH.fullmatch(text) and not text.startswith("/") and text.lower().endswith(suffix) else ""
 

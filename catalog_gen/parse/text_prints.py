@@ -16,8 +16,8 @@ _HASH_BYTES = 3
 _WORD_BYTES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
 _ENTRY = re.compile(r"""\n(?=[ \t]*+["']?[\w-]++["']?:(?!\S))""")
 _YAML_MARKS = re.compile(r"""(?m)^[ \t]*+#.*|[\s"'\[\],>|\\-]+|T00:00:00Z""")
-_FROM_INSTALLER = re.compile(r"(?:github\w+|localpath):.*|metadata:", re.S)  # as `gh skill install` adds them
-_DEPRECATION = re.compile(r"\n?> (Deprecated: .*)\n\n")  # as the export adds it
+_FROM_INSTALLER = re.compile(r"(?:github\w+|localpath):.*|metadata:", re.S)  # `gh skill install` adds these fields.
+_DEPRECATION = re.compile(r"\n?> (Deprecated: .*)\n\n")  # The export adds this notice.
 
 
 def text_print(data: bytes) -> TextPrint:
@@ -30,7 +30,7 @@ def text_print(data: bytes) -> TextPrint:
 
 
 def word_pairs(data: bytes) -> set[int]:
-    """The hash of each pair of words in its description and instructions, which no formatter changes."""
+    """Hashes each pair of words in a skill's description and instructions. No formatter changes these."""
     return _hashes(_parts(data))
 
 
@@ -49,7 +49,7 @@ def _hashes(parts: dict[str, str]) -> set[int]:
 
 
 def share_in_common(first: Sketch, second: Sketch) -> float:
-    """An estimate of how much of two texts is the same, from 0 to 1."""
+    """Estimates how much of two texts is the same, from 0 to 1."""
     # Only up to the last hash of a full sketch are both complete samples of their texts.
     last = min((each[-1] for each in (first, second) if len(each) >= SKETCH_SIZE), default=1 << 8 * _HASH_BYTES)
     first, second = first[: bisect(first, last)], second[: bisect(second, last)]

@@ -1,4 +1,4 @@
-"""A CSV file of daily counts, however a spreadsheet saved it. No message quotes a cell, which may be personal."""
+"""Reads a CSV file of daily counts, however a spreadsheet saved it. No message quotes a cell, which may be personal."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ from catalog_gen.model.usage import COLUMNS, Count
 from catalog_gen.parse.decode import decode
 from catalog_gen.text import series, slug
 
-_HEADER_WITHIN = 20  # rows, since a title may stand above it
+_HEADER_WITHIN = 20  # The header may be this many rows down, since a title may be above it.
 _FIRST_YEAR = 2000
 _EITHER = ("%Y-%m-%d", "%d-%b-%Y", "%d-%b-%y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y")
 _DAY_FIRST, _MONTH_FIRST = ("%d-%m-%Y", "%d-%m-%y"), ("%m-%d-%Y", "%m-%d-%y")
@@ -25,13 +25,13 @@ class RejectedRow(NamedTuple):
     message: str
 
 
-class _Row(NamedTuple):
+class _CsvRow(NamedTuple):
     line: int
     cells: Sequence[str]
 
 
 def read_counts(data: bytes, agents: Collection[tuple[str, str]]) -> tuple[list[Count], list[RejectedRow]]:
-    """`agents` holds the id and the name of each."""
+    """Returns the counts and the rejected rows. `agents` has the id and the name of each agent."""
     rows = _under_header(decode(data)[0])
     if rows is None:
         return [], [RejectedRow(1, f"The file is not counted: it lacks the header `{','.join(COLUMNS)}`.")]
@@ -65,40 +65,40 @@ def _count(line: int, cells: Sequence[str], days: dict[str, date | None], ids: d
     return Count(day.toordinal(), id, name, int(re.sub(r"\D", "", whole[1])), line)
 
 
-def _under_header(text: str) -> list[_Row] | None:
-    """With the cells of `COLUMNS`, or with none for a row that cannot be read."""
+def _under_header(text: str) -> list[_CsvRow] | None:
+    """Returns the rows below the header. Each has the cells of `COLUMNS`, or none if it cannot be read."""
     lines = io.StringIO(text).readlines()
     for at, line in enumerate(lines[:_HEADER_WITHIN]):
         for delimiter in ",;\t|":
             header = [cell.lower() for row in _rows([line], delimiter, 0) for cell in row.cells]
             if set(COLUMNS) <= set(header):
-                return list(_picked(_rows(lines[at + 1 :], delimiter, at + 1), header))
+                return list(_in_column_order(_rows(lines[at + 1 :], delimiter, at + 1), header))
     return None
 
 
-def _picked(rows: Iterable[_Row], header: list[str]) -> Iterator[_Row]:
+def _in_column_order(rows: Iterable[_CsvRow], header: list[str]) -> Iterator[_CsvRow]:
     places = [header.index(column) for column in COLUMNS]
     for line, cells in rows:
         fits = len(cells) > max(places) and not any(cells[len(header) :])
-        if [cell.lower() for cell in cells] != header:  # It comes again where files were joined.
-            yield _Row(line, [cells[place] for place in places] if fits else ())
+        if [cell.lower() for cell in cells] != header:  # The header comes again where files were joined.
+            yield _CsvRow(line, [cells[place] for place in places] if fits else ())
 
 
-def _rows(lines: Sequence[str], delimiter: str, lines_above: int) -> Iterator[_Row]:
-    """Line by line, so that a stray quote loses only its own row. A leading `'` only keeps a cell text."""
+def _rows(lines: Sequence[str], delimiter: str, lines_above: int) -> Iterator[_CsvRow]:
+    """Reads line by line, so that a stray quote loses only its own row. A leading `'` only marks a cell as text."""
     for number, line in enumerate(lines, lines_above + 1):
         try:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         except csv.Error:
-            yield _Row(number, ())
+            yield _CsvRow(number, ())
             continue
         cells = [cell.strip().lstrip("\ufeff").removeprefix("'") for cell in cells]
         if any(cells):
-            yield _Row(number, cells)
+            yield _CsvRow(number, cells)
 
 
 def _days(texts: Collection[str]) -> dict[str, date | None]:
-    """Whether the day or the month comes first is told by the whole file. None where that leaves it open."""
+    """Parses the dates. The whole file decides if the day or the month comes first; an ambiguous date gives None."""
     day_first, month_first = _readings(texts, _DAY_FIRST), _readings(texts, _MONTH_FIRST)
     fitting = [own for own, other in ((day_first, month_first), (month_first, day_first)) if own.keys() >= other.keys()]
     if len(fitting) == 1:
@@ -106,12 +106,13 @@ def _days(texts: Collection[str]) -> dict[str, date | None]:
     return {text: day if day_first.get(text, day) == day else None for text, day in (day_first | month_first).items()}
 
 
-def _readings(texts: Iterable[str], forms: Sequence[str]) -> dict[str, date]:
+def _readings(texts: Iterable[str], formats: Sequence[str]) -> dict[str, date]:
     found = {}
     for text in texts:
         plain = re.sub(r"[/., ]+", "-", _TIME.sub("", text)).rstrip("-")
-        for form in (*_EITHER, *(_DAY_FIRST if "." in text else forms)):  # With dots, the day always comes first.
+        ordered = _DAY_FIRST if "." in text else formats  # With dots, the day always comes first.
+        for date_format in (*_EITHER, *ordered):
             with suppress(ValueError):
-                found[text] = datetime.strptime(plain, form).date()
+                found[text] = datetime.strptime(plain, date_format).date()
                 break
     return found

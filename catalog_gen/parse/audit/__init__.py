@@ -1,1 +1,1 @@
-"""What a file runs, names and hides."""
+"""Finds what a file runs, which hosts and paths it names, and what it hides."""

@@ -1,4 +1,4 @@
-"""What a file is. Prose, pictures, fonts and data are lists that the content must bear out; the rest may run."""
+"""Classifies a file. It counts as prose, a picture, a font or data only if its name and its content both agree."""
 
 import re
 from typing import Literal
@@ -60,7 +60,7 @@ _DECLARES_COMMAND = re.compile(
     rf"""(?:^|[{{,\[.])[ \t-]*+["']?(?:{_RUNS})["']?\s*+[:=\]]|!!python/|\\u00[4-7]\w[^"\n]{{0,40}}"\s*+:""",
     re.I | re.M,
 )
-# What runs a program when the document is typeset or compiled.
+# These constructs run a program when the document is typeset or compiled.
 _ACTIVE_PROSE = {
     "tex": re.compile(r"\\(?:write18|directlua|ShellEscape)|\\input\s*+\{?\"?\|"),
     "mdx": re.compile(r"^(?:import|export)\s", re.M),
@@ -71,14 +71,18 @@ _ACTIVE_PROSE = {
 def kind_of(file: BundledFile) -> FileKind:
     name = _TEMPLATE.sub("", file.name.lower())
     extension = name.rpartition(".")[2] if "." in name else ""
-    if _SHEBANG.match(_start_of(file.data)) or extension in _CODE:
+    if _SHEBANG.match(_start_of(file.data)) or extension in _CODE or _is_build_file(file, name, extension):
         return "code"
-    if _is_build_file(file, name, extension):
-        return "code"
-    if not file.is_text:
-        if extension in _BINARY and _SIGNATURE.match(file.head):
-            return _BINARY[extension]
-        return "code" if file.executable and not extension else "unknown"
+    if file.is_text:
+        if kind := _kind_of_text(file, name, extension):
+            return kind
+    elif extension in _BINARY and _SIGNATURE.match(file.head):
+        return _BINARY[extension]
+    # Archives and some file systems make every file executable, so the mode counts only where the name says nothing.
+    return "code" if file.executable and not extension else "unknown"
+
+
+def _kind_of_text(file: BundledFile, name: str, extension: str) -> FileKind | None:
     if extension in _MARKUP:
         return "code" if _SCRIPTED.search(decode(file.data)[0]) else _MARKUP[extension]
     if extension in _SETTINGS:
@@ -89,16 +93,15 @@ def kind_of(file: BundledFile) -> FileKind:
         return "prose"
     if extension in _DATA or _DATA_NAME.fullmatch(name) or not file.size:
         return "data"
-    # Archives and some file systems make every file executable, so the mode counts only where the name says nothing.
-    return "code" if file.executable and not extension else "unknown"
+    return None
 
 
 def _start_of(data: bytes) -> str:
-    """Past a byte order mark, in any width."""
+    """Returns the first characters after any byte order mark, whether the file is UTF-8, UTF-16 or UTF-32."""
     return data[:20].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")
 
 
 def _is_build_file(file: BundledFile, name: str, extension: str) -> bool:
-    if extension in ("md", "markdown"):  # such as Dockerfile.md, which is about one
+    if extension in ("md", "markdown"):  # `Dockerfile.md` is about a build file, and is not one.
         return False
     return any(map(_BUILD_FILE.fullmatch, (name, file.name.lower()))) or bool(_BUILD_FOLDER.search(file.path))

@@ -8,7 +8,7 @@ from catalog_gen.text import count, shorten
 
 
 def hidden_in_document(document: Document) -> Iterator[tuple[str, Span]]:
-    """Once for the file, and once for each field that spells such characters with YAML's escapes."""
+    """Yields one message for the file, and one for each field that writes invisible characters as YAML escapes."""
     if found := hidden_in(document.text):
         yield found
     for key, field in document.fields.items():
@@ -18,7 +18,7 @@ def hidden_in_document(document: Document) -> Iterator[tuple[str, Span]]:
 
 
 def hidden_in(text: str) -> tuple[str, Span] | None:
-    """The span is the first that spells something, or else the first."""
+    """Describes the invisible characters. The span points at the first run that spells text, or else the first run."""
     runs = list(invisible_runs(text))
     if not runs:
         return None

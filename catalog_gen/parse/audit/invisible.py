@@ -13,12 +13,12 @@ _INVISIBLE = re.compile(
 _ASCII = bytes(range(128))
 _TAGS = 0xE0000
 _BLACK_FLAG = "\U0001f3f4"
-# A country and a part of it, as in `gbsct`. Anything longer would let a sentence pass for a flag.
+# A flag's tags name a country and a region, as in `gbsct`. Anything longer would let a sentence pass for a flag.
 _SUBDIVISION = re.compile("[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,4}\U000e007f")
 _JOINED_EMOJI = re.compile("[\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]\u200d[\u2190-\u2bff\U0001f000-\U0001faff]")
 _RTL = "\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 _RIGHT_TO_LEFT = re.compile(f"[{_RTL}]")
-# With the scripts of South and South-East Asia, Tibetan, Mongolian and Tifinagh.
+# Joiners are needed by right-to-left scripts, those of South and South-East Asia, Tibetan, Mongolian and Tifinagh.
 _JOINING = re.compile(f"[{_RTL}\u0900-\u109f\u1780-\u1cff\u2d30-\u2d7f\ua800-\uabff\U00011000-\U00011fff]")
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u1950-\u1aaf]")  # Thai, Lao, Tibetan, Myanmar, Khmer, Tai
 _JOINERS = "\u200c\u200d\u034f\u180e"
@@ -36,7 +36,7 @@ def may_hide(text: str) -> bool:
 
 
 def invisible_runs(text: str) -> Iterator[tuple[int, int]]:
-    """The start and end of each, but for those that an emoji, a flag or a script needs."""
+    """Yields the start and end of each run of invisible characters that no emoji, flag or script needs."""
     line_end, has_directions = -1, False
     for found in _INVISIBLE.finditer(text) if may_hide(text) else ():
         start, end = found.span()
@@ -78,7 +78,7 @@ def _spells(character: str) -> bool:
 
 
 def decoded(run: str) -> str:
-    """What its tag characters spell."""
+    """Returns the text that a run's tag characters spell."""
     return "".join(chr(ord(character) - _TAGS) for character in run if _spells(character))
 
 

@@ -1,10 +1,10 @@
-"""The hosts that a command or script names, and the downloads that it runs."""
+"""Finds the hosts that a command or script names, and the downloads that it runs."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-Found = tuple[int, str]  # an offset, and what stands there
+Found = tuple[int, str]  # A match is an offset and the text there.
 
 # In other schemes, such as s3:// and file://, what follows the slashes is no host.
 _SCHEME = re.compile(
@@ -20,7 +20,7 @@ _REMOTE = re.compile(rf"git@{_NAME}:", re.I)
 _CLIENT = re.compile(r"(?<![\w.-])(curl|wget|ssh|scp|sftp|rsync|nc|ncat|telnet|ping) ([^\n|;&`)]{1,500})")
 _ARGUMENT = re.compile(r"""(?:"[^"]*+"|'[^']*+'|\S)++""")
 _TARGET = re.compile(rf"(?:[^@/\s]+@)?{_NAME}(?P<rest>[:/].*)?", re.I)
-_SWITCHES = {  # those that take no value, so that the next word is an operand
+_SWITCHES = {  # These options take no value, so the next word is an operand.
     "curl": re.compile(r"-[fsSLkvOiIgN46]+|--(?:silent|fail|location|insecure|show-error)"),
     "wget": re.compile(r"-[qcvN46]+|-q?O-|--quiet"),
     "rsync": re.compile(r"-[avzrP]+|--delete"),
@@ -57,7 +57,7 @@ _FILE = re.compile(r"[\"']?(?:[$~/]|[\w.-]*[./]\w)")
 _DOWNLOAD = re.compile(rf"""(?<![\w-]){_FETCH}[ \t](?:\\\n|\|[ \t]*\n|"[^"\n]*"|(?!&&|\|\||; )[^\n`])++""", re.I)
 _ADDRESS = re.compile(r"://|\$|\w\.\w")
 
-# What takes the text after it for a program, or the file after it for one.
+# These commands run the text, or the file, that follows them.
 _TAKES_TEXT = rf"(?:{_INTERPRETER}{_OPTIONS}(?: ++(?:-[a-z]{{0,4}}[cepr]|--eval|-Command)| *+<<<)|{_EVALUATOR})"
 _TAKES_FILE = rf"(?:{_INTERPRETER}{_OPTIONS}|{_SOURCE})(?: *+<(?= ))?"
 _FETCHING = rf" *+{_WRAPPERS}{_FOLDER}{_FETCH} "
@@ -93,7 +93,7 @@ def hosts_in(text: str) -> list[Found]:
 
 
 def _operands(text: str) -> Iterator[Found]:
-    """Hosts without a scheme, as in `curl example.com/x`."""
+    """Yields the hosts that are written without a scheme, as in `curl example.com/x`."""
     for found in _CLIENT.finditer(text):
         client, is_value = found[1], False
         copies = client in ("scp", "rsync")
@@ -111,14 +111,14 @@ def _operands(text: str) -> Iterator[Found]:
 
 
 def piped_downloads(text: str) -> list[Found]:
-    """Downloads that are run at once, by a shell or another interpreter."""
+    """Finds the downloads that a shell or another interpreter runs at once."""
     if not _may_fetch(text):
         return []
     return sorted([*_substituted(text), *_piped(text), *_saved_and_run(text)])
 
 
 def _may_fetch(text: str) -> bool:
-    """Far quicker than the patterns."""
+    """This test is far quicker than the patterns, and rules out most texts."""
     lowered = text.lower()
     return any(word in lowered for word in _MAY_FETCH)
 
@@ -139,13 +139,13 @@ def _piped(text: str) -> Iterator[Found]:
             continue
         start, after = after, pipe.end()
         for download in _DOWNLOAD.finditer(text, start, pipe.start()):
-            # Without an address it is the name of the habit, as in "never curl | sh".
+            # Without an address, the text only names the practice, as in "never curl | sh".
             if download.end() == pipe.start() and _ADDRESS.search(download[0]):
                 yield download.start(), text[download.start() : pipe.end()]
 
 
 def _runs_its_input(interpreter: str, arguments: list[str]) -> bool:
-    """Given a program of its own, it reads the download as data."""
+    """An interpreter that is given a program of its own reads the download as data."""
     is_shell = _SHELL_NAME.fullmatch(interpreter)
     for word, following in pairwise([*arguments, ""]):
         if word in _STANDARD_INPUT or (is_shell and _SHELL_READS_INPUT.fullmatch(word)):
@@ -153,12 +153,12 @@ def _runs_its_input(interpreter: str, arguments: list[str]) -> bool:
         if (_SHELL_HAS_PROGRAM if is_shell else _HAS_PROGRAM).fullmatch(word):
             return following in _STANDARD_INPUT
         if not word.startswith("-"):
-            return not _FILE.match(word)  # any other word is the sentence going on
+            return not _FILE.match(word)  # Any other word belongs to the surrounding sentence.
     return True
 
 
 def _saved_and_run(text: str) -> Iterator[Found]:
-    """As in `curl -o x.sh URL && sh x.sh`."""
+    """Yields the downloads that are saved and then run, as in `curl -o x.sh URL && sh x.sh`."""
     for download in _FETCH_COMMAND.finditer(text):
         words = download["words"]
         saved = {_file_name(path) for path in (*_SAVED_AS.findall(words), *_URL_FILE.findall(words))}

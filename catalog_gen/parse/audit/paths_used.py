@@ -1,4 +1,4 @@
-"""The paths that a text names outside its own folder."""
+"""Finds the paths that a text names outside its own folder."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ _UPWARD = re.compile(rf"\.\.(?<![\w.]\.\.)(?=/)(?:/{_PART})*+")
 
 # Each agent has its own name for the plugin's folder. The last is Gemini CLI's.
 _ROOT = re.compile(r"\b(?:[A-Z]{1,20}+_){0,2}PLUGIN_ROOT\b|\bextensionPath\b")
-_BRACED = r"\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]{0,100}+\}){0,100}+\}){1,200}+\}"  # with any default, itself a variable
+# A default value may itself be a variable.
+_BRACED = r"\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]{0,100}+\}){0,100}+\}){1,200}+\}"
 _VARIABLE = rf"\${_BRACED}|\$(?:env:)?\w++|%\w++%|\bprocess\.env\.\w++(?: ?\+ ?)?"
 _QUOTE = r"""(?:\\?["'])?"""
 _SLASH = rf"{_QUOTE}(?:/++|\$\{{(?:/|pathSeparator)\}}){_QUOTE}"
@@ -49,13 +50,14 @@ def paths_upward(text: str) -> list[str]:
 
 
 def possible_paths(code: str) -> set[str]:
-    """Every word that could be a relative path, for a caller that knows which files there are."""
+    """Returns every word that could be a relative path. The caller knows which files exist."""
     words = set(_WORD.findall(_IN_PROJECT.sub("", code)))
-    after_variable = {word.partition("/")[2] for word in words if not word.startswith(".")}  # as in `$HERE/lib.sh`
+    # `$HERE/lib.sh` gives `lib.sh`.
+    after_variable = {word.partition("/")[2] for word in words if not word.startswith(".")}
     return (words | after_variable) - {""}
 
 
 def imported_modules(code: str) -> set[str]:
-    """What its imports could name, as paths without an extension."""
+    """Returns the paths, without extensions, that the code's imports could refer to."""
     words = {word for line in code.split("\n") if _IMPORT.search(line) for word in _WORD.findall(line)}
     return {word if "/" in word else word.strip(".").replace(".", "/") for word in words}

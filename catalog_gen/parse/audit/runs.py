@@ -1,4 +1,4 @@
-"""What one file runs. Its records have an empty path, since they are kept by content."""
+"""Finds what one file runs. The records have an empty path, since they are cached by content."""
 
 import re
 from collections import defaultdict, deque
@@ -51,7 +51,7 @@ def document_runs(document: Document) -> Runs:
 
 
 def _as_loaded(document: Document) -> Document:
-    """Claude Code takes for the body what follows the first `---`, or all of a file that has text above that."""
+    """Claude Code's body starts after the first `---`, and is the whole file if there is text above the frontmatter."""
     is_cut = document.header.count("---") > 2 or any(flaw.kind == "text-above" for flaw in document.flaws)
     return Document(body=document.text) if is_cut else document
 
@@ -61,7 +61,7 @@ def _occurrences(text: str, found: Iterable[Found], first_line: int = 1) -> tupl
 
 
 def _commands(document: Document, found: list[Found]) -> Iterator[Run]:
-    """A command is itself a span or a block, so it is an example only where other code holds its `!`."""
+    """A command is itself a code span or block, so it is an example only if its `!` is inside other code."""
     if not found:
         return
     body = document.body
@@ -106,7 +106,7 @@ def _hooks(document: Document) -> Iterator[Run]:
 
 
 def _handlers(event: str, value: Value) -> Iterator[tuple[str, str, str]]:
-    """Each one's event, the value that says what it does, and all that it does."""
+    """Yields each hook's event, the value that gives its action, and the action with its arguments."""
     if isinstance(value, list):
         for item in value:
             yield from _handlers(event, item)

@@ -1,4 +1,4 @@
-"""How a skill's file asks for a shell: by an inline command, or a pre-approved tool. The syntax is Claude Code's."""
+"""Finds where a skill asks for a shell, by an inline command or a pre-approved tool, in Claude Code's syntax."""
 
 import re
 
@@ -9,7 +9,7 @@ _ANY_COMMAND = re.compile(r"(?:Bash|PowerShell)(?:\((?:\**|(?:ba|z)?sh(?: -c)?[:
 
 
 def inline_commands(body: str) -> list[tuple[int, str]]:
-    """What runs as the skill loads, each with the offset where it opens. The client does not read Markdown for this."""
+    """Returns the offset and text of each command that runs as the skill loads. Claude Code ignores Markdown here."""
 
     def blanked(span: re.Match[str]) -> str:
         is_kept = body[span.start() - 1 : span.start()] in ("!", "`")

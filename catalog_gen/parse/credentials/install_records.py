@@ -1,4 +1,4 @@
-"""What an installer's record gives away: a login in the source's URL, or a path on its user's machine."""
+"""Finds what an installer's record gives away: a login in the source's URL, or a path on its user's machine."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _ABSOLUTE = re.compile(r"(?:path:|file:)?(?:[/~\\]|[A-Za-z]:[/\\])")
 
 
 def sources_in_record(name: str, text: str) -> Iterator[tuple[int, int, str]]:
-    """Where each such source starts and ends, and what to show in its place. A local path is masked whole."""
+    """Yields the start, the end and the masked text of each revealing source. A local path is masked whole."""
     if name in _RECORD_FILES:
         found = _IN_RECORD.finditer(text)
     else:

@@ -42,7 +42,8 @@ _VARIABLE = r"\$\{[^}]*+\}|\$[A-Za-z_][\w:]*+|%\w+%|\{\{.*\}\}|\{(?:env|file):.*
 _PLAIN = re.compile(
     rf"{_SCHEME}(?:(?:{_VARIABLE})[:/]?)*+|true|false|null|none|yes|no|on|off|oauth2?|basic|bearer|required"
     r"|optional|password|(?:Bearer )?(?:access_|api_)?token"
-    r"|[\^~]?\d{1,3}(?:\.\d+)*|[\W_]*|(?:env:|op://|vault:).*|(?-i:[A-Z]+(?:_[A-Z]+)+)"  # the name of a variable
+    # Capitals are a variable's name.
+    r"|[\^~]?\d{1,3}(?:\.\d+)*|[\W_]*|(?:env:|op://|vault:).*|(?-i:[A-Z]+(?:_[A-Z]+)+)"
     r"|(?:.*[\W_])?(?:your|example|placeholder|change_?-?me|replace|dummy|todo|x{3,}|here)(?:[\W_].*)?|.*\.\.\.",
     re.I,
 )
@@ -99,6 +100,6 @@ def _without_random_word(word: re.Match[str]) -> str:
 
 
 def mixes_letters_and_digits(text: str, length: int) -> bool:
-    """Whether it has a word of that length or more with both, as passwords do and settings seldom do."""
+    """Tests for a word of at least this length with letters and digits, as passwords have and settings seldom do."""
     words = re.findall(rf"[A-Za-z0-9]{{{length},}}", text)
     return any(not word.isalpha() and not word.isdigit() for word in words)

@@ -1,4 +1,4 @@
-"""The values of a JSON, YAML or TOML text and where they stand. A parser would give up on a file with a mistake."""
+"""Finds the values in JSON, YAML or TOML, with their offsets. A parser would give up on a file with a mistake."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _COMMON = (
 )
 _IN_BRACKETS = r"|(?P<bare>[^\s,\"'](?:\$\{[^}\n]{0,200}\}|[^\n,\[\]{}\"])*+)"
 _IN_BLOCK = r"|(?:-|[&!]\S++)(?!\S)|(?P<block>[|>][\d+-]{0,2})[ \t\r]*$|(?P<bare>\S[^\n]*+)"
-# By whether the text is TOML, then by whether a bracket is open.
+# The key says whether the text is TOML, and whether a bracket is open.
 _TOKENS = {
     (False, False): re.compile(_COMMON % "(?!)" + _IN_BLOCK, re.M),
     (False, True): re.compile(_COMMON % "(?!)" + _IN_BRACKETS),
@@ -37,7 +37,7 @@ class Scalar(NamedTuple):
     text: str
     start: int
     end: int
-    keys: tuple[str, ...]  # the last few that lead to it, in lower case
+    keys: tuple[str, ...]  # These are the innermost keys above the value, in lower case.
     style: str  # `quoted`, `long` for triple quotes, `bare`, `block` or `comment`
 
 
@@ -46,37 +46,58 @@ def unescaped(text: str) -> str:
 
 
 def scalars_in(text: str, is_toml: bool) -> Iterator[Scalar]:
-    keys: list[tuple[int, str]] = []  # each with its column
-    brackets: list[int] = []  # how many keys led to each bracket that is open
+    keys: list[tuple[int, str]] = []  # Each key above the current position has its column and its name.
+    brackets: list[int] = []  # Each open bracket has the number of keys above it.
     position, line_start = 0, 0
     while token := _TOKENS[is_toml, bool(brackets)].search(text, position):
         line_start = text.rfind("\n", position, token.start()) + 1 or line_start
-        kind, start, position = token.lastgroup, token.start(), token.end()
+        kind, position = token.lastgroup, token.end()
         if kind == "open":
             if not keys and token[0] == "[":
                 keys.append((-1, ""))
             brackets.append(len(keys))
         elif kind == "close":
-            del keys[brackets.pop() if brackets else len(keys) :]
+            if brackets:
+                del keys[brackets.pop() :]
         elif kind == "table":
             keys = [(-1, name) for name in _names(token["table"], is_toml)]
         elif kind == "key":
-            column = 0 if is_toml else start - line_start
-            while len(keys) > brackets[-1] if brackets else keys and keys[-1][0] >= column:
-                keys.pop()
+            column = 0 if is_toml else token.start() - line_start
+            _drop_finished_keys(keys, brackets, column)
             keys += [(column, name) for name in _names(token["key"], is_toml)]
         elif kind:
-            if kind == "block":
-                start, position = position, _end_of_block(text, position, keys[-1][0] if keys else 0)
-            elif kind == "bare" and keys and not brackets and not is_toml:
-                position = _end_of_plain(text, position, keys[-1][0])
+            start, position = _extent(token, keys, may_wrap=not brackets and not is_toml)
             typed = text[start:position].rstrip()
-            value = typed.strip("\"'") if kind in ("quoted", "long") else typed
-            if kind == "quoted" and typed[0] == '"':
-                value = unescaped(_unwrapped(_ESCAPED_WRAP.sub("", typed[1:-1])))
-            elif kind in ("bare", "quoted") or (kind == "block" and token[0][0] == ">"):
-                value = _unwrapped(value)
-            yield Scalar(value, start, start + len(typed), tuple(name for _, name in keys[-_KEYS_KEPT:]), kind)
+            names = tuple(name for _, name in keys[-_KEYS_KEPT:])
+            yield Scalar(_value(token, typed), start, start + len(typed), names, kind)
+
+
+def _drop_finished_keys(keys: list[tuple[int, str]], brackets: list[int], column: int) -> None:
+    """A new key ends the earlier keys in its bracket or, outside brackets, those that are indented at least as far."""
+    if brackets:
+        del keys[brackets[-1] :]
+        return
+    while keys and keys[-1][0] >= column:
+        keys.pop()
+
+
+def _extent(token: re.Match[str], keys: list[tuple[int, str]], may_wrap: bool) -> tuple[int, int]:
+    """Returns the start and end of the value that a token begins, which in YAML may go on over several lines."""
+    column = keys[-1][0] if keys else 0
+    if token.lastgroup == "block":
+        return token.end(), _end_of_block(token.string, token.end(), column)
+    if token.lastgroup == "bare" and keys and may_wrap:
+        return token.start(), _end_of_plain(token.string, token.end(), column)
+    return token.span()
+
+
+def _value(token: re.Match[str], typed: str) -> str:
+    kind = token.lastgroup
+    if kind == "quoted" and typed[0] == '"':
+        return unescaped(_unwrapped(_ESCAPED_WRAP.sub("", typed[1:-1])))
+    value = typed.strip("\"'") if kind in ("quoted", "long") else typed
+    is_folded = kind in ("bare", "quoted") or (kind == "block" and token[0][0] == ">")
+    return _unwrapped(value) if is_folded else value
 
 
 def _unwrapped(text: str) -> str:

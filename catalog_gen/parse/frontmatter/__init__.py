@@ -1,1 +1,1 @@
-"""A skill file's fields: reading them, and fixing them."""
+"""Reads and fixes the fields of a skill file."""

@@ -11,7 +11,7 @@ from catalog_gen.parse.frontmatter.document import unmasked
 from catalog_gen.parse.frontmatter.facts import read_facts
 from catalog_gen.parse.frontmatter.yaml_fields import parse_fields
 
-_DESCRIPTION_UNITS = 1024  # of UTF-16; Copilot refuses a skill with more
+_DESCRIPTION_UNITS = 1024  # These are UTF-16 code units. Copilot refuses a skill with more.
 _TEXT = "tag:yaml.org,2002:str"
 _NOT_TEXT = re.compile(r"true|false|\d+", re.I)
 

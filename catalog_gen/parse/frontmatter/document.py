@@ -15,7 +15,6 @@ from catalog_gen.text import shorten
 _OPENING = re.compile(r"(?P<above>(?:\s|<!--.*?-->)*+)---(?P<space>[ \t\xa0]*)(?:\n|\Z)", re.S)
 _CLOSING = re.compile(r"\n---[ \t\xa0]*(?:\n|\Z)")
 _KNOWN_KEYS = ("name", "description", "triggers", "priority", "tags", "version", "allowed-tools", "when_to_use")
-_SWITCHES = ("user-invocable", "disable-model-invocation")
 _DATE_OR_FIGURES = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d\S*)?|\d+(?:_\d+|:[0-5]?\d)+")
 _CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]")
 _LFS_POINTER = re.compile(rb"version https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:\w+\r?\nsize \d+\s*")
@@ -142,20 +141,27 @@ def _other_flaws(fields: Mapping[str, Field]) -> Iterator[Flaw]:
             yield Flaw("date", field.line, f"`{key}`")
         elif _TAGGED.match(field.raw):
             yield Flaw("yaml-tag", field.line, f"`{shorten(key, 40)}`")
-        elif key == "argument-hint" and field.kind not in ("text", "null"):
-            yield Flaw("hint-not-text", field.line, field.kind)
-        elif key == "allowed-tools" and field.kind not in ("text", "list"):
-            yield Flaw("tools-not-text", field.line, field.kind)
-        elif key == "allowed-tools" and not all(isinstance(tool, str) for tool in field.value):
-            yield Flaw("tools-not-text", field.line, "list of mappings")
-        elif key == "metadata" and field.kind not in ("mapping", "null"):
-            yield Flaw("metadata-not-mapping", field.line)
-        elif key in _SWITCHES and field.kind != "boolean":
-            yield Flaw("switch-not-boolean", field.line, f"`{key}`")
-        elif key == "compatibility" and isinstance(field.value, str) and len(field.value) > 500:
-            yield Flaw("long-compatibility", field.line, f"{len(field.value):,}")
-        elif key == "priority" and field.kind != "null" and whole_number(field.value) is None:
-            yield Flaw("priority-not-number", field.line)
+        elif flaw := _optional_field_flaw(key, field):
+            yield flaw
+
+
+def _optional_field_flaw(key: str, field: Field) -> Flaw | None:
+    match key:
+        case "argument-hint" if field.kind not in ("text", "null"):
+            return Flaw("hint-not-text", field.line, field.kind)
+        case "allowed-tools" if field.kind not in ("text", "list"):
+            return Flaw("tools-not-text", field.line, field.kind)
+        case "allowed-tools" if not all(isinstance(tool, str) for tool in field.value):
+            return Flaw("tools-not-text", field.line, "list of mappings")
+        case "metadata" if field.kind not in ("mapping", "null"):
+            return Flaw("metadata-not-mapping", field.line)
+        case "user-invocable" | "disable-model-invocation" if field.kind != "boolean":
+            return Flaw("switch-not-boolean", field.line, f"`{key}`")
+        case "compatibility" if isinstance(field.value, str) and len(field.value) > 500:
+            return Flaw("long-compatibility", field.line, f"{len(field.value):,}")
+        case "priority" if field.kind != "null" and whole_number(field.value) is None:
+            return Flaw("priority-not-number", field.line)
+    return None
 
 
 def whole_number(value: object) -> int | None:

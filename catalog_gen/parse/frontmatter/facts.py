@@ -1,4 +1,4 @@
-"""From fields, in all the shapes people write them, to the facts of a skill."""
+"""Turns fields, in all the shapes that people write them, into the facts of a skill."""
 
 import json
 import re
@@ -29,10 +29,10 @@ def read_facts(document: Document, capability: Document | None, folder_name: str
 
     def take(*keys: str) -> Value:
         """Removes what it returns: whatever is left at the end is shown as other metadata."""
-        for holder in (values, metadata):
+        for mapping in (values, metadata):
             for key in keys:
-                if holder.get(key):
-                    return holder.pop(key)
+                if mapping.get(key):
+                    return mapping.pop(key)
         return ""
 
     def typed(key: str) -> str:
@@ -95,7 +95,7 @@ def person(value: Value) -> str:
 def _items(value: Value) -> Iterator[str]:
     if isinstance(value, str):
         text = value.strip()
-        listed = text.startswith("[") and text.endswith("]")  # a list that YAML refused, such as `[/go, @ops]`
+        listed = text.startswith("[") and text.endswith("]")  # YAML refuses a list such as `[/go, @ops]`.
         for item in _COMMA_ITEM.findall(text[1:-1] if listed else text):
             yield item.strip().strip("\"'") if listed else item
     elif isinstance(value, list):

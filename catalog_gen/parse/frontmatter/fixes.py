@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 
 from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.flaws import fatal_flaw
@@ -19,8 +19,8 @@ _QUOTABLE: tuple[FlawKind, ...] = (
     *("colon", "colon-continued", "special-start", "broken-yaml", "comment"),
     *("name-collection", "description-collection", "hint-not-text"),
 )
-_OF_OPENING: tuple[FlawKind, ...] = ("text-above", "space-after-dashes")
-FIXABLE: tuple[FlawKind, ...] = ("bom", *_OF_OPENING, "misspelt-key", *_QUOTABLE)
+_OPENING_FLAWS: tuple[FlawKind, ...] = ("text-above", "space-after-dashes")
+FIXABLE: tuple[FlawKind, ...] = ("bom", *_OPENING_FLAWS, "misspelt-key", *_QUOTABLE)
 # Agents act on these, so taking in what follows a `#` could grant a tool or change a command.
 _SETTINGS = (
     *("name", "allowed-tools", "allowed_tools", "disallowed-tools", "hooks", "paths"),
@@ -32,7 +32,7 @@ _CLOSING = re.compile(r"(?<=[\r\n])---[ \t\xa0]*(?P<end>\r\r\n|\r\n|\r|\n|\Z)")
 
 
 def fix_flaws(data: bytes, kinds: Collection[FlawKind]) -> tuple[bytes, tuple[Flaw, ...]]:
-    """The new bytes, and the flaws that are gone. Only flaws of these kinds are fixed."""
+    """Fixes the flaws of the given kinds. Returns the new bytes, and the flaws that are gone."""
     document = parse_document(data)
     if wide_encoding(data) or fatal_flaw(document):
         return data, ()
@@ -52,10 +52,10 @@ def _bytes(text: str) -> bytes:
 
 def _rename_keys(document: Document) -> tuple[Document, list[Flaw]]:
     misses = list(near_misses(document.fields))
-    rivals, renamed = Counter(meant for _, meant in misses), []
+    spellings, renamed = Counter(meant for _, meant in misses), []
     for typed, meant in misses:
         # Two spellings have no one right answer, and only a person should grant tools.
-        if rivals[meant] > 1 or meant == "allowed-tools":
+        if spellings[meant] > 1 or meant == "allowed-tools":
             continue
         lines, line = _LINE.findall(document.data.decode(errors="surrogateescape")), document.fields[typed].line
         lines[line - 1] = lines[line - 1].replace(typed, meant, 1)
@@ -70,7 +70,7 @@ def _rename_keys(document: Document) -> tuple[Document, list[Flaw]]:
 
 
 def _frontmatter_first(text: str, document: Document, kinds: Collection[FlawKind]) -> tuple[str, list[Flaw]]:
-    """A comment that stood above it moves to just below it."""
+    """Puts the frontmatter at the top of the file. A comment that was above it moves to just below it."""
     flaws = {flaw.kind: flaw for flaw in document.flaws if flaw.kind in kinds}
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
@@ -84,46 +84,60 @@ def _frontmatter_first(text: str, document: Document, kinds: Collection[FlawKind
         if comments := above.strip():
             body = ("" if closing["end"] else end) + comments + end + body
         above = ""
-    fixed = [flaws[kind] for kind in _OF_OPENING if kind in flaws]
+    fixed = [flaws[kind] for kind in _OPENING_FLAWS if kind in flaws]
     return f"{above}---{space}{end}{header}{body}", fixed
 
 
 def _quote(document: Document, kinds: Collection[FlawKind]) -> tuple[str, list[Flaw]]:
+    """Quotes the values that need it. Returns the file's text, and the flaws that are gone."""
     text = document.data.decode(errors="surrogateescape")
     lines, fixed = _LINE.findall(text), list[Flaw]()
-    at: dict[int, list[Flaw]] = {}
-    for flaw in document.flaws:
-        if flaw.kind in _QUOTABLE:
-            at.setdefault(flaw.line, []).append(flaw)
-    anchors = set(re.findall(r"&([\w-]+)", document.header))  # in quotes too, so that a second run agrees
-    expected: dict[str, object] = {key: field.value for key, field in document.fields.items()}
-    for key, field in document.fields.items():
-        first, last = field.line - 1, max(field.line, field.last_line)
-        flaws = [flaw for line in range(field.line, last + 1) for flaw in at.get(line, ()) if flaw.kind in kinds]
-        is_setting = key in _SETTINGS or (field.kind in ("boolean", "number") and key not in PROSE_KEYS)
-        flaws = [flaw for flaw in flaws if flaw.kind != "comment" or not is_setting]
-        if not flaws or anchors.intersection(re.findall(r"\*([\w-]+)", field.raw)):
-            continue
-        before = _alone("".join(lines[first:last]))
+    expected = {key: field.value for key, field in document.fields.items()}
+    for key, flaws in _quotable_fields(document, kinds):
+        field = document.fields[key]
+        entry = slice(field.line - 1, max(field.line, field.last_line))
+        before = _parse_entry("".join(lines[entry]))
         # A flaw of the whole frontmatter, such as a line of tabs, is placed on its first entry, which may be sound.
         if not any(flaw.kind in _QUOTABLE for flaw in before.flaws):
             continue
         cut = {flaw.line - field.line for flaw in flaws if flaw.kind == "comment"}
-        for entry in quotings(key, lines[first:last], cut):
-            if _is_fixed(key, before, after := _alone(entry), bool(cut)):
-                lines[first:last] = _LINE.findall(entry)
-                expected[key] = field.value if after.fields[key].value == before.fields[key].value else None
+        for attempt in quotings(key, lines[entry], cut):
+            after = _parse_entry(attempt)
+            if _is_fixed(key, before, after, bool(cut)):
+                lines[entry] = _LINE.findall(attempt)
                 fixed += flaws
+                if after.fields[key].value != before.fields[key].value:
+                    del expected[key]  # This value is meant to change.
                 break
     quoted = "".join(lines)
-    whole = parse_document(_bytes(quoted)) if fixed else document
-    same = whole.fields.keys() == expected.keys() and all(
-        value in (None, whole.fields[key].value) for key, value in expected.items()
-    )
-    return (quoted, fixed) if same and whole.body == document.body else (text, [])
+    return (quoted, fixed) if fixed and _reads_the_same(quoted, document, expected) else (text, [])
 
 
-def _alone(entry: str) -> Document:
+def _quotable_fields(document: Document, kinds: Collection[FlawKind]) -> Iterator[tuple[str, list[Flaw]]]:
+    """Yields the key of each field that quotes may fix, with its flaws."""
+    by_line: dict[int, list[Flaw]] = {}
+    for flaw in document.flaws:
+        if flaw.kind in _QUOTABLE and flaw.kind in kinds:
+            by_line.setdefault(flaw.line, []).append(flaw)
+    anchors = set(re.findall(r"&([\w-]+)", document.header))  # Those in quotes count, so that a second run agrees.
+    for key, field in document.fields.items():
+        lines = range(field.line, max(field.line, field.last_line) + 1)
+        flaws = [flaw for line in lines for flaw in by_line.get(line, ())]
+        if key in _SETTINGS or (field.kind in ("boolean", "number") and key not in PROSE_KEYS):
+            flaws = [flaw for flaw in flaws if flaw.kind != "comment"]
+        if flaws and anchors.isdisjoint(re.findall(r"\*([\w-]+)", field.raw)):
+            yield key, flaws
+
+
+def _reads_the_same(text: str, original: Document, values: Mapping[str, object]) -> bool:
+    """Tests that the text has the original's keys and body, and these values."""
+    edited = parse_document(_bytes(text))
+    if edited.fields.keys() != original.fields.keys() or edited.body != original.body:
+        return False
+    return all(edited.fields[key].value == value for key, value in values.items())
+
+
+def _parse_entry(entry: str) -> Document:
     return parse_document(_bytes(f"---\n{entry}\n---\n"))
 
 
@@ -141,7 +155,7 @@ def _is_fixed(key: str, before: Document, after: Document, was_cut: bool) -> boo
 
 
 def _same_shape(old: object, new: object) -> bool:
-    """The two are equal, but for texts that now go on with a `#`."""
+    """Tests that two values are equal, except that a text in the new one may go on with a `#`."""
     if isinstance(old, dict) and isinstance(new, dict):
         return old.keys() == new.keys() and all(_same_shape(old[key], new[key]) for key in old)
     if isinstance(old, list) and isinstance(new, list):

@@ -8,7 +8,7 @@ _KEYS = (
     *("description", "when_to_use", "argument-hint", "allowed-tools", "disallowed-tools"),
     *("user-invocable", "disable-model-invocation", "compatibility"),
 )
-# This is how a subagent's file spells it, so it is no slip.
+# A subagent's file spells the key this way, so it is not a typo.
 _OTHERS_KEYS = ("disallowedTools",)
 
 
@@ -22,19 +22,19 @@ def near_misses(keys: Collection[str]) -> Iterator[tuple[str, str]]:
             yield key, meant
 
 
-@lru_cache(maxsize=1024)  # keys repeat: it saves 0.2 s for 2,000 skills
+@lru_cache(maxsize=1024)  # Keys repeat, so this saves 0.2 s for 2,000 skills.
 def _meant(key: str) -> str:
     if key in _KEYS or key in _OTHERS_KEYS:
         return ""
-    return next((known for known in _KEYS if _is_one_slip_apart(_letters(key), _letters(known))), "")
+    return next((known for known in _KEYS if _is_one_typo_apart(_letters(key), _letters(known))), "")
 
 
 def _letters(key: str) -> str:
     return re.sub(r"[-_ ]", "", key.lower())
 
 
-def _is_one_slip_apart(typed: str, known: str) -> bool:
-    """They are equal but for a letter that is added, dropped, changed or swapped with the next."""
+def _is_one_typo_apart(typed: str, known: str) -> bool:
+    """Tests that two keys are equal but for one letter that is added, dropped, changed or swapped with the next."""
     if abs(len(typed) - len(known)) > 1:
         return False
     same = 0

@@ -1,4 +1,4 @@
-"""Ways to put quotes into one top-level entry of frontmatter. They add nothing else, and the caller tests them."""
+"""Proposes ways to quote one top-level entry of frontmatter. They add only quotes, and the caller tests them."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _SPACE = " \t\r\n"
 
 
 def quotings(key: str, lines: list[str], cut: set[int]) -> Iterator[str]:
-    """`lines` have their line ends. `cut` holds the indexes of those where a `#` cuts a value short."""
+    """Yields quoted versions of an entry. `cut` has the indexes of the lines where a `#` cuts a value short."""
     end = len(lines)
     while end > 1 and lines[end - 1].lstrip(_SPACE)[:1] in ("", "#"):
         end -= 1

@@ -71,6 +71,7 @@ def _read_entry(entry: str, line: int) -> tuple[dict[str, Field], list[Flaw]]:
 
 
 def _as_typed(key: str, rest: str, line: int, label: str) -> tuple[dict[str, Field], list[Flaw]]:
+    """Takes a value that YAML refuses as plain text. `rest` is what follows the key's colon."""
     lines = [text.strip() for text in rest.split("\n") if text.strip() and not text.startswith("#")]
     if not lines:
         return {key: Field("", line, "", "null")}, [Flaw("broken-yaml", line, label)]
@@ -79,24 +80,26 @@ def _as_typed(key: str, rest: str, line: int, label: str) -> tuple[dict[str, Fie
     if key not in PROSE_KEYS and lines[0][0] not in "\"'|>":
         lines[-1] = REMARK.sub("", lines[-1]).rstrip()
     text = " ".join(lines)
-    first = text[0]
-    kind: FlawKind
-    if first in _CLOSERS and _CLOSERS[first] not in text[1:] and key in _ESSENTIAL:
-        kind = "broken-field" if first in "\"'" or key == "name" else "special-start"
-    elif first in "\"'|>":
-        kind = "broken-yaml"
-    elif first in "[{@`*&!%" and len(lines) == 1:
-        kind = "special-start"
-    elif re.search(r":(\s|$)", text) and all(row[:1] in " \t#" for row in rest.split("\n")[1:]):
-        kind = "colon" if len(lines) == 1 else "colon-continued"
-    else:
-        kind = "broken-yaml"
+    kind = _why_refused(key, rest, text, is_one_line=len(lines) == 1)
     value = re.sub(r"^[|>][-+]? ", "", text)
     return {key: Field(_unquote(value, kind == "broken-field"), line, text)}, [Flaw(kind, line, label)]
 
 
+def _why_refused(key: str, rest: str, text: str, is_one_line: bool) -> FlawKind:
+    first = text[0]
+    if first in _CLOSERS and _CLOSERS[first] not in text[1:] and key in _ESSENTIAL:
+        return "broken-field" if first in "\"'" or key == "name" else "special-start"
+    if first in "\"'|>":
+        return "broken-yaml"
+    if first in "[{@`*&!%" and is_one_line:
+        return "special-start"
+    if re.search(r":(\s|$)", text) and all(row[:1] in " \t#" for row in rest.split("\n")[1:]):
+        return "colon" if is_one_line else "colon-continued"
+    return "broken-yaml"
+
+
 def _nested(rest: str, lines: list[str], line: int) -> Field:
-    """A list or mapping with a bad item, such as `- @ops`: each item is taken as typed."""
+    """Reads a list or mapping that has a bad item, such as `- @ops`, by taking each item as typed."""
     raw = rest.strip()
     if all(text.startswith("-") for text in lines):
         return Field([_unquote(text[1:].strip()) for text in lines], line, raw, "list")

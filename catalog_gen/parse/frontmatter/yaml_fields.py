@@ -1,6 +1,6 @@
-"""Strict YAML to fields whose scalars stay text.
+"""Reads strict YAML into fields whose scalars stay text.
 
-Built from parser events rather than with a loader: that keeps lines and typed text, and stops a
+It uses parser events rather than a loader. That keeps lines and typed text, and stops a
 nesting or alias bomb as soon as it passes a limit.
 """
 
@@ -21,7 +21,7 @@ _PLAIN_KINDS = re.compile(
     re.ASCII,
 )
 _COMMENT = re.compile(r"[ \t]+(#.*)")
-REMARK = re.compile(r"[ \t]#(?!\w)[^\r\n]*+[\r\n]*+\Z")  # a comment that is meant as one, outside prose
+REMARK = re.compile(r"[ \t]#(?!\w)[^\r\n]*+[\r\n]*+\Z")  # This is a deliberate comment after a setting.
 PROSE_KEYS = ("description", "when_to_use")
 
 

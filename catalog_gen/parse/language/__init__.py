@@ -1,1 +1,1 @@
-"""A skill's words: for search, and for when it should fire."""
+"""Reads a skill's words, for search and for when the skill should trigger."""

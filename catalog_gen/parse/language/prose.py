@@ -15,7 +15,7 @@ BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\] )?")
 
 
 def plain(markdown: str) -> str:
-    """One line of text without inline Markdown."""
+    """Returns the text on one line, without inline Markdown."""
     text = " ".join(markdown[:LONGEST_TEXT].split())
     if "](" in text:
         text = _LINK.sub(r"\1", text)
@@ -25,7 +25,7 @@ def plain(markdown: str) -> str:
 
 
 def mask_quotes(text: str) -> str:
-    """Blank out quotations, keeping offsets, so that what they say is not read as the author's own derived trigger."""
+    """Blanks out quotations and keeps the offsets, so that quoted words are not read as the author's own."""
     if not has_quotes(text):
         return text
     return QUOTED.sub(lambda quote: '"' + "_" * (len(quote[0]) - 2) + '"', text)
@@ -53,7 +53,7 @@ def split_sentences(text: str) -> Iterator[str]:
 
 
 def blocks(lines: Iterable[str]) -> Iterator[tuple[bool, str]]:
-    """Yield (whether it is a list item, its text), with wrapped lines joined. Headings stand alone."""
+    """Yields whether each block is a list item, and its text with wrapped lines joined. Headings stand alone."""
     item, parts = False, list[str]()
     for line in lines:
         bullet = BULLET.match(line) if line else None

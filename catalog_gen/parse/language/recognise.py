@@ -1,4 +1,4 @@
-"""Whether a text is in a language whose lead-ins are recognised: English, or Chinese in simplified characters."""
+"""Tells whether a text is in a language whose triggers can be read: English, or simplified Chinese."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ _ENGLISH = frozenset(
     about across between through without like then not can has have
     """.split()  # noqa: SIM905
 )
-# Grammar of other languages in Latin letters, where it is no English word. It only settles short or mixed texts.
+# These are function words of other languages, and no English words. They only decide short or mixed texts.
 _OTHER = frozenset(
     """
     der die das und oder wenn mit von zu ein eine einen den dem des im auf aus bei beim
@@ -23,7 +23,7 @@ _ENGLISH_ENDING = re.compile(r"[a-z]{3}(?:ing|ed|ly|ity|ies)$")
 _CODE_OR_QUOTE = re.compile(r'`[^`]*`|"[^"]*"|https?://\S+')
 _WORD = re.compile(r"[^\W\d_]+")
 _HAN = re.compile("[\u3400-\u9fff]")
-_LONGEST_WITHOUT_GRAMMAR = 7  # words; a longer English text nearly always has a sign of English
+_LONGEST_WITHOUT_GRAMMAR = 7  # An English text of more words nearly always has a sign of English.
 
 
 def is_readable(text: str) -> bool:

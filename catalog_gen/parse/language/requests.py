@@ -1,4 +1,4 @@
-"""The example requests that an author keeps in a skill's `evals/`."""
+"""Reads the example requests that an author keeps in a skill's `evals/`."""
 
 import json
 import re
@@ -18,8 +18,8 @@ _NEGATION = re.compile(r"(?:^|_)(?:no[tn]?|never|anti|shouldnt|negatives?)(?:_|$
 
 class Examples(NamedTuple):
     requests: tuple[RequestEntry, ...]
-    left_out: int  # those over the limit
-    unread: tuple[str, ...]  # a sentence on each file that could not be read
+    left_out: int  # This many requests are over the limit.
+    unread: tuple[str, ...]  # Each file that could not be read has a sentence here.
 
 
 def is_evals_file(file: BundledFile) -> bool:
@@ -40,8 +40,8 @@ def examples_in(bundle: Bundle) -> Examples:
             continue
         own = list(_requests(content, is_main=file.name == "evals.json"))
         if not own and file.name == "evals.json":
-            form = '{"evals": [{"prompt": "…"}]}'
-            unread.append(f"`{file.path}` lists no request in a supported format. Write it as `{form}`.")
+            example = '{"evals": [{"prompt": "…"}]}'
+            unread.append(f"`{file.path}` lists no request in a supported format. Write it as `{example}`.")
         for text, should_trigger in own:
             found.setdefault(shorten(printable(text.strip()), _LONGEST_REQUEST), should_trigger)
     requests = [RequestEntry(text=text, should_trigger=should) for text, should in found.items() if text]
@@ -49,7 +49,7 @@ def examples_in(bundle: Bundle) -> Examples:
 
 
 def _items(content: object, depth: int = 3) -> Iterator[tuple[str, object]]:
-    """What the lists hold, each with the key of its list. A request's own lists are its test's data."""
+    """Yields the items of every list, each with its list's key. Lists inside a request are test data, and skipped."""
     groups = content.items() if isinstance(content, dict) else [("", content)]
     for key, group in groups if depth else ():
         if isinstance(group, dict):
@@ -67,18 +67,18 @@ def _text(item: dict[str, object], keys: tuple[str, ...]) -> str:
 def _requests(content: object, is_main: bool) -> Iterator[tuple[str, bool]]:
     """Outside `evals.json`, JSON may be a test's data, so an item needs a `prompt` or must say whether it triggers."""
     for key, item in _items(content):
-        by_list = _meaning(key)
+        by_list = _says_to_trigger(key)
         if isinstance(item, str) and by_list is not None:
             yield item, by_list
         elif isinstance(item, dict):
-            flags = ((_meaning(name), value) for name, value in item.items() if isinstance(value, bool))
+            flags = ((_says_to_trigger(name), value) for name, value in item.items() if isinstance(value, bool))
             should = next((value == meaning for meaning, value in flags if meaning is not None), by_list)
             if text := _text(item, _TEXT_KEYS if is_main or should is not None else ("prompt",)):
                 yield text, should is not False
 
 
-def _meaning(key: str) -> bool | None:
-    """True for a key such as `should_trigger`, False for its opposite, and None for one about something else."""
+def _says_to_trigger(key: str) -> bool | None:
+    """Returns True for a key such as `should_trigger`, False for its opposite, and None for any other key."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[-\s]", "_", key).lower()
     if not _ABOUT_TRIGGERING.search(words):
         return None

@@ -22,7 +22,7 @@ _NEGATION = re.compile(r"not (?:use|for|to|ideal|suit)|n['’]t use|never use|sk
 
 
 def usage_sections(body: str, with_triggers: bool) -> Iterator[tuple[bool, list[str]]]:
-    """Yield (whether the section says when NOT to use the skill, its lines outside code fences).
+    """Yields whether each section says when not to use the skill, and its lines outside code fences.
 
     Without `with_triggers`, a "When to use" section is read only if it may hold exclusions.
     """
@@ -37,11 +37,11 @@ def usage_sections(body: str, with_triggers: bool) -> Iterator[tuple[bool, list[
 
 
 def _sections(text: str, with_triggers: bool) -> Iterator[tuple[bool, str, int, int]]:
-    """Whether each says when not to use the skill, its text, its level and its end."""
+    """Yields whether each section says when not to use the skill, and its text, level and end."""
     for heading in islice(_HEADING.finditer(text), _MOST_SECTIONS):
         avoid, start = heading["avoid"] is not None, heading.end()
         end = text.find("\n## ", start, start + _LONGEST_SECTION)
-        # Whole lines only.
+        # A line that the limit cuts is dropped.
         passage = text[start : start + _LONGEST_SECTION if end < 0 else end + 1].rpartition("\n")[0]
         if avoid or with_triggers or _NEGATION.search(passage.lower()):
             yield avoid, passage, 1 + len(heading[1]), start + len(passage) + 1

@@ -1,4 +1,4 @@
-"""The words of one skill or page, counted. The record depends on no other skill, so it is cached by content."""
+"""Counts the words of one skill or page. The record depends on no other skill, so it is cached by content."""
 
 import re
 from collections import defaultdict
@@ -14,9 +14,9 @@ from catalog_gen.parse.language.requests import is_evals_file
 from catalog_gen.parse.language.wording import Wording, summary, wording_of
 from catalog_gen.parse.language.words import WordCounter, term, terms, words
 
-OPENING = 5000  # Characters of a body that count in full. Counting more ranks little better.
+OPENING = 5000  # This many characters of a body count in full. Counting more ranks little better.
 FILE_GROUPS = 128  # The index has room to tell this many of a skill's files apart; further ones share a number.
-_LARGEST_FILE = 300_000  # Bytes. A larger file is data, and is too much to fetch for an excerpt.
+_LARGEST_FILE = 300_000  # A file of more bytes is data, and is too much to fetch for an excerpt.
 _NOT_SEARCHED = re.compile(
     r"(^|[/._-])(licen[cs]es?|copying|ofl)([._-](mit|apache|bsd|\d)[^/]*)?(\.(txt|md|rst))?$|(^|/)notice(\.txt|\.md)?$"
     r"|third.party.notices|(^|/)(fonts|licen[cs]es)/|(^|/)schemas?/.*\.(json|xml)$|(^|[/._-])schema\.json$"
@@ -29,13 +29,14 @@ _REST_OF_WORD = re.compile(r"\S{0,40}")
 class Terms(Struct, frozen=True, array_like=True):
     """Lists of words are joined by spaces, which loads far faster."""
 
-    lengths: tuple[int, ...]  # of each field of the head, the opening and the rest
-    head: tuple[dict[str, int], ...]  # the name; the description; triggers and tags; derived triggers from the body
-    opening: dict[int, str]  # by how often they occur
-    rest: dict[int, str]  # the body's further words, likewise
-    files: dict[int, str]  # those that only files have, by the group of the first file that does
-    pairs: tuple[tuple[str, str], ...]  # stems that are neighbours in a name or trigger
-    excluded: dict[str, int]  # stems that the head has only as "Not for", with the shortest such exclusion's length
+    lengths: tuple[int, ...]  # These are the lengths of each field of the head, of the opening and of the rest.
+    # It counts the name, the description, triggers with tags, and the body's derived triggers.
+    head: tuple[dict[str, int], ...]
+    opening: dict[int, str]  # The words at the start of the body are grouped by how often they occur.
+    rest: dict[int, str]  # The body's further words are grouped in the same way.
+    files: dict[int, str]  # Words that only bundled files have are grouped by the first file that has them.
+    pairs: tuple[tuple[str, str], ...]  # These stems are neighbours in a name or trigger.
+    excluded: dict[str, int]  # Each stem that occurs only under "Not for" has the length of its shortest exclusion.
 
 
 def searched_files(bundle: Bundle) -> list[BundledFile]:
@@ -58,7 +59,7 @@ def skill_terms(
 
 
 def read_terms(wording: Wording, counter: WordCounter, files: Sequence[str] = (), more: str = "") -> Terms:
-    """`more` counts like the end of the body."""
+    """Counts the words of a skill or page. The text in `more` counts like the end of the body."""
     derived_triggers = " ".join(
         [
             derived.text
@@ -106,7 +107,9 @@ def _by_count(counts: Mapping[str, int]) -> dict[int, str]:
 
 def _trigger_pairs(wording: Wording) -> Iterator[tuple[str, str]]:
     derived_triggers = (
-        c.text for c in wording.derived_triggers if c.kind == "phrase" or (c.kind == "condition" and c.origin != "body")
+        derived.text
+        for derived in wording.derived_triggers
+        if derived.kind == "phrase" or (derived.kind == "condition" and derived.origin != "body")
     )
     for text in (wording.name, *wording.triggers, *derived_triggers):
         yield from pairwise(terms(text))

@@ -1,4 +1,4 @@
-"""Reads, from a skill's own prose, when it should and should not fire."""
+"""Reads, from a skill's own prose, when it should and should not trigger."""
 
 import re
 from collections.abc import Iterable
@@ -16,12 +16,12 @@ from catalog_gen.parse.language.prose import (
 )
 from catalog_gen.parse.language.sections import usage_sections
 
-_Row = tuple[str, DerivedTriggerKind]
+_Trigger = tuple[str, DerivedTriggerKind]
 
 
-# Anything longer is a paragraph, not a row.
-_LONGEST_ROW = 500
-_MOST_ROWS = 40
+# Anything longer is a paragraph, not a trigger.
+_LONGEST_TRIGGER = 500
+_MOST_TRIGGERS = 40
 
 _SKILL = r"(?: (?:this|it|the)(?: skill| workflow| tool)?)?"
 _WHEN = r"when(?:ever)?|before|after|if|while|during|any ?time"
@@ -54,7 +54,7 @@ _AVOID = re.compile(
 _REDIRECT = re.compile(
     r"For (.{3,200}?)(?:, (?:see|use|prefer)| see| use) (?:the )?[\w:/@$-]+(?: skill)?(?: instead)?$"
 )
-# Cheap tests that spare most sentences the patterns above.
+# These cheap tests spare most sentences the patterns above.
 _NEGATED = re.compile(r"not |n['’]t |never |skip |avoid ")
 _HINT = re.compile(r"use|invoke|activate|trigger|when|not |skip|avoid|apply|load|ideal|for ")
 
@@ -81,17 +81,17 @@ _STEP_WORD = re.compile(
 
 def derive(description: str, when_to_use: str, body: str) -> tuple[DerivedTrigger, ...]:
     """Reads the frontmatter. The body supplies triggers, or exclusions, only if the frontmatter has none."""
-    derived_triggers = [DerivedTrigger(text, kind, "description") for text, kind in _prose_rows(description)]
+    derived_triggers = [DerivedTrigger(text, kind, "description") for text, kind in _from_prose(description)]
     # The key itself means "use when", so its text needs no lead-in.
     if when_to_use:
         derived_triggers += [
             DerivedTrigger(text, kind, "when_to_use")
-            for text, kind in _section_rows(when_to_use[:LONGEST_TEXT].split("\n"))
+            for text, kind in _from_section(when_to_use[:LONGEST_TEXT].split("\n"))
         ]
     has_triggers = any(derived.kind != "exclusion" for derived in derived_triggers)
     has_exclusions = any(derived.kind == "exclusion" for derived in derived_triggers)
     for avoid, lines in usage_sections(body, with_triggers=not has_triggers):
-        for text, kind in _section_rows(lines, avoid):
+        for text, kind in _from_section(lines, avoid):
             if not (has_exclusions if kind == "exclusion" else has_triggers):
                 derived_triggers.append(DerivedTrigger(text, kind, "body"))
     unique: dict[tuple[str, bool], DerivedTrigger] = {}
@@ -99,11 +99,11 @@ def derive(description: str, when_to_use: str, body: str) -> tuple[DerivedTrigge
         unique.setdefault((derived.text.lower(), derived.kind == "exclusion"), derived)
     wanted = [derived for derived in unique.values() if derived.kind != "exclusion"]
     unwanted = [derived for derived in unique.values() if derived.kind == "exclusion"]
-    return (*wanted[:_MOST_ROWS], *unwanted[:_MOST_ROWS])
+    return (*wanted[:_MOST_TRIGGERS], *unwanted[:_MOST_TRIGGERS])
 
 
 def retells_workflow(description: str) -> bool:
-    """Whether a description narrates a sequence of steps and never says when to use the skill."""
+    """Tells whether a description narrates a sequence of steps and never says when to use the skill."""
     text = description[:LONGEST_TEXT].lower()
     # A cut-off description may have lost its "Use when".
     if text.rstrip().endswith(("...", "…")):
@@ -114,21 +114,21 @@ def retells_workflow(description: str) -> bool:
     # One "then" is an ordinary summary; it takes more to make a procedure.
     if not numbered and arrows < 4 and (steps < 2 or not re.search("then|然后|接着|step 2|finally", text)):
         return False
-    return all(kind == "exclusion" for _, kind in _prose_rows(description))
+    return all(kind == "exclusion" for _, kind in _from_prose(description))
 
 
-def _prose_rows(text: str) -> list[_Row]:
-    """Rows of free prose, where only an explicit lead-in makes a derived trigger."""
+def _from_prose(text: str) -> list[_Trigger]:
+    """Reads free prose, where only an explicit lead-in such as "Use when" makes a trigger."""
     text = text[:LONGEST_TEXT]
     if "\n" in text and any(BULLET.match(line) for line in text.split("\n")):
-        return _section_rows(text.split("\n"), default=None)
-    return [row for sentence in split_sentences(plain(text)) for row in _sentence_rows(sentence) or ()]
+        return _from_section(text.split("\n"), default=None)
+    return [trigger for sentence in split_sentences(plain(text)) for trigger in _from_sentence(sentence) or ()]
 
 
-def _sentence_rows(sentence: str) -> list[_Row] | None:
-    """The rows of a sentence, or None if it has no lead-in."""
-    if not sentence.isascii() and _HAN.search(sentence) and (rows := _chinese_rows(sentence)):
-        return rows
+def _from_sentence(sentence: str) -> list[_Trigger] | None:
+    """Returns the triggers in a sentence, or None if it has no lead-in."""
+    if not sentence.isascii() and _HAN.search(sentence) and (triggers := _from_chinese(sentence)):
+        return triggers
     lowered = sentence.lower()
     if not _HINT.search(lowered):
         return None
@@ -139,15 +139,15 @@ def _sentence_rows(sentence: str) -> list[_Row] | None:
         if sentence[: avoid.start()].endswith("("):
             rest = rest.partition(")")[0]
         # Only the first negation splits the sentence, which keeps the recursion one level deep.
-        return [*(_sentence_rows(before) or ()), *_rows(rest, "exclusion")]
+        return [*(_from_sentence(before) or ()), *_as_trigger(rest, "exclusion")]
     if redirect := _REDIRECT.match(sentence):
-        return _rows(redirect[1], "exclusion")
+        return _as_trigger(redirect[1], "exclusion")
     use = _find_lead_in(masked)
-    return _use_rows(sentence, masked, use) if use else None
+    return _after_lead_in(sentence, masked, use) if use else None
 
 
-def _use_rows(sentence: str, masked: str, use: re.Match[str]) -> list[_Row]:
-    """The rows that follow a lead-in such as "Use when"."""
+def _after_lead_in(sentence: str, masked: str, use: re.Match[str]) -> list[_Trigger]:
+    """Returns the triggers that follow a lead-in such as "Use when"."""
     rest = sentence[use.end() :].strip()
     # What follows a dash says what the skill does, unless it quotes examples.
     aside = _ASIDE.search(masked, use.end())
@@ -156,38 +156,38 @@ def _use_rows(sentence: str, masked: str, use: re.Match[str]) -> list[_Row]:
     if not rest:
         return []
     if use["list"] or use["label"]:
-        return _list_rows(rest)
+        return _from_list(rest)
     link = use["link"] or use["trigger_link"] or use["bare"] or use["inner"]
-    return _condition_rows(f"{link.lower()} {rest}")
+    return _from_conditions(f"{link.lower()} {rest}")
 
 
 def _find_lead_in(masked: str) -> re.Match[str] | None:
-    """Like `_USE.search`, which is slow as it tries every position; only a few can start a lead-in."""
+    """Does what `_USE.search` does, but faster, by trying only the few positions that can start a lead-in."""
     for start in (0, *(found.end() for found in _MAY_LEAD_IN.finditer(masked))):
         if use := _USE.match(masked, start):
             return use
     return None
 
 
-def _condition_rows(text: str) -> list[_Row]:
-    """Split "when A, when B, or when C" into a row each."""
+def _from_conditions(text: str) -> list[_Trigger]:
+    """Splits "when A, when B, or when C" into three triggers."""
     if ", when " not in text and ", or when " not in text:
-        return _clause_rows(text)
+        return _from_clause(text)
     cuts = list(re.finditer(r", (?:or )?(?=when )", mask_quotes(text)))
     spans = zip([0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)], strict=True)
-    return [row for start, end in spans for row in _clause_rows(text[start:end])]
+    return [trigger for start, end in spans for trigger in _from_clause(text[start:end])]
 
 
-def _clause_rows(text: str) -> list[_Row]:
-    """A condition and the phrases that it quotes. "When the user says" adds nothing to the phrases that follow it."""
-    phrases = _quoted_rows(text)
+def _from_clause(text: str) -> list[_Trigger]:
+    """Returns a condition and the phrases that it quotes. A bare "When the user says" is left out."""
+    phrases = _from_quotes(text)
     if not phrases:
-        return _rows(text, "condition")
+        return _as_trigger(text, "condition")
     masked = mask_quotes(text)
     first, last = masked.index('"'), masked.rindex('"')
     if _INTRODUCES_QUOTES.fullmatch(masked.replace("_", "")):
         return phrases
-    # When the user asks to "a", "b", or needs advice on hooks: the tail is a condition of its own.
+    # In `When the user asks to "a", "b", or needs advice on hooks`, the tail is a condition of its own.
     head, tail = text[:first], text[last + 1 :].lstrip(" ,")
     subject = re.match(r"when(?:ever)? (?:the |a )?user ", head)
     if (
@@ -195,126 +195,135 @@ def _clause_rows(text: str) -> list[_Row]:
         and re.match(r"or (?:needs|wants|asks|mentions|discusses|requests|is) ", tail)
         and _INTRODUCES_QUOTES.fullmatch(masked[:last].replace("_", ""))
     ):
-        return [*phrases, *_rows(subject[0] + tail.removeprefix("or "), "condition")]
-    return [*_rows(text, "condition"), *phrases]
+        return [*phrases, *_as_trigger(subject[0] + tail.removeprefix("or "), "condition")]
+    return [*_as_trigger(text, "condition"), *phrases]
 
 
-def _quoted_rows(text: str) -> list[_Row]:
+def _from_quotes(text: str) -> list[_Trigger]:
     if not has_quotes(text):
         return []
-    return [row for quote in QUOTED.finditer(text) for row in _rows(quote[0][1:-1], "phrase")]
+    return [trigger for quote in QUOTED.finditer(text) for trigger in _as_trigger(quote[0][1:-1], "phrase")]
 
 
-def _list_rows(text: str) -> list[_Row]:
-    """What follows "Triggers on": keywords if they are short, else one condition."""
+def _from_list(text: str) -> list[_Trigger]:
+    """Reads what follows "Triggers on" as keywords if the items are short, and otherwise as one condition."""
     masked = mask_quotes(text)
     items = [text[item.start() : item.end()].strip() for item in re.finditer(r"(?:\([^()]*\)|[^,，、;；])+", masked)]
-    rows: list[_Row] = []
+    triggers: list[_Trigger] = []
     for item in items:
         item = item.removeprefix("or ").removeprefix("and ")
-        if quoted := _quoted_rows(item):
-            rows += quoted
+        if quoted := _from_quotes(item):
+            triggers += quoted
         elif item.count(" ") > 6 and '"' not in masked:
-            return _rows(text, "condition")
+            return _as_trigger(text, "condition")
         elif item not in ("etc", "similar", "more"):
-            rows += _rows(item, "condition" if item.count(" ") > 3 else "phrase")
-    return rows
+            triggers += _as_trigger(item, "condition" if item.count(" ") > 3 else "phrase")
+    return triggers
 
 
-def _chinese_rows(sentence: str) -> list[_Row]:
-    rows: list[_Row] = []
+def _from_chinese(sentence: str) -> list[_Trigger]:
+    triggers: list[_Trigger] = []
     for clause in re.split("——|；", sentence):
-        excluded: list[_Row] = []
+        excluded: list[_Trigger] = []
         if avoid := _ZH_AVOID.search(clause):
-            excluded = _rows(avoid[1] or avoid[2], "exclusion")
+            excluded = _as_trigger(avoid[1] or avoid[2], "exclusion")
             clause = clause[: avoid.start()]
         if listed := _ZH_LIST.search(clause):
-            rows += _list_rows(listed[1])
+            triggers += _from_list(listed[1])
         elif when := _ZH_WHEN.search(clause):
             # "在…之前" after the verb narrows the moment; other clauses there describe the skill.
             also = re.match(r"，(在[^，]{2,60}[前后时])|，尤其(当[^，]{2,60}时)", clause[when.end() :])
-            rows += _rows(clause[: when.end(1)], "condition") + _quoted_rows(clause)
-            rows += _rows(also[1] or also[2], "condition") if also else []
+            triggers += _as_trigger(clause[: when.end(1)], "condition") + _from_quotes(clause)
+            triggers += _as_trigger(also[1] or also[2], "condition") if also else []
         elif purpose := _ZH_FOR.search(clause):
-            rows += _rows(purpose[1] or purpose[2], "condition") + _quoted_rows(clause)
-        rows += excluded
-    return rows
+            triggers += _as_trigger(purpose[1] or purpose[2], "condition") + _from_quotes(clause)
+        triggers += excluded
+    return triggers
 
 
-def _section_rows(
+def _from_section(
     lines: Iterable[str], avoid: bool = False, default: DerivedTriggerKind | None = "condition"
-) -> list[_Row]:
-    """Rows of a passage about usage. A line that ends in a colon decides what the list under it means."""
-    rows: list[_Row] = []
-    section: DerivedTriggerKind | None = "exclusion" if avoid else default
-    kind, opening = section, True
-    for item, block in blocks(lines):
-        if len(rows) > 2 * _MOST_ROWS:
+) -> list[_Trigger]:
+    """Reads a passage about usage. A line that ends in a colon decides what the list under it means."""
+    triggers: list[_Trigger] = []
+    section_kind: DerivedTriggerKind | None = "exclusion" if avoid else default
+    list_kind = section_kind
+    for number, (is_item, block) in enumerate(blocks(lines)):
+        if len(triggers) > 2 * _MOST_TRIGGERS:
             break
         text = plain(block).lstrip("✅❌✓✗⚠️ ")
-        if item:
-            if kind and not text.endswith((":", "：")):
-                rows += _item_rows(text, "exclusion" if block.startswith(("❌", "✗")) else kind)
-        else:
-            sentences = list(split_sentences(text))
-            if sentences and text.endswith((":", "：")):
-                kind = _list_kind(sentences.pop(), section, opening or not rows)
-            elif not opening:
-                # The section has moved on to other matters; a list here is not about usage.
-                kind = None
-            for sentence in sentences:
-                found = _sentence_rows(sentence)
-                if found is None and opening and section and not text.endswith((":", "：")):
-                    found = _item_rows(sentence, section)
-                # In an exclusion section, "use X for Y" is about another skill.
-                rows += [row for row in found or () if not avoid or row[1] == "exclusion"]
-        opening = False
-    return rows
+        opens_list = text.endswith((":", "："))
+        if is_item:
+            if list_kind and not opens_list:
+                triggers += _from_item(text, "exclusion" if block.startswith(("❌", "✗")) else list_kind)
+            continue
+        sentences = list(split_sentences(text))
+        if sentences and opens_list:
+            list_kind = _list_kind(sentences.pop(), section_kind, first=not triggers)
+        elif number > 0:
+            list_kind = None  # The section has moved on to other matters, so a list here is not about usage.
+        implied_kind = section_kind if number == 0 and not opens_list else None
+        triggers += _from_paragraph(sentences, implied_kind, avoid)
+    return triggers
 
 
-def _list_kind(lead: str, section: DerivedTriggerKind | None, first: bool) -> DerivedTriggerKind | None:
-    """What the items under a lead-in such as "Use this skill when:" are."""
-    lead = lead.lower()
-    if re.search(r"(?:n['’o]t|never) skip|不[要能可得应](?:跳过|省略|忽略)", lead):
+def _from_paragraph(sentences: list[str], implied_kind: DerivedTriggerKind | None, avoid: bool) -> list[_Trigger]:
+    """Under a heading such as "When to use", the first paragraph needs no lead-in: its kind is implied."""
+    triggers: list[_Trigger] = []
+    for sentence in sentences:
+        found = _from_sentence(sentence)
+        if found is None and implied_kind:
+            found = _from_item(sentence, implied_kind)
+        triggers += found or ()
+    # In an exclusion section, "use X for Y" is about another skill.
+    return [(text, kind) for text, kind in triggers if kind == "exclusion" or not avoid]
+
+
+def _list_kind(lead_in: str, section: DerivedTriggerKind | None, first: bool) -> DerivedTriggerKind | None:
+    """Returns the kind of the items under a lead-in such as "Use this skill when:"."""
+    lead_in = lead_in.lower()
+    if re.search(r"(?:n['’o]t|never) skip|不[要能可得应](?:跳过|省略|忽略)", lead_in):
         return None
     if re.search(
         r"\bnot? (?:to )?(?:use|for|trigger|activate|ideal|suit)|n['’]t use|^avoid|^skip\b|^exception|不适|不要|不用",
-        lead,
+        lead_in,
     ):
         return "exclusion"
     if re.search(
-        r"\b(?:use[ds]?|when(?:ever)?|triggers?|activates?|invoke|apply|ideal|always)\b|使用|适用|触发|场景", lead
+        r"\b(?:use[ds]?|when(?:ever)?|triggers?|activates?|invoke|apply|ideal|always)\b|使用|适用|触发|场景", lead_in
     ):
-        return None if "instead" in lead else section or "condition"
+        return None if "instead" in lead_in else section or "condition"
     return section if first else None
 
 
-def _item_rows(text: str, kind: DerivedTriggerKind) -> list[_Row]:
+def _from_item(text: str, kind: DerivedTriggerKind) -> list[_Trigger]:
     """A list item is a derived trigger even with no lead-in."""
     if mention := _MENTIONS.match(text):
-        return _rows(text[mention.end() :], "phrase" if kind == "condition" else kind)
+        return _as_trigger(text[mention.end() :], "phrase" if kind == "condition" else kind)
     first, *others = [*split_sentences(text)] or [""]
     if kind == "exclusion":
         avoid = _AVOID.match(first)
-        return _rows(first[avoid.end() :] if avoid else first, kind)
+        return _as_trigger(first[avoid.end() :] if avoid else first, kind)
     # An item such as "Teams that use X when deploying" is whole as it stands.
     if use := _USE.match(first):
-        rows = _sentence_rows(first) if _NEGATED.search(first.lower()) else _use_rows(first, mask_quotes(first), use)
+        triggers = (
+            _from_sentence(first) if _NEGATED.search(first.lower()) else _after_lead_in(first, mask_quotes(first), use)
+        )
     else:
-        rows = _sentence_rows(first) if _HAN.search(first) or _AVOID.match(first) else None
-    return (_condition_rows(first) if rows is None else rows) + [
-        row for sentence in others for row in _sentence_rows(sentence) or ()
+        triggers = _from_sentence(first) if _HAN.search(first) or _AVOID.match(first) else None
+    return (_from_conditions(first) if triggers is None else triggers) + [
+        trigger for sentence in others for trigger in _from_sentence(sentence) or ()
     ]
 
 
-def _rows(text: str, kind: DerivedTriggerKind) -> list[_Row]:
-    """The text as a row, or none if it would not read as a whole phrase."""
+def _as_trigger(text: str, kind: DerivedTriggerKind) -> list[_Trigger]:
+    """Returns the text as one trigger, or as none if it would not read as a whole phrase."""
     text = text.strip() if text.endswith("...") else text.strip(" ,;:，、；：。").removesuffix(".")
     if kind != "phrase" and text.count(" → ") == 1 and text.find(" → ") > 20:
         text = text.partition(" → ")[0]  # The arrow leads to what to do, which is not part of the derived trigger.
     if text.endswith(")") and "(" not in text:
         text = text[:-1]
-    if not 2 <= len(text) <= _LONGEST_ROW or not any(map(str.isalpha, text)):
+    if not 2 <= len(text) <= _LONGEST_TRIGGER or not any(map(str.isalpha, text)):
         return []
     if kind != "phrase":
         # A description that was cut off by a tool ends in half a clause.

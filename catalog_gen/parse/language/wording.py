@@ -1,4 +1,4 @@
-"""A skill as ranking and overlap see it."""
+"""Collects the parts of a skill that ranking and overlap compare."""
 
 import re
 from dataclasses import dataclass
@@ -15,28 +15,26 @@ class Wording:
     name: str
     description: str
     when_to_use: str
-    triggers: tuple[str, ...]  # Declared in the frontmatter.
+    triggers: tuple[str, ...]  # The frontmatter declares these.
     derived_triggers: tuple[DerivedTrigger, ...]
     tags: tuple[str, ...]
     body: str
     priority: int
 
 
-def summary(document: Wording) -> str:
-    """The description and `when_to_use` without their exclusions, whose words must not attract requests."""
-    text = f"{document.description[:LONGEST_TEXT]} {document.when_to_use[:LONGEST_TEXT]}"
+def summary(wording: Wording) -> str:
+    """Joins the description and `when_to_use` without their exclusions, whose words must not attract requests."""
+    text = f"{wording.description[:LONGEST_TEXT]} {wording.when_to_use[:LONGEST_TEXT]}"
     excluded = [
-        derived.text
-        for derived in document.derived_triggers
-        if derived.kind == "exclusion" and derived.origin != "body"
+        derived.text for derived in wording.derived_triggers if derived.kind == "exclusion" and derived.origin != "body"
     ]
     if excluded:
-        text = f"{plain(document.description)}. {plain(document.when_to_use)}"
-    for row in excluded:
-        # A row's first letter may have been capitalised. What follows a row names the skill to use instead.
-        start = max(text.rfind(row), text.rfind(row[:1].lower() + row[1:]))
+        text = f"{plain(wording.description)}. {plain(wording.when_to_use)}"
+    for exclusion in excluded:
+        # The first letter may have been capitalised. The rest of the sentence names the skill to use instead.
+        start = max(text.rfind(exclusion), text.rfind(exclusion[:1].lower() + exclusion[1:]))
         if start >= 0:
-            text = text[:start] + ". " + _REST_OF_SENTENCE.sub("", text[start + len(row) :], count=1)
+            text = text[:start] + ". " + _REST_OF_SENTENCE.sub("", text[start + len(exclusion) :], count=1)
     return text
 
 

@@ -9,7 +9,7 @@ from itertools import chain
 
 from Stemmer import Stemmer
 
-# Grammar and the small talk of a request. Neither says what the request is about.
+# These words are grammar or the small talk of a request. Neither says what the request is about.
 STOP_WORDS = frozenset(
     """
     a about above actually after again all almost already also although always am an and another any anyone anything
@@ -30,9 +30,9 @@ STOP_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Kana and Han, written without spaces.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Kana and Han are written without spaces.
 WORD = re.compile(rf"[{UNSPACED}]+|[cC]\+\+|[cfCF]#|[^\W_{UNSPACED}]+")
-# .NET and ASP.NET, but not example.net. It is read as the word "dotnet".
+# This matches .NET and ASP.NET, but not example.net. It is read as the word "dotnet".
 DOTNET = re.compile(r"\.(?:NET|(?:(?<![A-Za-z0-9]\.)|(?<=[aA][sS][pP]\.))[nN]et)(?![A-Za-z0-9])")
 LONGEST_WORD = 40  # Anything longer is a hash or a key.
 SHORTEST_NUMBER = 3
@@ -41,7 +41,7 @@ _BRITISH = re.compile(r"(?<=...[iy])s(?=(?:e[sdr]?|ing|ations?)$)|(?<=aly)sis$")
 # Snowball parts "verification" from "verify" and "debugger" from "debug". Short roots mislead: "letter", "banner".
 # "failure" stays apart from "fail", since a rule for "-ure" would also join "feature" to "feat".
 _NOUN_ENDING = re.compile(r"(?<=..if)ications?$|(?<=....([bdgmnpt]))\1ers?$")
-# Lowercases ASCII and turns its punctuation into spaces, several times faster than a regex can split.
+# This table lowercases ASCII and turns its punctuation into spaces, several times faster than a regex can split.
 _SPACED = bytes(
     ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else code if code > 127 or code in b"+#" else 32
     for code in range(256)
@@ -49,7 +49,7 @@ _SPACED = bytes(
 
 
 def fold(text: str) -> str:
-    """Drop case, accents and character width."""
+    """Drops case, accents and character width."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).lower()
@@ -60,7 +60,7 @@ def is_unspaced(word: str) -> bool:
 
 
 def words(text: str) -> list[str]:
-    """The folded words of a text. Chinese has no spaces, so each pair of neighbouring characters is a word."""
+    """Returns the folded words of a text. Chinese has no spaces, so each pair of neighbouring characters is a word."""
     found: list[str] = WORD.findall(fold(DOTNET.sub(" dotnet", text)))
     if text.isascii():
         return found
@@ -83,7 +83,7 @@ def is_number(word: str) -> bool:
 
 
 def stems(folded: Iterable[str]) -> list[str]:
-    """Snowball's. A stemmer is not safe to share between threads, and costs little to make."""
+    """Returns the Snowball stems. A stemmer is not safe to share between threads, and costs little to make."""
     american = [_BRITISH.sub(_with_z, word) if "is" in word or "ys" in word else word for word in folded]
     verbs = [_as_verb(word) if word.endswith(("ion", "ions", "er", "ers")) else word for word in american]
     found: list[str] = Stemmer("english", 0).stemWords(verbs)
@@ -98,14 +98,14 @@ def _with_z(ending: re.Match[str]) -> str:
     return "z" if ending[0] == "s" else "ze"
 
 
-@lru_cache(maxsize=1 << 16)  # words repeat: without it, `terms` takes over twice as long
+@lru_cache(maxsize=1 << 16)  # Words repeat, so this more than doubles the speed of `terms`.
 def term(word: str) -> str:
-    """The stem of a folded word, or "" if the word carries no meaning."""
+    """Returns the stem of a folded word, or "" if the word carries no meaning."""
     return stems([word])[0] if is_meaningful(word) and not is_number(word) else ""
 
 
 def terms(text: str) -> list[str]:
-    """The meaningful stems of a text, in order."""
+    """Returns the meaningful stems of a text, in order."""
     return list(filter(None, map(term, words(text))))
 
 

@@ -1,1 +1,1 @@
-"""The JSON of marketplaces and plugins."""
+"""Reads the JSON of marketplaces and plugins."""

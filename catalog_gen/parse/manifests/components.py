@@ -1,4 +1,4 @@
-"""A plugin's hooks, servers, monitors and status lines, from the JSON that declares them."""
+"""Reads a plugin's hooks, servers, monitors and status lines from the JSON that declares them."""
 
 import hashlib
 import re
@@ -21,10 +21,10 @@ _NOT_EVENTS = ("description", "version", "modules")
 
 @dataclass(frozen=True)
 class Node:
-    """A value in a manifest, which knows its line."""
+    """A node is a value in a manifest, and knows its line."""
 
     manifest: Manifest
-    path: str  # as shown
+    path: str  # This is the file's path as findings show it.
     value: Any
     keys: tuple[str | int, ...] = ()
 
@@ -36,7 +36,7 @@ class Node:
         return Node(self.manifest, self.path, mapping_of(self.value).get(key), (*self.keys, key))
 
     def inside(self, key: str) -> "Node":
-        """Past a wrapper that may be left out."""
+        """Returns the value under an optional wrapper key, or this node if the wrapper is left out."""
         return self.get(key) if key in mapping_of(self.value) else self
 
     def each(self) -> list["Node"]:
@@ -60,15 +60,15 @@ class InvalidComponent:
 
 
 class Hook(Struct, frozen=True):
-    """One thing that a hook runs, and how it is written, which decides the agents that take it."""
+    """A hook is one action. How it is written decides which agents accept it."""
 
     component: Component
-    key: str  # that gives it
-    keys: tuple[str, ...]  # all such that the hook has
-    is_grouped: bool  # it is in a `hooks` list under its event
+    key: str  # This key, such as `command`, gives the action.
+    keys: tuple[str, ...]  # These are all the action keys of the same object.
+    is_grouped: bool  # It is in a `hooks` list under its event.
     is_typed: bool
-    is_stray: bool  # in a file, but outside its `hooks` object
-    beside: tuple[str, ...]  # the keys that stand beside that object
+    is_stray: bool  # It is in a hooks file, but outside the `hooks` object.
+    beside: tuple[str, ...]  # These keys are siblings of the `hooks` object.
 
 
 def hooks_in(node: Node) -> Iterator[Hook | InvalidComponent]:
@@ -92,7 +92,7 @@ def hooks_in(node: Node) -> Iterator[Hook | InvalidComponent]:
 
 
 def _actions(event: str, matcher: str, context: str, hook: Node) -> dict[str, Component]:
-    """By key. Keys that say the same have one component."""
+    """Returns a hook's actions by key. Keys with the same text share one component."""
     by_key: dict[str, Component] = {}
     by_text: dict[str, Component] = {}
     for key in (key for key in _ACTIONS if hook.get(key).text):

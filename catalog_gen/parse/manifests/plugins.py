@@ -1,4 +1,4 @@
-"""What marketplace entries and plugin manifests say."""
+"""Reads the fields of marketplace entries and plugin manifests."""
 
 import hashlib
 import json
@@ -37,13 +37,13 @@ _HOSTS = {"gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 
 @dataclass(frozen=True)
 class PluginSource:
-    """Where a marketplace entry says its plugin is."""
+    """A source says where the plugin of a marketplace entry is."""
 
-    local: str | None = None  # as typed
+    local: str | None = None  # The path is as the author typed it.
     remote: Remote | None = None
     remote_path: str = ""
-    label: str = ""  # for a plugin that is not local
-    address: tuple[str, str, str] = ("", "", "")  # likewise: a URL without credentials, a ref and a folder
+    label: str = ""  # Only a plugin that is not local has a label and an address.
+    address: tuple[str, str, str] = ("", "", "")  # It is a URL without credentials, a ref and a folder.
 
 
 def declaration(folder: str, data: dict[str, Any], local: str = "", plugin_root: str = "") -> Declaration:
@@ -65,7 +65,7 @@ def declaration(folder: str, data: dict[str, Any], local: str = "", plugin_root:
 
 def fields_of(data: dict[str, Any]) -> tuple[ManifestField, ...]:
     source = mapping_of(data.get("source"))
-    # Quoted, so that no other key can pass for one of the source's.
+    # A key with a dot is quoted, so that it cannot pass for one of the source's.
     values = {repr(key) if "." in key else key: value for key, value in data.items() if key != "source" or not source}
     values |= {f"source.{key}": value for key, value in source.items()}
     return tuple(ManifestField(printable(key), _digest(value), _shown(key, value)) for key, value in values.items())
@@ -82,14 +82,14 @@ def _shown(key: str, value: object) -> str:
     return redact(text) if _PUBLIC.fullmatch(key) and not os.path.isabs(text) else ""
 
 
-def _dependency(said: object) -> str:
-    """Without any version range, which may follow as `@^1.2`."""
-    name, marketplace = text_of(said).partition("@^")[0], text_of(mapping_of(said).get("marketplace"))
+def _dependency(entry: object) -> str:
+    """Returns a dependency's name without its version range, which may follow as `@^1.2`."""
+    name, marketplace = text_of(entry).partition("@^")[0], text_of(mapping_of(entry).get("marketplace"))
     return f"{name}@{marketplace}" if name and marketplace else name
 
 
 def meant_source(typed: str) -> dict[str, str] | None:
-    """The `source` for a URL, or a shorthand such as `github:owner/repo`, which agents take for a folder."""
+    """Returns the `source` for a URL or a shorthand such as `github:owner/repo`, which agents take for a folder."""
     typed = typed.strip()
     if _is_url(typed):
         return _source_at(typed)
@@ -109,7 +109,7 @@ def _is_url(source: object) -> bool:
 
 
 def _source_at(typed: str) -> dict[str, str]:
-    """It is printed, so it has no credentials and no path of this machine."""
+    """The result is printed, so it has no credentials and no path of this machine."""
     address, _, ref = typed.removeprefix("git+").partition("#")
     url = shareable(address) or "URL"
     if url.endswith(".zip"):
@@ -136,12 +136,16 @@ def plugin_source_of(source: object) -> PluginSource | None:
         return None
     if kind == "local" or (kind == "url" and re.match(r"\.(/|$)", url)):
         return PluginSource(local=path or url or "./")
-    if kind == "github" or (kind == "git-subdir" and re.fullmatch(r"\w[\w.-]*/[\w.-]+", url)):
-        url = f"https://github.com/{(fields.get('repo') or url).removesuffix('.git')}.git"
-    if kind in ("github", "url", "git-subdir") and url:
-        label = shareable(url) or repository_name(url)
-        ref = fields.get("sha") or fields.get("ref", "")
-        return PluginSource(None, Remote(url, ref), path, label, (shareable(url), ref, path))
+    if kind in ("github", "url", "git-subdir") and (clone_url := _clone_url(kind, url, fields.get("repo", ""))):
+        ref, public_url = fields.get("sha") or fields.get("ref", ""), shareable(clone_url)
+        label = public_url or repository_name(clone_url)
+        return PluginSource(None, Remote(clone_url, ref), path, label, (public_url, ref, path))
     # A `command` source is a program. It is never run, and may hold secrets, so it is not shown either.
     detail = fields.get("package") or ("" if is_local(url) else redact(url))
     return PluginSource(label=f"{kind} {redact(detail)}".strip(), address=(shareable(url), "", ""))
+
+
+def _clone_url(kind: str, url: str, repo: str) -> str:
+    if kind == "github" or (kind == "git-subdir" and re.fullmatch(r"\w[\w.-]*/[\w.-]+", url)):
+        return f"https://github.com/{(repo or url).removesuffix('.git')}.git"
+    return url

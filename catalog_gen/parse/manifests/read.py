@@ -16,7 +16,7 @@ _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.S)
 _TOKEN = re.compile(rf"({_STRING})(\s*+:)?|[{{}}\[\]]", re.S)
 _TOKEN_OR_COMMA = re.compile(rf"{_TOKEN.pattern}|,", re.S)
 _DEEPEST_PLACE = 12
-# Where findings point: the keys that lead to a value, with None for a list.
+# Findings point at the values under these keys. None stands for a list.
 _PLACES = (["plugins", None, "name"], ["skills"], ["skills", None])
 
 
@@ -30,16 +30,16 @@ class ManifestError(Exception):
 class Manifest:
     value: Any
     text: str
-    oddity: str = ""  # what a strict parser might refuse
-    is_loose: bool = False  # it is not JSON as it stands
-    unmasked: dict[str, Any] | None = None  # where credentials were taken out of `value`; never shown
+    oddity: str = ""  # It describes what a strict parser might refuse.
+    is_loose: bool = False  # The text is not strict JSON.
+    unmasked: dict[str, Any] | None = None  # It is set if `value` had credentials taken out, and is never shown.
 
     @property
     def data(self) -> dict[str, Any]:
         return mapping_of(self.value)
 
     def line_of(self, value: str) -> int:
-        """Where a plugin of the marketplace has this name, or the plugin lists this skill folder; else 1."""
+        """Returns the line where a marketplace's plugin has this name, or a plugin lists this skill folder, or 1."""
         return self._lines.get(text_of(value), 1)
 
     def line_at(self, keys: tuple[str | int, ...]) -> int:
@@ -115,7 +115,7 @@ def _blank(found: re.Match[str]) -> str:
 
 
 def text_of(value: object) -> str:
-    """A manifest's value as one printable line; empty where it is not text or a number."""
+    """Returns a manifest's value as one printable line, which is empty unless the value is text or a number."""
     if isinstance(value, dict):
         value = value.get("name")
     return one_line(printable(str(value))) if type(value) in (str, int, float) else ""

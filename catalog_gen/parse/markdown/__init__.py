@@ -1,1 +1,1 @@
-"""Markdown, as GitHub reads it."""
+"""Reads Markdown as GitHub does."""

@@ -1,4 +1,4 @@
-"""The ids of a text's headings, by GitHub's rule."""
+"""Gives ids to a text's headings, by GitHub's rule."""
 
 import html
 import re
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from catalog_gen.parse.markdown.unrendered import HIDDEN
 
-ANCHOR_PREFIX = "s-"  # keeps a skill's ids apart from the page's own
+ANCHOR_PREFIX = "s-"  # It keeps a skill's ids apart from the page's own.
 _HEADING = re.compile(r"<h([1-6])((?:\s[^<>]*)?)>((?:[^<]++|<(?!/?h[1-6][\s>]))*+)</h\1>", re.I)
 _NOT_IN_ANCHOR = re.compile(r"[^\w -]+")
 _BOXED_LETTER = re.compile("[\u24b6-\u24e9\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189]")
@@ -26,7 +26,6 @@ def plain_text(fragment: str) -> str:
 
 
 def anchor_for(text: str) -> str:
-    """GitHub's rule for a heading's id."""
     if text.isascii():
         return _NOT_IN_ANCHOR.sub("", text.strip().lower()).replace(" ", "-")
     return "".join(filter(_is_kept, text.strip().lower())).replace(" ", "-")
@@ -66,6 +65,6 @@ def name_headings(page: str, prefix: str = "") -> tuple[str, list[Heading]]:
 
 
 def line_fragment(fragment: str) -> str:
-    """`#L40` or `#L40-L45` for a fragment that names lines as a git host does, or else nothing."""
+    """Returns `#L40` or `#L40-L45` for a fragment that names lines as a git host does, and "" for any other."""
     found = re.fullmatch(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?", fragment)
     return "#" + "-".join(f"L{int(number)}" for number in found.groups() if number) if found else ""

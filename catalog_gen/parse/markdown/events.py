@@ -1,4 +1,4 @@
-"""GitHub's Markdown to the parser's events, each with its place in the text."""
+"""Parses GitHub's Markdown into events, each with its place in the text."""
 
 import re
 from bisect import bisect_right
@@ -12,7 +12,7 @@ from catalog_gen import limits
 from catalog_gen.model.texts import Span
 from catalog_gen.parse.markdown.tags import Tag, is_html, tags_in
 
-# As pyromark gives them: `({"Start": "Paragraph"}, {"start": 0, "end": 5})`. The range counts bytes.
+# pyromark gives an event as `({"Start": "Paragraph"}, {"start": 0, "end": 5})`. The range counts bytes.
 Event = tuple[Any, Any]
 
 _PARSER = Markdown(
@@ -26,7 +26,7 @@ _HTML_BLOCK = {"Start": "HtmlBlock"}
 
 
 class Parsed:
-    """A text as the parser reads it, after each `<` at one of `escaped` is written as an entity."""
+    """Holds a text's events. Each `<` at an offset in `escaped` is written as an entity before parsing."""
 
     def __init__(self, typed: bytes, escaped: Sequence[int] = ()) -> None:
         self.typed, self.escaped = typed, sorted(escaped)
@@ -41,7 +41,7 @@ class Parsed:
 
     @cached_property
     def raw_html(self) -> list[tuple[int, int, bool]]:
-        """The start and end of each piece that the author wrote as HTML, and whether it is a block."""
+        """Lists the start and end of each piece that the author wrote as HTML, and whether it is a block."""
         if b"<" not in self.data:
             return []
         return [
@@ -55,7 +55,7 @@ class Parsed:
         return tags_in(self.data, self.raw_html)
 
     def code(self, spans_too: bool) -> Iterator[tuple[int, int]]:
-        """The start and end of each block of code."""
+        """Yields the start and end of each code block and, if asked, of each code span."""
         for event, place in self.events:
             if "Start" in event:
                 if type(event["Start"]) is dict and "CodeBlock" in event["Start"]:
@@ -64,7 +64,7 @@ class Parsed:
                 yield place["start"], place["end"]
 
     def spans(self, ranges: Sequence[tuple[int, int]], first_line: int) -> list[Span]:
-        """Where these ranges of `data` stand in a file in which the text begins on `first_line`."""
+        """Converts ranges of `data` to lines and columns of a file in which the text begins on `first_line`."""
         points, line, column, before = {}, first_line, 1, 0
         for place in sorted({place for pair in ranges for place in pair}):
             passed = self.typed[self.typed_at(before) : self.typed_at(place)]
@@ -75,7 +75,7 @@ class Parsed:
 
 
 def parse(text: str) -> Parsed:
-    """Past the limit, a text is read as an empty one.
+    """Parses Markdown. A text over the size limit is read as an empty one.
 
     A placeholder such as `<HARD-GATE>` at the start of a line would make the Markdown below it raw HTML. Only a text
     that has one is parsed again, with the placeholder escaped.
@@ -93,12 +93,12 @@ def parse(text: str) -> Parsed:
 
 
 def is_inside(edges: Sequence[int], place: int) -> bool:
-    """`edges` are the starts and ends of ranges, in order."""
+    """Tests whether an offset is in one of the ranges whose starts and ends are `edges`, in order."""
     return bisect_right(edges, place) % 2 == 1
 
 
 def without_code(text: str) -> str:
-    """The same lines, with those of code blocks left empty."""
+    """Returns the same lines, with those of code blocks left empty."""
     parsed, parts, position = parse(text), [], 0
     for start, end in parsed.code(spans_too=False):
         start, end = parsed.typed_at(start), parsed.typed_at(end)

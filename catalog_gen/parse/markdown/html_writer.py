@@ -1,6 +1,6 @@
-"""The parser's events to HTML as GitHub writes it. What that leaves out is marked. The HTML is not yet safe.
+"""Writes the parser's events as GitHub's HTML, and marks what GitHub would hide. The HTML is not yet sanitised.
 
-Each kind of event has one place here: comments in `_raw`, fences in `_start`, and math would join `write`.
+Each kind of event is handled in one place: comments in `_raw`, and fences in `_start`.
 """
 
 import re
@@ -17,7 +17,7 @@ from catalog_gen.parse.markdown.events import Event, Parsed, parse
 from catalog_gen.parse.markdown.tags import COMMENT, VOID_TAGS
 from catalog_gen.parse.markdown.unrendered import hidden, hides_attributes, is_dropped_url, with_unused_definitions
 
-Box = tuple[str, int, int, HiddenKind]  # a hidden text, the range of bytes that it comes from, and its kind
+Box = tuple[str, int, int, HiddenKind]  # A box has a hidden text, its range of bytes and its kind.
 
 _LINKS = ("Link", "Image")
 _ROW_ENDS = ({"End": "TableRow"}, {"End": "TableHead"})
@@ -59,7 +59,7 @@ def hidden_boxes(parsed: Parsed) -> list[Box]:
 
 
 def may_hide(parsed: Parsed) -> bool:
-    """Several times quicker than writing the page, and most texts hide nothing."""
+    """This test is several times quicker than writing the page, and most texts hide nothing."""
     if b"]:" in parsed.data or any(not tag.is_text for tag in parsed.tags):
         return True
     for number, (event, _) in enumerate(parsed.events):
@@ -154,17 +154,18 @@ class _Writer:
         events = with_unused_definitions(parsed) if b"]:" in parsed.data else iter(parsed.events)
         self._parsed, self._events = parsed, _with_whole_urls(parsed, events) if has_urls else events
         self._out = ["\n"]
-        self._is_literal = 0  # inside links and code blocks, where a URL is no link
+        self._is_literal = 0  # It counts the open links and code blocks, in which a URL is not made a link.
         self._alignments: tuple[str, ...] = ()
         self._cell, self._column, self._has_rows = "td", 0, False
-        self._outer: list[list[str]] = []  # what was being written when a footnote began
+        self._outer: list[list[str]] = []  # It keeps the output that each open footnote interrupted.
         self._notes: dict[str, list[str]] = {}
-        self._definitions: list[tuple[str, list[str], Any]] = []  # of footnotes, with their places
+        # Each footnote has its label, its output and its place.
+        self._definitions: list[tuple[str, list[str], Any]] = []
         self._link_ends: list[str] = []
         self._references: Counter[str] = Counter()
         self._numbers: dict[str, int] = {}
         self._html_lines: list[Any] = []
-        self._boxes: list[tuple[Box, list[str]]] = []  # each with what it was written into
+        self._boxes: list[tuple[Box, list[str]]] = []  # Each box has the output that it was written into.
 
     def write(self) -> str:
         for event, place in self._events:
@@ -190,26 +191,31 @@ class _Writer:
                     self._end(tag, None, place)
             elif "Code" in event:
                 self._out.append(f"<code>{_text(event['Code'])}</code>")
-            elif event == "SoftBreak":
-                self._out.append("\n")
-            elif event == "HardBreak":
-                self._out.append("<br>\n")
-            elif event == "Rule":
-                self._block("<hr>\n")
-            elif "Html" in event:
-                self._html_lines.append(place)
-            elif "InlineHtml" in event:
-                self._out.append(self._raw(place["start"], place["end"]))
-            elif "TaskListMarker" in event:
-                self._out.append('<input checked=""> ' if event["TaskListMarker"] else "<input> ")
-            elif "FootnoteReference" in event:
-                self._refer(event["FootnoteReference"].lower())
-            elif "Hidden" in event:
-                self._block(f"<p>{self._hidden(event['Hidden'], place['start'], place['end'])}</p>\n")
+            else:
+                self._rare_event(event, place)
         return "".join(self._out[1:]) + self._footnotes() + self._unused_footnotes()
 
+    def _rare_event(self, event: Any, place: Any) -> None:
+        """`write` handles the frequent events itself, which saves a call for each."""
+        if event == "SoftBreak":
+            self._out.append("\n")
+        elif event == "HardBreak":
+            self._out.append("<br>\n")
+        elif event == "Rule":
+            self._block("<hr>\n")
+        elif "Html" in event:
+            self._html_lines.append(place)
+        elif "InlineHtml" in event:
+            self._out.append(self._raw(place["start"], place["end"]))
+        elif "TaskListMarker" in event:
+            self._out.append('<input checked=""> ' if event["TaskListMarker"] else "<input> ")
+        elif "FootnoteReference" in event:
+            self._refer(event["FootnoteReference"].lower())
+        elif "Hidden" in event:
+            self._block(f"<p>{self._hidden(event['Hidden'], place['start'], place['end'])}</p>\n")
+
     def boxes(self) -> list[Box]:
-        """After `write`. A footnote that nothing refers to is one box, whatever it holds."""
+        """Returns the boxes that `write` made. A footnote that nothing refers to is one box, whatever it holds."""
         shown = {id(self._out), *(id(note) for label, note in self._notes.items() if label in self._references)}
         return [box for box, out in self._boxes if id(out) in shown]
 
@@ -316,7 +322,7 @@ class _Writer:
         self._out.append(f'<img src="{url}" alt="{escape("".join(alt))}"{title}>{note}')
 
     def _raw(self, start: int, end: int) -> str:
-        """A line or a tag of the author's HTML."""
+        """Writes a line or a tag of the author's own HTML."""
         data, tags, parts = self._parsed.data, self._parsed.tags, []
         number = bisect_left(tags, start + 1, key=lambda tag: tag.end)
         while number < len(tags) and (tag := tags[number]).start < end:

@@ -1,4 +1,4 @@
-"""The links, anchors and names in a Markdown file."""
+"""Finds the links, anchors and skill names in a Markdown file."""
 
 import html
 import re
@@ -12,7 +12,7 @@ from catalog_gen.parse.markdown.events import Event, Parsed, is_external, is_ins
 from catalog_gen.parse.markdown.formulas import with_math_as_code
 from catalog_gen.parse.markdown.html_writer import hidden_boxes, href, html_of, may_hide
 
-_Found = tuple[str, int, int]  # a text, and the range of bytes where it stands
+_Found = tuple[str, int, int]  # A match is a text and its range of bytes.
 
 _PREFIXED_NAME = re.compile(rb"(?<![\w:./@-])/?([a-z0-9][\w-]*+:[a-z0-9][\w-]*+)(?![:/(*]|\.\w)")
 _COLON_INSIDE = re.compile(rb":(?<=\w:)[a-z0-9].*")
@@ -24,7 +24,7 @@ _TARGETS = {"a": "href", "img": "src"}
 
 
 def outline_of(text: str, first_line: int = 1) -> Outline:
-    """`first_line` is where the text begins in its file."""
+    """Returns the outline of a text that begins on `first_line` of its file."""
     parsed = parse(text)
     data, events = parsed.data, parsed.events
     links, code_names = list(_html_links(parsed)), []
@@ -52,19 +52,21 @@ def outline_of(text: str, first_line: int = 1) -> Outline:
             # A word such as `test` is taken for a skill only if its line or its heading speaks of skills.
             if about_skills or line_says_skill or "-" in name.strip("-"):
                 code_names.append(name)
-    names_more = has_footnotes or any(not tag.is_text for tag in parsed.tags)
-    local = ((href(url.strip()), start, end) for url, start, end in links if not is_external(url.strip()))
     return Outline(
-        links=_mentions(parsed, local, first_line),
-        anchors=frozenset(_anchors_in(html_of(parsed)) if names_more else anchors),
+        links=_mentions(parsed, _local(links), first_line),
+        anchors=_all_anchors(parsed, anchors, has_footnotes),
         prefixed_names=_mentions(parsed, _prefixed_names(data, code_edges), first_line),
         code_names=tuple(dict.fromkeys(code_names)),
         hidden=_hidden(text, parsed, first_line),
     )
 
 
+def _local(links: Iterable[_Found]) -> list[_Found]:
+    return [(href(url.strip()), start, end) for url, start, end in links if not is_external(url.strip())]
+
+
 def _hidden(text: str, parsed: Parsed, first_line: int) -> tuple[Unrendered, ...]:
-    """From the text that the page is written from: there, frontmatter and math are code."""
+    """Finds what the page would hide. It reads the text as the page does, with frontmatter and math as code."""
     if first_line == 1 and "---" in text and (document := parse_document(text.encode(errors="replace"))).fields:
         text, parsed, first_line = document.body, parse(document.body), document.body_line
     if not may_hide(parsed):
@@ -93,9 +95,13 @@ def _heading_text(events: list[Event], start: int) -> str:
     return "".join(parts)
 
 
-def _anchors_in(page: str) -> list[str]:
-    """With those that the author's HTML and footnotes add."""
-    return [*(heading.anchor for heading in name_headings(page)[1]), *map(html.unescape, _NAMED.findall(page))]
+def _all_anchors(parsed: Parsed, of_headings: Iterable[str], has_footnotes: bool) -> frozenset[str]:
+    """Footnotes and the author's HTML add anchors, so a text that has either is rendered to find them."""
+    if not has_footnotes and all(tag.is_text for tag in parsed.tags):
+        return frozenset(of_headings)
+    page = html_of(parsed)
+    _, headings = name_headings(page)
+    return frozenset([*(heading.anchor for heading in headings), *map(html.unescape, _NAMED.findall(page))])
 
 
 def _line_around(data: bytes, place: int) -> tuple[int, int]:

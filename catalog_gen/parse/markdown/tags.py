@@ -26,7 +26,7 @@ _ATTRIBUTE = re.compile(r"""([^\s"'=/]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([
 
 @dataclass
 class Tag:
-    """A tag, a comment, or any other `<` in raw HTML."""
+    """This is a tag, a comment, or any other `<` in raw HTML."""
 
     name: str
     start: int
@@ -35,11 +35,11 @@ class Tag:
     closes: bool = False
     attributes: dict[str, str] = field(default_factory=dict)
     is_text: bool = True
-    is_empty: bool = False  # an element with no closing tag, such as `<a name="x"/>`
+    is_empty: bool = False  # The element has no closing tag, as in `<a name="x"/>`.
 
 
 def is_html(name: str) -> bool:
-    """`<br>` and `<BR>` are, but `<Table>` is a component."""
+    """`<br>` and `<BR>` are HTML, but `<Table>` is a component."""
     return name.lower() in _KNOWN and name in (name.lower(), name.upper())
 
 

@@ -1,4 +1,4 @@
-"""The parts of a Markdown text that ordinary rendering leaves out, though a model reads them."""
+"""Finds the parts of a Markdown text that ordinary rendering leaves out, though a model reads them."""
 
 import re
 from bisect import bisect_right
@@ -46,7 +46,7 @@ def hides_attributes(tag: Tag) -> bool:
 
 
 def with_unused_definitions(parsed: Parsed) -> Iterator[Event]:
-    """The events, and a `Hidden` one for each link definition that no link uses, such as `[//]: # (a comment)`."""
+    """Yields the events, and a `Hidden` one for each unused link definition, such as `[//]: # (a comment)`."""
     waiting = list(_unused_definitions(parsed))[::-1]
     for event, place in parsed.events:
         while waiting and waiting[-1][1]["start"] < place["end" if "End" in event else "start"]:
@@ -60,7 +60,7 @@ def _key(label: str) -> str:
 
 
 def _unused_definitions(parsed: Parsed) -> Iterator[Event]:
-    """The parser has no event for a definition, so they are what no event covers."""
+    """The parser has no event for a definition, so definitions are the candidates that no event covers."""
     data = parsed.data
     candidates = list(_DEFINITION.finditer(data))
     if not candidates:
