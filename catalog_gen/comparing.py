@@ -25,7 +25,7 @@ from catalog_gen.sources.base.licences import licences_of
 from catalog_gen.sources.base.settings import base_of
 from catalog_gen.sources.git.cache import Fetcher
 
-# What these say is missing may be in a source that was not read.
+# These rules report something missing, which may be in a source that was not read.
 _NEED_EVERY_SOURCE = rules.UNKNOWN_SKILL.name, rules.BROKEN_REFERENCE.name
 
 

@@ -73,7 +73,9 @@ def summarise(
     for message in (*map(headline, failing[:_FINDINGS_SHOWN]), *broken_links):
         (log.info if is_serving else log.warning)(message)
     advice = " `catalog-gen check` lists them." if snapshot.findings else ""
-    log.info(f"{count(len(snapshot.listed), 'skill')}{skipped}; {tally(snapshot.findings)}.{advice}")
+    rows = len(snapshot.rows)
+    grouped = f" ({len(snapshot.listed):,} with variants and copies)" if rows < len(snapshot.listed) else ""
+    log.info(f"{count(rows, 'skill')}{grouped}{skipped}; {tally(snapshot.findings)}.{advice}")
     if failing:
         return f"strict mode fails on {tally(failing)}."
     if broken_links:

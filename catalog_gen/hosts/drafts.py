@@ -18,7 +18,7 @@ from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.published import entry_flags, is_offered
 from catalog_gen.query.search.ranking import rank
 from catalog_gen.query.search.requests import documents_of
-from catalog_gen.query.search.rows import Rows, copies_here
+from catalog_gen.query.search.rows import SearchRows, copies_here
 from catalog_gen.query.search.word_index import WordIndex
 from catalog_gen.render.formats import to_json
 from catalog_gen.text import printable
@@ -28,7 +28,7 @@ def print_draft_matches(project: Project, request: str, form: str, limit: int, a
     """The index has no bodies, so none counts here either."""
     with Pipeline(project, agent) as pipeline:
         snapshot = pipeline.traced(pipeline.compared(read_catalog(pipeline)))
-    rows, entry_rows = Rows(snapshot, copies_here(snapshot, agent)), EntryRows(snapshot.elsewhere)
+    rows, entry_rows = SearchRows(snapshot, copies_here(snapshot, agent)), EntryRows(snapshot.elsewhere)
     here = rows.offered(Outcomes(snapshot), agent) if agent else rows.active()
     candidates = [local_candidate(snapshot, skill) for skill in here.values()]
     # A copy at hand is what loads here, so its original is no rival.

@@ -25,7 +25,7 @@ from catalog_gen.query.review.changes import review
 from catalog_gen.query.review.new_findings import new_findings
 from catalog_gen.query.review.pairing import Pairing
 from catalog_gen.query.search.ranking import rank
-from catalog_gen.query.search.rows import Rows, copies_here, flags, name_only_note, one_of_each
+from catalog_gen.query.search.rows import SearchRows, copies_here, flags, name_only_note, one_of_each
 from catalog_gen.query.search.word_index import WordIndex
 from catalog_gen.render.formats import to_json, to_prompt, to_yaml
 from catalog_gen.sources.git.cache import Fetcher
@@ -149,7 +149,7 @@ def print_findings(
 def print_matches(project: Project, request: str, form: str, limit: int, agent: str | None) -> None:
     with Pipeline(project, agent) as pipeline:
         compared = pipeline.compared(read_catalog(pipeline))
-        rows = Rows(compared, copies_here(compared, agent))
+        rows = SearchRows(compared, copies_here(compared, agent))
         index = WordIndex(rows.documents(pipeline.terms, pipeline.dated(compared)))
     if agent:
         outcomes = Outcomes(pipeline.routed(compared, compared.listed))

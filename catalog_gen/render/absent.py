@@ -12,13 +12,13 @@ _ADDRESS = re.compile(r"(?P<route>skills/(?P<id>[a-z0-9-]+)(?P<file>/[a-z0-9-]+?
 
 @dataclass(frozen=True)
 class _Seen:
-    """Holds no skill, which would keep its whole catalog in memory."""
+    """This record does not refer to the skill, which would keep its whole catalog in memory."""
 
     name: str
     path: str
     real_file: str
     words: int
-    first: int  # the number of a build
+    first: int  # These are the numbers of the first and last builds that had it.
     last: int
 
 
@@ -26,8 +26,23 @@ def _words(skill: Skill) -> int:
     return hash((skill.facts.description, skill.document.body))
 
 
+def _state(skill: Skill | None, moved: Skill | None) -> str:
+    if skill:
+        return "skipped" if skill.skipped else "no such file"
+    return "moved" if moved else "gone"
+
+
+def _moved_file(site: Site, skill: Skill, ending: str | None) -> Link | None:
+    if not ending or skill.skipped:
+        return None
+    for file in site.views.shown_files(skill):
+        if (route := site.urls.file(skill, file.path)).endswith(ending):
+            return Link(file.path, site.urls.href(route))
+    return None
+
+
 class SeenSkills:
-    """The skills that this preview has had."""
+    """Remembers the skills of this preview's earlier builds."""
 
     def __init__(self) -> None:
         self._seen: dict[str, _Seen] = {}
@@ -50,19 +65,9 @@ class SeenSkills:
         if skill and not skill.skipped and not address["file"]:
             return None
         moved = None if skill else self._new_place(seen, site)
-        file = None
-        if moved and not moved.skipped and address["file"]:
-            files = site.views.shown_files(moved)
-            file = next((f for f in files if site.urls.file(moved, f.path).endswith(address["file"])), None)
-        views, urls = site.views, site.urls
+        views = site.views
         context = {
-            "state": "skipped"
-            if skill and skill.skipped
-            else "no such file"
-            if skill
-            else "moved"
-            if moved
-            else "gone",
+            "state": _state(skill, moved),
             "crumbs": views.crumbs(),
             "name": seen.name,
             "path": seen.path,
@@ -70,12 +75,12 @@ class SeenSkills:
             "reason": skill.skipped if skill else "",
             "findings": views.findings(skill) if skill else [],
             "moved": views.skill(moved) if moved else None,
-            "file": Link(file.path, urls.href(urls.file(moved, file.path))) if moved and file else None,
+            "file": _moved_file(site, moved, address["file"]) if moved else None,
         }
         return Page(address["route"], seen.name, "", "absent.html", context.copy), bool(skill and skill.skipped)
 
     def _new_place(self, gone: _Seen, site: Site) -> Skill | None:
-        """A twin that was there all along is not where a skill went, nor is one of several that fit."""
+        """Finds where a skill moved. A look-alike that was there all along does not count, nor do several that fit."""
         now = {skill: self._seen[skill.id] for skill in site.snapshot.skills.values()}
         for fitting in (
             [skill for skill, seen in now.items() if seen.real_file == gone.real_file],

@@ -27,7 +27,7 @@ def can_draw() -> bool:
 
 
 class Diagrams:
-    """The diagrams of one page."""
+    """Draws the diagrams of one page, up to a limit."""
 
     def __init__(self) -> None:
         self._left = limits.DIAGRAMS
@@ -70,6 +70,6 @@ def _image(source: str) -> str:
         return ""
     if margin:
         svg = svg.replace(f'viewBox="{box}"'.encode(), f'viewBox="{left - margin} {top} {width} {height}"'.encode(), 1)
-    size = f'width="{width}" height="{height}" style="min-width: {width * 3 // 5}px"'  # any smaller is unreadable
+    size = f'width="{width}" height="{height}" style="min-width: {width * 3 // 5}px"'  # Any smaller is unreadable.
     address = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
     return f'{IMAGE_START} alt="A diagram. Its source follows." {size} src="{address}">'

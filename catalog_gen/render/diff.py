@@ -17,25 +17,25 @@ from catalog_gen.parse.decode import decode
 _WORD = re.compile(r"[A-Za-z0-9_]+|\s+|.")
 _MOST_WORDS = 1500
 
-Files = tuple[tuple[str, str, bytes | None], ...]  # the path, digest and any masked text of each bundled file
+Files = tuple[tuple[str, str, bytes | None], ...]  # Each file has a path, a digest and perhaps its masked text.
 
 
 @dataclass(frozen=True)
 class Line:
     kind: Literal["same", "removed", "added", "gap"]
-    parts: tuple[tuple[bool, str], ...] = ()  # whether the words changed, and the words
+    parts: tuple[tuple[bool, str], ...] = ()  # Each run of words comes with whether it changed.
 
 
 @dataclass(frozen=True)
 class Diff:
     identical: bool
     lines: tuple[Line, ...] = ()
-    files: tuple[tuple[str, str], ...] = ()  # bundled files that differ, and how
+    files: tuple[tuple[str, str], ...] = ()  # Each pair is a bundled file and how it differs.
     note: str = ""
 
     @cached_property
     def key(self) -> str:
-        """The same for diffs that show the same."""
+        """Diffs that look the same have the same key."""
         return hashlib.sha256(ascii(self).encode()).hexdigest()[:10]
 
 

@@ -42,7 +42,7 @@ class Exporter:
     export: Export
     reader: ExportReader
     site_url: str
-    is_rehearsal: bool = False  # only for the digests, so git is not asked and nothing is checked
+    is_rehearsal: bool = False  # A rehearsal gives only digests, so git is not asked and nothing is checked.
     findings: list[Finding] = field(default_factory=list)
     shipped: list[ExportedPlugin] = field(default_factory=list)
 
@@ -59,14 +59,14 @@ class Exporter:
         return files | {".claude-plugin/marketplace.json": _json(marketplace | {"plugins": entries})}
 
     def digests(self) -> dict[str, dict[str, str]]:
-        """The digests of the exported files, keyed by a plugin's name and then by a file's path."""
+        """Returns the digests of the exported files, by a plugin's name and then by a file's path."""
         return {name: {path: _digest(file) for path, file in own.items()} for name, _, own, _ in self._plugins()}
 
     def _plugins(self) -> Iterator[tuple[str, str, _Files, Json]]:
-        """Each one's name, description and files, and the rest of its entry."""
+        """Yields each plugin's name, description and files, and the rest of its marketplace entry."""
         settings = self.snapshot.settings.export or ExportSettings()
         for plugin in self.export.plugins:
-            own, entry = self._whole(plugin) if plugin.kind == "plugin" else (self._gathered(plugin), {})
+            own, entry = self._whole(plugin) if plugin.kind == "plugin" else (self._assembled(plugin), {})
             if own:
                 self.shipped.append(plugin)
                 yield plugin.name, plugin.description, own, entry
@@ -101,9 +101,9 @@ class Exporter:
         return credits | files, entry
 
     def _dependencies(self, plugin: Plugin) -> list[str]:
-        """By their names in the export, which has one version of each."""
+        """Returns a plugin's dependencies by their names in the export, which has one version of each."""
         names = []
-        for needed in dict.fromkeys(n for said in (*plugin.entries, *plugin.manifests) for n in said.dependencies):
+        for needed in dict.fromkeys(n for each in (*plugin.entries, *plugin.manifests) for n in each.dependencies):
             name, _, where = needed.partition("@")
             for exported in self.export.plugins:
                 other = self.snapshot.plugins[exported.subject] if exported.kind == "plugin" else None
@@ -118,8 +118,8 @@ class Exporter:
                 self._report(plugin, message, Remedy("Add that plugin to the catalog's sources.", "settings"))
         return names
 
-    def _gathered(self, exported: ExportedPlugin) -> _Files:
-        """A plugin that we make of single skills."""
+    def _assembled(self, exported: ExportedPlugin) -> _Files:
+        """Returns the files of a plugin that is assembled from single skills."""
         files: _Files = {}
         placed: dict[str, Skill] = {}
         folders = skill_folders(self.snapshot, exported)
@@ -165,13 +165,13 @@ class Exporter:
         return self._credits(places, places) | files | {MANIFEST: _json(manifest)}
 
     def _deprecate(self, skill: Skill, paths: Iterable[str], files: _Files) -> None:
-        """Its users never see the catalog's settings, so the copy has to tell them."""
+        """Writes the deprecation into the exported copy, since its users never see the catalog's settings."""
         if not skill.facts.is_deprecated_by_annotation or skill.location.file_name in CAPABILITY_FILES:
             return
         advice = skill.facts.deprecated
         if replacement := self.snapshot.skills.get(skill.facts.replacement):
-            if holder := next((each for each in self.export.plugins if replacement.id in each.skills), None):
-                advice += f" It is in the plugin {holder.name}@{self.export.name}."
+            if plugin := next((each for each in self.export.plugins if replacement.id in each.skills), None):
+                advice += f" It is in the plugin {plugin.name}@{self.export.name}."
             else:
                 message = f"Its replacement, `{replacement.qualified_name}`, is not in the export."
                 step = Remedy("Add that to a collection.", "settings")
@@ -192,7 +192,7 @@ class Exporter:
         return borrowed
 
     def _check(self, skill: Skill, folder: str, exported: ExportedPlugin, files: _Files) -> bool:
-        """Whether all that it names outside its folder is where it will look."""
+        """Reports the files outside its folder that a skill names and will not find. Returns true if there are none."""
         if self.is_rehearsal:
             return True
         missing = []
@@ -205,8 +205,8 @@ class Exporter:
             if not needed or any(file.path not in files or _is_taken(files, file) for file in needed):
                 missing.append(path)
         for path in files_above(skill, self.snapshot.bundles[skill.id], self.reader.disk):
-            is_told = any(path.endswith(f"/{told}") for told in missing)
-            if not is_told and posixpath.normpath(join(folder, path)) not in files:
+            is_reported = any(path.endswith(f"/{other}") for other in missing)
+            if not is_reported and posixpath.normpath(join(folder, path)) not in files:
                 missing.append(path)
         if missing:
             message = f"In `{exported.name}` it lacks {series(f'`{path}`' for path in missing)}, which it uses."
@@ -268,7 +268,7 @@ def _portability(paths: Collection[str]) -> str:
 
 
 def _is_taken(files: _Files, file: BundledFile) -> bool:
-    """By other content, or by a file or folder that is in the way."""
+    """Whether the file's path has other content, or a file or folder is in its way."""
     if (there := files.get(file.path)) is not None:
         return there.digest != file.digest if isinstance(there, BundledFile) else there != file.data
     return any(below(path, file.path) or below(file.path, path) for path in files)

@@ -23,15 +23,7 @@ def manifests_of(
     plugin: ExportedPlugin, files: Mapping[str, BundledFile], entry: Json, dependencies: list[str]
 ) -> tuple[dict[str, Json], Json]:
     """Returns each manifest by its path, and the components that stay in the marketplace's entry."""
-    found = {}
-    for path in (join(folder, "plugin.json") for folder in (*MANIFEST_FOLDERS, "")):
-        if path in files:
-            try:
-                found[path] = parse_manifest(files[path].data).data
-            except ManifestError:
-                found[path] = {}
-    if "name" not in found.get("plugin.json", {}):  # It is some other program's.
-        found.pop("plugin.json", None)
+    found = _read_manifests(files)
     # Where there is no plugin.json, the entry is the manifest.
     kept = {key: entry[key] for key in _COMPONENTS if key in entry and MANIFEST in found}
     described = {key: value for key, value in entry.items() if key not in kept and key != "skills"}
@@ -41,10 +33,9 @@ def manifests_of(
     listed = {"skills": list(lists[-1])} if lists else {}
     found[MANIFEST] = described | found.get(MANIFEST, listed)
     for path, data in found.items():
-        data = {key: value for key, value in data.items() if _is_kept(key, value)}
-        if path not in (*listing, MANIFEST):
-            data = {key: value for key, value in data.items() if key not in STANDARD or STANDARD[key].holds(value)}
-        elif skills := _skills(data, entry, files):
+        can_list_skills = path in (*listing, MANIFEST)
+        data = _valid_fields(data, is_standard=not can_list_skills)
+        if can_list_skills and (skills := _skills(data, entry, files)):
             data["skills"] = skills
         if "dependencies" in data:
             data["dependencies"] = dependencies
@@ -52,13 +43,29 @@ def manifests_of(
     return found, kept
 
 
-def _is_kept(key: str, value: object) -> bool:
-    return key not in _DROPPED and (key not in DESCRIPTIVE or bool(DESCRIPTIVE[key].holds(value)))
+def _read_manifests(files: Mapping[str, BundledFile]) -> dict[str, Json]:
+    found = {}
+    for path in (join(folder, "plugin.json") for folder in (*MANIFEST_FOLDERS, "")):
+        if path in files:
+            try:
+                found[path] = parse_manifest(files[path].data).data
+            except ManifestError:
+                found[path] = {}
+    if "name" not in found.get("plugin.json", {}):  # It is some other program's.
+        found.pop("plugin.json", None)
+    return found
+
+
+def _valid_fields(manifest: Json, is_standard: bool) -> Json:
+    kept = {key: value for key, value in manifest.items() if key not in _DROPPED}
+    for schema in (DESCRIPTIVE, STANDARD) if is_standard else (DESCRIPTIVE,):
+        kept = {key: value for key, value in kept.items() if key not in schema or schema[key].holds(value)}
+    return kept
 
 
 def _skills(manifest: Json, entry: Json, files: Mapping[str, BundledFile]) -> list[str]:
     return with_entrys_skills(_listed(manifest), _listed(entry), any(path.startswith("skills/") for path in files))
 
 
-def _listed(said: Json) -> list[str]:
-    return list(map(text_of, list_of(said.get("skills"))))
+def _listed(manifest: Json) -> list[str]:
+    return list(map(text_of, list_of(manifest.get("skills"))))

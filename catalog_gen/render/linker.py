@@ -59,11 +59,11 @@ class Linker(ABC):
 
     @abstractmethod
     def _named(self, name: str) -> str:
-        """The address of what a code span, or a `plugin:name` in prose, names."""
+        """Returns the address of what a code span, or a `plugin:name` in prose, names."""
 
     @abstractmethod
     def _linked(self, url: str) -> str:
-        """The address for a relative link."""
+        """Returns the address for a relative link."""
 
     @abstractmethod
     def _picture(self, url: str) -> str: ...
@@ -156,7 +156,7 @@ class SkillLinker(Linker):
         return next(filter(None, (self.places.link(repository, path, fragment) for path in paths)), "")
 
     def _on_host(self, url: str, target: Target) -> str:
-        """Made from the author's text alone, so it does not tell whether a private or excluded file exists."""
+        """Links to the git host from the author's text alone, so as not to reveal whether a private file exists."""
         provenance, (address, mark, fragment) = self.provenance, url.partition("#")
         is_web_address = address.startswith("/") and not posixpath.splitext(address)[1]
         if not target.places or not provenance.path or is_web_address:

@@ -12,7 +12,7 @@ from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.language.terms import read_terms, searched_files
 from catalog_gen.parse.language.wording import Wording
 from catalog_gen.parse.language.words import WordCounter
-from catalog_gen.query.search.rows import Rows, TermsOf, copies_here, flags, name_only_note
+from catalog_gen.query.search.rows import SearchRows, TermsOf, copies_here, flags, name_only_note
 from catalog_gen.query.search.shards import index_files
 from catalog_gen.query.search.word_index import Indexed, WordIndex
 from catalog_gen.render import assets
@@ -36,7 +36,7 @@ class Search:
     def __init__(self, views: Views, pages: Sequence[Record], terms_of: TermsOf, listing: str) -> None:
         """`listing` is the version of the listing's data."""
         self._listing = listing
-        self._views, self._terms_of, self._rows = views, terms_of, Rows(views.snapshot)
+        self._views, self._terms_of, self._rows = views, terms_of, SearchRows(views.snapshot)
         plugins = views.snapshot.plugins.values()
         self._others = [("plugin", p.id, _plugin(views, p)) for p in plugins]
         self._others += [("collection", c.name, _collection(views, c)) for c in views.snapshot.collections.values()]
@@ -78,7 +78,7 @@ class Search:
     def _offered(self, agent: str) -> dict[int, Skill]:
         """The skills that `match --agent` names, by the positions of their rows on the site."""
         snapshot = self._views.snapshot
-        offered = Rows(snapshot, copies_here(snapshot, agent)).offered(self._views.outcomes, agent)
+        offered = SearchRows(snapshot, copies_here(snapshot, agent)).offered(self._views.outcomes, agent)
         return {self._rows.position(skill): skill for skill in offered.values()}
 
     def _loaded_records(self, offers: dict[str, dict[int, Skill]]) -> dict[str, object]:

@@ -49,6 +49,10 @@ export default function setUp(holder) {
     const [parts, kept] = [partsOf.get(item), found.get(item)];
     const visible = new Set(kept.slice(0, item.dataset.cgMost));
     for (const part of parts) part.hidden = !visible.has(part);
+    // A part that is left alone shows its own remedy, in place of the shared one that says NAME.
+    const isAlone = kept.length === 1 && Boolean(kept[0].querySelector("[data-cg-own]"));
+    item.toggleAttribute("data-cg-alone", isAlone);
+    if (isAlone) item.querySelector(".cg-places")?.setAttribute("open", "");
     for (const rest of item.querySelectorAll("[data-cg-rest]")) rest.textContent = kept.length > visible.size ? `and ${number(kept.length - visible.size)} more` : "";
     for (const count of item.querySelectorAll("[data-cg-count]")) count.textContent = share(kept.length, parts.length);
   }

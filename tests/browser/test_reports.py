@@ -125,3 +125,19 @@ def test_one_switch_hides_third_parties(visit, built):
     page.reload()
     expect(page.locator(ITEMS, has_text="vendor/bee")).to_have_count(0)
     expect(page.locator(ITEMS, has_text="a.md")).to_have_count(1)
+
+
+def prepare_misplaced(space):
+    for name, team in (("ant", "red"), ("bee", "blue")):
+        space.write({f".claude/skills/deep/{name}/SKILL.md": skill(name, f"Use when {team} asks.", owner=team)})
+    space.configure(roots=["."], agents=["claude-code"])
+
+
+@pytest.mark.parametrize("report", ["", "findings/", "never-loaded/"])
+def test_a_row_filtered_to_one_skill_gives_that_skills_own_remedy(visit, built, report):
+    page = visit(built("misplaced", prepare_misplaced), f"catalog/reports/{report}")
+    fixes = page.locator(".cg-fix:visible")
+    expect(fixes.filter(has_text=".claude/skills/NAME")).to_have_count(1)
+    page.get_by_label("Owner", exact=True).select_option("red")
+    expect(fixes.filter(has_text=".claude/skills/NAME")).to_have_count(0)
+    expect(fixes.filter(has_text=".claude/skills/ant")).to_have_count(1)

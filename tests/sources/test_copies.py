@@ -92,7 +92,7 @@ def test_reports_and_pages_agree_with_resolve(space, seed):
     snapshot = take_snapshot(open_project((".", str(space.home))))
     views = Views(snapshot, Urls(), Bodies())
     contests = [row.contest for report in (rivals.shadowing, rivals.overrides) for row in report(views)["rows"]]
-    contests += filter(None, (namesakes_of(views, each)["contest"] for each in snapshot.listed))
+    contests += filter(None, (namesakes_of(views, each)["conflict"] for each in snapshot.listed))
     assert bool(contests) == bool(snapshot.shadowed) or snapshot.origins
     assert all(snapshot.has_row(snapshot.row(each)) for each in snapshot.listed)
     for contest in contests:

@@ -49,6 +49,7 @@ def test_an_organisation_is_listed_counted_and_narrowed(space, host):
     listed = text(page(space.site, "catalog/sources/").replace("<td>", " <td>"))
     assert f"{host.org} 8 3 1 0 3 1" in listed
     assert "plain" not in listed
+    assert "api discovered" in listed
     assert not any(TOKEN.encode() in data for data in contents(space.site).values())
     space.configure(roots=[{"org": host.address, "topic": "Agents"}])
     assert names(space.index().skills) == ["api"]

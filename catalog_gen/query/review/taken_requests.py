@@ -13,7 +13,7 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.parse.language.requests import examples_in, is_evals_file
 from catalog_gen.query.review.pairing import Pairing
 from catalog_gen.query.search.ranking import Match
-from catalog_gen.query.search.requests import Contest, offered_here
+from catalog_gen.query.search.requests import RequestRanker, offered_here
 from catalog_gen.text import count, series, shorten
 
 _MARGIN = 1.2  # times the other's score
@@ -61,7 +61,7 @@ class _Sides:
     def __init__(self, comparison: Comparison) -> None:
         before, after = offered_here(comparison.before), offered_here(comparison.after)
         elsewhere = [published_candidate(e) for e in active_elsewhere(comparison.after) if not e.manual_only]
-        self._then, self._now = Contest([*before, *elsewhere]), Contest([*after, *elsewhere])
+        self._then, self._now = RequestRanker([*before, *elsewhere]), RequestRanker([*after, *elsewhere])
         paired, by_id = Pairing(comparison).skills, {each.subject.id: each for each in after}
         self._becomes = {each: each for each in elsewhere}
         for old in before:

@@ -16,14 +16,15 @@ def spelling(text: str) -> str:
 
 
 def filed_under(trigger: str) -> str:
-    """A word that any request with this trigger has, or "" if there is none."""
+    """Returns a word that every request with this trigger has, or "" if there is none."""
     return next((word for word in words(trigger) if word.isascii() and is_meaningful(word)), "")
 
 
 def exactness(trigger: str, request: str, request_words: Collection[str]) -> int:
-    """2 if the request is the trigger, 1 if it is mainly about it, else 0. Both texts come from `spelling`.
+    """Returns 2 if the request is the trigger, 1 if it is mainly about it, and otherwise 0.
 
-    A keyword that merely occurs in a long request is not exact: "docs" would otherwise win every paragraph.
+    Both texts come from `spelling`. A keyword that merely occurs in a long request is not exact: "docs" would otherwise
+    win every paragraph.
     """
     if not trigger or not _contains(request, trigger):
         return 0

@@ -25,17 +25,17 @@ class Correction(NamedTuple):
 
 @dataclass(frozen=True)
 class Match:
-    position: int  # Index into the documents.
+    position: int  # It is an index into the documents.
     score: float
-    strength: float  # From 0 to 1, whatever else matched.
-    words: tuple[str, ...]  # The request's own words that matched, as corrected.
-    against: tuple[str, ...]  # The request's words that hit a "Not for".
-    trigger: str | None  # The declared trigger that matched exactly.
+    strength: float  # It runs from 0 to 1, and does not depend on the other matches.
+    words: tuple[str, ...]  # These words of the request matched, as corrected.
+    against: tuple[str, ...]  # These words of the request hit a "Not for".
+    trigger: str | None  # This declared trigger matched exactly.
 
 
 class _Scored(NamedTuple):
     found: dict[int, Tally]
-    ideal: int  # The points of a strong match.
+    ideal: int  # A strong match has this many points.
     corrections: dict[str, str]
 
 
@@ -47,7 +47,7 @@ def rank(
     typing: bool = False,
     former_names: bool = True,
 ) -> tuple[list[Match], list[Correction]]:
-    """The matches, best first, and what was read as something else. An agent knows no `former_names`."""
+    """Returns the matches, best first, and the corrections. Turn off `former_names` for an agent, which knows none."""
     request = request[: T.longest_request]
     typed = request.strip(" ")
     if among is None:
@@ -56,17 +56,17 @@ def rank(
     called = _called(request, index, among)
     renamed = _renamed(request, index, among) if former_names and not called else {}
     misspelt = {} if called or renamed else _misspelt(request, index, among)
-    said = [Correction(typed, name, True) for name in dict.fromkeys(renamed.values())]
+    name_corrections = [Correction(typed, name, True) for name in dict.fromkeys(renamed.values())]
     if misspelt:
         request, typing = next(iter(misspelt.values())), False
-        said.append(Correction(typed, request))
+        name_corrections.append(Correction(typed, request))
 
     found, ideal, corrections = _find(request, index, among, typing, [*called, *renamed, *misspelt])
     for position in called:
         found[position].lift(T.command)
     for position in misspelt:
         found[position].lift(T.other_name)
-    if renamed and _former_name_leads(request, renamed, found, ideal, index.size):
+    if renamed and _former_name_wins(request, renamed, found, ideal, index.size):
         for position in renamed:
             found[position].lift(T.other_name)
     for position in found.keys() & index.shadowed:
@@ -81,7 +81,7 @@ def rank(
         matches.append(
             Match(position, scores[position], _strength(tally, ideal) / 100, matched, against, tally.trigger)
         )
-    return matches, [*said, *(Correction(word, used) for word, used in corrections.items())]
+    return matches, [*name_corrections, *(Correction(word, used) for word, used in corrections.items())]
 
 
 class _Everything:
@@ -95,18 +95,18 @@ def _skills_named(name: str, index: Searchable, among: Container[int]) -> list[i
 
 
 def _called(request: str, index: Searchable, among: Container[int]) -> list[int]:
-    """The skills that the request calls as a command: `/name` or `$name`, with any arguments."""
+    """Returns the skills that the request calls as a command: `/name` or `$name`, with any arguments."""
     command = _COMMAND.match(spelling(request))
     return _skills_named(command[1], index, among) if command else []
 
 
 def _renamed(request: str, index: Searchable, among: Container[int]) -> dict[int, str]:
-    """The skills whose former name the request is, with their names today."""
+    """Returns the skills whose former name the request is, with their current names."""
     return {at: name for at, name in index.renamed.get(name_key(request), ()) if at in among}
 
 
 def _misspelt(request: str, index: Searchable, among: Container[int]) -> dict[int, str]:
-    """The skills whose name is one typo from the request, with that name."""
+    """Returns the skills whose name is one typo from the request, with that name."""
     found: dict[int, str] = {}
     for name in misspelt_names(request, index):
         for position in _skills_named(name, index, among):
@@ -142,7 +142,7 @@ def _is_match(tally: Tally) -> bool:
     return tally.level > 0 or (tally.points > 0 and tally.is_firm)
 
 
-def _former_name_leads(request: str, renamed: Container[int], found: dict[int, Tally], ideal: int, size: int) -> bool:
+def _former_name_wins(request: str, renamed: Container[int], found: dict[int, Tally], ideal: int, size: int) -> bool:
     """Ordinary words mean themselves while some other skill fits them. Words joined as in a name mean the name."""
     if is_joined(request):
         return True
@@ -151,14 +151,14 @@ def _former_name_leads(request: str, renamed: Container[int], found: dict[int, T
 
 
 def _strength(tally: Tally, ideal: int) -> int:
-    """As a percentage."""
+    """Returns a match's strength as a percentage."""
     if tally.level > T.trigger:
         return 100
     return min(100, max(1, 100 * tally.points // ideal))
 
 
 def _best_first(found: dict[int, Tally], size: int) -> list[int]:
-    """What is not a skill follows the skills, unless it was named."""
+    """Sorts the matches. Other pages follow the skills, unless the request names them."""
 
     def place(at: int) -> tuple[int, ...]:
         tally = found[at]
@@ -203,7 +203,7 @@ def _lift_triggers(tallies: Tallies, request: str, own: Collection[str], index: 
 
 
 def _as_typed(request: str, folded: Iterable[str], corrections: dict[str, str]) -> tuple[str, ...]:
-    """These words of the request, spelled as they are there unless they were corrected."""
+    """Spells the words as the request does, unless they were corrected."""
     found: dict[str, str] = {}
     wanted = set(folded)
     for word in WORD.findall(unicodedata.normalize("NFKC", DOTNET.sub(" dotnet", request))) if wanted else ():

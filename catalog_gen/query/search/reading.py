@@ -11,8 +11,8 @@ from catalog_gen.query.search.word_index import Searchable, name_key, prefix_of
 
 class Reading(Struct, frozen=True):
     typed: str
-    used: str  # differs if it was corrected
-    stems: tuple[str, ...]  # its own first, then those of its completions; none if nothing is like it
+    used: str  # It differs from `typed` if the word was corrected.
+    stems: tuple[str, ...]  # Its own stem comes first, then those of its completions. An unknown word has none.
     is_known: bool = False
 
 
@@ -21,7 +21,7 @@ def read_word(word: str, index: Searchable, is_lenient: bool, is_unfinished: boo
     longer: list[str] = []
     if is_lenient and (not own or (is_unfinished and word not in index.in_heads) or _is_one_character(word)):
         longer = [other for other in index.by_prefix.get(prefix_of(word), ()) if other.startswith(word)]
-    # A slip is likelier than the start of a word that only some body has.
+    # A typo is likelier than the start of a word that only occurs in a body.
     if not own and not (longer and longer[0] in index.in_heads):
         if stem := next(filter(None, map(index.stem, _other_forms(word))), None):
             return Reading(word, word, (stem,))
@@ -32,7 +32,7 @@ def read_word(word: str, index: Searchable, is_lenient: bool, is_unfinished: boo
 
 
 def compounds(every: list[str], index: Searchable) -> list[Reading]:
-    """The words that a request writes apart and some name or description writes as one, such as "roll back"."""
+    """Finds word pairs, such as "roll back", that some name or description writes as one word."""
     found = []
     for first, second in dict.fromkeys(pairwise(every)):
         word = first + second
@@ -42,12 +42,12 @@ def compounds(every: list[str], index: Searchable) -> list[Reading]:
 
 
 def is_joined(request: str) -> bool:
-    """Whether it is several words with no space between them, as in a name."""
+    """Whether the request is several words with no space between them, as in a name."""
     return len(words(request)) > 1 and " " not in request.strip(" ")
 
 
 def misspelt_names(request: str, index: Searchable) -> list[str]:
-    """The skills' names that the whole request is one typo from, unless it makes sense as it is."""
+    """Returns the names that the whole request is one typo from, unless it makes sense as it is."""
     every = words(request)
     key = "".join(every)
     if len(key) < T.name_typo or not _may_be_misspelt(request, every, index):

@@ -10,10 +10,10 @@ from catalog_gen.model.snapshot import Compared
 from catalog_gen.parse.language.terms import read_terms
 from catalog_gen.parse.language.words import WordCounter
 from catalog_gen.query.search.ranking import Match, rank
-from catalog_gen.query.search.rows import Rows
+from catalog_gen.query.search.rows import SearchRows
 from catalog_gen.query.search.word_index import Indexed, Occurrences, WordIndex
 
-_CROWD = 100  # A word that more skills than this have is passed over, which bounds the work for a request.
+_MOST_SKILLS_PER_WORD = 100  # A commoner word is ignored, which bounds the work for a request.
 
 
 def documents_of(candidates: Iterable[Candidate]) -> list[Indexed]:
@@ -30,17 +30,21 @@ def documents_of(candidates: Iterable[Candidate]) -> list[Indexed]:
 
 
 def offered_here(snapshot: Compared) -> list[Candidate]:
-    return [local_candidate(snapshot, skill) for skill in Rows(snapshot).active().values() if not skill.facts.user_only]
+    return [
+        local_candidate(snapshot, skill)
+        for skill in SearchRows(snapshot).active().values()
+        if not skill.facts.user_only
+    ]
 
 
 class _ManyRequests(WordIndex):
-    """Answers without going through every skill, so it completes and corrects nothing."""
+    """This index answers without going through every skill, so it completes and corrects nothing."""
 
     def __init__(self, skills: Sequence[Indexed]) -> None:
         super().__init__(skills)
         self.by_prefix, self.by_length, self.names_by_length = {}, {}, {}
         self._entries = {
-            stem: entry if sum(map(len, entry.forms.values())) <= _CROWD else Occurrences()
+            stem: entry if sum(map(len, entry.forms.values())) <= _MOST_SKILLS_PER_WORD else Occurrences()
             for stem, entry in super().entries().items()
         }
 
@@ -55,8 +59,8 @@ class _ManyRequests(WordIndex):
 
 
 @dataclass(frozen=True)
-class _Meeting:
-    """The positions of a skill and of those that can load beside it."""
+class _LoadedTogether:
+    """Contains the positions of a skill and of those that can load beside it."""
 
     candidates: Sequence[Candidate]
     owner: Candidate
@@ -67,7 +71,7 @@ class _Meeting:
         return other.subject is self.owner.subject or can_meet(self.owner, other)
 
 
-class Contest:
+class RequestRanker:
     def __init__(self, candidates: Sequence[Candidate]) -> None:
         self._candidates = candidates
         self._positions = {each: position for position, each in enumerate(candidates)}
@@ -77,12 +81,12 @@ class Contest:
         return _ManyRequests(documents_of(self._candidates))
 
     def first(self, request: str, owner: Candidate) -> tuple[Candidate, Match] | tuple[None, None]:
-        """The best match, where the skill that has this request is loaded."""
+        """Returns the best match among the skills that can load beside the request's owner."""
         best = self.ranking(request, owner, 1)
         return best[0] if best else (None, None)
 
     def ranking(self, request: str, owner: Candidate, limit: int) -> list[tuple[Candidate, Match]]:
-        matches, _ = rank(request, self._index, limit, _Meeting(self._candidates, owner))
+        matches, _ = rank(request, self._index, limit, _LoadedTogether(self._candidates, owner))
         return [(self._candidates[match.position], match) for match in matches]
 
     def match(self, request: str, candidate: Candidate | None) -> Match | None:

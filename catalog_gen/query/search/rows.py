@@ -16,7 +16,10 @@ TermsOf = Callable[[Skill, tuple[DerivedTrigger, ...], Bundle], Terms]
 
 
 def copies_here(snapshot: Compared, agent: str | None) -> set[Skill]:
-    """The copies that load where the command runs. An agent is taken to run in the only project, if there is one."""
+    """Returns the copies that load where the command runs.
+
+    An agent is taken to run in the only project, if there is one.
+    """
     projects = projects_of(snapshot.listed)
     inside = [each for each in projects if each.key == "." or (agent and len(projects) == 1)]
 
@@ -25,7 +28,7 @@ def copies_here(snapshot: Compared, agent: str | None) -> set[Skill]:
             return skill.repository in inside
         return bool(inside) or skill.repository.kind == "home"
 
-    # Of alike skills, the one with the row lies in an agent's folder too.
+    # Among similar unpublished skills, the one that has the row is in an agent's folder too.
     copies = (s for s in snapshot.listed if snapshot.is_copy(s) or (s.tier == "project" and snapshot.copies_in_row(s)))
     return set(filter(is_here, copies))
 
@@ -33,13 +36,13 @@ def copies_here(snapshot: Compared, agent: str | None) -> set[Skill]:
 def one_of_each(snapshot: Compared, skills: Iterable[Skill], here: Collection[Skill] = ()) -> list[Skill]:
     """Chooses among an original and its copies: the copies that are `here`, else the original, else the first copy."""
     skills = list(skills)
-    chosen: dict[Skill, Skill] = {}  # by row: one from the repository that is to stand for it
+    chosen: dict[Skill, Skill] = {}  # It maps each row to a skill of the repository that will represent it.
     for skill in sorted(skills, key=lambda skill: (skill not in here, snapshot.is_copy(skill))):
         chosen.setdefault(snapshot.row(skill), skill)
     return [s for s in skills if s in here or snapshot.primary(s) is snapshot.primary(chosen[snapshot.row(s)])]
 
 
-class Rows:
+class SearchRows:
     def __init__(self, snapshot: Compared, here: Collection[Skill] = ()) -> None:
         """A copy that is `here` is ranked by its own words, in its original's place."""
         self._snapshot, self._here = snapshot, here
@@ -72,7 +75,7 @@ class Rows:
         return self._by_position(lambda skill: not self._snapshot.shadowed_by(skill))
 
     def offered(self, outcomes: Outcomes, agent: str) -> dict[int, Skill]:
-        """What an agent's model is told of. A skill that is not installed counts as it would once it is."""
+        """Returns the skills that an agent shows its model. One that is not installed counts as if it were."""
 
         def is_offered(skill: Skill) -> bool:
             verdict = outcomes.of(skill, agent).first
@@ -81,7 +84,7 @@ class Rows:
         return self._by_position(is_offered)
 
     def _by_position(self, is_wanted: Callable[[Skill], bool]) -> dict[int, Skill]:
-        """Each row's own skill if that is wanted, or else the strongest form that is."""
+        """Returns each row's own skill if that is wanted, or else its strongest variant or copy that is."""
         found: dict[int, Skill] = {}
         for skill in one_of_each(self._snapshot, filter(is_wanted, self._snapshot.listed), self._here):
             primary = self._row(skill)
@@ -91,7 +94,7 @@ class Rows:
 
 
 def name_only_note(outcomes: Outcomes, agent: str, offered: Collection[Skill]) -> str:
-    """What a ranking for this agent has to own up to."""
+    """Returns a warning if the agent shows its model only the names of some skills."""
     if not (unlisted := sum(outcomes.of(skill, agent).first.listing == "name-only" for skill in offered)):
         return ""
     which = "every skill" if unlisted == len(offered) else count(unlisted, "skill")
@@ -102,7 +105,7 @@ def name_only_note(outcomes: Outcomes, agent: str, offered: Collection[Skill]) -
 
 
 def flags(snapshot: Compared, outcomes: Outcomes, skill: Skill, agent: str | None = None) -> list[str]:
-    """Where it is copied, and why it may still not be used: by any agent, or by one whose model is offered it."""
+    """Says where a skill is copied, and why it may go unused by the given agent or by any."""
     spread = snapshot.spread(skill)
     named: dict[str, object] = {spread: spread, "deprecated": skill.facts.deprecated}
     if agent:

@@ -13,7 +13,7 @@ from catalog_gen.query.search.word_index import Occurrences, Searchable
 
 @dataclass
 class Tally:
-    """What speaks for one document."""
+    """Collects the evidence for one document."""
 
     points: int = 0
     level: int = 0  # A higher level wins, whatever the points.
@@ -90,7 +90,7 @@ def _favour_whole_names(weights: dict[int, int], spellings: set[str], index: Sea
 
 
 def _places(entry: Occurrences, typed: set[str]) -> list[tuple[int, int]]:
-    """The positions and parts that have the word as it was typed."""
+    """Returns the positions and parts that have the word as it was typed."""
     postings = (posting for word in typed for posting in entry.forms.get(word, ()))
     return [divmod(posting // T.amounts, T.parts) for posting in postings]
 
@@ -135,7 +135,7 @@ def _add_completion(weights: dict[int, int], of_longer_word: dict[int, int]) -> 
 
 
 def _weigh(entry: Occurrences, size: int) -> tuple[dict[int, int], int]:
-    """How strongly a stem points to each document, and how much it tells skills apart."""
+    """Returns how strongly a stem points to each document, and how rare it is."""
     heads: Counter[int] = Counter()
     openings: Counter[int] = Counter()
     weights: dict[int, int] = {}
@@ -149,14 +149,14 @@ def _weigh(entry: Occurrences, size: int) -> tuple[dict[int, int], int]:
                 openings[position] += amount
             else:
                 weights[position] = max(weights.get(position, 0), amount if part == T.rest else T.file_weight)
-    holders = heads.keys() | openings.keys()
-    for position in holders:
+    having_it = heads.keys() | openings.keys()
+    for position in having_it:
         amount = heads[position] + min(openings[position], T.most_opening)
         weights[position] = T.full_weight * amount // (amount + T.unit)
 
     scale = min(size, T.body_scale)
     in_heads = sum(position < size for position in heads)
-    in_bodies = sum(position < size for position in holders) * scale / max(size, 1)
+    in_bodies = sum(position < size for position in having_it) * scale / max(size, 1)
     rarity = math.ceil(T.rarity_unit * (_idf(in_heads, size) + _idf(in_bodies, scale)) / 2)
     return weights | dict(entry.against), rarity
 

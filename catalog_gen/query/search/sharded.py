@@ -35,7 +35,7 @@ class Result(msgspec.Struct):
 
 
 class _Lookup(Mapping[K, V]):
-    """A table that can be asked, but not listed."""
+    """This mapping can look a key up, but cannot list its keys."""
 
     def __init__(self, find: Callable[[K], V | None]) -> None:
         self._find = find

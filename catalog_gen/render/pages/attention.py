@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from catalog_gen.model import rules
 from catalog_gen.render.pages.causes import REJECTED, Causes
-from catalog_gen.render.pages.filters import Whose, whose
+from catalog_gen.render.pages.filters import Ownership, whose
 from catalog_gen.render.pages.health import concern_url
 from catalog_gen.render.pages.views import Views
 
@@ -19,25 +19,25 @@ _NOUNS = {
     f"&rule={rules.TRIGGER_CLASH.name}": "trigger clash",
     f"&rule={rules.DRIFTED_COPY.name}": "drifted copy",
 }
-_SEVERITIES = "error", "warning"  # A note, such as that on a variant, needs no attention.
+_SEVERITIES = "error", "warning"  # A note needs no attention.
 
 
 class Figure(Struct, frozen=True):
     noun: str
     url: str
-    shares: Counter[tuple[Whose, ...]]  # by whose they are, so that the page can count them again under a filter
+    counts: Counter[tuple[Ownership, ...]]  # They are counted by owner, so that a filter can count them again.
 
 
 def figures(views: Views, causes: Causes) -> list[Figure]:
-    shares: dict[tuple[str, str], Counter[tuple[Whose, ...]]] = defaultdict(Counter)
+    counts: dict[tuple[str, str], Counter[tuple[Ownership, ...]]] = defaultdict(Counter)
     for finding in views.snapshot.findings:
         if finding.severity in _SEVERITIES:
-            holders = causes.case(finding).packages
+            ownerships = causes.case(finding).ownerships
             for query in ("", f"&rule={finding.rule}", *([_REJECTIONS] if finding.is_rejection else [])):
-                shares[finding.severity, query][holders] += 1
+                counts[finding.severity, query][ownerships] += 1
     page = views.urls.href(views.urls.report("findings"))
     found = [
-        Figure(noun or severity, f"{page}?severity={severity}{query}#cg-findings", shares[severity, query])
+        Figure(noun or severity, f"{page}?severity={severity}{query}#cg-findings", counts[severity, query])
         for query, noun in _NOUNS.items()
         for severity in _SEVERITIES
     ]
@@ -45,4 +45,4 @@ def figures(views: Views, causes: Causes) -> list[Figure]:
     found.append(
         Figure("unused skill", concern_url(views, "unused"), Counter((whose(views, each),) for each in unused))
     )
-    return [figure for figure in found if figure.shares]
+    return [figure for figure in found if figure.counts]

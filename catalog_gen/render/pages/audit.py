@@ -1,6 +1,6 @@
 """The report of what runs: a reviewer's three questions, then a card for each skill and plugin."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -10,12 +10,12 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.audit.shell import is_unrestricted_shell
 from catalog_gen.render.pages.components import ComponentGroup, agent_names, counts, groups
-from catalog_gen.render.pages.filters import Whose, whose
+from catalog_gen.render.pages.filters import Ownership, whose
 from catalog_gen.render.pages.runs import KINDS, RunRow, RunsView, plugin_runs_view, runs_view
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.text import count, series
 
-# The kinds of component that start by themselves, each with its key in the report's filter.
+# These kinds of component start by themselves. Each maps to its key in the report's filter.
 _UNASKED = {"hook": "hook", "module": "hook"} | dict.fromkeys(
     ("mcp-server", "lsp-server", "monitor", "status-line"), "server"
 )
@@ -23,7 +23,7 @@ _UNASKED = {"hook": "hook", "module": "hook"} | dict.fromkeys(
 _IN_PROMPTS = (("inline-command", "as Claude Code loads"), ("hook", "while Claude Code uses"))
 
 
-class Card(Struct, frozen=True):
+class RunsCard(Struct, frozen=True):
     link: Link
     noun: str
     place: str
@@ -31,63 +31,63 @@ class Card(Struct, frozen=True):
     runs: RunsView
     groups: list[ComponentGroup]
     keys: list[str]
-    unasked: list[tuple[str, str]]  # what runs, and when
-    whose: Whose
+    unasked: list[tuple[str, str]]  # Each pair says what runs, and when.
+    whose: Ownership
     is_deprecated: bool = False
 
 
 def audit(views: Views) -> Context:
-    """Variants too, since one may run what its lead does not. What runs unasked comes first."""
+    """Lists what runs unasked first. Variants are included, since one may run what its primary copy does not."""
     plugins, order = views.snapshot.plugins.values(), list(KINDS)
     every = [_plugin_card(views, plugin) for plugin in plugins] + [_skill_card(views, s) for s in views.in_order]
     cards = sorted((card for card in every if card.keys), key=lambda card: min(map(order.index, card.keys)))
-    external = [plugin for plugin in plugins if plugin.path is None]
+    external = [plugin.marketplace for plugin in plugins if plugin.path is None]
     if not cards and not external:
         return {}
-    hosts: dict[str, list[tuple[Card, RunRow]]] = defaultdict(list)
-    for card in cards:
-        for row in card.runs.rows.get("host", ()):
-            hosts[row.text].append((card, row))
-    for namers in hosts.values():
-        namers.sort(key=lambda namer: namer[1].rank)
-    hiding = [card for card in cards if "hidden" in card.keys]
+    tally = Counter(card.noun for card in cards)
     totals = (("skill", len(views.in_order)), ("plugin", len(plugins)))
     return {
         "cards": cards,
-        "totals": series(f"{sum(c.noun == noun for c in cards):,} of {count(n, noun)}" for noun, n in totals if n),
+        "totals": series(f"{tally[noun]:,} of {count(total, noun)}" for noun, total in totals if total),
         "unasked": sorted((card for card in cards if card.unasked), key=lambda card: "hook" not in card.keys),
-        "hosts": sorted(hosts.items(), key=lambda item: (item[1][0][1].rank, -len(item[1]), item[0])),
-        "hidden": sorted(hiding, key=lambda card: card.runs.rows["hidden"][0].rank),
-        "unread": sum("unread" in card.keys for card in cards),
-        "unknown": sum("unknown" in card.keys for card in cards),
-        "unsearched": [(card.link, row) for card in cards for row in card.runs.rows.get("script", ()) if row.flag],
+        "hosts": _by_host(cards),
+        "hidden": sorted(_with(cards, "hidden"), key=lambda card: card.runs.rows["hidden"][0].rank),
+        "unread": len(_with(cards, "unread")),
+        "unknown": len(_with(cards, "unknown")),
+        "unsearched": [(card.link, row) for card, row in _rows(cards, "script") if row.flag],
         "external": len(external),
-        "marketplaces": [views.link(each) for each in dict.fromkeys(plugin.marketplace for plugin in external) if each],
+        "marketplaces": list(map(views.link, filter(None, dict.fromkeys(external)))),
     }
 
 
-def _skill_card(views: Views, skill: Skill) -> Card:
+def _with(cards: list[RunsCard], key: str) -> list[RunsCard]:
+    return [card for card in cards if key in card.keys]
+
+
+def _rows(cards: list[RunsCard], kind: str) -> list[tuple[RunsCard, RunRow]]:
+    return [(card, row) for card in cards for row in card.runs.rows.get(kind, ())]
+
+
+def _by_host(cards: list[RunsCard]) -> list[tuple[str, list[tuple[RunsCard, RunRow]]]]:
+    """Groups the mentions of each host. Hosts in code that runs come first, and then the most mentioned."""
+    hosts = defaultdict(list)
+    for card, row in sorted(_rows(cards, "host"), key=lambda mention: mention[1].rank):
+        hosts[row.text].append((card, row))
+    return sorted(hosts.items(), key=lambda item: (item[1][0][1].rank, -len(item[1]), item[0]))
+
+
+def _skill_card(views: Views, skill: Skill) -> RunsCard:
     runs, view = runs_view(views, skill), views.skill(skill)
     keys = [*runs.rows, "unrestricted-shell"] if runs.has_unrestricted_shell else list(runs.rows)
     unasked = [
         (count(len(runs.rows[kind]), KINDS[kind][1]), f"{when} it") for kind, when in _IN_PROMPTS if kind in runs.rows
     ]
     link = Link(skill.qualified_name, f"{view.url}#cg-runs")
-    return Card(
-        link,
-        "skill",
-        view.path,
-        view.within,
-        runs,
-        [],
-        keys,
-        unasked,
-        whose(views, skill),
-        bool(skill.facts.deprecated),
-    )
+    ownership, is_deprecated = whose(views, skill), bool(skill.facts.deprecated)
+    return RunsCard(link, "skill", view.path, view.within, runs, [], keys, unasked, ownership, is_deprecated)
 
 
-def _plugin_card(views: Views, plugin: Plugin) -> Card:
+def _plugin_card(views: Views, plugin: Plugin) -> RunsCard:
     components, runs = views.snapshot.components[plugin.id], plugin_runs_view(views, plugin)
     running = [each for each in components if each.kind in (*_UNASKED, "program", "workflow") or each.when_invoked]
     invoked = [run for each in running for run in each.when_invoked]
@@ -99,7 +99,7 @@ def _plugin_card(views: Views, plugin: Plugin) -> Card:
     place = plugin.external if plugin.path is None else repository.show(plugin.path)
     tables, unasked = groups(views, plugin, running), _unasked(running)
     about = views.link(plugin), "plugin", place, views.within(repository)
-    return Card(*about, runs, tables, sorted(set(keys)), unasked, whose(views, plugin))
+    return RunsCard(*about, runs, tables, sorted(set(keys)), unasked, whose(views, plugin))
 
 
 def _unasked(components: Sequence[Component]) -> list[tuple[str, str]]:

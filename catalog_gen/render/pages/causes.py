@@ -14,7 +14,7 @@ from catalog_gen.model.findings import CONSEQUENCES, SEVERITIES, Consequence, Fi
 from catalog_gen.model.remedies import Kind
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin, Source
-from catalog_gen.render.pages.filters import Whose, whose
+from catalog_gen.render.pages.filters import Ownership, whose
 from catalog_gen.render.pages.views import FindingView, Views
 from catalog_gen.text import count, series
 
@@ -25,8 +25,8 @@ TITLES: dict[Consequence, str] = {
     "misleads": "It misleads the model",
     "tidy": "Tidiness",
 }
-REJECTED = "rejected"  # beside the consequences in their filter
-# How near something is to the team, which orders the rows of one consequence.
+REJECTED = "rejected"  # The filter by consequence offers this too.
+# The rows of one consequence are sorted by how near they are to the team.
 _IN_USE, _HERE, _ELSEWHERE, _THIRD_PARTY = range(4)
 
 
@@ -34,22 +34,23 @@ class Subject(Struct, frozen=True):
     name: str
     url: str
     noun: str
-    whose: Whose
+    whose: Ownership
     distance: int
     id: str
-    path: str = ""  # of a skill
+    path: str = ""  # Only a skill has one.
 
 
 class Detail(NamedTuple):
-    """What holds for one case of a row only. Each part is empty where the row has said it."""
+    """A detail is true of one case only. A part is empty where the row has already said it."""
 
     place: str = ""
     message: str = ""
     remedy: str = ""
+    remedy_if_alone: str = ""  # It replaces the row's remedy when a filter leaves only this case.
 
 
 class Case(Struct, frozen=True):
-    """One skill, plugin or file in a row, or the skills that have the problem between them."""
+    """A case is one skill, plugin or file in a row, or several skills that conflict."""
 
     subject: Subject
     details: tuple[Detail, ...] = ()
@@ -64,20 +65,20 @@ class Case(Struct, frozen=True):
         return min(each.distance for each in (self.subject, *self.others))
 
     @property
-    def holders(self) -> tuple[Whose, ...]:
+    def ownerships(self) -> tuple[Ownership, ...]:
         return tuple(each.whose for each in (self.subject, *self.others))
 
 
 class OverviewRow(Struct, frozen=True):
-    """A row of the overview. Any report can give some, with or without findings."""
+    """Any report can add such a row to the overview, with or without findings."""
 
     consequence: Consequence
     severity: Severity
     problem: str
     remedy: str
-    cases: list[Case]  # the team's own first
-    url: str  # of the details
-    kind: Kind = "edit"  # of the remedy
+    cases: list[Case]  # The team's own come first.
+    url: str  # It leads to the details.
+    kind: Kind = "edit"  # This is the kind of the remedy.
 
     @property
     def amount(self) -> str:
@@ -94,20 +95,26 @@ class OverviewRow(Struct, frozen=True):
     @property
     def rank(self) -> tuple[int, ...]:
         """Notes come last. A link comes after the moves, since it would break if its folder moved afterwards."""
-        gravity = self.severity == "info", CONSEQUENCES.index(self.consequence)
-        return *gravity, self.kind == "link", self.cases[0].distance, SEVERITIES.index(self.severity), -len(self.cases)
+        section = self.severity == "info", CONSEQUENCES.index(self.consequence)
+        return (
+            *section,
+            self.kind == "link",
+            self.cases[0].distance,
+            SEVERITIES.index(self.severity),
+            -len(self.cases),
+        )
 
 
 class CauseView(Struct, frozen=True):
     id: str
     rule: str
     row: OverviewRow
-    findings: list[tuple[FindingView, tuple[Whose, ...]]]
-    keys: str  # for the filters by severity, rule and consequence
+    findings: list[tuple[FindingView, tuple[Ownership, ...]]]
+    keys: str  # The filters by severity, rule and consequence read these.
 
 
 def nearest_first(cases: Iterable[Case]) -> list[Case]:
-    """One case for each subject, or for each set of skills, with all its details."""
+    """Merges the cases of each subject, and puts those nearest to the team first."""
     details: dict[tuple[Subject, tuple[Subject, ...]], list[Detail]] = defaultdict(list)
     for case in cases:
         details[case.subject, case.others] += case.details
@@ -134,13 +141,13 @@ class Causes:
     def _by_source(self) -> dict[Source | None, list[Cause]]:
         grouped = defaultdict(list)
         for cause in self._views.causes:
-            shares = defaultdict(list)
+            by_source = defaultdict(list)
             for finding in cause.findings:
                 skills = self._skills(finding.skill, *finding.others)
                 sources: set[Source | None] = {each.source for skill in skills for each in skill.locations}
                 for source in sources or {self._views.finder.of(finding)}:
-                    shares[source].append(finding)
-            for source, findings in shares.items():
+                    by_source[source].append(finding)
+            for source, findings in by_source.items():
                 grouped[source].append(replace(cause, findings=tuple(findings)))
         return grouped
 
@@ -171,30 +178,33 @@ class Causes:
             url = self._views.link(package).url
             return Subject(name, url, "plugin", whose(self._views, package), distance, package.id)
         source = self._views.finder.of(finding)
-        held_by = whose(self._views, source) if source else Whose(finding.repository.name)
-        return Subject(finding.path, "", "file", held_by, distance, finding.repository.key)
+        ownership = whose(self._views, source) if source else Ownership(finding.repository.name)
+        return Subject(finding.path, "", "file", ownership, distance, finding.repository.key)
 
     @cached_property
     def _declared(self) -> dict[object, Plugin]:
-        """By the file that declares each, and its name."""
+        """Maps a repository, a manifest and a name to the plugin that is declared there."""
         return {(*plugin.declared_at[:2], plugin.name): plugin for plugin in self._snapshot.plugins.values()}
 
-    def case(self, finding: Finding, already_said: str = "") -> Case:
+    def case(self, finding: Finding, heading: str = "", remedy: str = "") -> Case:
+        """The case leaves out the `heading` and the `remedy` that its row shows."""
         place = f"{finding.path}:{finding.line}" if finding.line > 1 else finding.path
-        detail = Detail(place, "" if finding.message == already_said else finding.message)
+        message = "" if finding.message == heading else finding.message
+        detail = Detail(
+            place, message, remedy_if_alone="" if finding.remedy.sentence == remedy else str(finding.remedy)
+        )
         return Case(self._subject_of(finding), (detail,), tuple(map(self.subject, self._skills(*finding.others))))
 
     def _view(self, cause: Cause) -> CauseView:
         urls = self._views.urls
-        problem = _problem(cause)
-        about = sorted(((self.case(each, problem), each) for each in cause.findings), key=lambda pair: pair[0].distance)
+        problem, remedy = _problem(cause), cause.remedy
+        about = [(self.case(finding, problem, remedy), finding) for finding in cause.findings]
+        about.sort(key=lambda pair: pair[0].distance)
         cases, url = nearest_first(each for each, _ in about), f"{urls.href(urls.report('findings'))}#{cause.id}"
-        row = OverviewRow(
-            cause.consequence, cause.severity, problem, cause.remedy, cases, url, cause.findings[0].remedy.kind
-        )
+        row = OverviewRow(cause.consequence, cause.severity, problem, remedy, cases, url, cause.findings[0].remedy.kind)
         consequences = [cause.consequence, *([REJECTED] if cause.findings[0].is_rejection else [])]
         keys = " ".join(f"{cause.severity}:{cause.rule}:{each}" for each in consequences)
-        findings = [(self._views.finding(finding), case.holders) for case, finding in about]
+        findings = [(self._views.finding(finding), case.ownerships) for case, finding in about]
         return CauseView(cause.id, cause.rule, row, findings, keys)
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from catalog_gen.agents.context_cost import cost_in_listing
@@ -10,24 +9,19 @@ from catalog_gen.agents.profiles import PLUGIN_AGENT, PROFILES
 from catalog_gen.analyse.export_plan import can_stand_alone, why_not_alone
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Collection
+from catalog_gen.model.verdict import Verdict
 from catalog_gen.query.install.brought import lacking_files
 from catalog_gen.query.install.copy_commands import is_served
+from catalog_gen.render.data import ListingRow
 from catalog_gen.render.formats import to_json
-from catalog_gen.render.pages.runs import runs_view
-from catalog_gen.render.pages.views import Context, SkillView, Views
+from catalog_gen.render.pages.runs import running_skills
+from catalog_gen.render.pages.views import Card, Context, SkillView, Views
 from catalog_gen.text import count, series, shorten
 
 
-class CollectionCard(Struct, frozen=True):
-    name: str
-    url: str
-    holds: str
-    description: str
-
-
-def collection_cards(views: Views) -> list[CollectionCard]:
+def collection_cards(views: Views) -> list[Card]:
     return [
-        CollectionCard(name, views.link(each).url, count(len(each.skills), "skill"), shorten(each.description, 200))
+        Card(name, views.link(each).url, count(len(each.skills), "skill"), shorten(each.description, 200))
         for name, each in views.snapshot.collections.items()
     ]
 
@@ -35,10 +29,9 @@ def collection_cards(views: Views) -> list[CollectionCard]:
 def collection_page(views: Views, collection: Collection) -> Context:
     snapshot = views.snapshot
     skills = snapshot.each(collection.skills)
-    # They are installed without the plugins that they came in, so without those prefixes.
     offer = PROFILES[PLUGIN_AGENT].settings_to_offer
+    # The skills are installed without their plugins, so their names have no prefix.
     cost = cost_in_listing(replace(skill, plugins=()) for skill in skills)
-    runs = [(skill, runs_view(views, skill)) for skill in skills]
     served = {skill for skill in skills if is_served(snapshot, skill)}
     overlaps = snapshot.collection_overlaps[collection.name]
     folder = views.urls.collection(collection.name) if served else ""
@@ -52,19 +45,11 @@ def collection_page(views: Views, collection: Collection) -> Context:
         "gaps": _gaps(views, skills, served),
         "lacking": _lacking(views, collection, is_exported=bool(exported)),
         "left_out": _left_out(views, collection),
-        "lost": [
-            (views.skill(skill), series(names))
-            for skill in skills
-            if (names := snapshot.lost_names.get(skill.id, {}).get(collection.name))
-        ],
+        "lost": _lost_names(views, collection),
         "offer": to_json(offer(exported)).strip() if exported and offer else "",
-        # Installed from here, a shadowed copy does not meet the one that shadows it.
-        "rows": [
-            replace(views.row(skill), winner="", not_now=(), refused=tuple(a for a in after if not after[a][at].loads))
-            for at, skill in enumerate(skills)
-        ],
+        "rows": [_row(views, skill, at, after) for at, skill in enumerate(skills)],
         "deprecated": [views.skill(skill) for skill in skills if skill.facts.deprecated],
-        "running": [(views.skill(skill), view) for skill, view in runs if view.rows],
+        "running": running_skills(views, skills),
         "name_clashes": [views.skills(pair) for pair in collection.left_out],
         "trigger_clashes": _trigger_clashes(views, skills),
         "overlaps": [(views.skills((pair.first, pair.second)), pair.shared) for pair in overlaps],
@@ -74,6 +59,20 @@ def collection_page(views: Views, collection: Collection) -> Context:
         "listing_budget": cost.room,
         "dropped": views.skills(skill.id for skill in cost.dropped),
     }
+
+
+def _row(views: Views, skill: Skill, position: int, after: dict[str, list[Verdict]]) -> ListingRow:
+    """Installed from a collection, a shadowed copy does not meet the one that shadows it."""
+    refused = tuple(agent for agent, verdicts in after.items() if not verdicts[position].loads)
+    return replace(views.row(skill), winner="", not_now=(), refused=refused)
+
+
+def _lost_names(views: Views, collection: Collection) -> list[tuple[SkillView, str]]:
+    return [
+        (views.skill(skill), series(names))
+        for skill in views.snapshot.each(collection.skills)
+        if (names := views.snapshot.lost_names.get(skill.id, {}).get(collection.name))
+    ]
 
 
 def _left_out(views: Views, collection: Collection) -> list[str]:
@@ -87,12 +86,11 @@ def _left_out(views: Views, collection: Collection) -> list[str]:
 
 
 def _gaps(views: Views, skills: list[Skill], served: set[Skill]) -> list[str]:
-    gaps = []
-    if refused := [skill for skill in skills if skill not in served]:
-        names = series(f"`{skill.name}`" for skill in refused)
-        where = " from this site" if all(map(views.installs.exported.takes, refused)) else ""
-        gaps.append(f"`npx skills` cannot install {names}{where}. Each skill's findings say why.")
-    return gaps
+    if not (refused := [skill for skill in skills if skill not in served]):
+        return []
+    names = series(f"`{skill.name}`" for skill in refused)
+    where = " from this site" if all(map(views.installs.exported.takes, refused)) else ""
+    return [f"`npx skills` cannot install {names}{where}. Each skill's findings say why."]
 
 
 def _lacking(views: Views, collection: Collection, is_exported: bool) -> list[tuple[SkillView, str]]:
@@ -110,7 +108,7 @@ def _lacking(views: Views, collection: Collection, is_exported: bool) -> list[tu
 
 
 def _trigger_clashes(views: Views, skills: list[Skill]) -> list[tuple[str, list[SkillView]]]:
-    """Not the catalog's own clashes: a collection brings together skills that meet nowhere else."""
+    """Finds clashes afresh, since a collection brings together skills that meet nowhere else."""
     claimed: dict[str, dict[str, str]] = defaultdict(dict)
     for skill in sorted(skills, key=lambda skill: skill.facts.priority):
         for trigger in skill.facts.triggers:

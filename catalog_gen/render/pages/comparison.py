@@ -22,11 +22,11 @@ class CopyComparison(Struct, frozen=True):
 
 
 class NameConflict(Struct, frozen=True):
-    winner: SkillView  # in the catalog's order, which no agent need follow
-    tiers: list[tuple[str, list[SkillView]]]  # every tier, with the copies in it
-    more: int  # the copies that there is no room for
-    lines: list[tuple[str, str]]  # each agent, and the copy that it uses now
-    users: dict[str, list[str]]  # by a copy's id: the agents that use it now
+    winner: SkillView  # It wins in the catalog's order, which no agent need follow.
+    tiers: list[tuple[str, list[SkillView]]]  # Every tier is listed, with the copies in it.
+    more: int  # This many copies are not shown.
+    lines: list[tuple[str, str]]  # Each pair is an agent and the copy that it uses now.
+    users: dict[str, list[str]]  # It maps a copy's id to the agents that use it now.
 
     @property
     def copies(self) -> list[SkillView]:
@@ -49,8 +49,8 @@ def is_copy_and_original(snapshot: Compared, first: Skill, second: Skill) -> boo
     return False
 
 
-def contest(views: Views, winner: Skill) -> NameConflict:
-    """The same on every page that shows it."""
+def name_conflict(views: Views, winner: Skill) -> NameConflict:
+    """Describes the skills that share the winner's name, in the same way for every page."""
     snapshot = views.snapshot
     beaten = snapshot.each(snapshot.precedence[winner.id].overrides)
     losers = [other.id for other in beaten if not is_copy_and_original(snapshot, winner, other)]
@@ -74,16 +74,16 @@ def _users(uses: list[Use]) -> dict[str, list[str]]:
     return dict(users)
 
 
-class Hidden(Struct, frozen=True):
-    """A skill that loses to a folder's name or to a command."""
+class HiddenSkill(Struct, frozen=True):
+    """This skill loses its name to a folder or a command."""
 
     skill: SkillView
-    verdicts: list[tuple[str, str, str]]  # the agent, the reason and the remedy
+    verdicts: list[tuple[str, str, str]]  # Each has an agent, a reason and a remedy.
     lines: list[tuple[str, str]]
-    rivals: list[SkillView]
+    winners: list[SkillView]
 
 
-def hidden(views: Views, skill: Skill) -> Hidden | None:
+def hidden(views: Views, skill: Skill) -> HiddenSkill | None:
     if not (found := hidden_from(views.snapshot, skill)):
         return None
     verdict = found[0][1]
@@ -93,5 +93,5 @@ def hidden(views: Views, skill: Skill) -> Hidden | None:
         (agent.name, each.reason, str(team_remedy(each.fix, "copy", vendor) if vendor else each.fix))
         for agent, each in found
     ]
-    rivals = views.skills(dict.fromkeys(each.winner for _, each in found if each.winner))
-    return Hidden(views.skill(skill), verdicts, agent_lines(uses), list(rivals))
+    winners = views.skills(dict.fromkeys(each.winner for _, each in found if each.winner))
+    return HiddenSkill(views.skill(skill), verdicts, agent_lines(uses), list(winners))

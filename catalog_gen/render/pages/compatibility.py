@@ -15,7 +15,7 @@ def _choice(verdict: VerdictView) -> str:
 
 
 def compatibility(views: Views) -> Context:
-    """Disagreements come first, and among them the refusals."""
+    """Lists first the skills that the agents disagree on, starting with those that one refuses."""
 
     def weight(verdicts: list[VerdictView]) -> tuple[bool, bool]:
         statuses = {verdict.status for verdict in verdicts}
@@ -35,6 +35,7 @@ def compatibility(views: Views) -> Context:
     return {
         "rows": [(views.skill(skill), verdicts, keys(verdicts)) for skill, verdicts in judged],
         "disagreements": sum(not weight(verdicts)[0] for _, verdicts in judged),
+        "variants": sum(not snapshot.has_row(skill) for skill, _ in judged),
         "agents": [agent.name for agent in agents] if judged else [],
         "filters": filters if judged else [],
     }

@@ -16,7 +16,7 @@ from catalog_gen.render.pages.runs import KINDS
 from catalog_gen.render.pages.views import Link, Views
 from catalog_gen.text import count, series
 
-# In the order of the page: what runs unasked comes first.
+# The page follows this order, in which what runs unasked comes first.
 _NOUNS = {
     "hook": "hook",
     "module": "hook module",
@@ -34,9 +34,8 @@ _NOUNS = {
 
 class ComponentRow(Struct, frozen=True):
     name: str
-    text_url: str
     place: str
-    url: str  # of that line
+    url: str  # It leads to the line that declares the component.
     agents: str
     scripts: list[Link]
     description: str
@@ -50,7 +49,7 @@ class ComponentRow(Struct, frozen=True):
 class ComponentGroup(Struct, frozen=True):
     kind: str
     title: str
-    heading: str  # of the first column
+    heading: str  # It heads the first column.
     has_cost: bool
     rows: list[ComponentRow]
 
@@ -95,7 +94,6 @@ def _row(views: Views, plugin: Plugin, component: Component) -> ComponentRow:
     ]
     return ComponentRow(
         f"/{plugin.name}:{component.name}" if component.kind == "command" else component.name,
-        url,
         component.path + (f":{line}" if line else ""),
         url,
         agent_names(component.agents) or "Not known to be read by any agent",

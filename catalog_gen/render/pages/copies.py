@@ -18,7 +18,7 @@ from catalog_gen.render.pages.filters import Filter
 from catalog_gen.render.pages.views import Context, SkillView, Views
 from catalog_gen.text import count
 
-# Worst first. The last two are of skills that nobody publishes, against the commonest version.
+# The worst come first. The last two compare an unpublished skill with its commonest version.
 _TONES = {
     "removed": "error",
     "outdated": "warning",
@@ -37,8 +37,8 @@ class CopyRow(Struct, frozen=True):
     status: str
     tone: str
     origin: CopyOrigin | None
-    original: SkillView | None  # or the skill that stands for those that nobody publishes
-    date: str  # of the version that it equals or was edited from
+    original: SkillView | None  # If nobody publishes the skill, this is the commonest version.
+    date: str  # It dates the version that the copy equals or was edited from.
     age: str
     diff: Diff | None
     diff_title: str
@@ -107,18 +107,7 @@ def _row(views: Views, copy: Skill) -> CopyRow:
     origin, provenance = snapshot.origins.get(copy.id), snapshot.provenance[copy.id]
     original, diff = compared_with(snapshot, copy), views.copy_diffs.of(copy)
     status: str = origin.status if origin else "same" if diff and diff.identical else "different"
-    date, update = "" if origin else provenance.last_change, None
-    if origin and origin.version:
-        date = origin.version.date
-    elif origin and original and original.id == origin.id:
-        date = snapshot.provenance[original.id].last_change
-    # A path in a submodule is not one from the top of the repository.
-    if origin and original and original.id == origin.id and not provenance.in_submodule:
-        folder = posixpath.dirname(provenance.path) or copy.location.folder
-        command, note = update_of(origin, views.add_arguments(original), folder, copy.tier)
-        needs_site_url = f" {SITE_PLACEHOLDER}/" in command
-        update = InstallCommand("Update", command, note, needs_site_url=needs_site_url) if command else None
-    is_traced = bool(origin and origin.original and (origin.version or origin.id))
+    traced_to = original if origin and original and original.id == origin.id else None
     return CopyRow(
         skill=views.skill(copy),
         owner=shown_owner(copy, provenance).name or NO_OWNER,
@@ -126,12 +115,35 @@ def _row(views: Views, copy: Skill) -> CopyRow:
         tone=_TONES[status],
         origin=origin,
         original=views.skill(original) if original else None,
-        date=date,
+        date=_date(views, copy, origin, traced_to),
         age=_age(origin) if origin else "",
         diff=diff if diff and not diff.identical else None,
-        diff_title="Differences" if not is_traced else "What it is missing" if status == "outdated" else "Its edits",
-        update=update,
+        diff_title=_diff_title(origin),
+        update=_update(views, copy, traced_to) if traced_to else None,
     )
+
+
+def _date(views: Views, copy: Skill, origin: CopyOrigin | None, original: Skill | None) -> str:
+    if origin and origin.version:
+        return origin.version.date
+    dated = original if origin else copy
+    return views.snapshot.provenance[dated.id].last_change if dated else ""
+
+
+def _diff_title(origin: CopyOrigin | None) -> str:
+    if origin and origin.original and (origin.version or origin.id):
+        return "What it is missing" if origin.status == "outdated" else "Its edits"
+    return "Differences"
+
+
+def _update(views: Views, copy: Skill, original: Skill) -> InstallCommand | None:
+    provenance = views.snapshot.provenance[copy.id]
+    if provenance.in_submodule:  # Its path does not start from the top of the repository.
+        return None
+    folder = posixpath.dirname(provenance.path) or copy.location.folder
+    command, note = update_of(views.snapshot.origins[copy.id], views.add_arguments(original), folder, copy.tier)
+    needs_site_url = f" {SITE_PLACEHOLDER}/" in command
+    return InstallCommand("Update", command, note, needs_site_url=needs_site_url) if command else None
 
 
 def _age(origin: CopyOrigin) -> str:

@@ -40,7 +40,7 @@ def file_text(file: BundledFile) -> Text:
 
 
 def contents_of(headings: list[Heading]) -> list[tuple[int, Heading]]:
-    """Two levels of headings, each with its indent. A lone title at the top is the page itself."""
+    """Returns two levels of headings with their indents, leaving out a lone title at the top."""
     if headings and sum(heading.level <= headings[0].level for heading in headings) == 1:
         headings = headings[1:] or headings
     levels = sorted({heading.level for heading in headings})[:2]
@@ -72,7 +72,7 @@ def source_url(views: Views, skill: Skill) -> str:
 
 
 def source_of(views: Views, skill: Skill) -> Context:
-    """The tab that shows the skill's own file as it was typed. `#L12` names a line."""
+    """Returns the context for the tab that shows the skill file's source. `#L12` names a line."""
     name, document = skill.location.file_name, skill.document
     raw_url = ROOT + views.urls.raw(skill, name, is_text=True)
     view = source_view(document.text, document.shown, raw_url)

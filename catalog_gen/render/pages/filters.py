@@ -14,38 +14,38 @@ from catalog_gen.render.pages.views import SkillView, Views
 
 
 class Filter(Struct, frozen=True):
-    name: str  # in the URL too
-    choices: list[tuple[str, str]]  # each value, and its label
+    name: str  # It is also the parameter in the URL.
+    choices: list[tuple[str, str]]  # Each pair is a value and its label.
 
 
-class Whose(NamedTuple):
-    """Under the names that the listing shows."""
+class Ownership(NamedTuple):
+    """The source and the owners have the names that the listing shows."""
 
     source: str
     owners: tuple[str, ...] = (NO_OWNER,)
     is_third_party: bool = False
 
 
-def whose(views: Views, subject: Skill | Plugin | Source) -> Whose:
+def whose(views: Views, subject: Skill | Plugin | Source) -> Ownership:
     if isinstance(subject, Source):
-        return Whose(subject.name, Owner(subject.owner).labels, subject.third_party)
+        return Ownership(subject.name, Owner(subject.owner).labels, subject.third_party)
     if isinstance(subject, Plugin):
-        return Whose(subject.source.name, plugin_owner(subject).labels, subject.source.third_party)
+        return Ownership(subject.source.name, plugin_owner(subject).labels, subject.source.third_party)
     owner = shown_owner(subject, views.snapshot.provenance.get(subject.id))
-    return Whose(subject.source.name, owner.labels, bool(views.finder.vendor_of(subject)))
+    return Ownership(subject.source.name, owner.labels, bool(views.finder.vendor_of(subject)))
 
 
 def whose_attribute(
-    views: Views, *subjects: SkillView | Whose | Iterable[SkillView | Whose], copies: bool = False
+    views: Views, *subjects: SkillView | Ownership | Iterable[SkillView | Ownership], copies: bool = False
 ) -> Markup:
     """`whose` in a report's template. It marks a row for the page's filters by source and owner.
 
     With `copies`, the row also belongs to whoever has a copy of its skills.
     """
     snapshot = views.snapshot
-    flat = [each for item in subjects for each in ([item] if isinstance(item, SkillView | Whose) else item)]
+    flat = [each for item in subjects for each in ([item] if isinstance(item, SkillView | Ownership) else item)]
     if copies:
         skills = snapshot.each(each.id for each in flat if isinstance(each, SkillView))
         flat += [whose(views, copy) for skill in skills for copy in snapshot.copies_in_row(skill)]
-    found = (each if isinstance(each, Whose) else whose(views, snapshot.skills[each.id]) for each in flat)
+    found = (each if isinstance(each, Ownership) else whose(views, snapshot.skills[each.id]) for each in flat)
     return Markup('data-cg-whose="{}"').format(json.dumps(list(dict.fromkeys(found)), separators=(",", ":")))

@@ -74,7 +74,7 @@ def health_report(views: Views) -> Context:
 
 
 def _totals(views: Views, health: Health) -> Iterator[tuple[str, list[tuple[int, int]]]]:
-    """For each project and agent: how many skills the model is told of, and their tokens."""
+    """Yields, for each project and agent, how many skills the model is shown, and their tokens."""
     projects: list[Repository | None] = [*projects_of(views.snapshot.listed)]
     projects.sort(key=lambda project: not project or project.key != ".")
     for project in projects[:_MOST_PROJECTS] or [None]:
@@ -88,16 +88,16 @@ def concern_url(views: Views, concern: Concern) -> str:
 
 
 def rows_for_overview(views: Views, causes: Causes) -> Iterator[OverviewRow]:
-    """What wastes context or has to be migrated. A skill that is only old or unowned stays in the report."""
+    """Yields what wastes context or needs migrating. A skill that is only old or unowned is left to the report."""
     snapshot = views.snapshot
     if not snapshot.usage and len(snapshot.collections) < 2:
         return
-    said: dict[Concern, tuple[str, str]] = {
+    texts: dict[Concern, tuple[str, str]] = {
         "deprecated": ("Deprecated, and still used.", "Move its users to the replacement."),
         "unused": (f"No use {_period(views)}.", "Retire it, or fix its description if it should have fired."),
         "twice": ("Installing two collections loads it twice.", "In the catalog's `collections`, keep it in one."),
     }
-    for concern, (problem, remedy) in said.items():
+    for concern, (problem, remedy) in texts.items():
         if found := sorted((each for each in views.checkups if concern in each.concerns), key=lambda each: -each.cost):
             cases = [Case(causes.subject(each.skill), (_detail(views, each, concern),)) for each in found]
             cases.sort(key=lambda case: case.distance)
@@ -105,13 +105,11 @@ def rows_for_overview(views: Views, causes: Causes) -> Iterator[OverviewRow]:
 
 
 def _detail(views: Views, checkup: Checkup, concern: Concern) -> Detail:
-    skill, said = checkup.skill, []
+    skill, sentences = checkup.skill, []
     if concern == "deprecated":
-        said.append(skill.facts.deprecated.removesuffix(".") + ".")
+        sentences.append(skill.facts.deprecated.removesuffix(".") + ".")
     if concern == "twice":
-        names = {
-            name for form in views.equivalents.get(skill, [skill]) for name in views.snapshot.collected.get(form.id, ())
-        }
-        said.append(f"It is in {series(f'`{name}`' for name in sorted(names))}.")
-    said.append(f"Where installed, it takes about {count(tokens(checkup.cost), 'token')} in every session.")
-    return Detail(skill.path, " ".join(said))
+        names = views.collections_of(skill)
+        sentences.append(f"It is in {series(f'`{name}`' for name in sorted(names))}.")
+    sentences.append(f"Where installed, it takes about {count(tokens(checkup.cost), 'token')} in every session.")
+    return Detail(skill.path, " ".join(sentences))

@@ -4,7 +4,7 @@ from itertools import islice
 
 from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model.skills import Skill
-from catalog_gen.render.pages.comparison import MOST_COPIES, comparison, contest, hidden, is_copy_and_original
+from catalog_gen.render.pages.comparison import MOST_COPIES, comparison, hidden, is_copy_and_original, name_conflict
 from catalog_gen.render.pages.views import Context, Views
 
 
@@ -33,7 +33,7 @@ def _without_copies(views: Views, skill: Skill, ids: tuple[str, ...]) -> list[Sk
 
 
 def _other_variants(views: Views, skill: Skill) -> list[Skill]:
-    """The main variant's page has room for all, so that each can be reached."""
+    """Lists all of them on the primary copy's page, so that each can be reached, and a few elsewhere."""
     main = views.snapshot.primary(skill)
     others = (variant for variant in views.equivalents[main] if variant is not skill)
     return list(islice(others, None if skill is main else MOST_COPIES))
@@ -54,8 +54,8 @@ def _shadowing(views: Views, skill: Skill, winner: Skill | None, losers: list[Sk
         "winning_rule": winning_rule(winner, skill) if winner else "",
         "overrides": list(map(views.skill, overrides[:3])),
         "overrides_more": len(overrides) > 3,
-        "contest": contest(views, winner or skill) if winner or losers else None,
-        "contest_diff": diff,
+        "conflict": name_conflict(views, winner or skill) if winner or losers else None,
+        "conflict_diff": diff,
     }
 
 
@@ -68,6 +68,8 @@ def _variants(views: Views, skill: Skill, others: list[Skill]) -> Context:
         "variant_of": views.skill(main) if is_variant else None,
         "variant_diff": comparison(views, main, skill) if is_variant else None,
         "shipped": views.skill(shipped) if shipped.plugins and not skill.plugins else None,
-        "forms": [(views.skill(each), snapshot.are_identical(skill, each), bool(each.plugins)) for each in others],
-        "form_count": len(views.equivalents[main]) - 1,
+        "equivalents": [
+            (views.skill(each), snapshot.are_identical(skill, each), bool(each.plugins)) for each in others
+        ],
+        "equivalent_count": len(views.equivalents[main]) - 1,
     }

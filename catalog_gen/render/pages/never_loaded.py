@@ -23,7 +23,7 @@ from catalog_gen.text import series, stable_id
 class Miss(NamedTuple):
     agent: Agent
     verdict: Verdict
-    is_cured: bool  # only the plugin's own layout fails: the install route on the site works
+    has_workaround: bool  # Only the plugin's own layout fails; the site's install command works.
 
 
 class Step(NamedTuple):
@@ -33,12 +33,12 @@ class Step(NamedTuple):
     follows_a_move: bool
 
 
-class Card(Struct, frozen=True):
+class RemedyCard(Struct, frozen=True):
     id: str
     row: OverviewRow
-    reasons: list[tuple[Status, str, bool]]  # with why, and whether it supposes an install
-    cure: str
-    skills: list[tuple[SkillView, str]]  # each with its own remedy
+    reasons: list[tuple[Status, str, bool]]  # Each has a status, a reason, and whether it supposes an install.
+    workaround: str
+    skills: list[tuple[SkillView, str]]  # Each skill comes with its own remedy.
     loads_nowhere: bool
     move_first: list[str]
     steps: list[Step]
@@ -53,7 +53,7 @@ def _misses(views: Views, skill: Skill, served: set[tuple[Skill, Agent]]) -> Ite
             miss = Miss(agent, verdict.if_installed, outcome.after.loads)
         if miss.verdict.cause in ("layout", "file", "plugin"):
             yield miss
-        elif miss.verdict.cause and not miss.is_cured and not skill.skipped:
+        elif miss.verdict.cause and not miss.has_workaround and not skill.skipped:
             # An agent that loads its own build of a skill does not miss the others.
             is_served = (views.snapshot.primary(skill), agent) in served
             if miss.verdict.cause == "disabled" or not is_served:
@@ -82,12 +82,12 @@ def _steps(views: Views) -> Iterator[Step]:
             yield Step(skill, remedy, its_misses, plan[0].kind == "move" and fix.kind == "link")
 
 
-def cards(views: Views, causes: Causes) -> list[Card]:
+def cards(views: Views, causes: Causes) -> list[RemedyCard]:
     groups = defaultdict(list)
     for step in _steps(views):
         # A remedy such as "Correct the file" is one cause only where the fault is the same.
         faults = [
-            f"{miss.agent.id} {miss.is_cured} {miss.verdict.reason if miss.verdict.status == 'rejected' else ''}"
+            f"{miss.agent.id} {miss.has_workaround} {miss.verdict.reason if miss.verdict.status == 'rejected' else ''}"
             for miss in step.misses
         ]
         plugin = step.skill.plugin if any(miss.verdict.cause == "plugin" for miss in step.misses) else None
@@ -99,20 +99,21 @@ def cards(views: Views, causes: Causes) -> list[Card]:
 def _case(causes: Causes, step: Step, is_unusual: bool = False) -> Case:
     order = "Move it first, or the link will break." if step.follows_a_move else ""
     remedy = f"{step.remedy if is_unusual else ''} {order}".strip()
-    return Case(causes.subject(step.skill), (Detail(step.skill.path, remedy=remedy),))
+    alone = f"{step.remedy} {order}".strip() if step.remedy.general or is_unusual else ""
+    return Case(causes.subject(step.skill), (Detail(step.skill.path, remedy=remedy, remedy_if_alone=alone),))
 
 
-def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step]) -> Card:
+def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step]) -> RemedyCard:
     id, misses = stable_id("cause", *key), [miss for step in steps for miss in step.misses]
     reasons = list(dict.fromkeys((m.verdict.status, m.verdict.reason, m.verdict.once_installed) for m in misses))
     problem = " ".join(dict.fromkeys(miss.verdict.reason for miss in steps[0].misses))
-    cured = [miss.agent.name for miss in steps[0].misses if miss.is_cured]
-    cure = f"The install command on this site gets around that for {series(cured)}." if cured else ""
-    is_cured = all(miss.is_cured for miss in misses)
+    helped = [miss.agent.name for miss in steps[0].misses if miss.has_workaround]
+    workaround = f"The install command on this site gets around that for {series(helped)}." if helped else ""
+    has_workaround = all(miss.has_workaround for miss in misses)
     row = OverviewRow(
-        "tidy" if is_cured else "load",
-        "info" if is_cured else "warning",
-        f"{problem} {cure}".strip(),
+        "tidy" if has_workaround else "load",
+        "info" if has_workaround else "warning",
+        f"{problem} {workaround}".strip(),
         shared_remedy([step.remedy for step in steps]),
         nearest_first(_case(causes, step) for step in steps),
         f"{views.urls.href(views.urls.report('never-loaded'))}#{id}",
@@ -122,17 +123,17 @@ def _card(views: Views, causes: Causes, key: tuple[str, ...], steps: list[Step])
     loads_nowhere = not any(outcome.first.loads for outcome in outcomes)
     skills = [(views.skill(step.skill), step.remedy.sentence) for step in steps]
     move_first = [step.skill.name for step in steps if step.follows_a_move]
-    return Card(id, row, reasons, cure, skills, loads_nowhere, move_first, steps)
+    return RemedyCard(id, row, reasons, workaround, skills, loads_nowhere, move_first, steps)
 
 
 def rows_without_findings(views: Views, causes: Causes) -> Iterator[OverviewRow]:
     """Yields the overview's rows for skills that some agents pass over. Unlike a refusal, that has no finding."""
     names = rules.NEVER_LOADED.name, rules.FILE_NAME.name
-    told = {finding.skill for finding in views.snapshot.findings if finding.rule in names}
+    reported = {finding.skill for finding in views.snapshot.findings if finding.rule in names}
     by_problem = defaultdict(list)
     for card in cards(views, causes):
         # A skill that has to move is left to that row: a link to its old place would break.
-        steps = [step for step in card.steps if step.skill.id not in told]
+        steps = [step for step in card.steps if step.skill.id not in reported]
         if steps and not {miss.verdict.cause for miss in card.steps[0].misses} <= {"file", "plugin"}:
             by_problem[card.row.problem, card.row.is_third_party].append((card.row, steps))
     for group in by_problem.values():

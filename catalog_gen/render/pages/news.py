@@ -15,14 +15,8 @@ from catalog_gen.model.urls import FEED, ROOT
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.text import series, shorten
 
-_KINDS: tuple[PastChangeKind, ...] = (
-    "removed",
-    "deprecated",
-    "renamed",
-    "added",
-    "moved",
-    "changed",
-)  # in the order shown
+# The page follows this order.
+_KINDS: tuple[PastChangeKind, ...] = ("removed", "deprecated", "renamed", "added", "moved", "changed")
 _MOST_FILES, _MOST_ON_HOME = 5, 3
 _ABOUT_CHARACTERS = 200
 
@@ -30,18 +24,18 @@ _ABOUT_CHARACTERS = 200
 class ChangeView(Struct, frozen=True):
     kind: str
     name: str
-    url: str  # empty for a removed skill
-    what: str  # names are in backticks
+    url: str  # A removed skill has none.
+    what: str  # Names are in backticks.
     date: str
     subject: str
     commit: str
     commit_url: str
-    where: str  # empty unless another skill has its name
-    about: str  # as of today: what an added skill does, or a deprecated one's advice
+    where: str  # It is empty unless another skill has the same name.
+    about: str  # It is an added skill's current description, or a deprecated one's advice.
 
 
 def recent_commits(snapshot: Snapshot) -> Iterator[list[PastChange]]:
-    """The changes of each, newest first. A skill and its variants count once, and its copies not at all."""
+    """Yields each commit's changes, newest first. A skill and its variants count once, and its copies not at all."""
     copies = {skill.id for skill in snapshot.listed if snapshot.is_copy(skill)}
     news = (change for change in snapshot.news if change.skill not in copies)
     for _, changes in islice(groupby(news, lambda change: change.commit), limits.NEWS_COMMITS):
@@ -73,8 +67,8 @@ def _where(views: Views, skill: Skill) -> str:
 
 
 def _about(change: PastChange, skill: Skill) -> str:
-    said = {"added": skill.facts.description, "deprecated": skill.facts.deprecated}
-    return shorten(said.get(change.kind, ""), _ABOUT_CHARACTERS)
+    texts = {"added": skill.facts.description, "deprecated": skill.facts.deprecated}
+    return shorten(texts.get(change.kind, ""), _ABOUT_CHARACTERS)
 
 
 def skill_history(views: Views, skill: Skill) -> list[ChangeView]:
@@ -82,7 +76,7 @@ def skill_history(views: Views, skill: Skill) -> list[ChangeView]:
 
 
 def news_line(views: Views) -> Context | None:
-    """The latest change to each of a few skills."""
+    """Returns the latest change to each of a few skills."""
     latest: dict[str, PastChange] = {}
     for change in (change for changes in recent_commits(views.snapshot) for change in changes):
         latest.setdefault(change.skill, change)

@@ -16,9 +16,9 @@ from catalog_gen.sources.history.past_paths import folders_above
 
 
 class Shown(NamedTuple):
-    package: Package  # under whose address it is
+    package: Package  # The page is under this one's address.
     path: str
-    file: BundledFile | None  # None for a skill's own
+    file: BundledFile | None  # It is None for the skill file itself.
 
 
 class FilePages:
@@ -67,7 +67,7 @@ class FilePages:
         return self._urls.href(self._urls.file(shown.package, shown.path))
 
     def link(self, repository: Repository, path: str, fragment: str) -> str:
-        """Where an author's link to a file or a folder leads. Empty if no page shows it."""
+        """Returns the URL for an author's link to a file or folder, or an empty string if no page shows it."""
         if not (shown := self.find(repository, path)):
             return self._folders.get((repository, "" if path == "." else path), "")
         page = self._page(shown)
@@ -80,7 +80,7 @@ class FilePages:
 
     @cached_property
     def _folders(self) -> dict[tuple[Repository, str], str]:
-        """The page that lists each folder's files: that of the innermost skill or plugin."""
+        """Maps each folder to the page that lists its files, which is that of the innermost skill or plugin."""
         urls = self._urls
         found: dict[tuple[Repository, str], str] = {}
         for (repository, top), packages in sorted(self._packages.items(), key=lambda each: len(each[0][1])):

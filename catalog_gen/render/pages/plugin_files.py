@@ -14,7 +14,7 @@ from catalog_gen.render.plugin_linker import PluginLinker
 
 
 def plugin_tree(views: Views, plugin: Plugin, sizes: Mapping[str, int]) -> list[tuple[str, list[FileView]]]:
-    """These files by folder. Those of its skills lead to those skills' pages."""
+    """Groups the files by folder. A skill's files link to that skill's pages."""
     tree: dict[str, list[FileView]] = {}
     for path, size in sorted(sizes.items()):
         inner, _, name = path.rpartition("/")
@@ -42,7 +42,7 @@ def file_lists(views: Views, plugin: Plugin, is_offered: bool) -> Context:
 
 
 def neighbours(views: Views, plugin: Plugin) -> list[Link]:
-    """The other plugins whose files lie in its folder, and so come with it from its own marketplace."""
+    """Returns the other plugins with files in this one's folder, which its own marketplace installs too."""
     snapshot, folder = views.snapshot, views.snapshot.folders[plugin.id]
     inside = [snapshot.plugins[id] for _, id in folder.plugins]
     skills = snapshot.each(id for _, id in folder.skills)

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby
 
 from catalog_gen.model.findings import SEVERITIES
-from catalog_gen.render.pages import rivals, runs
+from catalog_gen.render.pages import conflicts, runs
 from catalog_gen.render.pages.attention import figures
 from catalog_gen.render.pages.audit import audit
 from catalog_gen.render.pages.causes import REJECTED, TITLES, Causes
@@ -94,7 +94,7 @@ REPORTS = (
         "Overrides",
         "Skills that share a name, in the catalog's order, with the copy that each agent uses now.",
         "No skill overrides another.",
-        rivals.overrides,
+        conflicts.overrides,
     ),
     Report(
         "shadowing",
@@ -102,7 +102,7 @@ REPORTS = (
         "Skills that another skill, a folder's name or a command can hide: which copy each agent uses, and how they"
         " differ.",
         "No skill is shadowed.",
-        rivals.shadowing,
+        conflicts.shadowing,
     ),
     Report(
         "copies",
@@ -116,7 +116,7 @@ REPORTS = (
         "Triggers",
         "Each skill's triggers: those that it declares, and those derived from its wording.",
         "There are no skills, so no trigger can clash.",
-        rivals.triggers,
+        conflicts.triggers,
     ),
     Report(
         "overlap",
@@ -135,7 +135,7 @@ REPORTS = (
     Report(
         "never-loaded",
         "Never loaded",
-        "Skills that an agent passes over or refuses, with the change that cures each.",
+        "Skills that an agent passes over or refuses, with the change that fixes each.",
         "Every skill is laid out and written so that the agents can load it.",
         never_loaded,
     ),

@@ -12,9 +12,9 @@ from catalog_gen.text import shorten
 _PLACES_SHOWN = 5
 
 
-class Place(NamedTuple):
+class RankedSkill(NamedTuple):
     skill: SkillView
-    words: tuple[str, ...]  # of the request, that matched
+    words: tuple[str, ...]  # These words of the request matched.
     is_own: bool
 
 
@@ -22,11 +22,11 @@ class RequestView(NamedTuple):
     text: str
     url: str
     should_trigger: bool
-    ranking: list[Place]
+    ranking: list[RankedSkill]
 
     @property
     def misses(self) -> bool:
-        """Whether it goes where its author did not mean it to."""
+        """Whether the request goes where its author did not mean it to."""
         return self.should_trigger != bool(self.ranking and self.ranking[0].is_own)
 
 
@@ -40,8 +40,8 @@ def requests_of(views: Views, skill: Skill) -> Context:
         page = views.urls.href(views.urls.page("try"))
         for request in examples.requests:
             ranking = [
-                Place(views.skill(snapshot.skills[each.subject.id]), match.words, each.subject.id == own.id)
-                for each, match in views.contest.ranking(request.text, owner, _PLACES_SHOWN)
+                RankedSkill(views.skill(snapshot.skills[each.subject.id]), match.words, each.subject.id == own.id)
+                for each, match in views.ranker.ranking(request.text, owner, _PLACES_SHOWN)
             ]
             url = f"{page}?{urlencode({'request': request.text})}"
             rows.append(RequestView(shorten(request.text, 240), url, request.should_trigger, ranking))

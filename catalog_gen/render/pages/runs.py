@@ -1,6 +1,6 @@
 """What a skill or a plugin runs: the panel on its page, which the report repeats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,10 +13,10 @@ from catalog_gen.model.texts import HIDDEN_KINDS
 from catalog_gen.parse.audit.paths_used import paths_from_plugin
 from catalog_gen.parse.audit.shell import is_unrestricted_shell
 from catalog_gen.paths import join
-from catalog_gen.render.pages.views import Views
+from catalog_gen.render.pages.views import SkillView, Views
 from catalog_gen.text import count, one_line, shorten
 
-# By the value in the report's URL: the heading, and the noun that counts them.
+# Each value of the report's filter has a heading, and a noun for counting.
 KINDS = {
     "inline-command": ("Runs on load", "inline command"),
     "hook": ("Hooks", "hook"),
@@ -31,7 +31,7 @@ KINDS = {
     "masked": ("Files with a credential", "masked file"),
     "host": ("Hosts named", "host"),
 }
-_OPEN_ROWS, _OPEN_CHARS = 4, 300  # a longer panel is folded, to keep the body on the first screen
+_OPEN_ROWS, _OPEN_CHARS = 4, 300  # A longer panel is folded, to keep the body on the first screen.
 _HIDDEN_CHARS = 160
 _HIDDEN_NOTES = {"fence-label": "a code block's label", "surplus-cells": "surplus table cells"}
 
@@ -43,14 +43,14 @@ class RunRow(Struct, frozen=True):
     event: str = ""
     flag: str = ""
     note: str = ""
-    rank: int = 0  # among rows of its kind, lowest first
+    rank: int = 0  # Rows of one kind are sorted by it, lowest first.
 
 
-Rows = dict[str, list[RunRow]]
+RowsByKind = dict[str, list[RunRow]]
 
 
 class RunsView(Struct, frozen=True):
-    rows: Rows  # by kind, without the empty ones
+    rows: RowsByKind  # Kinds that have no rows are left out.
     is_instructions_only: bool
 
     @property
@@ -85,10 +85,14 @@ def runs_view(views: Views, skill: Skill) -> RunsView:
     return _view(rows, runs.is_instructions_only)
 
 
+def running_skills(views: Views, skills: Iterable[Skill]) -> list[tuple[SkillView, RunsView]]:
+    return [(views.skill(skill), view) for skill in skills if (view := runs_view(views, skill)).rows]
+
+
 def plugin_runs_view(views: Views, plugin: Plugin) -> RunsView:
-    """Apart from its skills, which have their own, and from its components, which have tables."""
+    """Describes what a plugin runs apart from its skills and components, which are shown separately."""
     components, folder = views.snapshot.components[plugin.id], views.snapshot.folders.get(plugin.id)
-    rows: Rows = {kind: [] for kind in KINDS}
+    rows: RowsByKind = {kind: [] for kind in KINDS}
     if folder:
         declaring = {path_in(plugin, each) for each in components}
         rows = _rows(views, plugin, plugin.path or "", folder.runs, folder.bundle, declaring)
@@ -113,19 +117,21 @@ def _explained(script: RunRow, runs: Runs, invoked: set[str]) -> RunRow:
     return replace(script, note="unexplained: other code may load it", rank=2)
 
 
-def _view(rows: Rows, is_instructions_only: bool) -> RunsView:
+def _view(rows: RowsByKind, is_instructions_only: bool) -> RunsView:
     ranked = {kind: sorted(found, key=lambda row: row.rank) for kind, found in rows.items() if found}
     return RunsView(ranked, is_instructions_only)
 
 
-def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle: Bundle, declaring: set[str]) -> Rows:
+def _rows(
+    views: Views, package: Skill | Plugin, folder: str, runs: Runs, bundle: Bundle, declaring: set[str]
+) -> RowsByKind:
     def url(path: str, line: int = 0) -> str:
-        return views.places.url(holder.source.repository, join(folder, path), line)
+        return views.places.url(package.source.repository, join(folder, path), line)
 
     def at(text: str, path: str, line: int, event: str = "", flag: str = "") -> RunRow:
         return RunRow(text, f"{path}:{line}", url(path, line), event, flag)
 
-    rows: Rows = {kind: [] for kind in KINDS}
+    rows: RowsByKind = {kind: [] for kind in KINDS}
     for run in runs.items:
         if run.kind == "script":
             flag = "binary: not searched" if run.path in runs.unsearched else ""
@@ -139,14 +145,14 @@ def _rows(views: Views, holder: Skill | Plugin, folder: str, runs: Runs, bundle:
     for host in runs.hosts:
         rank = 2 if host.in_comment else 0 if host.path in running else 1
         rows["host"].append(replace(at(host.text, host.path, host.line), rank=rank))
-    for each in views.snapshot.hidden[holder.id]:
+    for each in views.snapshot.hidden[package.id]:
         flag = "invisible" if each.is_invisible else ""
         row = at(shorten(each.text, _HIDDEN_CHARS), each.path, each.span.line, flag=flag)
         rows["hidden"].append(replace(row, note=_HIDDEN_NOTES.get(each.kind, ""), rank=HIDDEN_KINDS.index(each.kind)))
     rows["unknown"] = [RunRow(path, url=url(path)) for path in runs.unknown]
     rows["masked"] = [RunRow(path, url=url(path), note="shown as …") for path in bundle.with_credentials]
     rows["unread"] = list(_unread(bundle))
-    absent = views.missing_submodules(holder.source.repository, folder)
+    absent = views.missing_submodules(package.source.repository, folder)
     rows["unread"] += [RunRow(f"{path}/", note="it is a submodule that was not fetched") for path in absent]
     return rows
 

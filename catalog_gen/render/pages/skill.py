@@ -18,16 +18,13 @@ from catalog_gen.render.pages.use import use_view
 from catalog_gen.render.pages.views import Context, Link, SkillView, Views
 from catalog_gen.text import count, series, shorten
 
-_MOST_PATHS, _MOST_RIVALS = 10, 8
+_MOST_PATHS, _MOST_CLASHES = 10, 8
 
 
 def skill_page(views: Views, skill: Skill) -> Context:
     snapshot, facts, plugin = views.snapshot, skill.facts, skill.plugin
-    derived_triggers, files, verdicts = (
-        snapshot.derived_triggers[skill.id],
-        snapshot.bundles[skill.id].files,
-        views.verdicts(skill),
-    )
+    derived_triggers, files = snapshot.derived_triggers[skill.id], snapshot.bundles[skill.id].files
+    verdicts = views.verdicts(skill)
     parameters = ("Inputs", facts.inputs), ("Outputs", facts.outputs)
     return {
         **body_of(views, skill, None),
@@ -51,7 +48,7 @@ def skill_page(views: Views, skill: Skill) -> Context:
         "by_variant": [a.name for a in snapshot.agents if views.outcomes.loads_now(skill, a.id) not in (None, skill)],
         "is_in_place": any(verdict.after for verdict in verdicts),
         "needs": _needs(views, skill),
-        "triggers": [(trigger, _rivals(views, skill, trigger)) for trigger in facts.triggers],
+        "triggers": [(trigger, _clashing(views, skill, trigger)) for trigger in facts.triggers],
         "derived_triggers": [derived for derived in derived_triggers if derived.kind != "exclusion"],
         "exclusions": [derived.text for derived in derived_triggers if derived.kind == "exclusion"],
         "tree": _zip_tree(views, skill) if files else [],
@@ -62,14 +59,14 @@ def skill_page(views: Views, skill: Skill) -> Context:
 
 
 def _needs(views: Views, skill: Skill) -> list[tuple[str, list[str]]]:
-    """Each agent, with what the skill names that only that agent has."""
+    """Returns each agent with the features that the skill uses and only that agent has."""
     profiles = views.outcomes.profiles.values()
     named = ((profile.name, profile.own_features(skill)) for profile in profiles if profile.own_features)
     return [(agent, features) for agent, features in named if features]
 
 
 def _zip_tree(views: Views, skill: Skill) -> list[tuple[str, list[FileView]]]:
-    """All that the zip holds. The files of a skill inside this one lead to that skill's pages, if it has any."""
+    """Lists the zip's files. Those of a nested skill link to that skill's pages, if it has any."""
     folders, urls = dict(file_tree(views, skill, views.shown_files(skill))), views.urls
     for file in views.snapshot.bundles[skill.id].files:
         if file.of_inner_skill:
@@ -82,18 +79,18 @@ def _zip_tree(views: Views, skill: Skill) -> list[tuple[str, list[FileView]]]:
     return sorted(folders.items())
 
 
-def _rivals(views: Views, skill: Skill, trigger: str) -> list[SkillView]:
+def _clashing(views: Views, skill: Skill, trigger: str) -> list[SkillView]:
     claim = views.snapshot.claims.get(trigger.casefold())
     own = skill.id, views.snapshot.primary(skill).id
     groups = (claim.competing, *claim.ties) if claim else ()
     met = dict.fromkeys(other for group in groups if any(id in group for id in own) for other in group)
-    return views.skills(islice((other for other in met if other not in own), _MOST_RIVALS))
+    return views.skills(islice((other for other in met if other not in own), _MOST_CLASHES))
 
 
 def _sidebar(views: Views, skill: Skill) -> Context:
     snapshot, facts = views.snapshot, skill.facts
     provenance, references = snapshot.provenance[skill.id], snapshot.references[skill.id]
-    has_hooks = any(run.kind == "hook" for run in snapshot.runs[skill.id].items)  # those are shown whole, under Runs
+    has_hooks = any(run.kind == "hook" for run in snapshot.runs[skill.id].items)  # The Runs panel shows them in full.
     details = [
         ("Commit", provenance.commit[:10]),
         ("Last change", provenance.last_change),
@@ -113,10 +110,7 @@ def _sidebar(views: Views, skill: Skill) -> Context:
         return Link(other.name if other.plugin == skill.plugin else other.qualified_name, views.skill(other).url)
 
     related = ("Uses", references.uses), ("Used by", references.used_by)
-    actions = [
-        Link("View source", provenance.view_url),
-        Link("Edit", provenance.edit_url),
-    ]
+    actions = Link("View source", provenance.view_url), Link("Edit", provenance.edit_url)
     return {
         "plugins": list(map(views.link, skill.plugins)),
         "collections": [views.link(snapshot.collections[name]) for name in views.collections_of(skill)],
@@ -132,7 +126,7 @@ def _sidebar(views: Views, skill: Skill) -> Context:
 
 
 def _licence(views: Views, skill: Skill) -> Context:
-    """It leads to the file's page here, if it has one."""
+    """Links to the licence file's page on this site if it has one, and otherwise to its repository."""
     snapshot, urls = views.snapshot, views.urls
     if not (licence := snapshot.licences.get(skill.id)):
         return {"licence": None}
@@ -152,7 +146,7 @@ def _lost_names(views: Views, skill: Skill) -> list[str]:
 
 
 def _gaps(views: Views, skill: Skill) -> list[str]:
-    """What the download lacks."""
+    """Says what the zip lacks."""
     bundle, gaps = views.snapshot.bundles[skill.id], []
     if bundle.refused:
         return ["There is no zip: the skill's files are over the limit, and were left out."]

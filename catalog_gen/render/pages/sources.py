@@ -7,37 +7,31 @@ from msgspec import Struct
 
 from catalog_gen.agents.context_cost import cost_in_listing
 from catalog_gen.git_urls import is_commit
-from catalog_gen.model.sources import TIERS, Marketplace, Plugin, Source
+from catalog_gen.model.sources import TIERS, Marketplace, Plugin, Source, Tier
 from catalog_gen.paths import join, relative
 from catalog_gen.render.graph import reference_graph
 from catalog_gen.render.pages.causes import Causes
 from catalog_gen.render.pages.components import counts, groups, plugin_cost
 from catalog_gen.render.pages.plugin_files import file_lists
-from catalog_gen.render.pages.runs import plugin_runs_view, runs_view
-from catalog_gen.render.pages.views import Context, Link, Views
+from catalog_gen.render.pages.runs import plugin_runs_view, running_skills
+from catalog_gen.render.pages.views import Card, Context, Link, Views
 from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.text import count, series, shorten
-
-
-class PluginCard(Struct, frozen=True):
-    name: str
-    url: str
-    holds: str
-    description: str
 
 
 class SourceRow(Struct, frozen=True):
     link: Link
     kind: str
-    tiers: list[str]
+    tiers: list[Tier]
     skills: int
+    is_discovered: bool
 
 
-def _cards(views: Views, plugins: Iterable[Plugin]) -> list[PluginCard]:
+def _cards(views: Views, plugins: Iterable[Plugin]) -> list[Card]:
     """Plugins that have skills come first."""
     members, components = views.snapshot.members, views.snapshot.components
     return [
-        PluginCard(
+        Card(
             plugin.name,
             views.link(plugin).url,
             "external" if plugin.path is None else ", ".join(counts(components[plugin.id])) or "0 skills",
@@ -51,11 +45,9 @@ def sources_page(views: Views) -> Context:
     snapshot, rows = views.snapshot, []
     for source in snapshot.sources.values():
         skills = views.by_source[source.id]
-        kind, tiers = (
-            f"{source.kind}, from git" if source.repository.checkout else source.kind,
-            {s.tier for s in skills},
-        )
-        rows.append(SourceRow(views.link(source), kind, [tier for tier in TIERS if tier in tiers], len(skills)))
+        kind = f"{source.kind}, from git" if source.repository.checkout else source.kind
+        tiers = sorted({skill.tier for skill in skills}, key=TIERS.index)
+        rows.append(SourceRow(views.link(source), kind, tiers, len(skills), source.discovered))
     grouped: dict[Marketplace | None, list[Plugin]] = {each: [] for each in snapshot.marketplaces.values()}
     for plugin in snapshot.plugins.values():
         grouped.setdefault(plugin.marketplace, []).append(plugin)
@@ -70,14 +62,13 @@ def sources_page(views: Views) -> Context:
 
 
 def _included(views: Views, source: Source) -> str:
-    """Such as `12 of 80 skills`, for a source with `include`."""
+    """Returns a text such as `12 of 80 skills` for a source with `include`."""
     snapshot = views.snapshot
     if not (left := snapshot.not_included.get(source.id)):
         return ""
     plugins = (each for each in snapshot.plugins.values() if each.marketplace and each.marketplace.source == source)
-    taken = {skill.id for skill in views.by_source[source.id]} | {
-        id for each in plugins for id in snapshot.members[each.id]
-    }
+    taken = {skill.id for skill in views.by_source[source.id]}
+    taken.update(id for each in plugins for id in snapshot.members[each.id])
     return f"{len(taken):,} of {count(len(taken) + sum(not skill.skipped for skill in left.skills), 'skill')}"
 
 
@@ -103,6 +94,7 @@ def source_page(views: Views, causes: Causes, source: Source) -> Context:
 
 def _external_row(views: Views, plugin: Plugin) -> Context:
     components, hosts = views.snapshot.components[plugin.id], GitHosts(views.snapshot.settings.git_hosts)
+    is_private = views.snapshot.is_restricted(plugin) and not is_commit(plugin.external_address[1])
     return {
         "anchor": views.urls.plugin_place(plugin)[1],
         "name": plugin.name,
@@ -112,23 +104,19 @@ def _external_row(views: Views, plugin: Plugin) -> Context:
         "groups": groups(views, plugin, components),
         "commands": views.installs.of_plugin(plugin).commands,
         "place": plugin.external.removeprefix("https://").removesuffix(".git"),
-        "url": ""
-        if views.snapshot.is_restricted(plugin) and not is_commit(plugin.external_address[1])
-        else hosts.folder_page(*plugin.external_address),
+        "url": "" if is_private else hosts.folder_page(*plugin.external_address),
     }
 
 
 def marketplace_page(views: Views, marketplace: Marketplace) -> Context:
     plugins = [each for each in views.snapshot.plugins.values() if each.marketplace == marketplace]
     external = sorted((each for each in plugins if each.path is None), key=lambda each: each.name)
+    files = views.snapshot.manifests[marketplace.id].files
+    manifests = [Link(file.path, views.urls.href(views.urls.file(marketplace, file.path))) for file in files]
     return {
         "marketplace": {"name": marketplace.name, "description": marketplace.description, "owner": marketplace.owner},
         "crumbs": views.crumbs(marketplace.source),
-        "manifests": [
-            Link(file.path, views.urls.href(views.urls.file(marketplace, file.path)))
-            for file in views.snapshot.manifests[marketplace.id].files
-        ]
-        or [Link(join(folder, "marketplace.json"), "") for folder in marketplace.manifests],
+        "manifests": manifests or [Link(join(folder, "marketplace.json"), "") for folder in marketplace.manifests],
         "plugins": _cards(views, (each for each in plugins if each.path is not None)),
         "external": [_external_row(views, each) for each in external],
         "total": len(plugins),
@@ -136,7 +124,7 @@ def marketplace_page(views: Views, marketplace: Marketplace) -> Context:
 
 
 def _repository(views: Views, plugin: Plugin) -> Link | None:
-    """Its folder there, at the commit that was read."""
+    """Links to the plugin's folder on its git host, at the commit that was read."""
     tree, hosts = views.snapshot.work_trees[plugin.id], GitHosts(views.snapshot.settings.git_hosts)
     folder = relative(plugin.source.repository.absolute(plugin.path or ""), tree.top)
     url = hosts.folder_page(tree.url, tree.commit, folder)
@@ -147,11 +135,11 @@ def plugin_page(views: Views, plugin: Plugin) -> Context:
     snapshot = views.snapshot
     skills = snapshot.each(snapshot.members[plugin.id])
     cost, components = cost_in_listing(skills), snapshot.components[plugin.id]
-    panel, runs = views.installs.of_plugin(plugin), [(skill, runs_view(views, skill)) for skill in skills]
+    panel = views.installs.of_plugin(plugin)
     return {
         **file_lists(views, plugin, is_offered=bool(panel.commands)),
         "runs": plugin_runs_view(views, plugin),
-        "running": [(views.skill(skill), view) for skill, view in runs if view.rows],
+        "running": running_skills(views, skills),
         "findings": views.findings(snapshot.plugins[snapshot.folders[plugin.id].shown_with]),
         "repository": _repository(views, plugin),
         "plugin": {"name": plugin.name, "description": plugin.description},

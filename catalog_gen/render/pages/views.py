@@ -25,7 +25,7 @@ from catalog_gen.query.health import Checkup, Health
 from catalog_gen.query.install.panels import Installs
 from catalog_gen.query.install.updates import add_arguments
 from catalog_gen.query.outcomes import Outcomes
-from catalog_gen.query.search.requests import Contest, offered_here
+from catalog_gen.query.search.requests import RequestRanker, offered_here
 from catalog_gen.render.archives import Archives
 from catalog_gen.render.bodies import Bodies
 from catalog_gen.render.copy_diffs import CopyDiffs, compared_with
@@ -41,19 +41,28 @@ class Link(Struct, frozen=True):
     url: str
 
 
+class Card(Struct, frozen=True):
+    """A card leads to a plugin or a collection."""
+
+    name: str
+    url: str
+    contents: str
+    description: str
+
+
 class SkillView(Struct, frozen=True):
-    """`skill` in a template. The manual promises `id`, `name`, `qualified_name`, `tier` and `path`."""
+    """This is `skill` in a template. The manual promises `id`, `name`, `qualified_name`, `tier` and `path`."""
 
     id: str
     name: str
     qualified_name: str
     tier: str
     path: str
-    url: str  # empty for a skipped one
+    url: str  # A skipped skill has none.
     repository: str
-    within: str  # the repository again, if the path could be taken for one in another
+    within: str  # It names the repository where the path alone would be ambiguous.
     facts: Facts
-    has_namesake: bool  # so only its path tells it apart in a list
+    has_namesake: bool  # If so, only its path tells it apart in a list.
     replacement: Link | None = None
 
 
@@ -65,7 +74,7 @@ class VerdictView(Struct, frozen=True):
     fix: str
     invoke: str
     once_installed: bool
-    after: "VerdictView | None" = None  # once it is installed, where this one is about now
+    after: "VerdictView | None" = None  # Where this verdict is about now, that one is about after installing.
 
     @property
     def label(self) -> str:
@@ -76,15 +85,15 @@ class FindingView(Struct, frozen=True):
     rule: str
     severity: str
     place: str
-    url: str  # of that line, if a page shows the file
-    subject: Link | None  # its skill or plugin
+    url: str  # It leads to the line, if a page shows the file.
+    subject: Link | None  # This is the finding's skill or plugin.
     within: str
     message: str
     remedy: str
 
 
 class Views:
-    """Makes them from one snapshot, and holds what all its pages share."""
+    """Makes the views of one snapshot, and caches what its pages share."""
 
     def __init__(self, snapshot: Snapshot, urls: Urls, bodies: Bodies) -> None:
         self.snapshot, self.urls, self.bodies = snapshot, urls, bodies
@@ -141,8 +150,8 @@ class Views:
         return self.health.concerning(self.equivalents[skill] for skill in self.snapshot.rows)
 
     @cached_property
-    def contest(self) -> Contest:
-        return Contest(offered_here(self.snapshot))
+    def ranker(self) -> RequestRanker:
+        return RequestRanker(offered_here(self.snapshot))
 
     @cached_property
     def names_in_use(self) -> set[str]:
@@ -208,7 +217,7 @@ class Views:
 
     @cached_property
     def in_order(self) -> list[Skill]:
-        """The skills sorted by name, with a winner above the copies that it shadows."""
+        """The skills are sorted by name, with a winner above the copies that it shadows."""
         return sorted(self.snapshot.listed, key=lambda skill: skill.name.casefold())
 
     @cached_property
@@ -240,7 +249,7 @@ class Views:
 
     @cached_property
     def ranks(self) -> dict[Skill, int]:
-        """The rows in the suggested order, each with its place. What a newcomer should try comes first."""
+        """Maps each row to its place in the suggested order. What a newcomer should try comes first."""
         usage = self.snapshot.usage
 
         def sort_key(skill: Skill) -> tuple[int, ...]:
@@ -287,5 +296,5 @@ class Views:
 
 
 def verdict_view(agent: Agent, verdict: Verdict, after: VerdictView | None = None) -> VerdictView:
-    said = verdict.status, verdict.reason, verdict.fix.sentence, verdict.invoke
-    return VerdictView(agent.name, agent.basis, *said, verdict.once_installed, after)
+    details = verdict.status, verdict.reason, verdict.fix.sentence, verdict.invoke
+    return VerdictView(agent.name, agent.basis, *details, verdict.once_installed, after)

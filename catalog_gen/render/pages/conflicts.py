@@ -12,9 +12,9 @@ from catalog_gen.render.pages.comparison import (
     CopyComparison,
     NameConflict,
     comparison,
-    contest,
     hidden,
     is_copy_and_original,
+    name_conflict,
 )
 from catalog_gen.render.pages.views import Context, SkillView, Views
 
@@ -22,12 +22,12 @@ _OPEN_DIFFS = 5
 
 
 class OverrideRow(Struct, frozen=True):
-    contest: NameConflict
+    conflict: NameConflict
     in_one_project: bool
 
 
-def _rivals_of(snapshot: Snapshot, winner: Skill) -> list[Skill]:
-    """What it overrides, besides its own variants. How a copy stands to published skills is for the Copies report."""
+def _overridden_by(snapshot: Snapshot, winner: Skill) -> list[Skill]:
+    """Returns the skills that it overrides, except its variants and what the Copies report covers."""
     losers = snapshot.each(snapshot.precedence[winner.id].overrides)
     if winner.id in snapshot.origins:
         losers = [skill for skill in losers if skill.id not in snapshot.originals]
@@ -38,26 +38,26 @@ def _rivals_of(snapshot: Snapshot, winner: Skill) -> list[Skill]:
 def overrides(views: Views) -> Context:
     snapshot, rows = views.snapshot, []
     for skill in snapshot.active:
-        if losers := _rivals_of(snapshot, skill):
-            rows.append(OverrideRow(contest(views, skill), bool(snapshot.precedence[losers[0].id].overridden_in)))
+        if losers := _overridden_by(snapshot, skill):
+            rows.append(OverrideRow(name_conflict(views, skill), bool(snapshot.precedence[losers[0].id].overridden_in)))
     return {"rows": rows}
 
 
 class LoserView(Struct, frozen=True):
     skill: SkillView
     rule: str
-    comparison: CopyComparison | None  # None where it is left to the skill's page
+    comparison: CopyComparison | None  # It is None where only the skill's page has room for it.
     is_open: bool
 
 
 class ShadowingRow(Struct, frozen=True):
-    contest: NameConflict
+    conflict: NameConflict
     losers: list[LoserView]
-    variants: list[tuple[SkillView, bool]]  # with whether it is identical
+    variants: list[tuple[SkillView, bool]]  # Each comes with whether it is identical.
 
 
 def shadowing(views: Views) -> Context:
-    """A card for each winner. A variant is set out like any loser only if an agent reads it beside another copy."""
+    """Makes a card for each winner. A variant counts as a loser only if an agent reads it beside another copy."""
     snapshot, rows, diffs = views.snapshot, {}, 0
     warned = {f.skill for f in snapshot.findings if f.rule == rules.SHADOWED.name and f.severity != "info"}
     for skill in snapshot.shadowed:
@@ -65,7 +65,7 @@ def shadowing(views: Views) -> Context:
         if is_copy_and_original(snapshot, winner, skill) or not snapshot.shadowed_by(skill):
             continue
         if winner not in rows:
-            rows[winner] = ShadowingRow(contest(views, winner), [], [])
+            rows[winner] = ShadowingRow(name_conflict(views, winner), [], [])
         same = snapshot.are_identical(winner, skill)
         if snapshot.precedence[skill.id].variant_of and skill.id not in warned:
             rows[winner].variants.append((views.skill(skill), same))
