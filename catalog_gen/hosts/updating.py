@@ -58,7 +58,7 @@ def _lock_path(project: Project) -> Path:
 
 
 def _update(project: Project, names: Sequence[str], form: str, dry_run: bool, patch: bool) -> None:
-    fetcher = Fetcher(patience=project.settings.git_timeout)
+    fetcher = Fetcher(timeout=project.settings.git_timeout)
     update = _next_lock(project, names, fetcher)
     before = replace(project, lock=update.before) if project.lock else None
     changes = review(compare_projects(before, replace(project, lock=update.lock), fetcher), patch)

@@ -11,7 +11,7 @@ from catalog_gen.model.audience import Audience
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Remote
 from catalog_gen.paths import is_within, relative
-from catalog_gen.sources.git.anonymous import closed_to_strangers
+from catalog_gen.sources.git.anonymous import not_public
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.git.program import ask_git, git_top
@@ -65,7 +65,7 @@ def _reasons(project: Project, audience: Audience, catalog: Catalog, fetcher: Fe
     if fetcher.offline:
         closed = dict.fromkeys(names, "cannot be asked whether it is public, because of `offline`")
     else:
-        closed = closed_to_strangers(names, GitHosts(project.settings.git_hosts), fetcher.patience)
+        closed = not_public(names, GitHosts(project.settings.git_hosts), fetcher.timeout)
     return sorted({*reasons, *(f"{names[url]} {problem}." for url, problem in closed.items())})
 
 

@@ -1,1 +1,1 @@
-"""The one reader of disks and git. It decides what may be read, and records what was."""
+"""Reads disks and git. It decides what may be read, and records what was."""

@@ -20,7 +20,7 @@ from catalog_gen.sources.base.commit import BaseLocator, at_commit
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.missing_submodules import missing_submodules
-from catalog_gen.sources.installed_plugins import stands_for
+from catalog_gen.sources.installed_plugins import matches_installed
 from catalog_gen.sources.locate import Locator, make_source
 from catalog_gen.sources.plugins.manifests import PluginReader
 from catalog_gen.sources.plugins.membership import Membership
@@ -32,10 +32,10 @@ from catalog_gen.sources.walk import Walk
 
 @dataclass(frozen=True, eq=False)
 class Discovery:
-    """The layout: all that does not depend on what the skills say."""
+    """A discovery says where the skills are. Nothing in it depends on what the skills say."""
 
     sources: tuple[Source, ...]
-    configured: tuple[Source, ...]  # one for each item of the settings, even where two name one folder
+    configured: tuple[Source, ...]  # Each item of the settings has one, even where two name one folder.
     marketplaces: tuple[Marketplace, ...]
     plugins: tuple[Plugin, ...]
     files: tuple[SkillFile, ...]
@@ -43,7 +43,7 @@ class Discovery:
     state: AgentState
     secrets: tuple[str, ...]
     organisations: tuple[Organisation, ...]
-    unread: tuple[str, ...] = ()  # with a `ref`: a sentence on each source that cannot be had as it was
+    unread: tuple[str, ...] = ()  # Each source that cannot be read at the `ref` has a sentence here.
 
 
 def discover(project: Project, disk: Disk, fetcher: Fetcher, as_agent: str | None, ref: str) -> Discovery:
@@ -146,14 +146,15 @@ def _secrets_in_urls(project: Project, fetcher: Fetcher) -> tuple[str, ...]:
 
 
 def _without_empty_discovered(walks: Sequence[Walk], reader: PluginReader) -> list[Walk]:
-    """Samples do not count. A manifest does, even a broken one, whose finding says why its skills are missing."""
-    listing = {each.source.repository for each in reader.plugins} | {each.repository for each in reader.findings}
-    listing |= {each.source.repository for each in reader.marketplaces}
+    """Drops an organisation's repositories that have only samples. A manifest keeps one, even if it is broken."""
+    with_manifests = {each.source.repository for each in reader.plugins}
+    with_manifests |= {each.source.repository for each in reader.marketplaces}
+    with_manifests |= {finding.repository for finding in reader.findings}
     return [
         walk
         for walk in walks
         if not walk.source.discovered
-        or walk.source.repository in listing
+        or walk.source.repository in with_manifests
         or any(not path.location.sample for path in walk.skill_paths)
     ]
 
@@ -174,12 +175,12 @@ def _installed_plugins(reader: PluginReader, state: AgentState, locator: Locator
         key = install.plugin, install.marketplace
         if install.folder in listed_folders or (agent and install.agent != agent):
             continue
-        if not agent and any(stands_for(reader.disk, folder, install) for folder in listed[key]):
+        if not agent and any(matches_installed(reader.disk, folder, install) for folder in listed[key]):
             continue
         listed[key].append(install.folder)
         listed_folders.add(install.folder)
-        apart = Repository("@".join(key), install.marketplace, install.folder), ""
-        repository, path = locator.in_home(install.folder) or apart
+        standalone = Repository("@".join(key), install.marketplace, install.folder), ""
+        repository, path = locator.in_home(install.folder) or standalone
         source = make_source("marketplace", repository, path, "@".join(key))
         sources.append(replace(source, plugins_only=True, named=False, install=install))
         # The installed copy takes the place of its marketplace's external entry.
@@ -192,7 +193,7 @@ def _installed_plugins(reader: PluginReader, state: AgentState, locator: Locator
 def _source_findings(walks: Sequence[Walk], reader: PluginReader) -> list[Finding]:
     findings = []
     with_skills = [PurePath(walk.source.folder) for walk in walks if walk.skill_paths]
-    holding = {above for folder in with_skills for above in (folder, *folder.parents)}
+    above_skills = {above for folder in with_skills for above in (folder, *folder.parents)}
     fetching = {entry.marketplace.source for entry in reader.remote_entries if entry.marketplace.source.fetch_plugins}
     for walk in walks:
         source, checkout = walk.source, walk.source.repository.checkout
@@ -201,7 +202,7 @@ def _source_findings(walks: Sequence[Walk], reader: PluginReader) -> list[Findin
             findings.append(rules.STALE_SOURCE.at(source.repository, source.path, message))
         if not source.named or source.discovered:
             continue
-        is_empty = source not in fetching and PurePath(source.folder) not in holding
+        is_empty = source not in fetching and PurePath(source.folder) not in above_skills
         # Excluding a vendor's skill is what a finding advises, even if that is its only one.
         if is_empty and not (source.third_party and walk.has_excluded_skills()):
             findings.append(

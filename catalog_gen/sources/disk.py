@@ -1,4 +1,4 @@
-"""The file system behind the privacy rules."""
+"""Reads the file system under the privacy rules."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -40,23 +40,23 @@ class Disk(FileSystem):
         self.output, self.masked = output, masked
         self.sources: list[Source] = []
         self.privacy = Privacy(base, exclude, places, self.sources, Ignores(self), usage)
-        self.linked_in: list[str] = []  # the skill folders that were linked into a local root from outside it
-        self.refused_folders: list[str] = []  # those that the search for skills was kept out of
+        self.linked_in: list[str] = []  # These skill folders were linked into a local root from outside it.
+        self.refused_folders: list[str] = []  # The search for skills was kept out of these.
 
     def set_sources(self, sources: Sequence[Source]) -> None:
         self.sources[:] = sources
         self.privacy.index_sources()
 
     def read(self, source: Source, path: str, limit: int) -> bytes:
-        """A file of the source's repository. Raises OSError, and RefusedError if the privacy rules refuse it."""
+        """Reads a file of the source's repository. Raises OSError, or RefusedError if the privacy rules refuse it."""
         return self.read_in(source, source.repository.root, source.repository.absolute(path), limit)
 
     def shown(self, path: str, data: bytes) -> bytes:
-        """A file's bytes without its credentials."""
+        """Returns a file's bytes without its credentials."""
         return self.masked(path, data).data or data
 
     def read_in(self, source: Source, top: str, file: str, limit: int) -> bytes:
-        """The same for a file anywhere in `top`, such as the work tree that the source is a part of."""
+        """Does what `read` does for a file anywhere in `top`, such as the work tree around the source."""
         real = self._existing(file)
         place = os.path.join(self.real(os.path.dirname(file)), os.path.basename(file))
         entry = FolderItem(source, relative(file, source.repository.root), place, real)
@@ -72,11 +72,11 @@ class Disk(FileSystem):
     def read_found(self, file: str, limit: int) -> bytes:
         real = self._existing(file)
         around = self.privacy.sources_around(file)
-        holders = [source for source in around if is_within(file, source.folder)]
-        holders = holders or [source for source in around if source.repository.kind != "home"]
-        if not holders:  # It is in an agent's own folders.
+        containing = [source for source in around if is_within(file, source.folder)]
+        containing = containing or [source for source in around if source.repository.kind != "home"]
+        if not containing:  # It is in an agent's own folders.
             return self.shown(file, self.read_bytes(real, limit))
-        source = max(holders, key=lambda source: len(source.folder))
+        source = max(containing, key=lambda source: len(source.folder))
         return self.shown(file, self.read_in(source, source.repository.root, file, limit))
 
     def read_setting(self, file: str, limit: int) -> bytes:

@@ -1,4 +1,4 @@
-"""Which files `check --fix` may change. It goes by where a path really leads."""
+"""Decides which files `check --fix` may change. It goes by where a path really leads."""
 
 import os
 from functools import cache
@@ -28,7 +28,7 @@ class Editable:
         return not is_sample and self._allows(skill, skill.real_file)
 
     def misnamed(self, skill: Skill) -> list[str]:
-        """The names to change to SKILL.md: not where that is taken, nor where a link would be left dangling."""
+        """Returns the files to rename to SKILL.md, except where that name is taken or a link would break."""
         places = {_place(each): each for each in skill.locations}
         links = set(filter(os.path.islink, places))
         return [
@@ -60,7 +60,7 @@ def _place(location: Location) -> str:
 
 
 def _surroundings(location: Location) -> list[str]:
-    """Where links to its file are sought: in its whole checkout, but not all over a home folder."""
+    """Returns the folders to search for links to the file: its whole checkout, but not a whole home folder."""
     source = location.source
     root, place = source.repository.root, _place(location)
     top = os.path.realpath(source.folder if source.repository.kind == "home" else git_top(root) or root)

@@ -62,7 +62,7 @@ class ExportReader:
         return self._plugins[plugin.id]
 
     def _with_scripts(self, plugin: Plugin, bundle: Bundle, others: set[str]) -> Bundle:
-        """Adds what its hooks and servers name in the folders that are not its own, and what that names in turn."""
+        """Adds the files that its hooks and servers name outside its own folders, and those that these name in turn."""
         if not others or bundle.refused:
             return bundle
         top, files, findings = self.folder(plugin), {file.path: file for file in bundle.files}, list(bundle.findings)
@@ -71,9 +71,9 @@ class ExportReader:
         while paths := {path for path in map(inner_path, named) if path} - seen:
             seen |= paths
             # A manifest may list another's whole folder, and that is no script.
-            foreign = {path for path in paths - others if not others.isdisjoint(_way_to(path))}
+            foreign = {path for path in paths - others if not others.isdisjoint(_path_and_parents(path))}
             if foreign:
-                more = self._read(plugin, _beside(foreign, self._with_neighbours(top, foreign)))
+                more = self._read(plugin, _imports_filter(foreign, self._with_neighbours(top, foreign)))
                 if more.refused:
                     return more
                 files |= {file.path: file for file in more.files}
@@ -87,7 +87,7 @@ class ExportReader:
         return read_folder(folder, self.disk, self.secrets, {})[0]
 
     def _skills_in(self, plugin: Plugin) -> Iterator[tuple[str, tuple[Plugin, ...], bool]]:
-        """Each one's folder, the plugins that list it, and whether another skill holds it."""
+        """Yields each skill's folder, the plugins that list it, and whether it is inside another skill."""
         for skill in self.catalog.skills.values():
             for place in skill.locations:
                 if place.source.repository == plugin.source.repository:
@@ -96,20 +96,20 @@ class ExportReader:
                         yield folder, skill.plugins, bool(place.outer_skills)
 
     def _others(self, plugin: Plugin, is_at_top: bool) -> set[str]:
-        """What lies in its folder and is not its own."""
+        """Returns the paths in the plugin's folder that belong to something else."""
         neighbours = (p for p in self.catalog.plugins.values() if p.source.repository == plugin.source.repository)
         others = {below(other.path, plugin.path or "") for other in neighbours if other.path}
         own = set()
         for folder, plugins, is_inner in self._skills_in(plugin):
             if plugin in plugins:
-                own |= _way_to(folder)
+                own |= _path_and_parents(folder)
             elif not is_inner and (plugins or is_at_top):
                 others.add(folder)
         others |= {below(path, plugin.path or "") for path in self._not_included(plugin.source.repository)}
         return {*filter(None, others - own), *_MARKETPLACES}
 
     def _not_included(self, repository: Repository) -> Iterator[str]:
-        """The folders of the skills and plugins that `include` leaves out."""
+        """Yields the folders of the skills and plugins that `include` leaves out."""
         for each in self.catalog.not_included.values():
             places = (place for skill in each.skills for place in skill.locations)
             yield from (place.folder for place in places if place.source.repository == repository)
@@ -128,10 +128,10 @@ class ExportReader:
             named |= {name for name in vendors if self.disk.is_folder(os.path.join(top, name))}
 
         def wanted(path: str) -> bool:
-            return path not in others and (path in ways or not named.isdisjoint(_way_to(path)))
+            return path not in others and (path in parents or not named.isdisjoint(_path_and_parents(path)))
 
         while True:
-            ways = {step for path in named for step in _way_to(path)}
+            parents = {step for path in named for step in _path_and_parents(path)}
             bundle = self._read(plugin, wanted)
             paths = {path for file in bundle.files for read in readers for path in read(file)}
             more = self._with_neighbours(top, paths)
@@ -165,7 +165,7 @@ class ExportReader:
         }
 
     def entry(self, plugin: Plugin) -> dict[str, Any]:
-        """What its marketplace says of it."""
+        """Returns the plugin's marketplace entry, without its `source`."""
         if not plugin.marketplace:
             return {}
         place = plugin.marketplace.source, plugin.declared_at[1]
@@ -175,7 +175,7 @@ class ExportReader:
         return {key: value for key, value in self._entries[place].get(plugin.entry_name, {}).items() if key != "source"}
 
     def refusal(self, plugin: Plugin) -> str:
-        """Why it cannot be exported, if it cannot."""
+        """Returns the reason why the plugin cannot be exported, or "" if it can be."""
         if self.plugin(plugin).refused:
             return "its files are over a limit"
         if holds_secret("", json.dumps(self.entry(plugin)).encode(), self.secrets):
@@ -205,28 +205,27 @@ class ExportReader:
         return [self.histories.origin(repository, paths) for (repository, _), paths in groups.items()]
 
 
-def _way_to(path: str) -> set[str]:
-    """The path, and each folder above it."""
+def _path_and_parents(path: str) -> set[str]:
     parts = path.split("/")
     return {"/".join(parts[:length]) for length in range(len(parts) + 1)}
 
 
-def _beside(named: set[str], folders: set[str]) -> Callable[[str], bool]:
+def _imports_filter(named: set[str], folders: set[str]) -> Callable[[str], bool]:
     """Accepts what these scripts may import. Instructions stay behind, so that no other skill comes with them."""
-    ways = {step for folder in folders for step in _way_to(folder)}
+    parents = {step for folder in folders for step in _path_and_parents(folder)}
 
     def wanted(path: str) -> bool:
         name = posixpath.basename(path).lower()
         if name.endswith(".md") or name in CAPABILITY_FILES:
             is_loaded = name == SKILL_FILE.lower() and path.startswith("skills/")
             return path in named and not is_loaded
-        return path in ways or not folders.isdisjoint(_way_to(path))
+        return path in parents or not folders.isdisjoint(_path_and_parents(path))
 
     return wanted
 
 
 def _declared_by(file: BundledFile) -> Iterator[str]:
-    """The paths in a file that can declare a hook or a server."""
+    """Yields the paths that a file's hooks and servers name."""
     if file.name.endswith(".json"):
         with suppress(ManifestError):
             yield from paths_declared(parse_manifest(file.data).data, runs_at_top=file.path == "mcp.json")
@@ -236,7 +235,7 @@ def _declared_by(file: BundledFile) -> Iterator[str]:
 
 def _named_by(file: BundledFile) -> Iterator[str]:
     text = decode(file.data)[0]
-    if file.path != "README.md":  # It tells of the whole repository.
+    if file.path != "README.md":  # The README describes the whole repository.
         yield from paths_from_plugin(text)
         yield from (posixpath.join(file.folder, path) for path in paths_upward(text))
     may_declare = file.name == "plugin.json" or file.path in LOADED_PATHS or _DECLARING.search(text)
@@ -245,7 +244,7 @@ def _named_by(file: BundledFile) -> Iterator[str]:
 
 
 def _started_by(file: BundledFile) -> Iterator[str]:
-    """What the code of a plugin needs at its top. A skill's scripts run in the user's project."""
+    """Yields the paths at the plugin's top that its code needs. A skill's scripts run in the user's project."""
     if file.path == "package.json":
         with suppress(ManifestError):
             yield from paths_of_package(parse_manifest(file.data).data)

@@ -20,18 +20,18 @@ _COARSEST_TICK = 2_000_000_000
 
 class FolderEntries(NamedTuple):
     folders: tuple[str, ...]
-    files: tuple[str, ...]  # pipes and devices too: reading is what refuses them
+    files: tuple[str, ...]  # Pipes and devices are here too, and are refused when they are read.
     links: tuple[str, ...]
 
 
 class Changes(NamedTuple):
-    layout: bool  # something that decides which skills there are, and where
-    contents: frozenset[str]  # files that are skills, or are bundled with one
+    layout: bool  # Something changed that decides which skills there are, and where.
+    contents: frozenset[str]  # These files changed, and are skills or are bundled with one.
 
 
 class FileSystem:
     def __init__(self) -> None:
-        # By the question, its path and its other arguments: the path's stamp, and the answer or its error.
+        # The key is a function, a path and other arguments. The value is the path's stamp, and the result or error.
         self._answers: dict[tuple[Any, ...], tuple[Stamp | None, object]] = {}
 
     @property
@@ -64,7 +64,7 @@ class FileSystem:
         return self._ask(_read, file, limit)[0]
 
     def read_content(self, file: str, limit: int) -> tuple[bytes, bool]:
-        """The same for a file that has no say in the layout, and whether it is executable. Its bytes are not kept."""
+        """Reads a file that does not affect the layout, and tells whether it is executable. Its bytes are not kept."""
         stamp, question = _settled_stamp(file), (_fingerprint, file, limit)
         try:
             content = _read(file, limit)
@@ -130,7 +130,7 @@ def _stamp(path: str) -> Stamp:
 
 
 def _settled_stamp(path: str) -> Stamp | None:
-    """None for one that is too fresh to be trusted."""
+    """Returns the path's stamp, or None if it is too recent to be trusted."""
     stamp = _stamp(path)
     return None if stamp and abs(time.time_ns() - stamp[0]) < _COARSEST_TICK else stamp
 
@@ -169,7 +169,7 @@ def _is_link(entry: os.DirEntry[str]) -> bool:
 
 
 def _read(path: str, limit: int) -> tuple[bytes, bool]:
-    """Without hanging on a pipe or filling memory."""
+    """Reads a file without hanging on a pipe or filling memory."""
     descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
     try:
         status = os.fstat(descriptor)

@@ -25,7 +25,7 @@ _SHORTHAND = re.compile(r"(?:github:|gitlab:)?(\w[\w.-]*/[\w.-]+)(?:[/@#].*)?")
 _REPOSITORY = re.compile(r"[\w.-]{1,100}(?:/[\w.-]{1,100}){1,6}")
 _NOT_REPOSITORIES = ("local", "node_modules", "well-known")
 
-_Records = dict[str, InstallRecord]  # by the name of the skill
+_Records = dict[str, InstallRecord]  # The key is the skill's name.
 
 
 class InstallRecords:
@@ -82,7 +82,7 @@ class InstallRecords:
 
 
 def _from_skills_lock(data: bytes) -> tuple[_Records, int]:
-    """Also counts the broken entries, which cost the others nothing."""
+    """Returns the records, and the number of broken entries, which do not affect the others."""
     listed = parse_manifest(data).data.get("skills", {})
     if not isinstance(listed, dict):
         raise ValueError("`skills` is not an object with an object for each skill")
@@ -96,7 +96,7 @@ def _from_skills_lock(data: bytes) -> tuple[_Records, int]:
 
 
 def _from_dotagents(data: bytes) -> _Records:
-    """Its lock has a table for each skill, and its settings a list of them. A `path:` source is the project's own."""
+    """Reads dotagents' lock, or its settings, which list the skills. A `path:` source is the project's own."""
     listed = tomllib.loads(decode(data)[0]).get("skills", {})
     if isinstance(listed, list):
         listed = {text_of(entry): entry for entry in listed}
@@ -109,7 +109,7 @@ def _from_dotagents(data: bytes) -> _Records:
 
 
 def _repository(source: str) -> str:
-    """The owner and name alone, and nothing for a local path."""
+    """Returns a source's owner and name, or "" for a local path."""
     if shorthand := _SHORTHAND.fullmatch(source):
         name = shorthand[1].removesuffix(".git")
     else:

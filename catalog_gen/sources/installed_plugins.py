@@ -1,4 +1,4 @@
-"""Whether the copy of a plugin that an agent has installed is the one that its marketplace offers."""
+"""Tells whether the copy of a plugin that an agent has installed is the one that its marketplace offers."""
 
 import os
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ from catalog_gen.sources.disk import PASSED_OVER, Disk
 _MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json")
 
 
-def stands_for(disk: Disk, folder: str, install: Install) -> bool:
-    """Whether the plugin in `folder` has the skills and the version of the installed one, or that is not in use."""
+def matches_installed(disk: Disk, folder: str, install: Install) -> bool:
+    """Tests whether the plugin in `folder` has the installed one's skills and version, or that one is not in use."""
     if not install.enabled or not disk.is_folder(install.folder):
         return True
     both = folder, install.folder

@@ -1,4 +1,4 @@
-"""Which misnamed skill files something links to, so that renaming them would break it."""
+"""Finds the misnamed skill files that something links to, so that renaming them would break it."""
 
 import os
 import re
@@ -16,11 +16,11 @@ from catalog_gen.sources.disk import PASSED_OVER, is_environment_or_site
 from catalog_gen.sources.file_system import FileSystem
 
 _MARKDOWN = (".md", ".mdx", ".markdown")
-_START = re.compile(r"^(?:\$?\{\w+\}|\$\w+)?/+")  # the repository's top, or a variable for a folder
+_START = re.compile(r"^(?:\$?\{\w+\}|\$\w+)?/+")  # A path may start at the repository's top or at a variable.
 
 
 def linked_skill_files(top: str) -> set[str]:
-    """What the symlinks and Markdown under `top` lead to, each in its real folder. A README counts too."""
+    """Returns the misnamed files that symlinks and Markdown under `top` lead to, each in its real folder."""
     disk, folders, paths = FileSystem(), [top], list[str]()
     while folders:
         folder = folders.pop()

@@ -1,4 +1,4 @@
-"""From settings to sources: which folder each one is, and which repository it belongs to."""
+"""Turns settings into sources, by finding each one's folder and the repository that it belongs to."""
 
 import os
 import posixpath
@@ -27,6 +27,7 @@ from catalog_gen.text import printable, stable_id
 
 Kind = Literal["root", "marketplace"]
 _HERE = ".", THIS_REPOSITORY
+_COPIED_SETTINGS = "follow", "third_party", "tier", "owner", "fetch_plugins", "view_url", "edit_url", "submodules"
 
 
 def remote_of(settings: SourceSettings, base: str) -> Remote:
@@ -54,16 +55,16 @@ class Locator:
         self.organisations = Organisations(project, fetcher)
         self.home = Repository("~", "home folder", os.path.realpath(os.path.expanduser("~")), "home")
         self.repositories = {self.home.root: self.home}
-        self._fetched: dict[Hashable, Repository] = {}  # by what the settings say of it
+        self._fetched: dict[Hashable, Repository] = {}  # The key is the URL, `follow` and the ref.
         self._keys, self._names = {self.home.key}, {self.home.name}
-        self.moved: dict[str, Repository] = {}  # by the folder's usual name
+        self.moved: dict[str, Repository] = {}  # The key is the folder's usual name.
         for variable, usual in HOME_VARIABLES.items():
             root = os.path.realpath(os.environ.get(variable) or self.home.absolute(usual))
             if root != os.path.realpath(self.home.absolute(usual)):
                 self.moved[usual] = Repository(f"${variable}", f"${variable}", root, "home", usual_folder=usual)
 
     def in_home(self, folder: str) -> tuple[Repository, str] | None:
-        """The moved folder or the home folder that holds `folder`, and the path there."""
+        """Returns the home folder, or the agent's moved folder, that holds `folder`, and the path in it."""
         for home in (*self.moved.values(), self.home):
             if is_within(folder, home.root):
                 return home, join(home.usual_folder, relative(folder, home.root))
@@ -91,10 +92,8 @@ class Locator:
         return [source for each in sources.values() for source in each]
 
     def _with_settings(self, source: Source, key: SettingKey, item: SourceSettings) -> list[Source]:
-        """The source, and then the clones in it."""
-        source = replace(source, follow=item.follow, third_party=item.third_party)
-        source = replace(source, key=key, tier=item.tier, owner=item.owner, fetch_plugins=item.fetch_plugins)
-        source = replace(source, view_url=item.view_url, edit_url=item.edit_url, submodules=item.submodules)
+        """Returns the source with its settings applied, followed by the clones in it."""
+        source = replace(source, key=key, **{name: getattr(item, name) for name in _COPIED_SETTINGS})
         clones = self._clones_in(source) if item.repository and not item.git else ()
         return [replace(source, formerly=self._formerly(source.repository, item)), *clones]
 
@@ -108,11 +107,11 @@ class Locator:
         return dict(zip(items, fetch_wanted(self.project, self.fetcher, wanted), strict=True))
 
     def _formerly(self, now: Repository, item: SourceSettings) -> tuple[tuple[str, str], ...]:
-        """A second ref of one repository had its ref after the former URL too."""
+        """Returns a repository's former keys and names. Any `@ref` that ends today's is added to them too."""
         key, name = _key_and_name(remote_of(item, self.base).url) if item.git else (now.key, now.name)
         key_end, name_end = now.key.removeprefix(key), now.name.removeprefix(name)
-        were = (_HERE if url == "." else _key_and_name(url) for url in map(str.strip, item.former_urls))
-        return tuple((key + key_end, name + name_end) for key, name in were)
+        formers = (_HERE if url == "." else _key_and_name(url) for url in map(str.strip, item.former_urls))
+        return tuple((key + key_end, name + name_end) for key, name in formers)
 
     def defaults(self, as_agent: bool) -> list[Source]:
         """Returns the default sources.
@@ -236,7 +235,7 @@ class Locator:
         return repository
 
     def _clones_in(self, source: Source) -> Iterator[Source]:
-        """A plain folder of clones, such as ~/code, is as many repositories."""
+        """Yields a source for each clone in a plain folder of clones, such as ~/code."""
         if source.path or source.repository is self.home or self._git_top(source.folder):
             return
         for name in self.disk.names(source.folder):

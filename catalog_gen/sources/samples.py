@@ -1,4 +1,4 @@
-"""What lies in a source and is none of its skills: samples, and other checkouts."""
+"""Recognises what lies in a source but is none of its skills: samples, and other checkouts."""
 
 import os
 import re
@@ -15,24 +15,24 @@ _GIT_FILE_BYTES = 4096
 
 
 def holds_samples(name: str) -> bool:
-    """Whether a folder at the top of a skill contains samples, judged by its name."""
+    """Tests, by its name, whether a folder at the top of a skill contains samples."""
     return name in _OF_A_SKILL or bool(_TEST_FOLDER.fullmatch(name))
 
 
-def sample_folder(source: Source, folder: str, hosts: Collection[str], places: Places) -> str:
-    """The folder, if any, that makes `folder` a sample. `hosts` are the folders above it that are skills."""
+def sample_folder(source: Source, folder: str, outer_folders: Collection[str], places: Places) -> str:
+    """Returns the folder, if any, that makes `folder` a sample. `outer_folders` are those of the skills above it."""
     names = folder.split("/")
     # A source that is itself the `skills` folder has its categories at the top.
     among_skills = len(names) == 2 and os.path.basename(source.repository.root) == "skills"
     parent, in_skill, asked_for = "", False, False
     for name in names:
         path = join(parent, name)
-        if parent in hosts:
+        if parent in outer_folders:
             if name in _OF_A_SKILL:
                 return path
             among_skills, in_skill = False, True
         # A skill, a plugin or a category may be about testing, and named so.
-        is_subject = among_skills or path == folder or path in hosts or f"/{parent}".endswith("/plugins")
+        is_subject = among_skills or path == folder or path in outer_folders or f"/{parent}".endswith("/plugins")
         if not is_subject and _TEST_FOLDER.fullmatch(name):
             asked_for = asked_for or below(source.path, path) is not None
             if in_skill or not (asked_for or places.is_agent_folder(source, folder)):

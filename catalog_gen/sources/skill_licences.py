@@ -26,7 +26,7 @@ class Licences:
     _above: dict[tuple[Source, str], Licence | None] = field(default_factory=dict)
 
     def of(self, skill: Skill, bundle: Bundle) -> Licence | None:
-        """The nearest. Its folder's siblings have the same one above them."""
+        """Returns the nearest licence. The one above a folder is cached, since its siblings share it."""
         if own := _first((file.path, file.data) for file in bundle.files if not file.folder):
             return Licence(own[0], _kind(own[1]))
         key = skill.source, os.path.dirname(skill.real_folder)

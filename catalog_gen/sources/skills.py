@@ -24,9 +24,9 @@ Strength = tuple[object, ...]
 
 @dataclass(frozen=True, eq=False)
 class SkillFile:
-    """All that is known of a skill before its file is read."""
+    """This is all that is known of a skill before its file is read."""
 
-    locations: tuple[Location, ...]  # strongest first
+    locations: tuple[Location, ...]  # The strongest comes first.
     own: Location  # The id follows the real path where there is one, so that adding a link changes no URL.
     real_file: str
     real_folder: str
@@ -35,7 +35,7 @@ class SkillFile:
     ignored: bool
     skipped: str
     strength: Strength
-    overlaps: tuple[Location, ...]  # the same paths, as the other sources that hold them see them
+    overlaps: tuple[Location, ...]  # These are the same paths, as the other sources that hold them see them.
 
     def read(self, read_document: Callable[[str, bool], tuple[Document, Facts]]) -> Skill:
         location, own = self.locations[0], self.own
@@ -78,7 +78,7 @@ class SkillFinder:
         named_first = sorted(sources, key=lambda source: source.discovered)
         self.order = {source: number for number, source in reversed(list(enumerate(named_first)))}
         self.paths: dict[tuple[str, str], SkillPath] = {}
-        self.seen: dict[str, list[Location]] = defaultdict(list)  # by the real file
+        self.seen: dict[str, list[Location]] = defaultdict(list)  # The key is the real file.
 
     def files(self, walks: Sequence[Walk]) -> list[SkillFile]:
         # Where sources overlap, a path belongs to the nearest one that was given a tier, else to the earliest.
@@ -158,7 +158,7 @@ def _in_plugin(location: Location) -> Location:
 
 
 def _is_linked_for_use(paths: list[SkillPath]) -> bool:
-    """Whether a project only links to a published skill, which then keeps its tier.
+    """Tests whether a project only links to a published skill, which then keeps its tier.
 
     A project may also keep its own skills and its copies of others' in a neutral folder, such as `skills/`. That
     publishes nothing, unless a plugin or a source names that folder.

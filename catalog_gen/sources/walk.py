@@ -41,7 +41,7 @@ class SkillPath:
     location: Location
     real_file: str
     real_folder: str
-    capability: str = ""  # the real path of the capability.yaml that it is, or that lies beside it
+    capability: str = ""  # This is the real path of the skill's capability.yaml, if it has one.
     ignored: bool = False
 
 
@@ -49,9 +49,9 @@ class SkillPath:
 class _Visit:
     path: str
     real: str
-    tops: tuple[str, ...]  # the source, and the folders outside it that links have led to
+    tops: tuple[str, ...]  # These are the source, and the folders outside it that links have led to.
     depth: int = 0
-    hosts: tuple[str, ...] = ()
+    outer_folders: tuple[str, ...] = ()
     link_origins: tuple[str, ...] = ()
     descend: bool = True
 
@@ -61,12 +61,12 @@ class Walk:
     source: Source
     disk: Disk
     places: Places
-    repositories: Mapping[str, Collection[Repository]]  # of the sources, by their folders
-    as_agent: bool = False  # also go where only an agent would, such as node_modules among skills
+    repositories: Mapping[str, Collection[Repository]]  # The key is a source's folder.
+    as_agent: bool = False  # The walk also goes where only an agent would, such as node_modules among skills.
     skill_paths: list[SkillPath] = field(default_factory=list)
     manifest_folders: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    excluded: list[str] = field(default_factory=list)  # the real folders that `exclude` kept it from reading
+    excluded: list[str] = field(default_factory=list)  # These are the real folders that `exclude` kept it from reading.
     _skill_folders: set[str] = field(default_factory=set)
 
     def run(self) -> "Walk":
@@ -128,25 +128,27 @@ class Walk:
             return
         if ".git" in listing.files and self._is_other_checkout(visit):
             return
-        hosts = (*visit.hosts, visit.path) if self._note_skill_files(visit, listing) else visit.hosts
+        outer_folders = (
+            (*visit.outer_folders, visit.path) if self._note_skill_files(visit, listing) else visit.outer_folders
+        )
         if not visit.descend:
             return
         if "plugin.json" in listing.files + listing.links or "marketplace.json" in listing.files + listing.links:
             self._note_manifest(visit)
         if first:
-            if hosts is visit.hosts:
+            if outer_folders is visit.outer_folders:
                 self._note_misnamed(visit, listing)
-            self._note_text_links(visit, listing, hosts)
+            self._note_text_links(visit, listing, outer_folders)
         for name in listing.folders:
-            self._queue_folder(visit, name, hosts)
+            self._queue_folder(visit, name, outer_folders)
         for name in listing.links:
             if name.lower() not in _SKILL_FILES:
                 try:
-                    self._follow(visit, name, hosts, first)
+                    self._follow(visit, name, outer_folders, first)
                 except IgnoresUnknownError as error:
                     self._report_unreadable(join(visit.path, name), error)
 
-    def _queue_folder(self, visit: _Visit, name: str, hosts: tuple[str, ...]) -> None:
+    def _queue_folder(self, visit: _Visit, name: str, outer_folders: tuple[str, ...]) -> None:
         entry = self._entry(visit, name, is_folder=True)
         if self._is_other_repository(entry.real) or self._is_passed_over(entry):
             return
@@ -155,7 +157,7 @@ class Walk:
             if refusal is Refusal.EXCLUDED:
                 self.excluded.append(entry.real)
         elif visit.depth < limits.FOLDER_DEPTH:
-            child = _Visit(entry.path, entry.real, visit.tops, visit.depth + 1, hosts, visit.link_origins)
+            child = _Visit(entry.path, entry.real, visit.tops, visit.depth + 1, outer_folders, visit.link_origins)
             (self._linked if visit.link_origins else self._real).append(child)
         elif not visit.link_origins:
             self._report(rules.OVER_LIMIT, entry.path, f"Folders over {limits.FOLDER_DEPTH} deep are not searched.")
@@ -183,23 +185,25 @@ class Walk:
             return "skills" in (below(path, self.source.path) or "").split("/")
         return self.as_agent and self.places.is_agent_folder(self.source, path)
 
-    def _follow(self, visit: _Visit, name: str, hosts: tuple[str, ...], report: bool) -> None:
+    def _follow(self, visit: _Visit, name: str, outer_folders: tuple[str, ...], report: bool) -> None:
         entry = self._entry(visit, name, is_folder=True, linked=True)
         if self.disk.is_file(entry.real) or self._is_passed_over(entry) or visit.depth >= limits.FOLDER_DEPTH:
             return
-        report = report and not hosts and self._is_among_skills(entry.path)
+        report = report and not outer_folders and self._is_among_skills(entry.path)
         leads_out = not any(is_within(entry.real, top) for top in visit.tops)
-        linked_in = leads_out and self._is_linked_skill_folder(entry.real, entry.path, hosts)
+        linked_in = leads_out and self._is_linked_skill_folder(entry.real, entry.path, outer_folders)
         tops = (*visit.tops, entry.real) if linked_in else visit.tops
-        if self._admits(entry, visit, tops, report):
+        if self._may_follow(entry, visit, tops, report):
             origins = (*visit.link_origins, visit.real)
             cycle = any(is_within(origin, entry.real) for origin in origins)
-            self._linked.append(_Visit(entry.path, entry.real, tops, visit.depth + 1, hosts, origins, not cycle))
+            self._linked.append(
+                _Visit(entry.path, entry.real, tops, visit.depth + 1, outer_folders, origins, not cycle)
+            )
             if linked_in:
                 self.disk.linked_in.append(entry.real)
 
-    def _admits(self, link: FolderItem, visit: _Visit, tops: tuple[str, ...], report: bool) -> bool:
-        """A link that is itself excluded or ignored is passed over without a word."""
+    def _may_follow(self, link: FolderItem, visit: _Visit, tops: tuple[str, ...], report: bool) -> bool:
+        """A link that is itself excluded or ignored is skipped silently."""
         if self.disk.privacy.refusal(replace(link, real=link.place), visit.tops):
             return False
         if not self.disk.exists(link.real):
@@ -225,21 +229,21 @@ class Walk:
         """A plugin that is loaded in place may link to skills elsewhere in its marketplace."""
         above = Path(self._top).parents[:3] if self.source.install else ()
         manifests = [f"{folder}/marketplace.json" for folder in MANIFEST_FOLDERS]
-        holders = [folder for folder in above if any(self.disk.is_file(str(folder / name)) for name in manifests)]
+        marketplaces = [folder for folder in above if any(self.disk.is_file(str(folder / name)) for name in manifests)]
         # A personal marketplace lies in the home folder, which is no source.
-        return [str(folder) for folder in holders[:1] if not is_within(str(Path.home().resolve()), str(folder))]
+        return [str(folder) for folder in marketplaces[:1] if not is_within(str(Path.home().resolve()), str(folder))]
 
     @property
     def _is_local_root(self) -> bool:
         return self.source.repository.kind != "git" and self.source.kind == "root" and not self.source.plugins_only
 
-    def _is_linked_skill_folder(self, target: str, path: str, hosts: tuple[str, ...]) -> bool:
-        """The one way out of a source: a skill, or a folder of skills, that its owner linked into a local root."""
+    def _is_linked_skill_folder(self, target: str, path: str, outer_folders: tuple[str, ...]) -> bool:
+        """Tests for the only link that may leave a source: one to skills, which their owner put in a local root."""
         in_agent_folder = self.places.is_agent_folder(self.source, path)
         # A skill's own links stay inside its source, except to show what an agent loads through them.
-        if not self._is_local_root or (hosts and not (self.as_agent and in_agent_folder)):
+        if not self._is_local_root or (outer_folders and not (self.as_agent and in_agent_folder)):
             return False
-        if not hosts and (in_agent_folder or self.places.leads_to_agent_folder(path)):
+        if not outer_folders and (in_agent_folder or self.places.leads_to_agent_folder(path)):
             return True
         try:
             folders = ["", *self.disk.listing(target).folders]
@@ -261,15 +265,15 @@ class Walk:
         for name in markdown or filter(None, [beside]):
             path = join(visit.path, name)
             tier = self.places.tier(self.source, path)
-            sample = sample_folder(self.source, visit.path, visit.hosts, self.places)
-            location = Location(self.source, path, tier, visit.hosts, name in listing.links, sample)
+            sample = sample_folder(self.source, visit.path, visit.outer_folders, self.places)
+            location = Location(self.source, path, tier, visit.outer_folders, name in listing.links, sample)
             self._skill_folders.add(visit.path)
             capability = real_files.get(beside, "")
             self.skill_paths.append(SkillPath(location, real_files[name], visit.real, capability, ignored[name]))
         return bool(markdown or beside)
 
     def _skill_file(self, visit: _Visit, name: str, linked: bool) -> tuple[str, bool] | None:
-        """Its real path and whether git ignores it, if it may be read."""
+        """Returns a skill file's real path and whether git ignores it, or None if it may not be read."""
         entry, tops = self._entry(visit, name, linked=linked), visit.tops
         if linked and self._is_local_root and os.path.basename(entry.real).lower() == name.lower():
             tops = (*tops, os.path.dirname(entry.real))
@@ -279,7 +283,7 @@ class Walk:
         if refusal is Refusal.SECRET:
             message = "The skill is not published: it lies in a folder whose name suggests secrets."
             self._report(rules.PRIVATE_FILE, entry.path, message, "Move it, or add it to `exclude`.")
-        if refusal or (linked and not self._admits(entry, visit, tops, True)):
+        if refusal or (linked and not self._may_follow(entry, visit, tops, True)):
             return None
         return entry.real, self.disk.privacy.is_personal(entry, tops)
 
@@ -301,18 +305,19 @@ class Walk:
         if not folder and visit.depth and posixpath.basename(visit.path).startswith("."):
             return  # It is the manifest's folder of an agent that we do not know.
         top = visit.path.removesuffix(folder).rstrip("/")
-        if not sample_folder(self.source, top, visit.hosts, self.places):
+        if not sample_folder(self.source, top, visit.outer_folders, self.places):
             self.manifest_folders.append(top)
 
-    def _note_text_links(self, visit: _Visit, listing: FolderEntries, hosts: tuple[str, ...]) -> None:
-        """Those that stand for a folder. A skill's file and a manifest are told when they are parsed."""
+    def _note_text_links(self, visit: _Visit, listing: FolderEntries, outer_folders: tuple[str, ...]) -> None:
+        """Reports links to folders that were checked out as text. Those to files are reported when they are parsed."""
         for name in listing.files:
             if posixpath.splitext(name)[1][1:].isalpha():
                 continue
             path = join(visit.path, name)
             is_known = name in MANIFEST_FOLDERS or self.places.leads_to_agent_folder(path)
             if not is_known and (
-                (hosts and hosts[-1]) or not (self._is_among_skills(path) or "plugins" in path.split("/"))
+                (outer_folders and outer_folders[-1])
+                or not (self._is_among_skills(path) or "plugins" in path.split("/"))
             ):
                 continue
             try:
@@ -325,7 +330,7 @@ class Walk:
 
     def _note_misnamed(self, visit: _Visit, listing: FolderEntries) -> None:
         """A skill under another file name is the commonest reason that one never loads."""
-        if visit.hosts or not self.places.is_agent_folder(self.source, visit.path):
+        if visit.outer_folders or not self.places.is_agent_folder(self.source, visit.path):
             return
         loose = posixpath.basename(visit.path) == "skills"
         for name in listing.files:

@@ -29,7 +29,7 @@ class Committable:
         self._is_submodule: dict[str, bool] = {}
 
     def __call__(self, repository: Repository, file: str) -> bool:
-        """False for a file of a local checkout that is ignored, linked in from outside, or in a clone inside it."""
+        """Returns False for a local file that is ignored, linked in from outside, or inside another clone."""
         if repository.kind != "local" or not (top := git_top(repository.root)):
             return True
         if not is_within(file, top) or self._ignores.is_ignored(file, top):
@@ -43,15 +43,15 @@ class Committable:
 
 
 class _Edits:
-    """How a work tree differs from a commit. Only git can tell an edit from what checking out does to a file.
+    """Finds how a work tree differs from a commit. Only git can tell an edit from the effects of a checkout.
 
-    That converts line ends, fills in LFS pointers and, on some file systems, loses modes.
+    A checkout converts line ends, fills in LFS pointers and, on some file systems, loses modes.
     """
 
     def __init__(self, base: Repository, own: Repository, commit: str) -> None:
         self.base, self.own = base, own
-        self.modes: dict[str, tuple[str, str]] = {}  # then and now, of each tracked path that differs
-        self.rewritten: dict[str, bool] = {}  # for those that are text: whether a line differs
+        self.modes: dict[str, tuple[str, str]] = {}  # Each tracked path that differs has its old and new mode.
+        self.rewritten: dict[str, bool] = {}  # Each text file among them has whether a line differs.
         options = "-z", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--relative"
         try:
             # A partial clone could not count the lines of what it leaves out.
@@ -116,7 +116,7 @@ def _with_mode(found: Fingerprint | None, mode: str, side: str) -> Fingerprint |
 
 
 def lacks_history(repository: Repository, ref: str) -> bool:
-    """Whether the checkout has no commit in common with `ref`, as in a shallow clone."""
+    """Tests whether the checkout has no commit in common with `ref`, as in a shallow clone."""
     return not ask_git("merge-base", "--end-of-options", ref, "HEAD", cwd=repository.root)
 
 
@@ -126,16 +126,16 @@ def commits_present(repository: Repository, commits: Collection[str]) -> set[str
     return set(ask_git("rev-list", *options, *sorted(commits), "--", cwd=repository.root).split()) if commits else set()
 
 
-def _holdings(snapshot: Catalog) -> dict[str, list[object]]:
-    """By a repository's key: its commit, and what the settings take from it and say of that."""
-    held: dict[str, list[object]] = defaultdict(list)
+def _contents_by_repository(snapshot: Catalog) -> dict[str, list[object]]:
+    """Maps each repository's key to its commit and to what the settings take from it, for comparing two sides."""
+    contents: dict[str, list[object]] = defaultdict(list)
     for source in snapshot.sources.values():
-        held[source.repository.key] += [source.id, source.repository.root, snapshot.settings.exclude]
+        contents[source.repository.key] += [source.id, source.repository.root, snapshot.settings.exclude]
     for skill in snapshot.skills.values():
-        held[skill.repository.key].append((skill.id, skill.tier, skill.facts))
+        contents[skill.repository.key].append((skill.id, skill.tier, skill.facts))
     for plugin in snapshot.plugins.values():
-        held[plugin.source.repository.key].append((plugin.id, plugin.id in snapshot.partial))
-    return held
+        contents[plugin.source.repository.key].append((plugin.id, plugin.id in snapshot.partial))
+    return contents
 
 
 def comparison_of(
@@ -151,9 +151,9 @@ def comparison_of(
     edits = {each.key: _Edits(bases[each.key], each, commit) for each, commit in commits.items()}
     committed = _Committed(edits, committable)
     repinned = {key: each.repinned() for key, each in edits.items()}
-    holds = _holdings(after)
-    absent = _not_fetched_again(bases, holds, lost)
-    reviewed = _under_review(before, after, holds, commits) - absent
+    new_contents = _contents_by_repository(after)
+    absent = _not_fetched_again(bases, new_contents, lost)
+    reviewed = _under_review(before, after, new_contents, commits) - absent
     old_lister, new_lister = Lister(base, committed.then, repinned), Lister(own, committed.now, repinned)
     then, now = old_lister.side(before, reviewed), new_lister.side(after, reviewed)
     findings = tuple(f for f in after.findings if committable(f.repository, f.repository.absolute(f.file)))
@@ -164,8 +164,8 @@ def comparison_of(
     read_at = tuple(dict.fromkeys(commits[each] for each in outer))
     paths = {key: each.modes.keys() | each.untracked() for key, each in edits.items()}
     changed = changed_project_files(old_lister, new_lister, paths)
-    told = {*shipped_paths(before, then), *shipped_paths(after, now)}
-    project_files = tuple(name for key, path, name in changed if (key, path) not in told)
+    reviewed_paths = {*shipped_paths(before, then), *shipped_paths(after, now)}
+    project_files = tuple(name for key, path, name in changed if (key, path) not in reviewed_paths)
     return Comparison(
         before, after, then, now, reviewed, read_at, unrelated, absent=absent, project_files=project_files
     )
@@ -178,20 +178,20 @@ def _base_commits(own: Disk, bases: Mapping[str, Repository]) -> dict[Repository
 
 
 def _not_fetched_again(
-    bases: Mapping[str, Repository], holds: Collection[str], lost: Collection[str]
+    bases: Mapping[str, Repository], new_contents: Collection[str], lost: Collection[str]
 ) -> frozenset[str]:
     """Returns the keys of the base's repositories that are missing today only because fetching failed."""
-    gone = (each for key, each in bases.items() if key not in holds)
+    gone = (each for key, each in bases.items() if key not in new_contents)
     return frozenset(each.key for each in gone if each.checkout and each.checkout.git_dir in lost)
 
 
 def _under_review(
-    before: Planned, after: Planned, holds: Mapping[str, list[object]], local: Collection[Repository]
+    before: Planned, after: Planned, new_contents: Mapping[str, list[object]], local: Collection[Repository]
 ) -> frozenset[str]:
     """Returns the keys of the local repositories, and of the others whose commit or settings changed."""
-    held = _holdings(before)
+    old_contents = _contents_by_repository(before)
     keys = {repository.key for repository in local}
-    keys |= {key for key in (*held, *holds) if held.get(key) != holds.get(key)}
+    keys |= {key for key in (*old_contents, *new_contents) if old_contents.get(key) != new_contents.get(key)}
     # A fetched plugin is under review with the entry that pins it.
     plugins = (*before.plugins.values(), *after.plugins.values())
     return frozenset(keys | {each.source.repository.key for each in plugins if each.declared_at[0].key in keys})

@@ -25,16 +25,16 @@ from catalog_gen.text import count, printable
 class AtCommit(NamedTuple):
     sources: list[Source]
     base: str
-    unread: tuple[str, ...] = ()  # a sentence on each source that cannot be had as it was
+    unread: tuple[str, ...] = ()  # Each source that cannot be read at the commit has a sentence here.
 
 
 def has_own_base(project: Project) -> bool:
-    """Whether the sources are those of a settings file, which a commit may have had otherwise."""
+    """Tests whether the sources come from a settings file, which may have been different at the base."""
     return bool(project.config_file) and not project.is_partial
 
 
 def unpacked_base(project: Project, ref: str, fetcher: Fetcher) -> tuple[Checkout, str] | None:
-    """The commit where the branch left `ref`, and the settings' folder in it. None if git does not know `ref` there."""
+    """Returns the commit where the branch left `ref` and the settings' folder in it, or None if `ref` is unknown."""
     base = os.path.realpath(project.base)
     if not (top := git_top(base)) or not _checkout(top, ref):
         return None
@@ -71,7 +71,7 @@ class _UnpackedLocator(Locator):
 
 
 def at_commit(sources: Sequence[Source], project: Project, ref: str, fetcher: Fetcher) -> AtCommit:
-    """The sources and the base folder, moved to the commit. Keys and names stay, and so every id does.
+    """Returns the sources and the base folder as they were at the commit. Keys, names and ids stay the same.
 
     `ref` is looked up in the work tree that holds the base folder; if no source is there, in that of each local source.
     Under review, the commit is the last that it shares with the checkout, where there is one.
@@ -112,7 +112,7 @@ def _work_trees(
 def _unpack_each(
     tops: Iterable[str], ref: str, fetcher: Fetcher, under_review: bool
 ) -> tuple[dict[str, Checkout], list[str]]:
-    """Also returns a sentence on each sparse checkout that hides a change."""
+    """Returns each work tree's checkout, and a sentence on each sparse checkout that hides a change."""
     checkouts, unread = {}, []
     for top in tops:
         checkouts[top], left_out = _unpack(top, ref, fetcher, under_review)
@@ -153,7 +153,7 @@ def _is_submodule(top: str, own: str) -> bool:
 
 
 def _pinned_in(outer: Checkout, path: str) -> Checkout | None:
-    """The submodule at `path`, where it lies in the unpacked commit."""
+    """Returns the submodule at `path`, with its folder in the unpacked commit."""
     checkout = next((each.checkout for each in outer.submodules if each.path == path), None)
     if not checkout:
         return None
@@ -197,7 +197,7 @@ def _checkout(top: str, ref: str) -> Checkout | None:
 
 
 def _submodules(outer: Checkout, prefix: str) -> Iterator[Submodule]:
-    """Those that are initialised here, and have the commit that was pinned then."""
+    """Yields the submodules that are initialised here, and that have the commit which the base pinned."""
     for path, commit in pinned_commits(outer.git_dir, outer.commit).items():
         folder = os.path.join(outer.folder, *path.split("/"))
         if git_top(folder) == folder and (checkout := _checkout(folder, commit)):

@@ -9,7 +9,7 @@ from catalog_gen.text import printable
 
 
 def licences_of(snapshot: Catalog, export: Export, reader: ExportReader) -> Licences:
-    """The licence files above each exported plugin's parts. They ship with it, and lie in no folder under review."""
+    """Returns the licence files above each exported plugin. They ship with it, but are in no reviewed folder."""
     found: dict[str, dict[str, bytes]] = {}
     for exported in export.plugins:
         parts = [(skill.source, skill.real_folder) for skill in snapshot.each(exported.skills)]

@@ -38,7 +38,7 @@ def changed_project_files(
 
 
 def shipped_paths(catalog: Catalog, side: Side) -> Iterator[tuple[str, str]]:
-    """The repository key and path of each file that is reviewed with a skill or a plugin."""
+    """Yields the repository key and path of each file that is reviewed with a skill or a plugin."""
     for skill in catalog.each(side.skills):
         yield from ((skill.repository.key, join(skill.location.folder, path)) for path in side.skills[skill.id])
     for id, contents in side.plugins.items():

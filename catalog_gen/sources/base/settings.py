@@ -1,4 +1,4 @@
-"""The settings and the lock that a review's base had."""
+"""Reads the settings and the lock that a review's base had."""
 
 import dataclasses
 import os
@@ -21,7 +21,7 @@ _INSTEAD = "Its own files were read with today's settings, and all that git sour
 @dataclass(frozen=True)
 class Base:
     project: Project
-    commits: tuple[str, ...] = ()  # that the settings were read at
+    commits: tuple[str, ...] = ()  # The settings were read at these commits.
     changed_settings: str = ""
     unread: tuple[str, ...] = ()
 
@@ -48,7 +48,7 @@ def base_of(project: Project, ref: str, fetcher: Fetcher) -> Base:
 
 
 def _inherits_from_outside(project: Project, old_file: str) -> bool:
-    """For a file that is unchanged, and reads today."""
+    """Tests whether the base's settings are the same as today's, and so can fail only for what they inherit."""
     try:
         is_unchanged = Path(old_file).read_bytes() == Path(project.config_file or "").read_bytes()
         read_config(old_file)

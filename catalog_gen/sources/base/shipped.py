@@ -18,7 +18,7 @@ from catalog_gen.paths import below, is_within, join, relative
 from catalog_gen.sources.disk import Disk
 from catalog_gen.text import printable
 
-# The fingerprint of the file or link at a place, as a commit would hold it. None if no commit would.
+# This gives the fingerprint of a file or link as a commit would hold it, or None if no commit would.
 Committed = Callable[[Repository, str], Fingerprint | None]
 
 
@@ -44,7 +44,7 @@ class Lister:
 
     disk: Disk
     committed: Committed
-    repinned: Mapping[str, Sequence[str]]  # by a repository's key: the submodules whose commit differs
+    repinned: Mapping[str, Sequence[str]]  # Each repository's key has the submodules whose commit differs.
 
     def side(self, snapshot: Related, reviewed: frozenset[str]) -> Side:
         skills = {
@@ -80,7 +80,7 @@ class Lister:
         return contents | self._links(plugin.source.repository, top, inner)
 
     def _absent_submodules(self, source: Source, top: str) -> dict[str, Shipped]:
-        """Of one that is not checked out, only the pin can be compared."""
+        """If a submodule is not checked out, only its pinned commit can be compared."""
         contents = {}
         for path in self.repinned.get(source.repository.key, ()):
             inner, place = below(path, top), source.repository.absolute(path)
@@ -90,7 +90,7 @@ class Lister:
         return contents
 
     def _links(self, repository: Repository, top: str, paths: Iterable[str]) -> dict[str, Shipped]:
-        """Those of `paths` that are links."""
+        """Returns those of `paths` that are symbolic links."""
         places = {path: self._place(repository, top if path == "." else join(top, path)) for path in paths}
         found = {path: self.committed(repository, place) for path, place in places.items()}
         return {path: Shipped(each, printable(path)) for path, each in found.items() if each and each.link}

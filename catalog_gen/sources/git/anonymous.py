@@ -1,4 +1,4 @@
-"""Whether a repository can be read with no credentials at all."""
+"""Tests whether a repository can be read with no credentials at all."""
 
 import os
 import tempfile
@@ -23,20 +23,20 @@ _NO_SETTINGS = {
 _CREDENTIAL_FILES = ("NETRC", "GIT_SSL_CERT", "GIT_SSL_KEY")
 
 
-def closed_to_strangers(urls: Iterable[str], hosts: GitHosts, patience: float) -> dict[str, str]:
+def not_public(urls: Iterable[str], hosts: GitHosts, timeout: float) -> dict[str, str]:
     """Maps each URL that is not shown to be readable without credentials to the reason."""
     unique, stop = list(dict.fromkeys(urls)), Event()
     with tempfile.TemporaryDirectory(prefix="catalog-gen-") as home, exiting_in_order():
         pool = ThreadPoolExecutor(_PARALLEL_REQUESTS)
         try:
-            problems = list(pool.map(lambda url: _problem(url, hosts, patience, home, stop), unique))
+            problems = list(pool.map(lambda url: _problem(url, hosts, timeout, home, stop), unique))
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
     return {url: problem for url, problem in zip(unique, problems, strict=True) if problem}
 
 
-def _problem(url: str, hosts: GitHosts, patience: float, empty_home: str, stop: Event) -> str:
+def _problem(url: str, hosts: GitHosts, timeout: float, empty_home: str, stop: Event) -> str:
     # `insteadOf` can lead to a private mirror, so the place that git really reads is asked.
     real = redact(ask_git(*_OUTSIDE, "ls-remote", "--get-url", "--", url) or url)
     address = real if real.startswith("git://") else hosts.https_url(real)
@@ -51,7 +51,7 @@ def _problem(url: str, hosts: GitHosts, patience: float, empty_home: str, stop: 
     arguments = [word for key, value in options for word in ("-c", f"{key}={value}")]
     arguments += [*_OUTSIDE, "ls-remote", "--heads", "--tags", "--", address]
     try:
-        refs = git_remote(arguments, address, patience, stop, False, b"", **environment)
+        refs = git_remote(arguments, address, timeout, stop, False, b"", **environment)
     except GitError as error:
         if "could not read Username" in str(error):
             return "needs a token"

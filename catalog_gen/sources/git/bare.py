@@ -1,4 +1,4 @@
-"""One cached repository. It has every commit and tree of the refs that were fetched, and only the files that are read.
+"""Manages a cached repository, which has every commit and tree of the fetched refs, but only the files that are read.
 
 Its config names no remote, so no login is stored and git never fetches a missing file by itself.
 """
@@ -30,31 +30,31 @@ _NEWEST_ONLY, _WHOLE, _BRANCH = "catalog-gen-newest-only", "catalog-gen-whole", 
 
 
 class LostCommitError(GitError):
-    """The remote answered, and does not have it."""
+    """The remote answered, and does not have the locked commit."""
 
 
 class Advertised(NamedTuple):
-    id: str  # empty if the remote has no such ref
-    branch: str = ""  # the default one
+    id: str  # It is empty if the remote has no such ref.
+    branch: str = ""  # This is the default branch.
     is_empty: bool = False
 
 
 @dataclass(frozen=True)
 class Server:
-    """The remote, and how to wait for it."""
+    """Sends requests to a remote, with a time limit and a way to cancel."""
 
     remote: Remote
-    patience: float
+    timeout: float
     stop: threading.Event
 
     def ask(self, *arguments: str, stdin: bytes = b"") -> str:
         url, askpass = self.remote.url, self.remote.askpass
-        return git_remote(arguments, url, self.patience, self.stop, askpass, stdin, GIT_NO_LAZY_FETCH="1")
+        return git_remote(arguments, url, self.timeout, self.stop, askpass, stdin, GIT_NO_LAZY_FETCH="1")
 
     def advertised(self, home: Path) -> Advertised:
-        """What the ref is at now. This fetches nothing."""
+        """Asks which object the ref points at now. This fetches nothing."""
         ref, url = self.remote.ref or "HEAD", self.remote.url
-        listing = ("--git-dir", str(home / "none"), "ls-remote")  # No repository around us has a say.
+        listing = ("--git-dir", str(home / "none"), "ls-remote")  # An enclosing repository is ignored.
         if COMMIT.fullmatch(ref):  # Any ref tells which hash the repository uses.
             return Advertised(self.ask(*listing, "--heads", "--tags", "--", url).partition("\t")[0])
         kinds = ("--symref",) if ref == "HEAD" or ref.startswith("refs/") else ("--heads", "--tags")
@@ -68,7 +68,7 @@ class Server:
 
 @dataclass(frozen=True)
 class Bare:
-    """A bare git repository. Each method that runs git may raise GitError."""
+    """Wraps a bare git repository. Each method that runs git may raise GitError."""
 
     path: Path
 
@@ -84,7 +84,7 @@ class Bare:
         return git_bytes(["--git-dir", str(self.path), *arguments], None, stdin, **environment)
 
     def fetched(self, remote: Remote) -> tuple[str, str]:
-        """What the ref was at when it was last fetched, and the commit of that."""
+        """Returns the object that the ref pointed at when it was last fetched, and that object's commit."""
         id, commit = self.git("rev-parse", _pin(remote), f"{_pin(remote)}^{{commit}}", "--").decode().split()[:2]
         return id, commit
 
@@ -108,7 +108,7 @@ class Bare:
             (self.path / _BRANCH).write_bytes(os.fsencode(branch))
 
     def fetch_newest(self, server: Server) -> None:
-        """The ref's last commit without its files, which is enough to tell that a repository has no skill."""
+        """Fetches the ref's last commit without its files, which is enough to tell that a repository has no skill."""
         self._fetch(server, "--depth=1", f"+{server.remote.ref or 'HEAD'}:{_pin(server.remote)}")
 
     def fetch_history(self, server: Server) -> None:
@@ -164,11 +164,22 @@ class Bare:
         return {path: Entry(mode, id) for mode, id, path in re.findall(r"(\d+) \w+ (\w+)\t([^\0]+)", listed)}
 
     def past_skill_files(self, commit: str) -> set[str]:
-        """The blob of each version of each skill's own file, which the history and the tracing of copies read."""
+        """Returns the blob id of every version of every skill file. The history and the tracing of copies read them."""
         walk = ("--first-parent", "-m", f"--max-count={limits.HISTORY_COMMITS}")
-        form = ("--raw", "--root", "--no-abbrev", "--no-renames", "--format=")
+        output_format = ("--raw", "--root", "--no-abbrev", "--no-renames", "--format=")
         files = (f":(glob,icase)**/{name}" for name in SKILL_FILES)
-        log = ("-c", "log.diffMerges=first-parent", "-c", "log.follow=false", "log", *walk, *form, commit, "--", *files)
+        log = (
+            "-c",
+            "log.diffMerges=first-parent",
+            "-c",
+            "log.follow=false",
+            "log",
+            *walk,
+            *output_format,
+            commit,
+            "--",
+            *files,
+        )
         edits = re.findall(
             r"(?m)^:(\d+) (\d+) (\w+) (\w+) ", self.git(*log, GIT_LITERAL_PATHSPECS="0").decode("latin-1")
         )
@@ -176,5 +187,5 @@ class Bare:
 
 
 def _pin(remote: Remote) -> str:
-    """The ref that remembers the last fetch."""
+    """Returns the name of the ref that remembers the last fetch."""
     return "refs/fetched/" + hashlib.sha256((remote.commit or remote.ref).encode()).hexdigest()[:16]

@@ -41,10 +41,10 @@ class Fetcher:
     """Fetches each remote once in its life, so `serve` keeps one across rebuilds."""
 
     offline: bool = False
-    patience: float = 30
+    timeout: float = 30
     checkouts: dict[Remote, Checkout] = field(default_factory=dict)
     failures: dict[Remote, str] = field(default_factory=dict)
-    lost: set[Remote] = field(default_factory=set)  # of the failures, those whose locked commit upstream lacks
+    lost: set[Remote] = field(default_factory=set)  # These failed because the remote no longer has the locked commit.
     _assembled: dict[Checkout, str] = field(default_factory=dict)
     _stop: threading.Event = field(default_factory=threading.Event)
 
@@ -79,7 +79,7 @@ class Fetcher:
         return self.checkouts
 
     def assemble(self, remote: Remote, submodules: Sequence[Submodule]) -> Checkout:
-        """The remote's checkout with the fetched submodules in place, in a folder of its own. Outer ones come first."""
+        """Returns a checkout in a new folder with the fetched submodules in place. Outer submodules come first."""
         checkout = replace(self.checkouts[remote], submodules=tuple(submodules))
         inner = [(each.path, each.checkout.git_dir, each.checkout.commit) for each in submodules if each.checkout]
         if inner and checkout not in self._assembled:
@@ -91,7 +91,7 @@ class Fetcher:
         return replace(checkout, folder=self._assembled.get(checkout, checkout.folder))
 
     def unpack(self, top: str, parts: Sequence[tuple[str, str, str]], left_out: Collection[str]) -> str:
-        """The folder that holds a commit of the work tree at `top`, without the files that are `left_out`.
+        """Returns a folder that holds a commit of the work tree at `top`, without the files that are `left_out`.
 
         `parts` are its path, repository and commit, then those of its submodules. Raises GitError.
         """
@@ -107,7 +107,7 @@ class Fetcher:
         """Removes the repositories that no run has used for a while."""
         used = {_home(remote) for remote in self.checkouts}
         for home in Path(cache_folder("git")).glob("*"):
-            with contextlib.suppress(OSError):  # which a lock that is held raises too
+            with contextlib.suppress(OSError):  # A lock that another run holds raises this too.
                 if _HOME_NAME.fullmatch(home.name) and home not in used and _is_unused(home):
                     _remove_unused(home)
 
@@ -121,7 +121,7 @@ class Fetcher:
                 _home(remote).mkdir(mode=0o700, parents=True, exist_ok=True)
                 with contextlib.suppress(Timeout):
                     lock.acquire(timeout=0.1)
-            (_home(remote) / ".catalog-gen").touch()  # so that a cache inside a source is not searched for skills
+            (_home(remote) / ".catalog-gen").touch()  # A cache inside a source is then not searched for skills.
             yield
         except OSError as error:
             raise CatalogError(
@@ -144,7 +144,7 @@ class Fetcher:
                 return cached.as_locked()
         if not self.offline:
             try:
-                return cached.updated(Server(remote, self.patience, self._stop))
+                return cached.updated(Server(remote, self.timeout, self._stop))
             except LostCommitError:
                 self.lost.add(remote)
                 raise CatalogError(
@@ -166,7 +166,7 @@ class Fetcher:
 
 
 def _wait_for(fetch: Future[None]) -> None:
-    """In short spells. A signal that comes just before a wait, or to another thread, does not end that wait."""
+    """Waits in short steps, since a signal just before a wait, or to another thread, does not end that wait."""
     while not fetch.done():
         wait([fetch], timeout=0.1)
     fetch.result()
@@ -186,7 +186,7 @@ def _is_unused(home: Path) -> bool:
 
 def _remove_unused(home: Path) -> None:
     with FileLock(home / "lock", timeout=0):
-        if not all(map(_is_old, home.glob("commit-*"))):  # another run came first
+        if not all(map(_is_old, home.glob("commit-*"))):  # Another run used it in the meantime.
             return
         discard(home / "repository.git")
         _tidy(home)

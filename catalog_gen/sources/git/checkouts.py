@@ -14,7 +14,7 @@ from catalog_gen.sources.git.program import GitError, GitTimeoutError
 from catalog_gen.sources.git.snapshots import Contents, Part, Snapshot, compressed, discard
 from catalog_gen.sources.git.sparse import SUBMODULE, Tree, files_read, may_hold_skills
 
-Inner = Sequence[tuple[str, str, str]]  # the path, repository and commit of each submodule, outer ones first
+Inner = Sequence[tuple[str, str, str]]  # Each submodule has its path, repository and commit. Outer ones come first.
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class CachedRemote:
         return Checkout(*checkout, locked=bool(remote.commit), is_blank=True, has_submodules=False)
 
     def assembled(self, commit: str, inner: Inner) -> str:
-        """The folder that has the submodules' files too."""
+        """Returns a folder that has the commit's files and those of its submodules."""
 
         def parts() -> tuple[list[Part], Contents]:
             own, contents = self._parts(commit, None)

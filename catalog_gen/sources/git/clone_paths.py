@@ -1,4 +1,4 @@
-"""The files that somebody who clones a source's repository would check out."""
+"""Lists the files that somebody who clones a source's repository would check out."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""What a git URL's host is: its kind, its HTTPS address and its pages. Ids never depend on any of this."""
+"""Works out a git URL's kind of host, HTTPS address and web pages. Ids never depend on any of this."""
 
 import posixpath
 import re
@@ -9,7 +9,7 @@ from catalog_gen.git_urls import fill, is_azure, is_commit, is_ssh, url_parts
 from catalog_gen.model.settings import HostSettings
 
 _PUBLIC = r"github\.com|gitlab\.com|bitbucket\.org|codeberg\.org"
-_SECOND_SSH_HOSTS = ("ssh.github.com", "altssh.gitlab.com", "altssh.bitbucket.org")  # for port 443
+_SECOND_SSH_HOSTS = ("ssh.github.com", "altssh.gitlab.com", "altssh.bitbucket.org")  # These serve port 443.
 _AZURE_SSH_HOSTS = ("ssh.dev.azure.com", "vs-ssh.visualstudio.com")
 _DOMAIN = re.compile(r"[\w.-]+\.(?:[a-z]+|xn--[\w-]+)|[\d.]+|localhost")
 _HOSTED = re.compile(r"(https?|ssh|git)://|[\w.-]+@[\w.-]+:")
@@ -64,7 +64,7 @@ class GitHosts:
         return next((kind for kind, name in _NAMES.items() if re.search(name, real)), by_port)
 
     def https_url(self, url: str) -> str:
-        """The same repository without SSH or credentials. Empty if that cannot be known."""
+        """Returns the same repository's URL without SSH or credentials, or "" if that cannot be known."""
         parts, base = url_parts(url), self._base(url)
         if not parts or not base:
             return ""
@@ -98,7 +98,7 @@ class GitHosts:
         return web
 
     def page_templates(self, url: str) -> tuple[str, str]:
-        """Templates for viewing and editing a file on a known host, else empty."""
+        """Returns the URL templates for viewing and editing a file. They are empty for an unknown host."""
         web, kind = self.web_url(url), self.kind(url)
         if not web or not kind:
             return "", ""
@@ -111,7 +111,7 @@ class GitHosts:
         return web + _COMMIT_PAGES.get(kind, "/commit/") + "{commit}" if web and kind else ""
 
     def comparison_page(self, url: str, old: str, new: str) -> str:
-        """The page that compares two commits on a known host, else empty."""
+        """Returns the URL of the page that compares two commits. It is empty for an unknown host."""
         web, kind = self.web_url(url), self.kind(url)
         if not web or not kind:
             return ""
@@ -119,7 +119,7 @@ class GitHosts:
         return web + page.format(old=old, new=new)
 
     def folder_page(self, url: str, ref: str, folder: str) -> str:
-        """The folder's page where the host is known, else the repository's. Empty or http(s), whatever the URL."""
+        """Returns the folder's page on a known host, and otherwise the repository's. The result is http(s) or empty."""
         if not _HOSTED.match(url):
             return ""
         takes_any_ref = self.kind(url) in ("github", "gitlab")
@@ -138,7 +138,7 @@ class GitHosts:
         return next((each for name, each in self.configured.items() if name.lower() == host), HostSettings())
 
     def _base(self, url: str) -> str:
-        """What stands before the repository's path on the web. Empty for an alias that nothing explains."""
+        """Returns the part of the web address before the repository's path, or "" for an unknown SSH alias."""
         if not (parts := url_parts(url)):
             return ""
         if parts["scheme"] in ("http", "https"):

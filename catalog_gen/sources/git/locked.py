@@ -38,7 +38,7 @@ def names_in_lock(urls: Iterable[str]) -> dict[str, str]:
 
 
 def _server(url: str) -> tuple[str, str]:
-    """How a repository is reached, and where: at a port, or in a folder. One server has a port for each way."""
+    """Returns a repository's protocol, and its port or folder. One server has a port for each protocol."""
     if not (parts := url_parts(url)):
         return "disk", os.path.realpath(url.removeprefix("file://"))
     scheme = "ssh" if is_ssh(url) else parts["scheme"]
@@ -47,35 +47,39 @@ def _server(url: str) -> tuple[str, str]:
     return "http" if scheme == "https" else scheme, port or _USUAL_PORTS.get(scheme, "")
 
 
-def _told_apart(wanted: Sequence[Wanted], earlier: Sequence[Remote]) -> list[Wanted]:
-    """Gives a line of its own to each repository that would share one. `earlier` were named without knowing these."""
+def _with_distinct_entries(wanted: Sequence[Wanted], earlier: Sequence[Remote]) -> list[Wanted]:
+    """Gives a lock entry of its own to each repository that would share one. `earlier` already have theirs."""
     servers: dict[LockKey, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
 
     def note(key: LockKey, url: str) -> None:
-        way, place = _server(url)
-        servers[key][way].setdefault(place, url)
+        protocol, place = _server(url)
+        servers[key][protocol].setdefault(place, url)
 
     names = names_in_lock(remote.url for remote in earlier)
     for remote in earlier:
         note((names[remote.url], printable(remote.ref)), remote.url)
     # A plugin shares the line of a source on its server, and that source's line has the plain name.
-    plain = {(key, way, *places) for key in servers for way, places in servers[key].items() if len(places) == 1}
+    plain = {
+        (key, protocol, *places) for key in servers for protocol, places in servers[key].items() if len(places) == 1
+    }
     for each in wanted:
         if not each.follow:
             note(each.key, each.remote.url)
 
     def named(each: Wanted) -> Wanted:
         url = each.remote.url
-        way, place = _server(url)
-        rivals = servers[each.key][way]
-        if way == "disk":
-            exact = names_in_lock([*rivals.values(), url])[url] if len(rivals) > 1 else each.repository
+        protocol, place = _server(url)
+        namesakes_there = servers[each.key][protocol]
+        if protocol == "disk":
+            exact = (
+                names_in_lock([*namesakes_there.values(), url])[url] if len(namesakes_there) > 1 else each.repository
+            )
         else:
             exact = each.repository.replace("/", f"{place}/", 1)
-        if each.follow or len(rivals) == 1 or (each.key, way, place) in plain:
+        if each.follow or len(namesakes_there) == 1 or (each.key, protocol, place) in plain:
             return replace(each, formerly=exact)
         # A line that was written without a port holds the commit of the first of them.
-        return replace(each, repository=exact, formerly=each.repository if place == next(iter(rivals)) else "")
+        return replace(each, repository=exact, formerly=each.repository if place == next(iter(namesakes_there)) else "")
 
     return list(map(named, wanted))
 
@@ -87,7 +91,7 @@ def fetch_wanted(
 
     `earlier` are the sources whose lock entries plugins must not take.
     """
-    lock, wanted = project.lock, _told_apart(wanted, earlier)
+    lock, wanted = project.lock, _with_distinct_entries(wanted, earlier)
     remotes = lock.pin(wanted) if lock else [each.remote for each in wanted]
     is_tolerant = bool(lock and lock.tolerant)
     fetcher.fetch(filter(None, remotes), required=not (project.skips_unreachable or is_tolerant))

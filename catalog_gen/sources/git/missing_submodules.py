@@ -50,7 +50,7 @@ def _not_fetched(checkout: Checkout, source: Source) -> Iterator[tuple[str, str,
 
 
 def _in_index(top: str) -> list[str]:
-    """Without those that a sparse checkout leaves out."""
+    """Lists the submodules in git's index, except those that a sparse checkout leaves out."""
     listed = ask_git("ls-files", "-z", "--stage", "-t", cwd=top) if os.path.lexists(os.path.join(top, ".git")) else ""
     return re.findall(r"\x00[^S] 160000 \w+ \d\t([^\x00]+)", f"\0{listed}")
 

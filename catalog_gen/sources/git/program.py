@@ -17,16 +17,16 @@ from catalog_gen.text import one_line, printable
 
 _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
-    "SSH_ASKPASS": "",  # a dialog, which git would fall back on
+    "SSH_ASKPASS": "",  # Git would otherwise fall back on this dialog.
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
-    "GIT_ALLOW_PROTOCOL": "none",  # or a partial clone would fetch what it lacks
+    "GIT_ALLOW_PROTOCOL": "none",  # A partial clone would otherwise fetch what it lacks.
     "GIT_LFS_SKIP_SMUDGE": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
     "LC_ALL": "C",
 }
-_PROTOCOLS = "file:git:http:https:ssh"  # `ext::` runs a command
+_PROTOCOLS = "file:git:http:https:ssh"  # `ext::` is left out, since it runs a command.
 # A git hook sets these for its own repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX")
 _SETTINGS = ("core.fsmonitor=false", "core.longpaths=true", "log.showSignature=false", "gc.autoDetach=false")
@@ -60,7 +60,7 @@ def git_bytes(arguments: Sequence[str], cwd: str | None, stdin: bytes, **environ
     if done.returncode and re.search(rb"transport '\w+' not allowed|lazy fetching disabled", done.stderr):
         raise GitError("the clone is partial, and lacks what is needed")
     if done.returncode:
-        raise GitError(_complaint(done.stderr))
+        raise GitError(_error_message(done.stderr))
     return done.stdout
 
 
@@ -90,13 +90,13 @@ def exiting_in_order() -> Iterator[None]:
 def git_remote(
     arguments: Sequence[str],
     url: str,
-    patience: float,
+    timeout: float,
     stop: threading.Event | None = None,
     askpass: bool = True,
     stdin: bytes = b"",
     **environment: str,
 ) -> str:
-    """For work over the network. Gives up after `patience` seconds of silence, so a large fetch may take its time.
+    """Runs git over the network. It gives up after `timeout` seconds of silence, so a large fetch may take long.
 
     Raises CancelledError once another thread sets `stop`.
     """
@@ -123,36 +123,36 @@ def git_remote(
         except OSError as error:
             raise GitError(f"git cannot be run: {error.strerror}") from None
         try:
-            _wait(process, errors.fileno(), patience, stop)
+            _wait(process, errors.fileno(), timeout, stop)
         finally:
             if process.poll() is None:
                 _kill(process)
         output.seek(0)
         errors.seek(0)
         if process.returncode:
-            complaint = _complaint(errors.read())
+            message = _error_message(errors.read())
             for secret in secrets_of(url):
-                complaint = complaint.replace(secret, "…")
-            raise GitError(complaint)
+                message = message.replace(secret, "…")
+            raise GitError(message)
         return os.fsdecode(output.read())
 
 
-def _wait(process: "subprocess.Popen[bytes]", progress: int, patience: float, stop: threading.Event | None) -> None:
-    heard, size = time.monotonic(), 0
-    while time.monotonic() - heard < patience:
+def _wait(process: "subprocess.Popen[bytes]", progress: int, timeout: float, stop: threading.Event | None) -> None:
+    last_progress, size = time.monotonic(), 0
+    while time.monotonic() - last_progress < timeout:
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(0.1)
             return
         if stop and stop.is_set():
             raise CancelledError
         if (now := os.fstat(progress).st_size) != size:
-            heard, size = time.monotonic(), now
-    raise GitTimeoutError(f"timed out, with no answer for {patience:g} seconds")
+            last_progress, size = time.monotonic(), now
+    raise GitTimeoutError(f"timed out, with no answer for {timeout:g} seconds")
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
     with contextlib.suppress(OSError):
-        if sys.platform == "win32":  # With its helpers, which would keep the cache's files open.
+        if sys.platform == "win32":  # Its helpers are killed too, or they would keep the cache's files open.
             subprocess.run(["taskkill", "/f", "/t", "/pid", str(process.pid)], capture_output=True)
         else:
             os.killpg(process.pid, signal.SIGKILL)
@@ -160,7 +160,7 @@ def _kill(process: "subprocess.Popen[bytes]") -> None:
     process.wait()
 
 
-def _complaint(stderr: bytes) -> str:
+def _error_message(stderr: bytes) -> str:
     lines = stderr.decode(errors="replace").splitlines()
     fatal = [line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: ", "ssh: "))]
     return one_line(printable(redact(next(iter(fatal or lines[-1:]), "git failed")))).rstrip(".")

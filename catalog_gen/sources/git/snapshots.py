@@ -1,4 +1,4 @@
-"""A commit's files on disk: a folder that is renamed into place when whole, and that no run changes afterwards."""
+"""Writes a commit's files to a folder that is renamed into place when whole, and that no run changes afterwards."""
 
 import contextlib
 import hashlib
@@ -24,20 +24,20 @@ _PLAIN = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c"
 
 
 class Part(NamedTuple):
-    """A repository's files, or a submodule's."""
+    """A part is the files of one repository or submodule."""
 
-    path: str  # in the snapshot
+    path: str  # The path is relative to the snapshot.
     git_dir: str
-    files: Sequence[tuple[str, str, str]]  # each one's path, mode and blob id
+    files: Sequence[tuple[str, str, str]]  # Each has its path, mode and blob id.
 
 
 class Contents(msgspec.Struct, frozen=True):
-    """What is known of a snapshot without asking git."""
+    """This is what is known of a snapshot without asking git."""
 
     is_blank: bool = False
     has_submodules: bool = False
-    parts: tuple[tuple[str, str], ...] = ()  # the path and repository of each that has files
-    left_out: bytes = b""  # the paths that were not checked out, compressed
+    parts: tuple[tuple[str, str], ...] = ()  # Each part that has files has its path and repository here.
+    left_out: bytes = b""  # These are the paths that were not checked out, compressed.
 
 
 def compressed(paths: Sequence[str]) -> bytes:
@@ -97,7 +97,7 @@ def _contents(place: str) -> Contents | None:
 
 
 def kind_left_out(path: str) -> int:
-    """The type of a file or folder that a snapshot's commit has and that was not checked out; else 0."""
+    """Returns the file type of a path that a snapshot's commit has but that was not checked out, or else 0."""
     inside = _IN_SNAPSHOT.fullmatch(os.path.realpath(path)) if "commit-" in path and "\0" not in path else None
     return _left_out(inside[1]).get(inside[2].replace(os.sep, "/"), 0) if inside else 0
 
@@ -113,7 +113,7 @@ def _left_out(place: str) -> dict[str, int]:
 
 
 def discard(path: Path) -> None:
-    """Renamed first, so that being killed halfway leaves nothing that looks whole."""
+    """Renames a folder and then deletes it, so that being killed halfway leaves nothing that looks whole."""
     if path.exists():
         delete(path.rename(path.with_name(f"{time.time_ns()}.tmp")))
 

@@ -13,10 +13,10 @@ from catalog_gen.parse.manifests.read import ManifestError, list_of, mapping_of,
 from catalog_gen.paths import inner_path
 
 LINK, SUBMODULE = "120000", "160000"
-SKILL_FILES = ("skill.md", *CAPABILITY_FILES)  # in any case
+SKILL_FILES = ("skill.md", *CAPABILITY_FILES)  # These match in any case.
 _MANIFESTS = ("plugin.json", "marketplace.json")
 _MOST_LINKS_FOLLOWED = 40
-# What may be a misnamed or misplaced skill, or a link that was committed as text.
+# These paths may be a misnamed or misplaced skill, or a link that was committed as text.
 _AMONG_SKILLS = re.compile(
     r"(?:^|/)(?:\.[^/]+/(?:skills?|capabilities)(?:/|$)|skills/[^/]+\.md$|(?i:skills?\.(?:md|mdx|markdown|txt)[^/]*)$"
     r"|(?:skills|plugins)/(?:[^/]+/)?[^/.]+$|\.[\w-]*plugin$|\.(?:agents|claude|codex|cursor|gemini|opencode)$)"
@@ -33,17 +33,17 @@ class Entry(NamedTuple):
     id: str
 
 
-Tree = Mapping[str, Entry]  # by path
+Tree = Mapping[str, Entry]  # The key is the path.
 ReadBlobs = Callable[[Collection[str]], Mapping[str, bytes]]
 
 
 def may_hold_skills(tree: Tree) -> bool:
-    """By names alone."""
+    """Judges by the paths alone."""
     return any(_marks_a_folder(path) or _AMONG_SKILLS.search(path) for path in tree)
 
 
 def files_read(tree: Tree, whole_folder: str | None, has_skills: bool, read: ReadBlobs) -> Tree:
-    """`has_skills` also counts those of the past, since their history needs the ignore rules."""
+    """Returns the files to fetch. `has_skills` counts past skills too, since their history needs the ignore rules."""
     submodules = {path for path, entry in tree.items() if entry.mode == SUBMODULE}
     if not has_skills and not submodules and whole_folder is None:
         return {path: entry for path, entry in tree.items() if is_project_file(path) and entry.mode != LINK}
@@ -115,7 +115,7 @@ def _marks_a_folder(path: str) -> bool:
 
 
 def _folder_of(file: str) -> str:
-    """The folder that a skill's file or a manifest describes."""
+    """Returns the folder that a skill's file or a manifest describes."""
     folder, _, name = file.rpartition("/")
     inner = next((each for each in MANIFEST_FOLDERS if name in _MANIFESTS and f"/{folder}".endswith(f"/{each}")), "")
     return folder.removesuffix(inner).rstrip("/")
@@ -145,7 +145,7 @@ def _path_and_parents(path: str) -> Iterator[str]:
 
 
 def _resolved(path: str, links: Mapping[str, str]) -> str | None:
-    """Where the path really leads. None if that is out of the repository, or round in a circle."""
+    """Returns where the path really leads, or None if it leaves the repository or goes round in a circle."""
     done: list[str] = []
     waiting, followed = path.split("/")[::-1], 0
     while waiting:

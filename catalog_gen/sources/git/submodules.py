@@ -12,7 +12,7 @@ from catalog_gen.patterns import path_matcher
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.program import ask_git
 
-_MOST_SUBMODULES = 256  # in one source; nesting can multiply them without end
+_MOST_SUBMODULES = 256  # The limit is for one source. Nesting can multiply submodules without end.
 
 
 def fetch_with_submodules(
@@ -32,7 +32,7 @@ def fetch_with_submodules(
 
 def _is_wanted(folders: Sequence[str], is_excluded: Callable[[str], bool], path: str) -> bool:
     for folder in folders:
-        spellings = filter(None, (path, below(path, folder)))  # from the top, and from the source's folder
+        spellings = filter(None, (path, below(path, folder)))  # A pattern starts at the top or at the source.
         if overlap(path, folder) and not any(is_excluded(f"{each}/") for each in spellings):
             return True
     return False
@@ -70,13 +70,13 @@ def _fetch_all(fetcher: Fetcher, top: Remote, is_wanted: Callable[[str], bool]) 
 
 
 def pinned_commits(git_dir: str, commit: str) -> dict[str, str]:
-    """The commit of each submodule, by its path."""
+    """Maps each submodule's path to its commit."""
     listed = ask_git("--git-dir", git_dir, "ls-tree", "-rdz", "--full-tree", commit)
     return {path: pin for pin, path in re.findall(r"\x00160000 commit (\w+)\t([^\x00]+)", f"\0{listed}")}
 
 
 def _urls(git_dir: str, commit: str) -> dict[str, str]:
-    """Read from the commit, not the disk, where `.gitmodules` could be a link."""
+    """Reads the URLs from the commit, since on disk `.gitmodules` could be a link."""
     listed = ask_git("--git-dir", git_dir, "config", "-z", "--no-includes", "--blob", f"{commit}:.gitmodules", "--list")
     values = {key: value for key, _, value in (item.partition("\n") for item in listed.split("\0"))}
     names = [key.removesuffix(".path") for key in values if key.endswith(".path")]

@@ -14,7 +14,7 @@ _NO_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GI
 
 
 def unified_diffs(pairs: Sequence[tuple[str, str]]) -> list[str]:
-    """The hunks that turn each old text into its new one. They are empty where the two are equal."""
+    """Returns the hunks that turn each old text into its new one. They are empty where the two are equal."""
     hunks = [""] * len(pairs)
     differing = {number: pair for number, pair in enumerate(pairs) if pair[0] != pair[1]}
     if not differing:

@@ -1,1 +1,1 @@
-"""What git remembers of the skills."""
+"""Reads the skills' history from git."""

@@ -11,22 +11,22 @@ def in_order(times: Sequence[int]) -> list[int]:
 
     A commit whose clock was wrong takes the time of a neighbour.
     """
-    settled: list[int] = []
+    corrected: list[int] = []
     for at, time in enumerate(times):
-        first = bisect_right(settled, time)
-        count = len(settled) - first
-        if count and _were_ahead(settled, first, times, at):
-            settled[first:] = [time] * count
-        settled.append(max([time, *settled[-1:]]))
-    return settled
+        first = bisect_right(corrected, time)
+        count = len(corrected) - first
+        if count and _were_ahead(corrected, first, times, at):
+            corrected[first:] = [time] * count
+        corrected.append(max([time, *corrected[-1:]]))
+    return corrected
 
 
-def _were_ahead(settled: Sequence[int], first: int, times: Sequence[int], at: int) -> bool:
+def _were_ahead(corrected: Sequence[int], first: int, times: Sequence[int], at: int) -> bool:
     """The commits from `first` on are dated after the one at `at`. Either they are ahead, or it is behind."""
-    time, latest = times[at], settled[-1]
+    time, latest = times[at], corrected[-1]
     if time < _FIRST_GIT_RELEASE or (at + 1 < len(times) and times[at + 1] >= latest):
         return False
-    as_many_on = at + len(settled) - first - 1
+    as_many_on = at + len(corrected) - first - 1
     are_outvoted = as_many_on < len(times) and times[as_many_on] < latest
-    stand_apart = first > 0 and settled[first] - time > latest - settled[first]
+    stand_apart = first > 0 and corrected[first] - time > latest - corrected[first]
     return are_outvoted or stand_apart

@@ -28,16 +28,17 @@ from catalog_gen.text import printable, stable_id
 
 @dataclass(eq=False)
 class _Trail:
-    """One skill on the way back. `path` and `id_then` are those at the commit that has been reached."""
+    """A trail is one skill, followed back in time. `path` and `id_then` are as of the commit that was reached."""
 
     id: str
     name: str
     path: str
     id_then: str
-    bundle: Bundle | None = None  # None for a removed skill
+    bundle: Bundle | None = None  # It is None for a removed skill.
     removed_on: str = ""
-    versions: dict[str, tuple[str, dict[str, str]]] = field(default_factory=dict)  # its own file's name, and all files
-    dates: dict[str, str] = field(default_factory=dict)  # on which each version was committed
+    # Each has its skill file's name and all files.
+    versions: dict[str, tuple[str, dict[str, str]]] = field(default_factory=dict)
+    dates: dict[str, str] = field(default_factory=dict)  # Each version has the date of its commit.
 
     def __post_init__(self) -> None:
         self.last_path = self.path
@@ -61,7 +62,7 @@ class Replay:
         self._commit_template = commit_template
         self._skill_files = _skill_files({*tree, *(edit.path for each in commits for edit in each.edits)}, skills)
         self._folders: dict[str, dict[str, str]] = {posixpath.dirname(path): {} for path in self._skill_files}
-        self._holders = cache(lambda path: [folder for folder in folders_above(path) if folder in self._folders])
+        self._folders_of = cache(lambda path: [folder for folder in folders_above(path) if folder in self._folders])
         for path, blob in tree.items():
             self._put(path, blob)
         self._paths = PastPaths(disk, log.top, sources, self._folders)
@@ -72,7 +73,7 @@ class Replay:
         unlisted = _skill_files(anywhere, {}) - skills.keys()
         self._private = {posixpath.dirname(path) for path in unlisted if self._paths.is_private(path)}
         self._private -= {posixpath.dirname(path) for path in skills}
-        self._absent = unlisted & tree.keys()  # committed but not on disk, as in a sparse checkout
+        self._absent = unlisted & tree.keys()  # These are committed but not on disk, as in a sparse checkout.
         private_names = {*map(posixpath.basename, self._private), *self._paths.uncommitted_names()}
         public_names = {skill.name for skill, _ in skills.values()}
         self._subjects = Subjects(private_names - public_names, secrets)
@@ -85,7 +86,7 @@ class Replay:
         self._present = list(self._trails.values())
         self._skills = {skill.id: skill for skill, _ in skills.values()}
         self._ids = {trail.id for trail in self._present}
-        self._added: dict[str, _Trail] = {}  # by path; an earlier deletion there was undone by it
+        self._added: dict[str, _Trail] = {}  # The key is the path. Each undid any earlier deletion there.
         self._blobs = log.blobs(self._wanted_blobs())
         self._is_published = cache(self._may_publish)
         self._removed: list[_Trail] = []
@@ -111,7 +112,7 @@ class Replay:
         return Version(id, trail.dates.get(id, ""), self._blobs.get(files[own], b""), bundled)
 
     def _wanted_blobs(self) -> set[str]:
-        """Of skills' own files: the latest edits, to say what changed, and all that could be part of a rename."""
+        """Returns the versions of skill files to read: the latest edits, and all that could be part of a rename."""
         edited: list[Edit] = []
         maybe_moved: list[Edit] = []
         for commit in self._commits:
@@ -124,7 +125,7 @@ class Replay:
         return {blob for edit in public for blob in (edit.old, edit.new) if blob}
 
     def _put(self, path: str, blob: str) -> None:
-        for folder in self._holders(path):
+        for folder in self._folders_of(path):
             inner = path[len(folder) :].lstrip("/")
             if blob:
                 self._folders[folder][inner] = blob
@@ -139,41 +140,45 @@ class Replay:
         deleted = {edit.path: edit for edit in own if edit.deletes and self._paths.location(edit.path)}
         touched = self._touched_by(commit)
         after = {trail: self._files(trail) for trail in touched}
-
-        come = self._likenesses(edit for edit in added.values() if self._is_public(edit.path)) if deleted else {}
-        for edit in commit.edits:
-            self._put(edit.path, edit.old)
-        gone = self._likenesses(deleted.values()) if come else {}
-        renames = find_renames(gone, come, partial(self._others_say, added), limits.HISTORY_PAIRS)
-
+        renames = self._undo_edits(commit, added, deleted)
         for trail in touched:
             if trail.path not in added:
                 self._note_edit(commit, trail, after[trail], trail.path)
-        arrived = [trail for trail in touched if trail.path in added]
-        self._undo_arrivals(commit, arrived, deleted, renames, after)
+        new_trails = [trail for trail in touched if trail.path in added]
+        self._undo_additions(commit, new_trails, deleted, renames, after)
         if renames.is_complete:
             for path, edit in deleted.items():
                 if path not in renames.new_paths:
-                    self._bring_back(commit, edit)
+                    self._undo_removal(commit, edit)
+
+    def _undo_edits(self, commit: Commit, added: Mapping[str, Edit], deleted: Mapping[str, Edit]) -> Renames:
+        """Restores the folders' files, and pairs the skills that the commit deleted with those that it added."""
+        added_skills = (
+            self._likenesses(edit for edit in added.values() if self._is_public(edit.path)) if deleted else {}
+        )
+        for edit in commit.edits:
+            self._put(edit.path, edit.old)
+        removed_skills = self._likenesses(deleted.values()) if added_skills else {}
+        return find_renames(removed_skills, added_skills, partial(self._is_shared_line, added), limits.HISTORY_PAIRS)
 
     def _touched_by(self, commit: Commit) -> list[_Trail]:
-        folders = dict.fromkeys(folder for edit in commit.edits for folder in self._holders(edit.path))
+        folders = dict.fromkeys(folder for edit in commit.edits for folder in self._folders_of(edit.path))
         return [self._trails[folder] for folder in folders if folder in self._trails]
 
-    def _undo_arrivals(
+    def _undo_additions(
         self,
         commit: Commit,
-        arrived: Sequence[_Trail],
+        new_trails: Sequence[_Trail],
         deleted: Mapping[str, Edit],
         renames: Renames,
         after: Mapping[_Trail, dict[str, str]],
     ) -> None:
         old_paths = {new: old for old, new in renames.new_paths.items()}
-        for trail in arrived:  # All leave first, since one may go back to the folder of another.
+        for trail in new_trails:  # All are removed first, since one may go back to the folder of another.
             del self._trails[posixpath.dirname(trail.path)]
-        for trail in arrived:
+        for trail in new_trails:
             if trail.path in old_paths:
-                self._move_back(commit, trail, deleted[old_paths[trail.path]], after.get(trail, {}))
+                self._undo_move(commit, trail, deleted[old_paths[trail.path]], after.get(trail, {}))
                 continue
             self._added[trail.path] = trail
             trail.dates.setdefault(version_of(after[trail]), date_of(commit.time))
@@ -186,7 +191,7 @@ class Replay:
         return self._subjects.shown(commit.subject)
 
     def _likenesses(self, edits: Iterable[Edit]) -> dict[str, Likeness]:
-        """Of added or deleted skills, with the files that their folders hold at this point."""
+        """Describes added or deleted skills for comparison, with the files that their folders hold at this point."""
         found = {}
         for path, old, new in edits:
             blob, name, lines = old or new, _folder_name(path), []
@@ -198,37 +203,37 @@ class Replay:
         return found
 
     @cached_property
-    def _sayers(self) -> dict[str, list[_Trail]]:
-        """By today's text, which is at hand: every skill's old text would have to be read for each commit."""
-        sayers = defaultdict(list)
+    def _skills_by_line(self) -> dict[str, list[_Trail]]:
+        """Indexes today's text, which is at hand. Old texts would have to be read again for each commit."""
+        by_line = defaultdict(list)
         for trail in self._present:
             skill = self._skills[trail.id]
             for line in lines_of(skill.facts.description, skill.document.body):
-                sayers[line].append(trail)
-        return sayers
+                by_line[line].append(trail)
+        return by_line
 
-    def _others_say(self, added: Container[str], path: str, line: str) -> bool:
-        """Whether a skill has the line that was there before this commit, and is no copy of the one at `path`."""
+    def _is_shared_line(self, added: Container[str], path: str, line: str) -> bool:
+        """Tests whether the line is in a skill that predates this commit, and is no copy of the one at `path`."""
         return any(
             self._trails.get(posixpath.dirname(trail.path)) is trail
             and trail.path not in added
             and _folder_name(trail.path) != _folder_name(path)
-            for trail in self._sayers.get(line, ())
+            for trail in self._skills_by_line.get(line, ())
         )
 
     def _is_public(self, path: str) -> bool:
         return posixpath.dirname(path) in self._trails or bool(self._paths.location(path))
 
-    def _move_back(self, commit: Commit, trail: _Trail, edit: Edit, after: dict[str, str]) -> None:
+    def _undo_move(self, commit: Commit, trail: _Trail, edit: Edit, after: dict[str, str]) -> None:
         name = self._name(edit.path, edit.old) or _folder_name(edit.path) or trail.name
         former = self._former_at(commit, edit, name)
-        self._leave(former, trail)
+        self._note_former(former, trail)
         later_path, later_id = trail.path, trail.id_then
         trail.path, trail.id_then = edit.path, former.id
         self._trails[posixpath.dirname(edit.path)] = trail
         self._note_edit(commit, trail, after, later_path, later_id, posixpath.dirname(former.path) or ".")
 
-    def _bring_back(self, commit: Commit, edit: Edit) -> None:
+    def _undo_removal(self, commit: Commit, edit: Edit) -> None:
         if posixpath.dirname(edit.path) in self._trails or edit.path in self._absent:
             return
         if not (name := self._name(edit.path, edit.old)):
@@ -241,7 +246,7 @@ class Replay:
         if trail.bundle or trail.id not in self._ids:  # Another skill may have moved to its place.
             self._note(commit, trail, "removed", former.id)
         self._note_version(trail)
-        self._leave(former, trail)
+        self._note_former(former, trail)
 
     def _former_at(self, commit: Commit, edit: Edit, name: str) -> Former:
         location = self._paths.location(edit.path)
@@ -250,7 +255,7 @@ class Replay:
         id = stable_id(posixpath.basename(location.folder) or name, key, location.path)
         return Former(id, name, location.path, key, date_of(commit.time))
 
-    def _leave(self, former: Former, trail: _Trail) -> None:
+    def _note_former(self, former: Former, trail: _Trail) -> None:
         if trail.bundle:
             self._former.append(replace(former, now=trail.id))
         else:
@@ -273,10 +278,8 @@ class Replay:
             files.insert(0, posixpath.basename(path))
         kind: PastChangeKind = "moved" if moved_from else "changed"
         was = printable(moved_from)
-        if moved_from or "name" in parts:
-            old_name, new_name = self._name(trail.path, old), self._name(path, new)
-            if old_name and new_name and old_name != new_name:
-                kind, was = "renamed", old_name
+        if (moved_from or "name" in parts) and (old_name := self._name_before_rename(trail.path, old, path, new)):
+            kind, was = "renamed", old_name
         if "frontmatter" in parts and self._is_deprecated(path, new) and not self._is_deprecated(trail.path, old):
             if kind == "changed":
                 kind = "deprecated"
@@ -285,8 +288,13 @@ class Replay:
         parts = [part for part in parts if part != "name"]
         self._note(commit, trail, kind, id or trail.id_then, was, tuple(parts), tuple(files))
 
+    def _name_before_rename(self, old_path: str, old_blob: str, new_path: str, new_blob: str) -> str:
+        """Returns the old name if both versions have a name and the two differ, and otherwise ""."""
+        old_name, new_name = self._name(old_path, old_blob), self._name(new_path, new_blob)
+        return old_name if new_name and new_name != old_name else ""
+
     def _changed_parts(self, edit: Edit, new_path: str) -> list[str]:
-        """Empty where either file cannot be read."""
+        """Returns the parts of a skill file that differ, or none if either version cannot be read."""
         if edit.old == edit.new:
             return []
         first, second = self._parts(edit.path, edit.old), self._parts(new_path, edit.new)
@@ -316,7 +324,7 @@ class Replay:
             trail.versions.setdefault(version_of(files), (own, files))
 
     def _files(self, trail: _Trail) -> dict[str, str]:
-        """Those that would be published."""
+        """Returns the skill's files that would be published, with their blob ids."""
         folder, _, own = trail.path.rpartition("/")
         return {
             path: blob
@@ -333,13 +341,13 @@ class Replay:
 
     def _is_deprecated(self, path: str, blob: str) -> bool:
         parts = self._parts(path, blob)
-        if not parts or "deprecated" not in parts["frontmatter"].lower():  # Spares nearly all the parsing.
+        if not parts or "deprecated" not in parts["frontmatter"].lower():  # This spares nearly all the parsing.
             return False
         document = parse_document(self._blobs[blob], path.endswith(CAPABILITY_FILES))
         return bool(read_facts(document, None, _folder_name(path)).deprecated)
 
     def _name(self, path: str, blob: str) -> str:
-        """Empty if the catalog would have skipped the file."""
+        """Returns the skill's name in this version, or "" if the catalog would have skipped the file."""
         if blob not in self._blobs:
             return _folder_name(path)
         document = parse_document(self._blobs[blob], path.endswith(CAPABILITY_FILES))

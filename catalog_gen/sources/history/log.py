@@ -1,4 +1,4 @@
-"""A work tree's commits and old files, each in a fixed number of git processes."""
+"""Reads a work tree's commits and old files, each in a fixed number of git processes."""
 
 import io
 from collections.abc import Collection, Iterator, Sequence
@@ -9,13 +9,13 @@ from catalog_gen import limits
 from catalog_gen.sources.git.program import GitError, git, git_bytes, git_remote
 from catalog_gen.sources.history.clocks import in_order
 
-_FORM = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--encoding=UTF-8", "--format=%H,%P,%ct,%s")
+_FORMAT = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--encoding=UTF-8", "--format=%H,%P,%ct,%s")
 _SETTINGS = ("-c", "log.follow=false", "-c", "log.diffMerges=first-parent")
 _TIME_DIGITS = 11  # Any more are past the last year that a date can have.
 
 
 class Edit(NamedTuple):
-    """Blob ids before and after; empty where there was no plain file. So a link or a submodule counts as none."""
+    """An edit has a path's blob ids before and after. An id is empty for no file, a link or a submodule."""
 
     path: str
     old: str
@@ -34,8 +34,8 @@ class Commit(NamedTuple):
     id: str
     time: int
     subject: str
-    edits: list[Edit]  # in the log's folders
-    paths: list[str]  # also those elsewhere, those of links, and of files whose mode alone changed
+    edits: list[Edit]  # Only the edits in the log's folders are here.
+    paths: list[str]  # These also have the paths elsewhere, links, and files whose mode alone changed.
     is_merge: bool
 
 
@@ -45,9 +45,9 @@ class GitLog(NamedTuple):
     top: str
     inside: tuple[str, ...]
     commit: str
-    folders: Sequence[str]  # or files; none for the whole tree
+    folders: Sequence[str]  # They may be files. With none, the whole tree is read.
     url: str = ""
-    patience: float = 0  # for a partial clone to fetch the trees that it lacks; 0 if it may not
+    timeout: float = 0  # A partial clone may wait this long to fetch the trees that it lacks. With 0 it fetches none.
 
     def tree(self) -> dict[str, str]:
         """Maps each plain file to its blob id."""
@@ -56,7 +56,7 @@ class GitLog(NamedTuple):
         return {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
 
     def commits(self, cut_off: Collection[str]) -> list[Commit]:
-        """Newest first, along first parents: only there does undoing each one give a state that once was.
+        """Returns the commits newest first, along first parents, so that undoing each gives a state that once was.
 
         It ends before a shallow clone's oldest commit, which seems to add every file.
         """
@@ -96,13 +96,13 @@ class GitLog(NamedTuple):
         return git_bytes([*self.inside, *arguments], self.top, "".join(f"{id}\n" for id in ids).encode())
 
     def _log(self, *walk: str) -> Iterator[Commit]:
-        arguments = ("-C", self.top, *_SETTINGS, *self.inside, "log", *walk, *_FORM, self.commit, "--", *self.folders)
+        arguments = ("-C", self.top, *_SETTINGS, *self.inside, "log", *walk, *_FORMAT, self.commit, "--", *self.folders)
         try:
             output = git(*arguments)
         except GitError:
-            if not self.patience:
+            if not self.timeout:
                 raise
-            output = git_remote(arguments, self.url, self.patience)
+            output = git_remote(arguments, self.url, self.timeout)
         return _parse(output, self.folders)
 
 
@@ -113,7 +113,7 @@ def _parse(output: str, folders: Sequence[str]) -> Iterator[Commit]:
     item, time = next(items), 0
     while item:
         id, parents, typed_time, subject = item.split(",", 3)
-        if typed_time.isdigit() and len(typed_time) <= _TIME_DIGITS:  # Else it has that of the commit after it.
+        if typed_time.isdigit() and len(typed_time) <= _TIME_DIGITS:  # Otherwise it keeps the next commit's time.
             time = int(typed_time)
         edits, paths = [], []
         while (item := next(items, "").lstrip("\n")).startswith(":"):

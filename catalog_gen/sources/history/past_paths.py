@@ -1,4 +1,4 @@
-"""Today's privacy rules, applied to paths that may exist only in old commits."""
+"""Applies today's privacy rules to paths that may exist only in old commits."""
 
 import os
 import posixpath
@@ -23,14 +23,14 @@ _ADDRESS = re.compile(r"""(?:"[^"]*"|[^\s<>()\[\],;"@]{1,256}+)@(?!v?\d[\d.]*(?!
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """Innermost first, ending with the empty top."""
+    """Yields a path's folders from the innermost to the top, which is ""."""
     while path:
         path = path.rpartition("/")[0]
         yield path
 
 
 class PastPaths:
-    """Paths are from `top`, the work tree. `skill_folders` are all that ever held a skill's file."""
+    """Judges paths relative to the work tree `top`. `skill_folders` are all that ever held a skill's file."""
 
     def __init__(self, disk: Disk, top: str, sources: Sequence[Source], skill_folders: Collection[str]) -> None:
         self._disk, self._top, self._skill_folders = disk, top, skill_folders
@@ -42,7 +42,7 @@ class PastPaths:
         return os.path.join(self._top, *path.split("/")) if path else self._top
 
     def _in_sources(self, path: str) -> Iterator[tuple[Source, str]]:
-        """With the path from the top of each one's repository."""
+        """Yields each source that contains the path, with the path from the top of that source's repository."""
         place = self._absolute(path)
         for source, folder in self._sources:
             if is_within(place, folder):
@@ -52,15 +52,15 @@ class PastPaths:
         parent, privacy = posixpath.dirname(path), self._disk.privacy
         if parent and self.is_private(parent, True):
             return True
-        place, held = self._absolute(path), list(self._in_sources(path))
-        for source, inner in held:
+        place, in_sources = self._absolute(path), list(self._in_sources(path))
+        for source, inner in in_sources:
             if inner != source.path and privacy.is_excluded(source, inner, is_folder):
                 return True
             if not is_folder and has_secret_name(inner[len(source.path) :]):
                 return True
         if is_folder:
             return False
-        if not held and privacy.excludes(place):
+        if not in_sources and privacy.excludes(place):
             return True
         try:
             return privacy.ignores.would_ignore(place, self._top, self._is_fetched)
@@ -79,20 +79,20 @@ class PastPaths:
                         yield os.path.dirname(file) or os.path.basename(folder)
 
     def location(self, path: str) -> Location | None:
-        """Where the catalog would list a skill's file, if it were there today."""
+        """Returns where the catalog would list a skill's file, if it were there today."""
         output = self._disk.output
         if self.is_private(path) or (output and is_within(self._absolute(path), output)):
             return None
         above = [folder for folder in folders_above(posixpath.dirname(path)) if folder in self._skill_folders]
         for source, inner in self._in_sources(path):
-            hosts = [host for folder in above for holder, host in self._in_sources(folder) if holder is source]
-            is_sample = sample_folder(source, posixpath.dirname(inner), hosts, self._disk.privacy.places)
+            outer = [found for folder in above for each, found in self._in_sources(folder) if each is source]
+            is_sample = sample_folder(source, posixpath.dirname(inner), outer, self._disk.privacy.places)
             if not is_sample and not any(name in PASSED_OVER for name in inner[len(source.path) :].split("/")):
                 return Location(source, inner, "library")
         return None
 
     def may_publish(self, folder: str, path: str) -> bool:
-        """Whether a file in a skill's folder may be published, judged by its name alone."""
+        """Tests whether a file in a skill's folder may be published, by its name alone."""
         if any(name in PASSED_OVER or name in LITTER for name in path.split("/")):
             return False
         if path != printable(path) or "\\" in path or has_secret_name(path) or holds_secret(path, b"", ()):
@@ -108,7 +108,7 @@ class Subjects:
         self._lengths = set(map(len, self._names))
 
     def shown(self, subject: str) -> str:
-        if len(subject) > 4 * _SUBJECT_CHARS:  # at a space, so that no address is cut in two
+        if len(subject) > 4 * _SUBJECT_CHARS:  # The cut is at a space, so that no address is cut in two.
             subject = subject[: 4 * _SUBJECT_CHARS].rpartition(" ")[0]
         words = _words(subject) if self._names else ()
         phrases = (words[start : start + length] for length in self._lengths for start in range(len(words)))

@@ -1,4 +1,4 @@
-"""Where a skill comes from: commit, links, last change and owner."""
+"""Finds where a skill comes from: its commit, links, last change and owner."""
 
 import contextlib
 import os
@@ -35,7 +35,7 @@ _MOST_PATHSPECS = 100
 
 @dataclass
 class History:
-    """One git work tree, asked about all its skills at once."""
+    """Asks one git work tree about all its skills at once."""
 
     top: str
     inside: tuple[str, ...] = ()
@@ -43,10 +43,10 @@ class History:
     ref: str = ""
     commit: str = ""
     is_submodule: bool = False
-    patience: float = 0  # as for a GitLog
+    timeout: float = 0  # It means the same as in GitLog.
     pin: str = ""
     folders: set[str] = field(default_factory=set)
-    commits: Sequence[Commit] = ()  # along first parents, if they have been read
+    commits: Sequence[Commit] = ()  # These follow first parents, and are empty until they have been read.
     has_warned: bool = False
 
     def ask(self, *arguments: str) -> str:
@@ -66,11 +66,11 @@ class History:
             self.has_warned = True
 
     def log(self, folders: set[str]) -> GitLog:
-        return GitLog(self.top, self.inside, self.commit, _pathspecs(folders), self.url, self.patience)
+        return GitLog(self.top, self.inside, self.commit, _pathspecs(folders), self.url, self.timeout)
 
     @cached_property
     def cut_off(self) -> list[str]:
-        """The oldest commits of a shallow clone."""
+        """Lists the oldest commits of a shallow clone."""
         with (
             contextlib.suppress(OSError),
             open(os.path.join(self.top, self.ask("rev-parse", "--git-path", "shallow")), encoding="utf-8") as file,
@@ -85,7 +85,7 @@ class History:
 
     @cached_property
     def changes(self) -> dict[str, str]:
-        """The date of the last commit in each folder. A second log is read only for those that `commits` leave open."""
+        """Maps each folder to its last commit's date. A second log is read only where `commits` leave that open."""
         last = {folder: commit for folder, commit in _last_commits(self.commits).items() if not commit.is_merge}
         if unknown := self.folders - last.keys():
             with self.warning_on_failure():
@@ -97,7 +97,7 @@ class History:
 
 
 def _last_commits(commits: Iterable[Commit]) -> dict[str, Commit]:
-    """By folder, from commits that come newest first."""
+    """Maps each folder to the last commit that touched it. The commits must come newest first."""
     last: dict[str, Commit] = {}
     for commit in commits:
         for path in commit.paths:
@@ -113,7 +113,7 @@ class Histories:
 
     def __init__(self, disk: Disk, files: Iterable[SkillFile], fetcher: Fetcher, hosts: GitHosts) -> None:
         self._disk, self.hosts = disk, hosts
-        self._patience = 0 if fetcher.offline else fetcher.patience
+        self._timeout = 0 if fetcher.offline else fetcher.timeout
         self._owners: dict[tuple[Source, str], Owners] = {}
         self._histories: dict[str, History] = {}
         self._tops: dict[str, str | None] = {}
@@ -133,31 +133,33 @@ class Histories:
         only: Iterable[Skill] | None = None,
     ) -> list[Past]:
         """Reads the history of every work tree, or `only` of those that contain these skills."""
-        # Saving a file changes no commit, so they are worked out again only if it changes what may be told.
-        told = [(s.id, s.name, bool(s.skipped), bundles[s.id].refused, bundles[s.id].left_out) for s in skills]
-        if told != self._pasts_for:
-            self._pasts, self._pasts_for = {}, told
-        held: dict[str, dict[str, tuple[Skill, Bundle]]] = {}
+        # Saving a file changes no commit, so the history is read again only if what may be published changes.
+        inputs = [(s.id, s.name, bool(s.skipped), bundles[s.id].refused, bundles[s.id].left_out) for s in skills]
+        if inputs != self._pasts_for:
+            self._pasts, self._pasts_for = {}, inputs
+        by_work_tree: dict[str, dict[str, tuple[Skill, Bundle]]] = {}
         for skill in skills:
             if not is_sample(skill):
                 top = self._top_for(skill)
-                held.setdefault(top, {})[relative(skill.real_file, top)] = skill, bundles[skill.id]
+                by_work_tree.setdefault(top, {})[relative(skill.real_file, top)] = skill, bundles[skill.id]
         for source in discovery.sources:  # Its last skill may have been removed.
             if not (source.repository.checkout and source.repository.checkout.is_blank):
-                held.setdefault(self._history_at(source.repository, self._disk.real(source.folder)).top, {})
-        wanted = held.keys() if only is None else set(map(self._top_for, only))
-        tops = [top for top in held if top in wanted and self._histories[top].commit]
+                by_work_tree.setdefault(self._history_at(source.repository, self._disk.real(source.folder)).top, {})
+        wanted = by_work_tree.keys() if only is None else set(map(self._top_for, only))
+        tops = [top for top in by_work_tree if top in wanted and self._histories[top].commit]
         if unread := [top for top in tops if top not in self._pasts]:
             places = FolderIndex((self._disk.real(source.folder), source) for source in discovery.sources)
             for top in unread:
-                self._pasts[top] = self._past(self._histories[top], held[top], places.overlapping(top), discovery)
+                self._pasts[top] = self._past(
+                    self._histories[top], by_work_tree[top], places.overlapping(top), discovery
+                )
         return [self._pasts[top] for top in tops]
 
     def settings_edits(self, config_file: str) -> list[SettingsEdit]:
         """Returns the edits to the settings, newest first. The settings need not lie in any source."""
         file = os.path.realpath(file_with_annotations(config_file))
         if file not in self._settings_edits and (top := git_top(os.path.dirname(file))):
-            history = self._histories.get(top) or _local_history(top, self._patience)
+            history = self._histories.get(top) or _local_history(top, self._timeout)
             log, page = history.log({relative(file, top)}), self.hosts.commit_template(history.url)
             with history.warning_on_failure():
                 self._settings_edits[file] = settings_edits(log, history.cut_off, page) if history.commit else []
@@ -209,7 +211,7 @@ class Histories:
     def _history_at(self, repository: Repository, folder: str) -> History:
         if checkout := repository.checkout:
             top = root = checkout.folder
-            for submodule in checkout.submodules:  # the innermost comes last
+            for submodule in checkout.submodules:  # The innermost comes last.
                 inner = os.path.join(top, *submodule.path.split("/"))
                 if submodule.checkout and is_within(folder, inner):
                     root, checkout = inner, submodule.checkout
@@ -220,7 +222,7 @@ class Histories:
             plain = repository.root if is_within(folder, repository.root) else folder
             return self._histories.setdefault(plain, History(plain))
         if work_tree not in self._histories:
-            self._histories[work_tree] = _local_history(work_tree, self._patience)
+            self._histories[work_tree] = _local_history(work_tree, self._timeout)
         return self._histories[work_tree]
 
     def _top_of(self, folder: str) -> str | None:
@@ -288,7 +290,7 @@ def _pathspecs(folders: set[str]) -> list[str]:
 
 
 def _is_pinned(repository: Repository, history: History) -> bool:
-    """Whether it is a submodule of this repository. Its own branch need not be at the commit that this one pins."""
+    """Tests whether it is a submodule of this repository, whose own branch need not be at the pinned commit."""
     return history.is_submodule and history.top != repository.root and is_within(history.top, repository.root)
 
 
@@ -303,7 +305,7 @@ def _pin(checkout: Checkout) -> str:
     return checkout.commit if is_short_commit or name.startswith("refs/") else name
 
 
-def _local_history(top: str, patience: float) -> History:
+def _local_history(top: str, timeout: float) -> History:
     def ask(*arguments: str) -> str:
         return ask_git(*arguments, cwd=top)
 
@@ -321,4 +323,4 @@ def _local_history(top: str, patience: float) -> History:
     else:
         pin = ask("describe", "--tags", "--exact-match") or commit
     is_submodule = bool(ask("rev-parse", "--show-superproject-working-tree"))
-    return History(top, (), url, branch or default_branch, commit, is_submodule, patience, pin)
+    return History(top, (), url, branch or default_branch, commit, is_submodule, timeout, pin)

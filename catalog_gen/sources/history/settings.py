@@ -1,4 +1,4 @@
-"""The annotations in the settings, as they were before and after each commit that changed the file."""
+"""Reads the settings' annotations as they were before and after each commit that changed the file."""
 
 import os
 from collections.abc import Collection
@@ -14,7 +14,7 @@ from catalog_gen.sources.history.log import GitLog
 
 
 def file_with_annotations(config_file: str) -> str:
-    """The settings' own file, or the one from which it inherits them."""
+    """Returns the settings file that has the annotations: this one, or one that it inherits from."""
     with open(config_file, "rb") as file:
         data = file.read()
     parent = parent_config(config_file, parse_config(config_file, data))
@@ -26,9 +26,11 @@ def settings_edits(log: GitLog, cut_off: Collection[str], commit_template: str) 
     edits = [(commit, edit) for commit in log.commits(cut_off) for edit in commit.edits]
     blobs = log.blobs({blob for _, edit in edits for blob in (edit.old, edit.new) if blob})
     name = os.path.basename(log.folders[0])
-    said = {id: _annotations(name, data) for id, data in blobs.items()} | {"": ()}
+    by_blob = {id: _annotations(name, data) for id, data in blobs.items()} | {"": ()}
     return [
-        SettingsEdit(each.id, each.time, fill(commit_template, commit=each.id), said.get(edit.old), said.get(edit.new))
+        SettingsEdit(
+            each.id, each.time, fill(commit_template, commit=each.id), by_blob.get(edit.old), by_blob.get(edit.new)
+        )
         for each, edit in edits
     ]
 

@@ -1,1 +1,1 @@
-"""An `org` source: every repository of an organisation, as its host lists them."""
+"""Reads an `org` source, which is every repository that the host lists for an organisation."""

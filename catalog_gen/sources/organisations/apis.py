@@ -26,16 +26,16 @@ _NAME = re.compile(r"(?!\.\.?$)[\w.+-]+", re.ASCII)
 
 
 class Listed(Struct, frozen=True):
-    name: str  # below the organisation; in GitLab, with its subgroups
+    name: str  # The name is relative to the organisation. In GitLab it has the subgroups.
     topics: tuple[str, ...] = ()
-    is_active: bool = True  # not archived, not a fork, and not known to be empty
-    seems_empty: bool = False  # Gitea says so for a while after the first push too, so git has to tell
-    owner: str = ""  # the organisation's path in the host's own capitals, which its clone URLs have
-    kind: HostKind | None = None  # of the API that listed it
+    is_active: bool = True  # It is not archived, not a fork, and not known to be empty.
+    seems_empty: bool = False  # Gitea says so for a while after the first push too, so git has to confirm it.
+    owner: str = ""  # This is the organisation's path in the host's own capitals, as in its clone URLs.
+    kind: HostKind | None = None  # This kind of API listed it.
 
 
 class _Entry(Struct):
-    """The fields of all three hosts. Clone URLs are not read, since they could lead git's credentials elsewhere."""
+    """It has the fields of all three hosts. Clone URLs are not read, since they could lead credentials elsewhere."""
 
     name: str = ""
     full_name: str = ""
@@ -56,7 +56,7 @@ class _Entry(Struct):
 
 
 def list_repositories(org: str, hosts: GitHosts, login: Login | None, seconds: float) -> list[Listed]:
-    """The whole list, or CatalogError. A host of unknown kind is asked in each way until one fits."""
+    """Returns the whole list, or raises CatalogError. A host of unknown kind is tried with each API in turn."""
     org = redact(org)
     if kind := hosts.kind(org):
         if kind not in _SCOPES:
@@ -74,7 +74,7 @@ def list_repositories(org: str, hosts: GitHosts, login: Login | None, seconds: f
 
 
 def endpoint(kind: str, org: str, hosts: GitHosts) -> tuple[str, str]:
-    """The address of the first page, and the organisation's path on its host."""
+    """Returns the address of the list's first page, and the organisation's path on its host."""
     parts = urlsplit(org)
     if kind == "gitlab":
         # Only the settings can tell a server under a sub-path from a group.

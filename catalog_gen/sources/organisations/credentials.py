@@ -1,4 +1,4 @@
-"""The credentials that git would send to a host, for a request to that host's API."""
+"""Finds the credentials that git would send to a host, for a request to that host's API."""
 
 import base64
 import contextlib
@@ -19,7 +19,7 @@ _OUTSIDE = "--git-dir", os.devnull
 class Login:
     user: str = ""
     password: str = ""
-    header: str = field(default="", kw_only=True)  # a whole `Authorization` value that is not Basic
+    header: str = field(default="", kw_only=True)  # This is a whole `Authorization` value that is not Basic.
 
     def as_basic(self) -> str:
         pair = os.fsencode(f"{self.user}:{self.password}")
@@ -31,7 +31,7 @@ class Login:
         return self.header or f"Bearer {token}"
 
 
-def login_for(org: str, patience: float = 30) -> Login | None:
+def login_for(org: str, timeout: float = 30) -> Login | None:
     """Finds a login for the organisation's host.
 
     It looks in `http.extraHeader`, the URL as `insteadOf` rewrites it, .netrc, and a credential helper or askpass.
@@ -48,7 +48,7 @@ def login_for(org: str, patience: float = 30) -> Login | None:
         return Login(user, unquote(parts.password))
     if pair := get_netrc_auth(url):
         return Login(*pair)
-    return _from_helper(url, patience) or (Login(user) if user else None)
+    return _from_helper(url, timeout) or (Login(user) if user else None)
 
 
 def _from_header(url: str) -> Login | None:
@@ -63,9 +63,9 @@ def _from_header(url: str) -> Login | None:
     return Login(header=value.strip())
 
 
-def _from_helper(url: str, patience: float) -> Login | None:
+def _from_helper(url: str, timeout: float) -> Login | None:
     try:
-        answer = git_remote([*_OUTSIDE, "credential", "fill"], url, patience, stdin=os.fsencode(f"url={url}\n\n"))
+        answer = git_remote([*_OUTSIDE, "credential", "fill"], url, timeout, stdin=os.fsencode(f"url={url}\n\n"))
     except GitError:
         return None
     values = {key: value for key, _, value in (line.partition("=") for line in answer.splitlines())}

@@ -1,4 +1,4 @@
-"""An organisation's list of repositories: the host's, or the cached one when the host cannot be asked."""
+"""Gets an organisation's list of repositories from the host, or from the cache when the host cannot be asked."""
 
 import contextlib
 import hashlib
@@ -23,11 +23,11 @@ from catalog_gen.text import count
 
 @dataclass(frozen=True)
 class RepositoryList:
-    repositories: list[Listed] | None  # None if the host gave none, and none is cached
+    repositories: list[Listed] | None  # It is None if the host gave no list, and none is cached.
     problem: str = ""
 
 
-# For as long as its fetcher lives, so that both sides of a review, and each rebuild of a preview, see one list.
+# A list lives as long as its fetcher, so that both sides of a review, and each rebuild of a preview, see the same.
 _listings: WeakKeyDictionary[Fetcher, dict[str, RepositoryList]] = WeakKeyDictionary()
 
 
@@ -43,9 +43,9 @@ def _list(org: str, hosts: GitHosts, fetcher: Fetcher) -> RepositoryList:
     file = Path(cache_folder("organisations", hashlib.sha256(shown.encode()).hexdigest()[:24] + ".json"))
     cached, problem = _read(file), ""
     if not fetcher.offline:
-        login = login_for(org, fetcher.patience)
+        login = login_for(org, fetcher.timeout)
         try:
-            found = list_repositories(org, hosts, login, fetcher.patience)
+            found = list_repositories(org, hosts, login, fetcher.timeout)
         except CatalogError as error:
             problem = str(error)
         else:

@@ -41,10 +41,10 @@ class Organisations:
         self.findings: list[Finding] = []
         self._counted: dict[SettingKey, Organisation] = {}
         self._discovered: set[str] = set()
-        self._seem_empty: set[str] = set()  # by URL
+        self._seem_empty: set[str] = set()  # These are URLs.
 
     def members(self, key: SettingKey, org: SourceSettings) -> Iterator[tuple[SourceSettings, Checkout]]:
-        """The fetched repositories that may hold a skill, each with the settings that would name it by itself."""
+        """Yields the fetched repositories that may hold a skill, each with the settings of a git source for it."""
         items = {Remote(item.git, is_discovered=True): item for item in self._chosen(key, org)}
         fetched = self._fetcher.fetch(items, required=False)
         for remote in list(items):
@@ -75,9 +75,9 @@ class Organisations:
             self._counted[key] = replace(self._counted[key], read=len(items) - unreachable, unreachable=unreachable)
 
     def counted(self, sources: Iterable[Source]) -> tuple[Organisation, ...]:
-        """`sources` are those that turned out to hold something."""
-        holding = Counter(source.key for source in sources if source.discovered)
-        return tuple(replace(each, with_skills=holding[key]) for key, each in self._counted.items())
+        """Returns each organisation's totals. `sources` are those that turned out to hold something."""
+        with_skills = Counter(source.key for source in sources if source.discovered)
+        return tuple(replace(each, with_skills=with_skills[key]) for key, each in self._counted.items())
 
     def _with_submodules(self, remote: Remote, org: SourceSettings) -> Checkout:
         wanted = [(remote, org.path, org.submodules)]
@@ -117,7 +117,7 @@ class Organisations:
         return items
 
     def _claim(self, url: str) -> bool:
-        """False for a repository that is named by itself, or that an earlier `org` has."""
+        """Takes a repository for this `org`. Returns False if another source names it, or an earlier `org` has it."""
         address = self._address(url)
         if address in self._discovered or not self._named.isdisjoint((address, f"ssh:{_without_port(address)}")):
             return False

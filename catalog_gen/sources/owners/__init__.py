@@ -1,1 +1,1 @@
-"""CODEOWNERS, as each git host reads it."""
+"""Reads CODEOWNERS as each git host does."""

@@ -1,4 +1,4 @@
-"""Who owns a file, by the rules that its host documents for CODEOWNERS."""
+"""Finds who owns a file, by the rules that its host documents for CODEOWNERS."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _ANY_PLACE = tuple(dict.fromkeys(place for places in _PLACES.values() for place 
 _SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[[^\]]*\])?(.*)")
 _ENTRY = re.compile(r"((?:\\.|\S)+)(.*)")
 _OWNER = re.compile(r"[\w.+'-]*@@?\w[\w./:-]*")
-_SELECTION = re.compile(r":(?:all|random|least_busy)(?:\(\d+\))?$")  # how Bitbucket picks a group's reviewers
+_SELECTION = re.compile(r":(?:all|random|least_busy)(?:\(\d+\))?$")  # This says how Bitbucket picks reviewers.
 _TOKEN = re.compile(r"\\(.)|(\*|\?|\[[!^]?[^\]]{1,256}\])|(.)")
 
 
@@ -35,7 +35,7 @@ class _Rule:
 class _Node:
     """Patterns are a tree of their path segments, so that a file is tried only against those that could match it."""
 
-    repeats: bool = False  # it stands for `**`
+    repeats: bool = False  # The node stands for `**`.
     rules: dict[tuple[int, bool], _Rule] = field(default_factory=dict)
     names: dict[str, _Node] = field(default_factory=dict)
     globs: dict[str, _Node] = field(default_factory=dict)
@@ -70,7 +70,7 @@ class _Node:
 
 
 def _read_segment(segment: str) -> tuple[str, list[str]]:
-    """The segment as `fnmatch` spells it, and the plain text between its wildcards."""
+    """Returns the segment as `fnmatch` spells it, and the plain text between its wildcards."""
     glob: list[str] = []
     texts: list[list[str]] = [[]]
     for escaped, wildcard, plain in _TOKEN.findall(segment):
@@ -143,7 +143,7 @@ def _segments(pattern: str) -> list[str]:
 
 
 def _github_entries(lines: list[str]) -> Iterator[tuple[list[str], _Rule]]:
-    """As .gitignore, without `!`, `\\#` and sets, and `docs/*` does not reach into subfolders."""
+    """Reads patterns as in .gitignore, but without `!`, `\\#` and sets. `docs/*` does not reach into subfolders."""
     for number, line in enumerate(lines):
         pattern, rest = _split(line)
         owners = tuple(_SELECTION.sub("", word) for word in rest.partition("#")[0].split())

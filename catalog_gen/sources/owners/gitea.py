@@ -1,11 +1,11 @@
-"""Gitea's CODEOWNERS: each line is a regular expression for the whole path, and every line that matches counts."""
+"""Reads Gitea's CODEOWNERS, where each line is a regular expression for the whole path, and every match counts."""
 
 import re
 from collections.abc import Iterable
 
 _WORD = re.compile(r"(?:\\.|[^\s\\#])+|#.*")
 _TOKEN = re.compile(r"(\((?:\?:)?|\[\^?(?:\\.|[^\]\[\\])+\]|\\.|.)([*+?]?)\??")
-Tokens = list[tuple[str, str]]  # each with its `*`, `+` or `?`
+Tokens = list[tuple[str, str]]  # Each atom has its `*`, `+` or `?`.
 
 
 class GiteaOwners:
@@ -22,7 +22,7 @@ class GiteaOwners:
 
 
 def _tokens(pattern: str) -> Tokens:
-    """Empty for a pattern that is invalid, or has a count or a repeated group."""
+    """Splits a pattern into tokens. There are none if it is invalid, or has a count or a repeated group."""
     tokens: Tokens = _TOKEN.findall(pattern.removeprefix("^").removesuffix("$"))
     depth = 0
     for atom, repeat in tokens:

@@ -1,4 +1,4 @@
-"""The components that are a file each: commands, subagents, output styles, programs, workflows and modules."""
+"""Reads the components that are a file each: commands, subagents, output styles, programs, workflows and modules."""
 
 import hashlib
 import posixpath
@@ -53,19 +53,19 @@ class ComponentFiles:
                     yield Prompt(each.component, each.document, in_subfolder=len(parts) > 1)
 
     def prompts_in(self, kind: ComponentKind, item: Declared) -> Iterator[Prompt]:
-        """A manifest's object, which gives each one's `content` or `source` by its name."""
+        """Reads the prompts in a manifest's object, which gives each one's `content` or `source` under its name."""
         for name, node in item.node.named():
-            said = node.get("description").text
+            description = node.get("description").text
             for written in (node.get("description"), node.get("content")):
                 if hidden := hidden_in(written.text):
                     self.reader.report(rules.HIDDEN_TEXT, item.source, item.path, hidden[0], written.line, _UNHIDE)
             found: list[Prompt] = []
             if content := node.get("content").text:
-                inline = self._prompt(kind, content.encode(), name, item.path, said)
+                inline = self._prompt(kind, content.encode(), name, item.path, description)
                 component = replace(inline.component, path=node.path, line=node.line)
                 found = [Prompt(item.placed(component), inline.document)]
             elif (path := self.reader.path(self.plugin, item.at(node.get("source")))) is not None:
-                found = list(self._file(kind, path, name, said))
+                found = list(self._file(kind, path, name, description))
             for each in found:
                 digest = digest_of(each.component.digest, node.value)
                 yield Prompt(replace(each.component, digest=digest), each.document)
@@ -82,14 +82,14 @@ class ComponentFiles:
                 yield from self._code(kind, path, posixpath.basename(path).removesuffix(".js"))
 
     def modules_in(self, hooks: Declared) -> Iterator[Component]:
-        """Their paths start from the folder of the file that lists them."""
+        """Yields the modules that a hooks file lists. Their paths are relative to that file's folder."""
         folder = below(posixpath.dirname(hooks.path), self.plugin.path or "") or ""
         for item in hooks.field("modules").each():
             if (path := self.reader.path(self.plugin, item, folder)) is not None:
                 yield from self._code("module", path, posixpath.basename(path))
 
     def _code(self, kind: ComponentKind, path: str, name: str) -> Iterator[Component]:
-        """One that cannot be read would still run, so it is listed, unless it is no part of the plugin."""
+        """A file that cannot be read would still run, so it is listed, unless it does not ship with the plugin."""
         source, digest = self.plugin.source, ""
         try:
             digest = hashlib.sha256(self.reader.disk.read(source, path, limits.BUNDLED_FILE_BYTES)).hexdigest()
@@ -110,16 +110,16 @@ class ComponentFiles:
                 yield path, parts
             elif (real := disk.real(absolute(path))) not in seen and len(parts) < depth:
                 seen.add(real)
-                if not self._leaves(path, real):
+                if not self._links_out(path, real):
                     names = (name for name in reversed(disk.names(absolute(path))) if name not in PASSED_OVER)
                     waiting += [(join(path, name), (*parts, name)) for name in names]
 
-    def _leaves(self, path: str, real: str) -> bool:
+    def _links_out(self, path: str, real: str) -> bool:
         """A folder linked from elsewhere is not listed, so that not even the names in it are published."""
         source, disk = self.plugin.source, self.reader.disk
-        if leaves := not any(is_within(real, disk.real(top)) for top in (source.folder, source.repository.root)):
+        if links_out := not any(is_within(real, disk.real(top)) for top in (source.folder, source.repository.root)):
             self.reader.broken(source, path, "The folder is not read: it links out of the source.")
-        return leaves
+        return links_out
 
     def _file(self, kind: ComponentKind, path: str, name: str, description: str = "") -> Iterator[Prompt]:
         if (data := self.reader.content(self.plugin.source, path, limits.SKILL_FILE_BYTES)) is None:

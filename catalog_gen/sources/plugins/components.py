@@ -31,12 +31,12 @@ from catalog_gen.sources.plugins.declarations import DeclarationReader, Declared
 _SERVERS = ("mcp-server", "lsp-server")
 _BUNDLES = (".mcpb", ".dxt")
 
-_Item = str | Declared  # a path in the repository, or a value in a manifest
+_Item = str | Declared  # An item is a path in the repository, or a value in a manifest.
 _Found = Component | Hook | Prompt
 
 
 class ComponentReader:
-    """Good for one state of the disk."""
+    """Reads plugins' components. It caches what it reads, so make a new one when the disk changes."""
 
     def __init__(self, disk: Disk, memo: Memo) -> None:
         self._reader = DeclarationReader(disk, memo)
@@ -60,14 +60,14 @@ class ComponentReader:
 
 @dataclass(frozen=True)
 class _View:
-    """A plugin as one agent sees it."""
+    """A view is a plugin as one agent sees it."""
 
     rules: PartRules
     layout: Layout
-    manifests: list[Declared]  # strongest first
-    entry: list[Declared]  # one, or none
+    manifests: list[Declared]  # The strongest comes first.
+    entry: list[Declared]  # There is at most one.
 
-    def holders(self, key: Key) -> list[Declared]:
+    def manifests_for(self, key: Key) -> list[Declared]:
         own = self.manifests[:1]
         return {"manifest": own, "manifests": self.manifests, "entry": self.entry, "either": own or self.entry}[key.of]
 
@@ -109,19 +109,19 @@ class _Parts:
         return [replace(each, agents=tuple(ids)) for each, ids in agents.items() if ids or each.file not in loaded]
 
     def _anywhere(self, kind: ComponentKind) -> list[_Item]:
-        """What is in any agent's places, and under any agent's keys in every manifest and entry."""
+        """Returns the items in any agent's folders, and under any agent's keys in every manifest and entry."""
         paths = [place for place in PLACES[kind] if isinstance(place, str)]
         keys = [place for place in PLACES[kind] if isinstance(place, Key)]
         found = [self._items(path, []) for path in paths]
-        for holder in (*self._manifests.values(), *self._entries.values()):
-            found += [self._items(key, [holder]) for key in keys]
+        for manifest in (*self._manifests.values(), *self._entries.values()):
+            found += [self._items(key, [manifest]) for key in keys]
         return [item for items in found for item in items or ()]
 
     def _loaded(self, kind: ComponentKind, view: _View) -> Iterable[Component]:
         loaded: list[Component] = []
         for chain in view.layout.get(kind, ()):
             for place in chain:
-                items = self._items(place, view.holders(place) if isinstance(place, Key) else [])
+                items = self._items(place, view.manifests_for(place) if isinstance(place, Key) else [])
                 if items is None:
                     continue
                 found = self._found(kind, items)
@@ -135,28 +135,28 @@ class _Parts:
     def _check_hooks(self, found: Sequence[_Found]) -> None:
         marketplace = self._plugin.marketplace
         hooks = [each for each in found if isinstance(each, Hook)]
-        sound = {hook.component.digest for hook in hooks if any(view.takes(hook) for view in self._views.values())}
-        for each in (hook.component for hook in hooks if hook.component.digest not in sound):
+        accepted = {hook.component.digest for hook in hooks if any(view.takes(hook) for view in self._views.values())}
+        for each in (hook.component for hook in hooks if hook.component.digest not in accepted):
             source = marketplace.source if each.in_entry and marketplace else self._plugin.source
             remedy = 'Check the event, and write `{"hooks": {"Event": [{"hooks": [{"type": "command", ...}]}]}}`.'
             self._reader.broken(source, each.file, f"No agent takes this `{each.name}` hook.", each.line, remedy)
 
-    def _items(self, place: Place, holders: Sequence[Declared]) -> Sequence[_Item] | None:
-        """None if the place does not exist. A key is taken from the first holder that has it."""
+    def _items(self, place: Place, manifests: Sequence[Declared]) -> Sequence[_Item] | None:
+        """Returns the items at a place, or None if it does not exist. The first manifest that has a key gives it."""
         if isinstance(place, str):
             path = join(self._plugin.path or "", place)
             return [path] if self._plugin.path is not None and self._reader.exists(self._plugin, path) else None
-        for holder in holders:
-            field = holder.field(place.name)
+        for manifest in manifests:
+            field = manifest.field(place.name)
             if field.node.value in ([], {}):
                 return []
-            if items := [item for item in field.each() if _form(item, field) in place.forms]:
+            if items := [item for item in field.each() if _shape(item, field) in place.forms]:
                 return items
         return None
 
     def _found(self, kind: ComponentKind, items: Iterable[_Item]) -> list[_Found]:
         found: list[_Found] = []
-        seen = set()  # a file that is named twice counts once
+        seen = set()  # A file that is named twice counts once.
         for item in items:
             if isinstance(item, str):
                 path: str | None = item
@@ -189,18 +189,18 @@ class _Parts:
         if kind == "module":
             return self._files.modules_in(item)
         if kind == "hook":
-            return self._sound(item, hooks_in(item.node))
+            return self._valid(item, hooks_in(item.node))
         if kind == "monitor":
-            return self._sound(item, monitors_in(item.node))
+            return self._valid(item, monitors_in(item.node))
         if kind == "status-line":
-            return self._sound(item, status_lines_in(item.node))
+            return self._valid(item, status_lines_in(item.node))
         if kind in _SERVERS:
-            return self._sound(item, servers_in(item.node, kind))
-        return self._sound(
+            return self._valid(item, servers_in(item.node, kind))
+        return self._valid(
             item, [InvalidComponent(item.node.line, f"A {kind} is given by its path, not as an object.")]
         )
 
-    def _sound(self, item: Declared, found: Iterable[Component | Hook | InvalidComponent]) -> Iterator[_Found]:
+    def _valid(self, item: Declared, found: Iterable[Component | Hook | InvalidComponent]) -> Iterator[_Found]:
         for each in found:
             if isinstance(each, InvalidComponent):
                 self._reader.broken(item.source, item.path, each.message, each.line)
@@ -214,10 +214,10 @@ def _component(found: _Found) -> Component:
     return found if isinstance(found, Component) else found.component
 
 
-def _form(item: Declared, field: Declared) -> str:
+def _shape(item: Declared, field: Declared) -> str:
     value = item.node.value
-    form = "path" if not isinstance(value, dict) else "wrapped" if field.node.keys[-1] in value else "object"
-    return f"[{form}]" if isinstance(field.node.value, list) else form
+    shape = "path" if not isinstance(value, dict) else "wrapped" if field.node.keys[-1] in value else "object"
+    return f"[{shape}]" if isinstance(field.node.value, list) else shape
 
 
 def _bundle(kind: ComponentKind, item: Declared) -> Component:

@@ -22,7 +22,7 @@ from catalog_gen.sources.privacy.rules import Refusal
 
 @dataclass(frozen=True)
 class Declared:
-    """JSON in a file, or written in place in a manifest."""
+    """This is JSON in a file of its own, or written inline in a manifest."""
 
     source: Source
     path: str
@@ -47,7 +47,7 @@ class Declared:
 
 class DeclarationReader:
     def __init__(self, disk: Disk, memo: Memo) -> None:
-        self.findings: dict[Finding, None] = {}  # several agents come to the same fault
+        self.findings: dict[Finding, None] = {}  # Several agents may come to the same fault.
         self.disk, self.memo = disk, memo
         self._entries: dict[tuple[Source, str], dict[str, Declared]] = {}
 
@@ -68,17 +68,17 @@ class DeclarationReader:
         found, marketplace = dict[str, Declared](), plugin.marketplace
         if not marketplace:
             return found
-        for said in plugin.entries:
-            is_first = said is plugin.entries[0]
-            path = plugin.declared_at[1] if is_first else join(marketplace.path, said.folder, "marketplace.json")
-            if entry := self._entries_in(marketplace.source, path).get(said.name):
-                found.setdefault(said.folder, entry)
+        for declared in plugin.entries:
+            is_first = declared is plugin.entries[0]
+            path = plugin.declared_at[1] if is_first else join(marketplace.path, declared.folder, "marketplace.json")
+            if entry := self._entries_in(marketplace.source, path).get(declared.name):
+                found.setdefault(declared.folder, entry)
         return found
 
     def _entries_in(self, source: Source, path: str) -> dict[str, Declared]:
         if (source, path) not in self._entries:
             file = self.json(source, path, report=False)
-            nodes = reversed(file.node.get("plugins").each() if file else [])  # the first of a name counts
+            nodes = reversed(file.node.get("plugins").each() if file else [])  # The first entry of a name counts.
             self._entries[source, path] = {text_of(node.value): Declared(source, path, node, True) for node in nodes}
         return self._entries[source, path]
 
@@ -86,7 +86,7 @@ class DeclarationReader:
         return self.disk.exists(plugin.source.repository.absolute(path))
 
     def path(self, plugin: Plugin, item: Declared, folder: str = "") -> str | None:
-        """What the item names, from a folder of the plugin, as a path in the repository."""
+        """Returns the repository path of what an item names, relative to a folder of the plugin."""
         if plugin.path is None:
             return None
         typed = item.node.value

@@ -21,7 +21,7 @@ _Place = tuple[Repository, str]
 
 @dataclass(frozen=True)
 class _AllBut:
-    """Equal for equal paths, so that a preview knows a folder that it has read."""
+    """Accepts all paths but these. Two with the same paths are equal, so a preview can reuse a folder it has read."""
 
     paths: frozenset[str]
 
@@ -57,14 +57,14 @@ def plugin_folders(
     plugins = [
         (each, (each.source.repository, each.path)) for each in catalog.plugins.values() if each.path is not None
     ]
-    firsts = {place: plugin for plugin, place in reversed(plugins)}
-    skills_in = _by_holder(_skill_places(catalog) if plugins else ())
-    plugins_in = _by_holder((place, each.id) for place, each in firsts.items())
-    not_included, folders = _by_holder(places_not_included(catalog)), {}
+    first_plugins = {place: plugin for plugin, place in reversed(plugins)}
+    skills_in = _by_ancestor(_skill_places(catalog) if plugins else ())
+    plugins_in = _by_ancestor((place, each.id) for place, each in first_plugins.items())
+    not_included, folders = _by_ancestor(places_not_included(catalog)), {}
     sharing = defaultdict(list)
     for plugin, place in plugins:
         sharing[place].append(plugin.id)
-    for place, first in firsts.items():
+    for place, first in first_plugins.items():
         repository, path = place
         skills = tuple(sorted(skills_in[place]))
         others = tuple(sorted(each for each in plugins_in[place] if each[0]))
@@ -92,13 +92,13 @@ def places_not_included(catalog: Catalog) -> Iterator[tuple[_Place, str]]:
         yield from (((each.source.repository, each.path), each.id) for each in left.plugins if each.path)
 
 
-def _by_holder(placed: Iterable[tuple[_Place, str]]) -> dict[_Place, list[tuple[str, str]]]:
-    """For each folder, the ids at or below it, with the way there."""
-    held = defaultdict(list)
+def _by_ancestor(placed: Iterable[tuple[_Place, str]]) -> dict[_Place, list[tuple[str, str]]]:
+    """Maps each folder to the ids at or below it, each with its path from that folder."""
+    ids_by_folder = defaultdict(list)
     for (repository, path), id in placed:
         for above in (path, *folders_above(path)):
-            held[repository, above].append((path[len(above) :].lstrip("/"), id))
-    return held
+            ids_by_folder[repository, above].append((path[len(above) :].lstrip("/"), id))
+    return ids_by_folder
 
 
 def manifests_of(marketplace: Marketplace, disk: Disk, read: Read) -> Bundle:

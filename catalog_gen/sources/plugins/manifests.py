@@ -41,12 +41,12 @@ from catalog_gen.text import printable, stable_id
 
 @dataclass
 class MarketplaceEntry:
-    """One plugin of a marketplace, however many of its manifests list it."""
+    """An entry is one plugin of a marketplace, however many of its manifests list it."""
 
     marketplace: Marketplace
     name: str
     origin: PluginSource
-    path: str | None  # of a local plugin
+    path: str | None  # Only a local plugin has one.
     data: dict[str, Any]
     file: str
     line: int
@@ -77,7 +77,7 @@ class PluginReader:
                 self._read_marketplace(source, top)
 
     def read_unlisted(self, source: Source, tops: Iterable[str]) -> None:
-        """Plugins that have a manifest and are in no marketplace."""
+        """Adds the plugins that have a manifest and are in no marketplace."""
         for top in tops:
             real = self.disk.real(source.repository.absolute(top))
             if real not in self._plugin_folders and self._own_manifests(source, top):
@@ -116,12 +116,12 @@ class PluginReader:
         origin = _origin(source.repository, top) if name.lower() in OFFICIAL_MARKETPLACES else ""
         marketplace = Marketplace(identity, name, description, owner, source, top, (*manifests,), email, origin)
         present = (folder for folder, file in files.items() if self.disk.exists(source.repository.absolute(file)))
-        claudes = manifests[".claude-plugin"].data if ".claude-plugin" in manifests else {}
+        claude_data = manifests[".claude-plugin"].data if ".claude-plugin" in manifests else {}
         return structs.replace(
             marketplace,
             unusable=tuple(folder for folder in present if folder not in manifests),
-            entry_names=tuple(text_of(mapping_of(each).get("name")) for each in list_of(claudes.get("plugins"))),
-            renames=tuple((old, text_of(new)) for old, new in mapping_of(claudes.get("renames")).items()),
+            entry_names=tuple(text_of(mapping_of(each).get("name")) for each in list_of(claude_data.get("plugins"))),
+            renames=tuple((old, text_of(new)) for old, new in mapping_of(claude_data.get("renames")).items()),
         )
 
     def _merged_entries(
@@ -210,10 +210,10 @@ class PluginReader:
         """`shared` says that other entries have the same folder, so the manifest there names none of them."""
         own = {} if path is None else self._own_manifests(source, path)
         manifests = tuple(_own_declaration(folder, manifest.data) for folder, manifest in own.items())
-        datas = _by_precedence(source, own, entry, shared)
+        descriptions = _by_precedence(source, own, entry, shared)
 
         def first(key: str) -> str:
-            return next(filter(None, (text_of(data.get(key)) for data in datas)), "")
+            return next(filter(None, (text_of(data.get(key)) for data in descriptions)), "")
 
         fallback = source.install.plugin if source.install else posixpath.basename(path or "") or source.name
         name = first("name") or printable(fallback)
@@ -275,7 +275,7 @@ class PluginReader:
         return found | {"": top} if top else found
 
     def _top_manifest(self, source: Source, path: str) -> Manifest | None:
-        """Another program's plugin.json is passed over without a word, even if it is broken."""
+        """Another program's plugin.json is skipped silently, even if it is broken."""
 
         def has(name: str) -> bool:
             return self.disk.exists(source.repository.absolute(join(path, name)))
@@ -294,7 +294,7 @@ class PluginReader:
 
     @cached_property
     def _components(self) -> ComponentReader:
-        """Its findings are left to the reading of all components."""
+        """The findings of this reader are dropped, since all components are read and reported later."""
         return ComponentReader(self.disk, Memo())
 
     def _parse(self, file: str, data: bytes) -> Manifest:
@@ -331,20 +331,20 @@ class PluginReader:
 
 
 def _own_declaration(folder: str, data: dict[str, Any]) -> Declaration:
-    said = declaration(folder, data)
+    declared = declaration(folder, data)
     if not folder and name_if_standard(data):
-        return structs.replace(said, skills=(), lists_skills=False, standard=True)
-    return said
+        return structs.replace(declared, skills=(), lists_skills=False, standard=True)
+    return declared
 
 
-def _merge(entries: dict[str, MarketplaceEntry], twins: deque[MarketplaceEntry], entry: MarketplaceEntry) -> None:
-    """The same name is the same plugin; so is one of `twins`, which earlier manifests list with the same folder."""
+def _merge(entries: dict[str, MarketplaceEntry], same_folder: deque[MarketplaceEntry], entry: MarketplaceEntry) -> None:
+    """Adds an entry, or merges it with one of the same name, or with one that an earlier manifest has in its folder."""
     folder = entry.declarations[0].folder
     known = entries.get(entry.name)
     if not known and entry.path is not None and not entry.declarations[0].skills:
-        while twins and twins[0].declarations[-1].folder == folder:
-            twins.popleft()
-        known = twins[0] if twins else None
+        while same_folder and same_folder[0].declarations[-1].folder == folder:
+            same_folder.popleft()
+        known = same_folder[0] if same_folder else None
     if not known:
         entries[entry.name] = entry
         return
@@ -354,7 +354,7 @@ def _merge(entries: dict[str, MarketplaceEntry], twins: deque[MarketplaceEntry],
 
 
 def _missing_source(name: str, typed: str, file: str) -> tuple[str, str]:
-    """The message and the remedy."""
+    """Returns the message and the remedy for a `source` that names no folder."""
     if meant := meant_source(typed):
         message = f"The `source` of plugin `{name}` is a shorthand (`{typed}`). A remote source must be an object."
         return message, f'In `{file}`, write `"source": {json.dumps(meant)}`.'
@@ -379,10 +379,10 @@ def _by_precedence(
     source: Source, own: dict[str, Manifest], entry: MarketplaceEntry | None, shared: bool
 ) -> list[dict[str, Any]]:
     """Returns what describes a plugin. The first that has a field gives its value."""
-    datas = [manifest.data for folder, manifest in own.items() if folder]
-    datas.insert(0 if shared else len(datas), entry.data if entry else {})
+    descriptions = [manifest.data for folder, manifest in own.items() if folder]
+    descriptions.insert(0 if shared else len(descriptions), entry.data if entry else {})
     if "" in own:
         # The name is part of the id, so a plugin that is one without this manifest is not renamed by it.
         is_known = len(own) > 1 or source.plugins_only or source.tier == "plugin"
-        datas.append(own[""].data | {"name": ""} if is_known else own[""].data)
-    return datas
+        descriptions.append(own[""].data | {"name": ""} if is_known else own[""].data)
+    return descriptions

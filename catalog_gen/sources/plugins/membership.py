@@ -1,4 +1,4 @@
-"""Which plugins a skill belongs to."""
+"""Finds the plugins that a skill belongs to."""
 
 import os
 import posixpath
@@ -34,18 +34,20 @@ def skill_folders(disk: Disk, plugin: Plugin) -> list[str]:
 
 
 def _lists_all(plugin: Plugin) -> bool:
-    return any(inner_path(path) == "skills" for said in (*plugin.entries, *plugin.manifests) for path in said.skills)
+    return any(
+        inner_path(path) == "skills" for declared in (*plugin.entries, *plugin.manifests) for path in declared.skills
+    )
 
 
 class Membership:
-    """Generous about depth: whether an agent would reach the skill is for its verdict to say."""
+    """Matches skills to plugins at any depth. Whether an agent would reach a skill is for its verdict to say."""
 
     def __init__(self, reader: PluginReader, places: Places) -> None:
         self.reader, self.places = reader, places
         self.order: dict[Plugin, int] = {}
-        self.holding: dict[str, list[Plugin]] = defaultdict(list)  # skills anywhere below the folder
-        self.rooted: dict[str, list[Plugin]] = defaultdict(list)  # a skill in the folder itself
-        self.shallow: dict[str, list[Plugin]] = defaultdict(list)  # skills directly below the folder
+        self.holding: dict[str, list[Plugin]] = defaultdict(list)  # These list the skills anywhere below a folder.
+        self.rooted: dict[str, list[Plugin]] = defaultdict(list)  # These list a skill in the folder itself.
+        self.shallow: dict[str, list[Plugin]] = defaultdict(list)  # These list the skills directly below a folder.
         self._known: set[tuple[Source, str]] = set()
         for plugin in reader.plugins:
             self._register(plugin)
@@ -68,13 +70,13 @@ class Membership:
             self.rooted[plugin.source.repository.absolute(plugin.path)].append(plugin)
 
     def plugins_at(self, location: Location) -> list[Plugin]:
-        found = self._listing(location)
+        found = self._plugins_listing(location)
         source = location.source
         among_plugins = source.plugins_only or source.tier == "plugin"
         if not found and among_plugins and not location.sample and (path := self._implied_plugin(location)):
             self._register(self.reader.add_plugin(source, path[0]))
             self.holding[source.repository.absolute(path[1])].append(self.reader.plugins[-1])
-            found = self._listing(location)
+            found = self._plugins_listing(location)
         return found
 
     def lists_sample(self, location: Location) -> bool:
@@ -88,7 +90,7 @@ class Membership:
             folder = posixpath.dirname(folder)
         return False
 
-    def _listing(self, location: Location) -> list[Plugin]:
+    def _plugins_listing(self, location: Location) -> list[Plugin]:
         if not self.holding:
             return []
         start = folder = location.source.repository.absolute(location.folder)

@@ -1,4 +1,4 @@
-"""The paths that a plugin's servers and hooks may need. They are guesses: the caller keeps those that exist."""
+"""Finds the paths that a plugin's servers and hooks may need. They are guesses: the caller keeps those that exist."""
 
 import posixpath
 import re
@@ -14,7 +14,7 @@ _COMMAND_KEYS = ("command", "args", "bash", "powershell", "exec")
 _WORD = re.compile(r"[^\s\"'`;&|()<>=,]+")
 _NODE = ("package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "tsconfig.json")
 _PYTHON = ("pyproject.toml", "uv.lock", "poetry.lock", "requirements.txt")
-# What a program reads from the folder that it is started in.
+# A program reads these from the folder that it is started in.
 _PROJECT_FILES = {
     **dict.fromkeys(("node", "npm", "pnpm", "yarn", "bun", "tsx"), _NODE),
     **dict.fromkeys(("uv", "poetry"), (*_PYTHON, "src")),
@@ -24,45 +24,52 @@ _PROJECT_FILES = {
 }
 _SCRIPTS = (".py", ".js", ".cjs", ".mjs", ".ts", ".sh", ".ps1", ".rb", ".cmd", ".bat")
 _IMPORTED = ("", ".py", ".js", ".cjs", ".mjs", ".ts", ".json")
-# After `./` or a variable that may hold the script's folder; a file's name in quotes; a Python import.
+# This matches a name after `./` or a folder variable, a file's name in quotes, or a Python import.
 _BESIDE = re.compile(
     r"""(?:(?<![\w.])\.|[)}]"?|\$\w+"?)/([\w.@+-]+)|["']([\w-]+\.\w+)["']|^[ \t]*(?:from|import)[ \t]+\.?(\w+)""", re.M
 )
 _ENTRY_POINT = re.compile(r"""["'](\w++)[\w.]*+:\w+["']""")
 
 
-def paths_declared(said: object, runs_at_top: bool = False) -> Iterator[str]:
+def paths_declared(declared: object, runs_at_top: bool = False) -> Iterator[str]:
     """Yields the paths named in the JSON of a manifest, servers or hooks.
 
     `runs_at_top` says that they start in the plugin's folder.
     """
-    if isinstance(said, str):
-        yield from [said] if said.startswith("./") else paths_from_plugin(said)
-    elif isinstance(said, dict | list):
-        for item in said.values() if isinstance(said, dict) else said:
+    if isinstance(declared, str):
+        yield from [declared] if declared.startswith("./") else paths_from_plugin(declared)
+    elif isinstance(declared, dict | list):
+        for item in declared.values() if isinstance(declared, dict) else declared:
             yield from paths_declared(item, runs_at_top)
-    if isinstance(said, dict):
-        yield from _paths_run(said, runs_at_top)
-        yield from mapping_of(said.get("extensions"))  # Each may have a folder of its name.
+    if isinstance(declared, dict):
+        yield from _paths_run(declared, runs_at_top)
+        yield from mapping_of(declared.get("extensions"))  # Each may have a folder of its name.
         # Copilot takes these with no `./` before them.
         for key in ("agents", "commands", "hooks", "mcpServers", "lspServers"):
-            yield from (path for path in list_of(said.get(key)) if isinstance(path, str))
+            yield from (path for path in list_of(declared.get(key)) if isinstance(path, str))
 
 
-def _paths_run(said: dict[str, object], runs_at_top: bool) -> Iterator[str]:
-    texts = [text for key in _COMMAND_KEYS for text in list_of(said.get(key)) if isinstance(text, str)]
+def _paths_run(declared: dict[str, object], runs_at_top: bool) -> Iterator[str]:
+    texts = [text for key in _COMMAND_KEYS for text in list_of(declared.get(key)) if isinstance(text, str)]
     words = [word for text in texts for word in _WORD.findall(text)]
-    cwd = said.get("cwd")
+    cwd = declared.get("cwd")
     if not texts or not (runs_at_top or isinstance(cwd, str)):
         # It may start in the user's project, where `src` or `tests` is not the plugin's.
         yield from (word for word in words if word.endswith(_SCRIPTS) or word == words[0])
         return
     folder = _working_folder(cwd)
-    values = [value for value in mapping_of(said.get("env")).values() if isinstance(value, str) and "." in value]
-    paths = [*texts, *words, *values, *(name for word in words for name in _PROJECT_FILES.get(word, ()))]
-    paths += [path for flag, name in pairwise(words) if flag == "-m" for path in _modules(name.partition(".")[0])]
+    values = [value for value in mapping_of(declared.get("env")).values() if isinstance(value, str) and "." in value]
     yield folder
-    yield from (posixpath.join(folder, path) for path in paths)
+    yield from (posixpath.join(folder, path) for path in (*texts, *words, *values, *_implied_paths(words)))
+
+
+def _implied_paths(words: list[str]) -> Iterator[str]:
+    """Yields the files that a command reads without naming them, such as package.json or the module after `-m`."""
+    for word in words:
+        yield from _PROJECT_FILES.get(word, ())
+    for flag, name in pairwise(words):
+        if flag == "-m":
+            yield from _modules(name.partition(".")[0])
 
 
 def _working_folder(cwd: object) -> str:
@@ -73,7 +80,7 @@ def _working_folder(cwd: object) -> str:
 
 
 def paths_in_code(path: str, text: str) -> Iterator[str]:
-    """What a file imports or starts at the plugin's top, which is where its server runs."""
+    """Yields the paths that a file imports or starts at the plugin's top, which is where its server runs."""
     if path == "pyproject.toml":
         yield from (each for module in _ENTRY_POINT.findall(text) for each in _modules(module))
     if not (path.endswith(_SCRIPTS) or text.startswith("#!")):
@@ -84,7 +91,7 @@ def paths_in_code(path: str, text: str) -> Iterator[str]:
 
 
 def paths_of_package(package: dict[str, object]) -> Iterator[str]:
-    """What a package.json starts."""
+    """Yields the paths that a package.json starts."""
     scripts = mapping_of(package.get("scripts"))
     started = [package.get("main"), package.get("bin"), *mapping_of(package.get("bin")).values()]
     started += [command for name, command in scripts.items() if re.search("start|serve|mcp|build|install", name)]

@@ -1,4 +1,4 @@
-"""Plugins that an agent's settings switch on, and that it does not have on this machine."""
+"""Finds the plugins that an agent's settings enable, and that it does not have on this machine."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.sources import Repository, Source
 from catalog_gen.paths import join
 
-_NEVER_INSTALLED = ("", "builtin", "inline", "synced")  # what stands for a marketplace where there is none
+_NEVER_INSTALLED = ("", "builtin", "inline", "synced")  # These take the place of a marketplace's name.
 
 
 def not_installed(state: AgentState, sources: Sequence[Source], home: Repository) -> Iterator[Finding]:

@@ -36,8 +36,8 @@ def fetch_plugins(reader: PluginReader, fetcher: Fetcher, project: Project) -> l
     in_lock = names_in_lock(remote.url for _, remote in fetched)
     wanted = [_as_wanted(entry, remote, in_lock[remote.url]) for entry, remote in fetched]
     sources, added = [], set()
-    held = [remote_of(item, project.base) for item in project.settings.sources if item.git and not item.follow]
-    for (entry, remote), checkout in zip(fetched, fetch_wanted(project, fetcher, wanted, held), strict=True):
+    locked = [remote_of(item, project.base) for item in project.settings.sources if item.git and not item.follow]
+    for (entry, remote), checkout in zip(fetched, fetch_wanted(project, fetcher, wanted, locked), strict=True):
         if not checkout:
             continue
         path = inner_path(entry.origin.remote_path)

@@ -16,7 +16,7 @@ _PARTS = ("skills", "SKILL.md", "agents", ".mcp.json", ".github/mcp.json")
 
 
 def is_agents_manifest(data: Mapping[str, Any], has: Callable[[str], bool]) -> bool:
-    """`has` says whether a path lies beside it. Copilot's older format has no `$schema`, so it is told by its parts."""
+    """`has` tests for a path beside the file. Copilot's older format has no `$schema`, so its parts identify it."""
     schema = text_of(data.get("$schema"))
     if STANDARD_HOST in schema:
         return True

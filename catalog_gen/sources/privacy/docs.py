@@ -1,4 +1,4 @@
-"""Skills and plugins may lie in the site's docs folder, all of which the site engine would copy."""
+"""Keeps private skills and plugins out of the site when they are in its docs folder, which is copied whole."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -43,10 +43,10 @@ class PrivateDocs:
             if plugin.path is not None
         }
         self._is_private_skill = cache(self._holds_private_skill)
-        self.skills: set[str] = set()  # the folders of the private skills that were met
+        self.skills: set[str] = set()  # These are the folders of the private skills that were found.
 
     def withholds(self, path: str) -> bool:
-        """Whether a path, relative to the docs folder, is kept out of the site."""
+        """Tests whether a path, relative to the docs folder, is kept out of the site."""
         file = str(Path(self._docs, path))
         if self._privacy.holds_usage(file, os.path.realpath(file)):
             return True
@@ -61,7 +61,7 @@ class PrivateDocs:
         return any(self._refuses(self._plugins[folder], folder, file) for folder in above if folder in self._plugins)
 
     def _possible_skills(self, file: str) -> Iterator[str]:
-        """The folders that it lies in, by its own path and by where it leads. One that holds the whole site is none."""
+        """Yields the folders above a file, by its own path and its real one, except those that hold the whole site."""
         for place in dict.fromkeys((file, os.path.realpath(file))):
             for folder in map(str, Path(place).parents):
                 if is_within(self._docs, folder):

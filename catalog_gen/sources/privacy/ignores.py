@@ -1,4 +1,4 @@
-"""What git ignores. Where git cannot say, nothing is assumed."""
+"""Finds what git ignores. Where git cannot say, nothing is assumed."""
 
 import os
 import posixpath
@@ -26,7 +26,7 @@ class IgnoresUnknownError(OSError):
 
 @dataclass
 class Ignores:
-    """Paths are real. `top` is a folder that was asked for, so its own being ignored hides nothing."""
+    """All paths are real. `top` is a folder that the user named, so it hides nothing by being ignored itself."""
 
     files: FileSystem
     _listed: dict[str, frozenset[str] | GitError] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class Ignores:
     _outer_files: dict[str, list[str]] = field(default_factory=dict)
 
     def is_ignored(self, path: str, top: str) -> bool:
-        """Whether git ignores a path.
+        """Tests whether git ignores a path.
 
         Each submodule and clone on the way decides for its own files. Raises IgnoresUnknownError.
         """
@@ -51,7 +51,7 @@ class Ignores:
         return git_top(top) is not None and self._list(top) == _WHOLE
 
     def is_ignored_beside(self, skill_file: str, path: str, top: str, is_folder: bool) -> bool:
-        """Git says nothing of a skill that it ignores whole, or that is in no repository. The other patterns hold."""
+        """Tests a bundled file. If the whole skill is ignored, or is in no repository, the other patterns decide."""
         folder = os.path.dirname(skill_file)
         if not is_within(path, folder) or not is_within(folder, top):
             return self.is_ignored(path, top)
@@ -70,7 +70,7 @@ class Ignores:
         return False
 
     def would_ignore(self, path: str, work_tree: str, is_fetched: bool) -> bool:
-        """Whether the ignore patterns match a file, which need not exist.
+        """Tests whether the ignore patterns match a file, which need not exist.
 
         This machine's own patterns do not apply to a fetched tree.
         """
@@ -80,7 +80,7 @@ class Ignores:
         return any(lines and self._matcher(lines)(relative(path, above)) for above, lines in patterns)
 
     def _folder(self, folder: str, top: str) -> tuple[str | None, bool]:
-        """Where git is asked about the folder's entries, and whether it ignores the folder."""
+        """Returns the folder in which to ask git about this folder's entries, and whether git ignores this folder."""
         if (folder, top) not in self._folders:
             if folder == top:
                 found = top if git_top(top) else None, False
@@ -106,7 +106,7 @@ class Ignores:
         return listed
 
     def _ask(self, folder: str) -> frozenset[str]:
-        """The untracked paths below `folder` that git ignores. A wholly ignored folder is listed alone."""
+        """Lists the untracked paths below `folder` that git ignores. A wholly ignored folder is listed alone."""
         work_tree = git_top(folder) or folder
         for above in _above(folder, work_tree):
             self.files.watch(os.path.join(above, ".gitignore"))
@@ -119,7 +119,7 @@ class Ignores:
         return frozenset(_as_git_lists(posixpath.normpath(path)) for path in listed.split("\0") if path) - _WHOLE
 
     def _outer(self, work_tree: str) -> list[str]:
-        """The files of patterns that are no part of the work tree."""
+        """Returns the files of ignore patterns that are outside the work tree."""
         if work_tree not in self._outer_files:
             asked = ("--git-path", "info/exclude", "--git-path", "logs/HEAD")
             paths = ask_git("rev-parse", *asked, cwd=work_tree).splitlines()
@@ -145,6 +145,6 @@ def _as_git_lists(path: str) -> str:
 
 
 def _above(path: str, top: str) -> list[str]:
-    """The folders from `top` down to the one that holds `path`."""
+    """Returns the folders from `top` down to the one that holds `path`."""
     names = relative(path, top).split("/")
     return [os.path.join(top, *names[:depth]) for depth in range(len(names))]

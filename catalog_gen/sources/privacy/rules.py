@@ -1,4 +1,4 @@
-"""The one place that decides whether a path may be read. It goes by where the path really leads."""
+"""Decides whether a path may be read, by where it really leads. No other module decides this."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -26,12 +26,12 @@ class Refusal(Enum):
 
 @dataclass(frozen=True)
 class FolderItem:
-    """A name in a folder."""
+    """An item is a file, folder or link in a folder."""
 
     source: Source
-    path: str  # by which it was reached, in the source's repository
-    place: str  # where the name itself is: its folder's real path, and the name
-    real: str  # where it leads
+    path: str  # It was reached by this path in the source's repository.
+    place: str  # This is its folder's real path joined with its name.
+    real: str  # This is where it leads.
     is_folder: bool = False
 
 
@@ -42,12 +42,12 @@ class Privacy:
     places: Places
     sources: Sequence[Source]
     ignores: Ignores
-    usage: str = ""  # the real path of the counts of use; from `base`, which a review moves
+    usage: str = ""  # This is the real path of the usage counts, relative to `base`, which a review moves.
     _matchers: dict[Repository, Callable[[str], bool]] = field(default_factory=dict)
     _by_root: FolderIndex[Source] = field(default_factory=lambda: FolderIndex(()))
 
     def refusal(self, entry: FolderItem, tops: Sequence[str], skill_file: str = "") -> Refusal | None:
-        """`tops` are the real folders that it may lie in. `skill_file` is given for a file of that skill.
+        """Returns why an item may not be read. It must lie in one of `tops`. A bundled file gives its `skill_file`.
 
         Raises OSError where git cannot say what it ignores.
         """
@@ -56,7 +56,7 @@ class Privacy:
             return Refusal.EXCLUDED
         if self.holds_usage(entry.place, real):
             return Refusal.EXCLUDED
-        top = _holding(real, tops)
+        top = _top_containing(real, tops)
         if top is None or (real != entry.place and ".git" in relative(real, top).split("/")):
             return Refusal.OUTSIDE
         is_linked = real != source.repository.absolute(entry.path)
@@ -84,7 +84,7 @@ class Privacy:
         return None
 
     def holds_usage(self, *files: str) -> bool:
-        """Whether the path is a file of usage counts, which may name personal skills."""
+        """Tests whether any of the paths is a file of usage counts, which may name personal skills."""
         if not self.usage:
             return False
         usage = os.path.normpath(os.path.join(self.base, self.usage))
@@ -93,7 +93,7 @@ class Privacy:
         )
 
     def is_personal(self, entry: FolderItem, tops: Sequence[str]) -> bool:
-        """Whether git ignores this readable skill file, and no root names its agent's folder."""
+        """Tests whether git ignores this readable skill file, and no root names its agent's folder."""
         if entry.source.repository.kind != "local":
             return False
         if not any(self._is_ignored(entry, place, tops) for place in {entry.place, entry.real}):
@@ -105,13 +105,13 @@ class Privacy:
         )
 
     def _is_private_skill(self, folder: FolderItem, tops: Sequence[str], skill_file: str) -> bool:
-        """For a folder in a skill or a plugin."""
+        """Tests whether a folder inside a skill or a plugin holds an excluded or ignored skill."""
         file = os.path.join(folder.place, SKILL_FILE)
         if not self.ignores.files.exists(file):
             return False
         if self.is_excluded(folder.source, join(folder.path, SKILL_FILE)):
             return True
-        top = None if folder.source.repository.kind == "git" else _holding(file, tops)
+        top = None if folder.source.repository.kind == "git" else _top_containing(file, tops)
         return top is not None and self.ignores.is_ignored_beside(skill_file, file, top, False)
 
     def _bundled_refusal(self, entry: FolderItem, tops: Sequence[str], skill_file: str) -> Refusal | None:
@@ -124,13 +124,15 @@ class Privacy:
         if is_local and self._is_ignored(entry, folder, tops) and not self._is_agents(entry.source, entry.path):
             return Refusal.IGNORED
         for place, refusal in zip(places, (Refusal.IGNORED, Refusal.LINK_TO_IGNORED), strict=False):
-            top = None if entry.source.repository.kind == "git" else _holding(place, tops)
+            top = None if entry.source.repository.kind == "git" else _top_containing(place, tops)
             if top and self.ignores.is_ignored_beside(skill_file, place, top, entry.is_folder):
                 return refusal
         return None
 
     def _is_ignored(self, entry: FolderItem, place: str, tops: Sequence[str]) -> bool:
-        top = None if entry.source.repository.kind == "git" else _holding(place, tops)  # All of a commit is tracked.
+        top = (
+            None if entry.source.repository.kind == "git" else _top_containing(place, tops)
+        )  # All of a commit is tracked.
         if top is None:
             return False
         # A source was asked for, whether or not git ignores it; a folder that a link leads to was not.
@@ -163,8 +165,8 @@ class Privacy:
             self._matchers[repository] = self.matcher(self.exclude, repository)
         if path and self._matchers[repository](f"{path}/" if is_folder else path):
             return True
-        forms = repository.show(path), below(path, source.path), self._from_base(repository.absolute(path))
-        return self._matches_any([form for form in forms if form != path], is_folder)
+        spellings = repository.show(path), below(path, source.path), self._from_base(repository.absolute(path))
+        return self._matches_any([spelling for spelling in spellings if spelling != path], is_folder)
 
     def sources_around(self, place: str) -> list[Source]:
         """Returns the sources whose repository contains the absolute path."""
@@ -175,22 +177,24 @@ class Privacy:
         self._by_root = FolderIndex((source.repository.root, source) for source in self.sources)
 
     def excludes(self, place: str, is_folder: bool = False, *more: Source) -> bool:
-        """Whether the settings exclude an absolute path, which need not lie in any source's folder."""
-        holders = [source for source in more if is_within(place, source.repository.root)] + self.sources_around(place)
+        """Tests whether the settings exclude an absolute path, which need not lie in any source's folder."""
+        containing = [source for source in more if is_within(place, source.repository.root)] + self.sources_around(
+            place
+        )
         return self._matches_any([self._from_base(place)], is_folder) or any(
-            self.is_excluded(source, relative(place, source.repository.root), is_folder) for source in holders
+            self.is_excluded(source, relative(place, source.repository.root), is_folder) for source in containing
         )
 
     def _from_base(self, path: str) -> str | None:
         return relative(path, self.base) if is_within(path, self.base) else None
 
-    def _matches_any(self, forms: Sequence[str | None], is_folder: bool) -> bool:
-        return any(self._matches(f"{form}/" if is_folder else form) for form in set(forms) if form)
+    def _matches_any(self, spellings: Sequence[str | None], is_folder: bool) -> bool:
+        return any(self._matches(f"{spelling}/" if is_folder else spelling) for spelling in set(spellings) if spelling)
 
 
 def _is_secret(place: str, tops: Sequence[str]) -> bool:
-    return has_secret_name(relative(place, _holding(place, tops) or os.path.dirname(place)))
+    return has_secret_name(relative(place, _top_containing(place, tops) or os.path.dirname(place)))
 
 
-def _holding(path: str, tops: Sequence[str]) -> str | None:
+def _top_containing(path: str, tops: Sequence[str]) -> str | None:
     return next((top for top in tops if is_within(path, top)), None)

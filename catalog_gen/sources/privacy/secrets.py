@@ -1,4 +1,4 @@
-"""Tells a secret by a file's name, or by what it holds."""
+"""Recognises a secret by a file's name or by its content."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _FILES = re.compile(
 _ENVIRONMENT = re.compile(r"\.env([._-].*)?|.*\.env(\.(local|dev|development|prod|production|staging|test))?")
 _VARIABLES = re.compile(r".*\.tfvars(\.json)?")
 _TEMPLATE = re.compile(r"(^|[._-])(example|sample|template|tmpl|dist)([._-]|$)")
-# What editors, file managers and people add to the name of a copy.
+# Editors, file managers and people add these to the name of a copy.
 _COPY = re.compile(
     r"(~|#|[._-](bak|backup|bkp|old|orig|save|sw[a-p]|tmp|copy|new|\d+)|( -)? copy( \d+)?| \(\d+\))(?=(\.[a-z]+)?$)"
 )
@@ -24,7 +24,7 @@ _PRIVATE_KEY = re.compile(
 )
 _OTHER_KEYS = (re.compile(rb"Private-Lines: \d+\s+[\w+/]{40}"), re.compile(rb"AGE-SECRET-KEY-1[0-9A-Z]{50}"))
 _PUBLIC = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,20}(?:CERTIFICATE|PUBLIC KEY|CRL|PARAMETERS)|\A(?:ssh|ecdsa)-\S+ AAAA")
-# The unencrypted binary forms: PKCS #8, PKCS #1 and SEC 1.
+# These are the unencrypted binary formats PKCS #8, PKCS #1 and SEC 1.
 _DER_KEY = re.compile(
     rb"\x30(?:\x82..|\x81?.)\x02\x01(?:[\x00\x01]\x30.\x06|\x00\x02[\x81\x82]|\x01\x04[\x20\x30\x42])", re.S
 )
@@ -43,12 +43,12 @@ def _is_secret_file(path: str) -> bool:
 
 
 def _original_names(path: str) -> list[str]:
-    """The path, and those that it may be a copy of."""
+    """Returns the path, and the paths that it may be a copy of."""
     folder, slash, name = path.lower().rpartition("/")
     names = [name]
     while (shorter := _COPY.sub("", names[-1])) != names[-1]:
         names.append(shorter)
-    names += [name[1:] for name in names[1:] if name.startswith((".", "#"))]  # as Vim and Emacs name theirs
+    names += [name[1:] for name in names[1:] if name.startswith((".", "#"))]  # Vim and Emacs add such a prefix.
     return [folder + slash + name for name in names]
 
 

@@ -1,4 +1,4 @@
-"""A catalog that was built elsewhere: its index, and the files beside that."""
+"""Reads a catalog that was built elsewhere: its index, and the files beside that."""
 
 import os
 import posixpath
@@ -21,7 +21,7 @@ _REMEDY = "Give `--catalog` a built site's URL or folder, or its index.json or i
 
 class Published:
     def __init__(self, typed: str, offline: bool = False) -> None:
-        self.url = ""  # of the site, without credentials; empty for one on disk
+        self.url = ""  # This is the site's URL without credentials. It is empty for a site on disk.
         self._folder = ""
         self._web: Web | None = None
         if re.match(r"https?://", typed, re.I):
@@ -61,7 +61,7 @@ class Published:
             raise CatalogError(f"{printable(redact(path))} cannot be read: {error.strerror}. {_REMEDY}") from None
 
     def read(self, path: str) -> bytes | None:
-        """A file of the site, if it is there. `path` is ours, and never one that the index gives."""
+        """Returns a file of the site, if it is there. `path` must be ours, and never one that the index gives."""
         try:
             if self._web:
                 data = self._web.get(self.url + path)
@@ -72,15 +72,15 @@ class Published:
         return None if is_web_page(data) else data
 
     def page(self, entry: SkillEntry) -> str:
-        """Where a skill's page opens. Empty for an index that has no site beside it."""
+        """Returns the address of a skill's page, or "" for an index that has no site beside it."""
         return self._address(entry.url, is_file=entry.url.endswith(".html"))
 
     def skill_file(self, entry: SkillEntry) -> str:
-        """Where its SKILL.md is, as text. Empty too for an index that does not say."""
+        """Returns the address of a skill's raw SKILL.md, or "" if the index or the site lacks it."""
         return self._address(entry.raw_url, is_file=True) if entry.raw_url else ""
 
     def _address(self, url: str, is_file: bool) -> str:
-        """Always inside this site."""
+        """The result is always inside this site, whatever the index says."""
         route = "/".join(part for part in unquote(url).replace("\\", "/").split("/") if part not in ("", ".", ".."))
         if self._web:
             return self.url + quote(route if is_file else f"{route}/")

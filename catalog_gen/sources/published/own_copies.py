@@ -21,10 +21,10 @@ def skills_elsewhere(index: Index, reader: Reader) -> tuple[SkillEntry, ...]:
         tree = reader.histories().work_tree(repository, "")
         web = reader.histories().hosts.web_url(tree.url)
         # A fork, a mirror or a clone with no remote has another address, and the same commits.
-        held = commits_present(repository, commits) if repository.kind == "local" and tree.commit else {tree.commit}
+        present = commits_present(repository, commits) if repository.kind == "local" and tree.commit else {tree.commit}
         here = {(skill.path, skill.name) for skill in reader.skills() if skill.repository == repository}
         for key, entries in list(groups.items()):
-            if (key[2] and key[2] in held) or _is_same(repository, tree, web, here, entries):
+            if (key[2] and key[2] in present) or _is_same(repository, tree, web, here, entries):
                 del groups[key]
     return tuple(entry for entries in groups.values() for entry in entries)
 
@@ -42,5 +42,5 @@ def _is_same(
 
 
 def _address(url: str) -> str:
-    """The same over SSH and HTTPS."""
+    """Returns an address that is the same for a repository's SSH and HTTPS URLs."""
     return re.sub(r"^\w+://([^/:]*)(:\d+)?", r"\1", web_url(url)).lower()

@@ -1,4 +1,4 @@
-"""Requests to a published catalog or a git host: bounded in time and size, with credentials for that host alone."""
+"""Makes requests to a published catalog or a git host, bounded in time and size. No other host gets credentials."""
 
 import base64
 import os
@@ -17,7 +17,7 @@ from catalog_gen.text import byte_size, printable
 
 TOKEN_VARIABLE = "CATALOG_GEN_TOKEN"
 LOGIN_REMEDY = f"Set {TOKEN_VARIABLE} to a token that the site accepts, or download its index.json and name that file."
-Answer = tuple[bytes, requests.Response]  # the body, and the closed response for its headers
+Answer = tuple[bytes, requests.Response]  # An answer is the body, and the closed response for its headers.
 
 
 class NotFoundError(CatalogError):
@@ -37,7 +37,7 @@ class Web:
     timeout_remedy = "Try again, or download it and name the file."
 
     def __init__(self, url: str, authorization: str | None = None, seconds: float = 0) -> None:
-        """By default with a published catalog's credentials and time limit. Raises ValueError for a malformed URL."""
+        """The defaults are a published catalog's credentials and time limit. Raises ValueError for a malformed URL."""
         self._origin, self._session, self._seconds = _origin(url), _Session(), seconds or limits.CATALOG_SECONDS
         self._session.headers.update({"User-Agent": f"catalog-gen/{__version__}", "Accept-Encoding": "gzip"})
         self._authorization = _catalog_authorization(url) if authorization is None else authorization

@@ -1,4 +1,4 @@
-"""The counts in the file or folder that the `usage` setting names."""
+"""Reads the counts in the file or folder that the `usage` setting names."""
 
 import os
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.usage.strays import stray_days
 from catalog_gen.text import count
 
-_MOST_PROBLEMS = 20  # of one file
+_MOST_PROBLEMS = 20  # The limit is for one file.
 _STRAY = "The row is not counted: its date is far from the rest, so it may be mistyped or come from a wrong clock."
 
 

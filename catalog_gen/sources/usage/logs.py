@@ -31,11 +31,11 @@ class Use(NamedTuple):
 
 @dataclass
 class Log:
-    events: Counter[tuple[Use, bytes]] = field(default_factory=Counter)  # each with a digest of its record
+    events: Counter[tuple[Use, bytes]] = field(default_factory=Counter)  # Each use has a digest of its record.
     lines: int = 0
-    exports: int = 0  # the lines that could be read
+    exports: int = 0  # This many lines could be read.
     faults: Counter[str] = field(default_factory=Counter)
-    first_lines: dict[str, int] = field(default_factory=dict)  # of each fault
+    first_lines: dict[str, int] = field(default_factory=dict)  # Each fault has the line where it first occurs.
     cut_short: bool = False
 
     def note(self, fault: str) -> None:
@@ -55,7 +55,7 @@ class _Attribute(msgspec.Struct):
 
 
 class _Record(msgspec.Struct, rename="camel"):
-    """A log record, or a span's event."""
+    """This is a log record, or a span's event."""
 
     attributes: list[_Attribute] | None = None
     name: Any = None
@@ -88,7 +88,7 @@ class _Event(NamedTuple):
     name: str
     attributes: dict[str, str]
     nanoseconds: str
-    session: str  # or the span; empty if the record names neither
+    session: str  # It is the session's id or else the span's, and may be empty.
 
 
 def uses_in(logs: Iterable[Log]) -> Counter[Use]:
@@ -178,24 +178,24 @@ def _is_use(event: _Event) -> bool:
 
 
 def _digest(event: _Event) -> bytes:
-    said = json.dumps([event.attributes, event.session, _time(event).isoformat()], sort_keys=True)
-    return hashlib.blake2b(said.encode(), digest_size=12).digest()
+    identity = json.dumps([event.attributes, event.session, _time(event).isoformat()], sort_keys=True)
+    return hashlib.blake2b(identity.encode(), digest_size=12).digest()
 
 
 def _use(event: _Event) -> Use:
-    agent, form = _EVENTS[event.name]
-    skill = printable(one_line(_skill(event, form)))
+    agent, event_format = _EVENTS[event.name]
+    skill = printable(one_line(_skill(event, event_format)))
     if not 0 < len(skill) <= limits.NAME_CHARS:
         raise ValueError(skill)
     return Use(_time(event).date().isoformat(), agent, skill)
 
 
-def _skill(event: _Event, form: UseEvent) -> str:
-    text = next((event.attributes[key] for key in form.skill if key in event.attributes), "")
-    if not form.argument:
+def _skill(event: _Event, event_format: UseEvent) -> str:
+    text = next((event.attributes[key] for key in event_format.skill if key in event.attributes), "")
+    if not event_format.argument:
         return text
     arguments = json.loads(text)
-    name = arguments.get(form.argument) if isinstance(arguments, dict) else None
+    name = arguments.get(event_format.argument) if isinstance(arguments, dict) else None
     return name if isinstance(name, str) else ""
 
 
