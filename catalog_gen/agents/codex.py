@@ -9,26 +9,12 @@ from catalog_gen import limits
 from catalog_gen.agents.commands import PluginCommands
 from catalog_gen.agents.dialects import ESSENTIAL, Dialect, Fields, ParseError, parse_strictly, quote_values
 from catalog_gen.agents.listing import ListingLimits
-from catalog_gen.agents.plugin_parts import PATHS, Form, Key, PartRules
+from catalog_gen.agents.plugin_parts import PATHS, Key, PartRules, Shape
 from catalog_gen.agents.plugin_scan import PluginRules, PluginScan, own_manifest, standard_name
 from catalog_gen.agents.profile import NO_DESCRIPTION, Profile
 from catalog_gen.agents.roots import MANAGED, in_home, in_project
-from catalog_gen.agents.schemas import (
-    SOURCE,
-    TEXT,
-    TEXTS,
-    WORD,
-    Demand,
-    Schema,
-    matching,
-)
-from catalog_gen.agents.state import (
-    AgentState,
-    SettingsFiles,
-    Switch,
-    cached_versions,
-    make_install,
-)
+from catalog_gen.agents.schemas import SOURCE, TEXT, TEXTS, WORD, Constraint, Schema, matching
+from catalog_gen.agents.state import AgentState, SettingsFiles, Switch, cached_versions, make_install
 from catalog_gen.agents.telemetry import UseEvent
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import Skill
@@ -60,7 +46,7 @@ _SCHEMA = Schema(
     entry={"name": WORD},
     manifest={
         "version": matching("text without spaces", r"\S*"),
-        "description": Demand("text", lambda value: value is None or TEXT.holds(value)),
+        "description": Constraint("text", lambda value: value is None or TEXT.accepts(value)),
         "keywords": TEXTS,
     },
 )
@@ -97,19 +83,19 @@ def _scan(files: Files, folder: str, name: str, entry: Declaration | None, manif
     if manifest and manifest.broken:
         return PluginScan(name, failure="its plugin.json is not valid JSON", fix="Correct the JSON.")
     prefix = (manifest.name or os.path.basename(folder)) if manifest else name
-    said = manifest or entry  # with no manifest, it writes one from the entry
-    typed = said.skills if said and said.lists_skills else ()
+    declared = manifest or entry  # With no manifest, Codex writes one from the entry.
+    typed = declared.skills if declared and declared.lists_skills else ()
     listed = [inner for path in typed if path.startswith("./") and (inner := inner_path(path))]
     return PluginScan(prefix, (*(listed or ["skills"]), *generated))
 
 
-def _install_failure(files: Files, folder: str, entry: Declaration, said: Mapping[str, Any]) -> PluginScan | None:
+def _install_failure(files: Files, folder: str, entry: Declaration, entry_json: Mapping[str, Any]) -> PluginScan | None:
     manifest = own_manifest(files, folder, _MANIFESTS)
     name = standard_name(files, folder) or (manifest.name if manifest else "")
     if name and name != entry.name:
         failure = f"plugin.json calls it `{name}` and the marketplace `{entry.name}`"
         return PluginScan(entry.name, failure=failure, fix="Use one name in both.")
-    undescribed = said.keys() <= {"name", "source", "policy"}
+    undescribed = entry_json.keys() <= {"name", "source", "policy"}
     if not manifest and undescribed and not name:
         failure = "it has no plugin.json, and its entry has nothing to make one from"
         return PluginScan(entry.name, failure=failure, fix="Add a plugin.json, or a `description` to the entry.")
@@ -125,9 +111,8 @@ def _installs(state: AgentState, project: str | None) -> Iterator[Install]:
 
 def _switch(state: AgentState, project: str | None, names: Sequence[str], real_file: str) -> Switch | None:
     off = False
-    for rule in map(
-        mapping_of, list_of(mapping_of(state.read(state.home, _SETTINGS.home).get("skills")).get("config"))
-    ):
+    skills = mapping_of(state.read(state.home, _SETTINGS.home).get("skills"))
+    for rule in map(mapping_of, list_of(skills.get("config"))):
         path = text_of(rule.get("path"))
         if rule.get("name") == names[0] or (path and state.files.real(path) == real_file):
             off = rule.get("enabled") is False
@@ -144,13 +129,13 @@ def _policy(files: Files, skill: Skill) -> Mapping[str, Any]:
     """From agents/openai.yaml. A file with a mistake in it counts for nothing."""
     try:
         data = files.read_setting(os.path.join(skill.real_folder, "agents", "openai.yaml"), limits.SKILL_FILE_BYTES)
-        said = parse_strictly(data.decode("utf-8-sig")).get("policy")
+        field = parse_strictly(data.decode("utf-8-sig")).get("policy")
     except (OSError, UnicodeError, ParseError):
         return {}
-    policy = mapping_of(said.value if said else None)
+    policy = mapping_of(field.value if field else None)
     products = policy.get("products") or ()
     is_valid = isinstance(products, list | tuple) and all(product in _PRODUCTS for product in products)
-    is_quoted = said and re.search(r"allow_implicit_invocation:\s*[\"']", said.raw)
+    is_quoted = field and re.search(r"allow_implicit_invocation:\s*[\"']", field.raw)
     return policy if is_valid and not is_quoted else {}
 
 
@@ -177,15 +162,15 @@ def _takes_command(document: Document) -> bool:
     return "description" in document.fields and not is_template and len(document.body.encode()) < _COMMAND_BYTES
 
 
-_HOOK_FORMS: tuple[Form, ...] = (*PATHS, "wrapped", "[wrapped]")
+_HOOK_SHAPES: tuple[Shape, ...] = (*PATHS, "wrapped", "[wrapped]")
 _PARTS = PartRules(
     usual={
         "command": ((Key("commands", PATHS, of="either"), "commands"),),
-        "hook": ((Key("hooks", _HOOK_FORMS, of="either"), "hooks/hooks.json"),),
+        "hook": ((Key("hooks", _HOOK_SHAPES, of="either"), "hooks/hooks.json"),),
         "mcp-server": ((Key("mcpServers", ("path", "object", "wrapped"), of="either"), ".mcp.json"),),
     },
     standard={
-        "hook": ((Key("extensions/com.openai/hooks", _HOOK_FORMS),),),
+        "hook": ((Key("extensions/com.openai/hooks", _HOOK_SHAPES),),),
         "mcp-server": (("mcp.json",),),
     },
     runs_hook=_runs_hook,

@@ -37,10 +37,9 @@ class PluginCommands:
 
     def lines(self, address: PluginAddress) -> list[str]:
         """Adds the marketplace and installs the plugin. Empty if this agent cannot."""
-        place, before = self._remote(address), []
+        place, before = self._remote(address), list[str]()
         if not place and address.url:
-            clone = f"{slug(address.marketplace) or 'plugin'}-marketplace"
-            place, before = f"{self.here}{clone}/{address.folder}".rstrip("/"), _clone(address, clone)
+            place, before = self._cloned(address, f"{slug(address.marketplace) or 'plugin'}-marketplace")
         place = place or self.here + address.folder
         if not is_argument(address.plugin) or not self.can_add(address.marketplace, place):
             return []
@@ -48,10 +47,9 @@ class PluginCommands:
 
     def unlisted_lines(self, address: PluginAddress) -> list[str]:
         """Here `folder` is the plugin's own. A URL can name neither a folder nor a ref."""
-        place, before = "" if address.ref else self._remote(address), []
+        place, before = "" if address.ref else self._remote(address), list[str]()
         if not place and address.url:
-            clone = f"{slug(address.plugin) or 'agent'}-plugin"
-            place, before = f"{self.here}{clone}/{address.folder}".rstrip("/"), _clone(address, clone)
+            place, before = self._cloned(address, f"{slug(address.plugin) or 'agent'}-plugin")
         return [*before, shlex.join([self.program, "plugin", self.verb, place or self.here + address.folder])]
 
     def needs_clone(self, address: PluginAddress) -> bool:
@@ -64,13 +62,13 @@ class PluginCommands:
         place = self.spell(url)
         return f"{place}#{ref}" if place and ref else place
 
-
-def _clone(address: PluginAddress, folder: str) -> list[str]:
-    branch = ["--branch", address.ref] if address.ref and not is_commit(address.ref) else []
-    lines = [["git", "clone", *branch, "--", address.url, folder]]
-    if is_commit(address.ref):
-        lines.append(["git", "-C", folder, "checkout", address.ref])
-    return list(map(shlex.join, lines))
+    def _cloned(self, address: PluginAddress, folder: str) -> tuple[str, list[str]]:
+        """Returns the address's path in a clone, and the commands that make the clone."""
+        branch = ["--branch", address.ref] if address.ref and not is_commit(address.ref) else []
+        lines = [["git", "clone", *branch, "--", address.url, folder]]
+        if is_commit(address.ref):
+            lines.append(["git", "-C", folder, "checkout", address.ref])
+        return f"{self.here}{folder}/{address.folder}".rstrip("/"), list(map(shlex.join, lines))
 
 
 def is_argument(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from catalog_gen.agents.claude_code import LISTING
+from catalog_gen.agents.claude_code.settings import LISTING
 from catalog_gen.agents.listing import ListingCost, listing_cost
 from catalog_gen.model.components import ComponentKind, ContextCost
 from catalog_gen.model.skills import Facts, Skill
@@ -13,8 +13,8 @@ _CHARACTERS_PER_TOKEN = 4
 
 def cost_of(kind: ComponentKind, name: str, facts: Facts, document: Document) -> ContextCost:
     """Its line in the model's list is always there; its body comes when it is invoked."""
-    said = " - ".join(filter(None, (facts.description, facts.when_to_use)))
-    line = f"{name}: {said if kind == 'agent' else said[: LISTING.cap]}"
+    text = " - ".join(filter(None, (facts.description, facts.when_to_use)))
+    line = f"{name}: {text if kind == 'agent' else text[: LISTING.cap]}"
     return ContextCost(0 if facts.user_only else len(line), len(document.body.strip()))
 
 

@@ -7,20 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from catalog_gen.agents.commands import PluginCommands
 from catalog_gen.agents.dialects import Dialect, Fields, parse_strictly
 from catalog_gen.agents.plugin_parts import PATHS, Key, PartRules
-from catalog_gen.agents.plugin_scan import PluginRules, PluginScan, standard_name, usual_folders
+from catalog_gen.agents.plugin_scan import PluginRules, PluginScan, inner_paths, standard_name, usual_folders
 from catalog_gen.agents.profile import ANY_DEPTH, NOT_TEXT, Profile
 from catalog_gen.agents.roots import in_home, in_project
-from catalog_gen.agents.schemas import (
-    DESCRIPTIVE,
-    EMAIL,
-    OBJECT,
-    OWNER,
-    SOURCE,
-    URL,
-    Schema,
-    each,
-    matching,
-)
+from catalog_gen.agents.schemas import DESCRIPTIVE, EMAIL, OBJECT, OWNER, SOURCE, URL, Schema, each, matching
 from catalog_gen.agents.state import (
     AgentState,
     SettingsFiles,
@@ -34,7 +24,6 @@ from catalog_gen.model.files import Files
 from catalog_gen.model.sources import Declaration, Install
 from catalog_gen.parse.manifests.components import Hook
 from catalog_gen.parse.manifests.read import list_of, mapping_of, text_of
-from catalog_gen.paths import inner_path
 
 _ID = "copilot"
 _SETTINGS = SettingsFiles(
@@ -79,7 +68,7 @@ def _scan(files: Files, folder: str, name: str, entry: Declaration | None, manif
     if standard_name(files, folder):
         return PluginScan(name, ("skills",))
     if manifest and manifest.lists_skills and manifest.name:
-        return PluginScan(name, tuple(path for path in map(inner_path, manifest.skills) if path is not None))
+        return PluginScan(name, tuple(inner_paths(manifest.skills)))
     return PluginScan(name, usual_folders(files, folder))
 
 

@@ -83,10 +83,6 @@ def read_as(dialect: Dialect | None, document: Document) -> Document | Flaw:
     """The file as the agent reads it, or the flaw that keeps it from reading the frontmatter."""
     if not dialect or not document.flaws or _first(document, UNREAD):
         return document
-    return _read_again(dialect, document)
-
-
-def _read_again(dialect: Dialect, document: Document) -> Document | Flaw:
     encoding = wide_encoding(document.data) if dialect.wide else None
     text = document.data.decode(encoding if encoding in ("utf-16", "utf-32") else "utf-8", "replace")
     found = re.match(dialect.fence, text[: 2 * limits.FRONTMATTER_CHARS], re.S | re.M)

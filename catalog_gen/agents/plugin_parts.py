@@ -9,9 +9,9 @@ from catalog_gen.model.texts import Document
 from catalog_gen.parse.manifests.components import Hook
 
 # How a key's value is written. `wrapped` is an object that repeats the key, as a file would. Brackets mean a list.
-Form = Literal["path", "object", "wrapped", "[path]", "[object]", "[wrapped]"]
-PATHS: tuple[Form, ...] = ("path", "[path]")
-ANY_FORM: tuple[Form, ...] = (*PATHS, "object", "[object]", "wrapped", "[wrapped]")
+Shape = Literal["path", "object", "wrapped", "[path]", "[object]", "[wrapped]"]
+PATHS: tuple[Shape, ...] = ("path", "[path]")
+ANY_SHAPE: tuple[Shape, ...] = (*PATHS, "object", "[object]", "wrapped", "[wrapped]")
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Key:
     """A field of a manifest or of the marketplace's entry."""
 
     name: str  # `a/b` is the field b of a
-    forms: tuple[Form, ...] = ANY_FORM  # written any other way, it counts as absent
+    forms: tuple[Shape, ...] = ANY_SHAPE  # written any other way, it counts as absent
     # `manifest`: the agent's first plugin.json. `manifests`: the first that has the key.
     # `either`: its plugin.json, or the entry if there is none.
     of: Literal["manifest", "manifests", "entry", "either"] = "manifest"

@@ -112,26 +112,30 @@ def scan_plugin(
 
 def with_entrys_skills(own: Sequence[str], of_entry: Sequence[str], has_usual_folder: bool) -> list[str]:
     """The export's `skills` list: Codex and Copilot read only the manifest's. Empty if the entry adds nothing."""
-    listed, more = ([path for path in map(inner_path, typed) if path is not None] for typed in (own, of_entry))
-    listed = listed or (["skills"] if has_usual_folder else [])
-    added = [path for path in more if path not in listed and posixpath.dirname(path) not in listed]
+    listed = inner_paths(own) or (["skills"] if has_usual_folder else [])
+    added = [path for path in inner_paths(of_entry) if path not in listed and posixpath.dirname(path) not in listed]
     return [f"./{path}" for path in listed + added] if added else []
 
 
+def inner_paths(typed: Iterable[str]) -> list[str]:
+    """Normalises the paths of a `skills` list, and drops those that leave the plugin."""
+    return [path for path in map(inner_path, typed) if path is not None]
+
+
 def dotted(typed: Iterable[str]) -> tuple[str, ...]:
-    """Copilot takes a path with no `./` before it, and the others do not."""
-    return tuple(f"./{path}" for path in map(inner_path, typed) if path is not None)
+    """Puts `./` before each path. Only Copilot accepts a path without it."""
+    return tuple(f"./{path}" for path in inner_paths(typed))
 
 
 def list_to_extend(files: Files, rules: PluginRules, folder: str, scan: PluginScan, inner: str) -> Declaration | None:
     """The plugin.json or entry whose `skills` list would make the agent scan `inner`, if it named it."""
     entry, manifest = scan.entry, own_manifest(files, folder, rules.manifests)
-    for said in (manifest, entry):
-        if rules.scan and said and said.lists_skills:
-            longer = structs.replace(said, skills=(*said.skills, f"./{inner}"))
-            tried = (longer, manifest) if said is entry else (entry, longer)
+    for declared in (manifest, entry):
+        if rules.scan and declared and declared.lists_skills:
+            longer = structs.replace(declared, skills=(*declared.skills, f"./{inner}"))
+            tried = (longer, manifest) if declared is entry else (entry, longer)
             if inner in rules.scan(files, folder, scan.prefix, *tried).folders:
-                return said
+                return declared
     return None
 
 
@@ -198,5 +202,5 @@ def install_failure(
         return PluginScan(entry.name, failure="it does not find the plugin by the `source` in its entry", fix=fix)
     if rules.dependency_failure and (failure := rules.dependency_failure(files, listing, marketplace, entry.name)):
         return failure
-    said = listing.entries.get(entry.name, {})
-    return rules.install_failure(files, folder, entry, said) if rules.install_failure else None
+    entry_json = listing.entries.get(entry.name, {})
+    return rules.install_failure(files, folder, entry, entry_json) if rules.install_failure else None

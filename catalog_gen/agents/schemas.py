@@ -1,4 +1,4 @@
-"""The terms for what an agent demands of a marketplace and of a plugin.json before it loads anything from them."""
+"""The terms for what an agent constraints of a marketplace and of a plugin.json before it loads anything from them."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,27 +9,27 @@ from catalog_gen.parse.manifests.read import Manifest, list_of, mapping_of, text
 
 
 @dataclass(frozen=True)
-class Demand:
+class Constraint:
     wanted: str
-    holds: Callable[[Any], object]
+    accepts: Callable[[Any], object]
     required: bool = False
 
 
-Demands = Mapping[str, Demand]  # `a.b` is the field b of a
+Constraints = Mapping[str, Constraint]  # `a.b` is the field b of a
 
 
-def matching(wanted: str, pattern: str, required: bool = False) -> Demand:
-    return Demand(wanted, lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.S), required)
+def matching(wanted: str, pattern: str, required: bool = False) -> Constraint:
+    return Constraint(wanted, lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.S), required)
 
 
-def each(demand: Demand, inline: bool = False) -> Demand:
+def each(constraint: Constraint, inline: bool = False) -> Constraint:
     """One value or a list of them. With `inline`, an object may stand in for a path."""
 
-    def holds(value: object) -> bool:
+    def accepts(value: object) -> bool:
         items = value if isinstance(value, list) else [value]
-        return all(demand.holds(item) or (inline and isinstance(item, dict)) for item in items)
+        return all(constraint.accepts(item) or (inline and isinstance(item, dict)) for item in items)
 
-    return Demand(demand.wanted, holds)
+    return Constraint(constraint.wanted, accepts)
 
 
 TEXT = matching("text", ".*")
@@ -37,20 +37,20 @@ WORD = matching("a name without spaces", r"\S+", required=True)
 URL = matching("a URL", r"[A-Za-z][A-Za-z0-9+.-]*:.+")
 EMAIL = matching("an email address", r"|[^@\s]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}")
 PATH = matching("a path that begins with `./`", r"\.(?:/.*)?")
-TEXTS = Demand("a list of texts", lambda value: isinstance(value, list) and all(map(TEXT.holds, value)))
-OBJECT = Demand("an object", lambda value: isinstance(value, dict))
-_PERSON = Demand("an object with a `name`", lambda value: TEXT.holds(mapping_of(value).get("name")))
-OWNER = Demand(_PERSON.wanted, _PERSON.holds, required=True)
-SOURCE = Demand("a path or an object", lambda value: isinstance(value, str | dict), required=True)
+TEXTS = Constraint("a list of texts", lambda value: isinstance(value, list) and all(map(TEXT.accepts, value)))
+OBJECT = Constraint("an object", lambda value: isinstance(value, dict))
+_PERSON = Constraint("an object with a `name`", lambda value: TEXT.accepts(mapping_of(value).get("name")))
+OWNER = Constraint(_PERSON.wanted, _PERSON.accepts, required=True)
+SOURCE = Constraint("a path or an object", lambda value: isinstance(value, str | dict), required=True)
 
 DESCRIPTIVE = {
     **dict.fromkeys(("description", "version", "license", "repository"), TEXT),
     **dict.fromkeys(("keywords", "tags"), TEXTS),
     "author": _PERSON,
     "homepage": URL,
-    "strict": Demand("true or false", lambda value: isinstance(value, bool)),
+    "strict": Constraint("true or false", lambda value: isinstance(value, bool)),
 }
-# What the Agent Plugins standard demands of its plugin.json, besides `$schema`.
+# What the Agent Plugins standard constraints of its plugin.json, besides `$schema`.
 STANDARD = {
     "name": matching(
         "a name of small letters, digits, dots and hyphens",
@@ -59,11 +59,11 @@ STANDARD = {
     ),
     **dict.fromkeys(("description", "version", "license", "repository", "homepage"), TEXT),
     "keywords": TEXTS,
-    "author": Demand(
+    "author": Constraint(
         "an object with only `name`, `email` and `url`",
         lambda value: (
             isinstance(value, dict)
-            and all(key in ("name", "email", "url") and TEXT.holds(text) for key, text in value.items())
+            and all(key in ("name", "email", "url") and TEXT.accepts(text) for key, text in value.items())
         ),
     ),
 }
@@ -71,21 +71,21 @@ STANDARD = {
 
 @dataclass(frozen=True)
 class Schema:
-    marketplace: Demands = field(default_factory=dict)
-    every_entry: Demands = field(default_factory=dict)  # one entry that fails these voids the marketplace
-    entry: Demands = field(default_factory=dict)
-    manifest: Demands = field(default_factory=dict)
+    marketplace: Constraints = field(default_factory=dict)
+    every_entry: Constraints = field(default_factory=dict)  # one entry that fails these voids the marketplace
+    entry: Constraints = field(default_factory=dict)
+    manifest: Constraints = field(default_factory=dict)
     standard_versions: tuple[str, ...] = ()  # of the Agent Plugins standard
     bom: bool = False  # it tolerates a byte order mark
 
 
-def unmet(demands: Demands, data: Mapping[str, Any]) -> str:
-    """The first demand that `data` fails, as a clause."""
-    for name, demand in demands.items():
+def unmet(constraints: Constraints, data: Mapping[str, Any]) -> str:
+    """The first constraint that `data` fails, as a clause."""
+    for name, constraint in constraints.items():
         outer, _, key = name.rpartition(".")
         fields = mapping_of(data.get(outer)) if outer else data
-        if (key in fields or demand.required) and not demand.holds(fields.get(key)):
-            return f"`{name}` is not {demand.wanted}"
+        if (key in fields or constraint.required) and not constraint.accepts(fields.get(key)):
+            return f"`{name}` is not {constraint.wanted}"
     return ""
 
 

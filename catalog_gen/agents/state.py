@@ -98,9 +98,9 @@ class AgentState:
         return self._policies[top]
 
     def files_where(
-        self, settings: SettingsFiles, project: str | None, says: Callable[[Json], bool]
+        self, settings: SettingsFiles, project: str | None, matches: Callable[[Json], bool]
     ) -> tuple[str, ...]:
-        return tuple(name for name, layer in self.by_file(settings, project).items() if says(layer))
+        return tuple(name for name, layer in self.by_file(settings, project).items() if matches(layer))
 
     def enabled_in(self, settings: SettingsFiles, project: str | None, key: str = "enabledPlugins") -> dict[str, str]:
         """Each `plugin@marketplace` that is switched on, with the file that has the last word on it."""
@@ -125,15 +125,14 @@ def marketplace_entry(
 ) -> tuple[Declaration, str | None] | None:
     """A plugin's entry in the marketplace at `folder`, and where that agent finds it if it is local."""
     for subfolder in rules.marketplaces:
-        if manifest := state.read(folder, os.path.join(subfolder, "marketplace.json")):
+        if state.read(folder, os.path.join(subfolder, "marketplace.json")):
             listing = state.listing(rules, os.path.join(folder, subfolder, "marketplace.json"))
             entry = listing.entries.get(plugin, {})
             if listing.refusal(plugin) or not (origin := plugin_source_of(entry.get("source"))):
                 return None
-            root = text_of(mapping_of(manifest.get("metadata")).get("pluginRoot"))
-            said = declaration(subfolder, entry, origin.local or "", root)
-            path = plugin_source(rules, said) if origin.local is not None else None
-            return said, None if path is None else os.path.join(folder, path)
+            declared = declaration(subfolder, entry, origin.local or "", listing.plugin_root)
+            path = plugin_source(rules, declared) if origin.local is not None else None
+            return declared, None if path is None else os.path.join(folder, path)
     return None
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,6 +17,13 @@ from catalog_gen.model.snapshot import Catalog, Collection
 from catalog_gen.text import one_line, printable, series, slug
 
 _CHOOSE = "Add the one that you mean to the collection, as an item of its own."
+
+
+class _Picked(NamedTuple):
+    skill: Skill
+    key: SettingKey
+    is_incidental: bool  # It is not published, and only a pattern, a tag or a source picked it.
+    is_by_name_alone: bool
 
 
 class _Pickers:
@@ -84,8 +92,8 @@ def _annotated(pickers: _Pickers, annotation: Annotation, key: SettingKey) -> It
         picked = [*named, *discovered]
         equivalents = [other for skill in picked for other in pickers.equivalents(skill) if other not in spared]
         if picked and not equivalents:
-            message = f"An annotation: `{picked[0].name}` is its own replacement."
-            problems.append(SettingProblem(rules.UNKNOWN_SKILL, place, message, "Name another skill."))
+            problem = f"`{picked[0].name}` is its own replacement."
+            problems.append(SettingProblem(rules.UNKNOWN_SKILL, place, "An annotation", problem, "Name another skill."))
         if named and replacement and is_unshipped:
             problems.append(
                 _not_shipped(rules.UNKNOWN_SKILL, place, "The replacement", replacement.name, [replacement])
@@ -108,8 +116,8 @@ def _not_shipped(
     rule: rules.Rule, key: SettingKey, subject: str, item: str | Pick, skills: list[Skill]
 ) -> SettingProblem:
     names = series((f"`{skill.name}` in {skill.repository.name}" for skill in skills), 5)
-    message = f"{subject}: `{spelled(item)}` matches {names}. What only `org` finds is listed, and never shipped."
-    return SettingProblem(rule, key, message, rules.NOT_SHIPPED.remedy)
+    problem = f"`{spelled(item)}` matches {names}. What only `org` finds is listed, and never shipped."
+    return SettingProblem(rule, key, subject, problem, rules.NOT_SHIPPED.remedy)
 
 
 def _with_annotation(facts: Facts, annotation: Annotation, replacement: Skill | None, is_shared: bool) -> Facts:
@@ -140,41 +148,43 @@ def _clean(text: str) -> str:
 
 def _collection(pickers: _Pickers, settings: CollectionSettings, key: SettingKey) -> Collection:
     picker, subject = pickers.named, f"Collection `{settings.name}`"
-    members: dict[str, Skill] = {}  # by the folder that it is installed in
-    left_out: dict[str, str] = {}
-    told = len(picker.problems)
-    picked: list[tuple[Skill, int]] = []
+    earlier = len(picker.problems)
+    picked: list[_Picked] = []
     for number, item in enumerate(settings.skills):
         place = *key, "skills", number
         named, discovered = pickers.pick(item, place, subject)
-        picked += [(skill, number) for skill in named]
+        picked += [_Picked(s, place, s not in picker.published and not is_exact(item), item == s.name) for s in named]
         if discovered:
             rule = rules.NOT_SHIPPED if named else rules.UNKNOWN_SKILL
             picker.problems.append(_not_shipped(rule, place, subject, item, discovered))
+    members, left_out = _one_for_each_folder(picker, picked, subject)
+    kept = [each for each in picked if each.skill in members]
+    return Collection(
+        name=settings.name,
+        description=_clean(settings.description),
+        skills=tuple(dict.fromkeys(each.skill.id for each in kept)),
+        left_out=tuple(left_out.items()),
+        unmatched=tuple(_clean(p.problem) for p in picker.problems[earlier:] if p.rule is not rules.COLLECTION_CLASH),
+        by_name_alone=tuple(each.skill.id for each in kept if each.is_by_name_alone),
+    )
 
-    def is_swept_in(skill: Skill, number: int) -> bool:
-        """Any project can add such a skill, so it never takes the folder of one that was named or is published."""
-        return skill not in picker.published and not is_exact(settings.skills[number])
 
-    swept_in = set()
-    for skill, number in sorted(picked, key=lambda pair: is_swept_in(*pair)):
-        folder = slug(skill.name) if skill.name.isascii() else skill.name
-        if folder not in members and is_swept_in(skill, number):
-            swept_in.add((folder, number))
-        first = members.setdefault(folder, skill)
-        if first is not skill and skill.id not in left_out and not picker.are_alike(first, skill):
-            left_out[skill.id] = first.id
-            place = *key, "skills", number
-            kept, lost = picker.spelling(first), picker.spelling(skill)
-            message = f"{subject}: `{kept}` and `{lost}` would both be installed as `{first.name}`."
-            if (folder, number) in swept_in:  # Nothing in the settings says which of the two is meant.
-                problem = SettingProblem(rules.AMBIGUOUS_SKILL, place, message, _CHOOSE)
-            else:
-                problem = SettingProblem(rules.COLLECTION_CLASH, place, f"{message} The second is left out.")
-            picker.problems.append(problem)
-    held = set(members.values())
-    ids = tuple(dict.fromkeys(skill.id for skill, _ in picked if skill in held))
-    unmatched = (p.message for p in picker.problems[told:] if p.rule is not rules.COLLECTION_CLASH)
-    reasons = tuple(_clean(message.removeprefix(f"{subject}: ")) for message in unmatched)
-    bare = tuple(skill.id for skill, number in picked if skill in held and settings.skills[number] == skill.name)
-    return Collection(settings.name, _clean(settings.description), ids, tuple(left_out.items()), reasons, bare)
+def _one_for_each_folder(picker: Picker, picked: list[_Picked], subject: str) -> tuple[set[Skill], dict[str, str]]:
+    """Returns the skills that get a folder, and maps the id of each other skill to the one that took its folder."""
+    by_folder: dict[str, _Picked] = {}
+    left_out: dict[str, str] = {}
+    # Any project can add an incidental skill, so it never takes the folder of one that was named or is published.
+    for each in sorted(picked, key=lambda each: each.is_incidental):
+        skill = each.skill
+        first = by_folder.setdefault(slug(skill.name) if skill.name.isascii() else skill.name, each)
+        if first.skill is skill or skill.id in left_out or picker.are_alike(first.skill, skill):
+            continue
+        left_out[skill.id] = first.skill.id
+        kept, lost = picker.spelling(first.skill), picker.spelling(skill)
+        problem = f"`{kept}` and `{lost}` would both be installed as `{first.skill.name}`."
+        if first.is_incidental and first.key == each.key:  # Nothing in the settings says which of the two is meant.
+            picker.problems.append(SettingProblem(rules.AMBIGUOUS_SKILL, each.key, subject, problem, _CHOOSE))
+        else:
+            problem += " The second is left out."
+            picker.problems.append(SettingProblem(rules.COLLECTION_CLASH, each.key, subject, problem))
+    return {each.skill for each in by_folder.values()}, left_out

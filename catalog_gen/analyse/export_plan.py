@@ -14,7 +14,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.skills import SKILL_FILE, Skill
-from catalog_gen.model.snapshot import Bundled, Catalog, Compared
+from catalog_gen.model.snapshot import Bundled, Catalog
 from catalog_gen.model.sources import THIS_REPOSITORY, Repository, from_elsewhere
 from catalog_gen.paths import below, folder_for
 from catalog_gen.text import slug, stable_id
@@ -135,15 +135,3 @@ def _libraries(snapshot: Catalog, marketplace: str) -> Iterator[tuple[ExportedPl
             description = f"The library skills of {from_elsewhere(source.name)}."
             exported = ExportedPlugin(name, "library", source.id, description, tuple(skills[source.id]))
             yield exported, source.repository, source.path
-
-
-def stand_ins(snapshot: Compared) -> Iterator[Finding]:
-    """Once an original is renamed or removed, its name in a collection would reach some project's copy."""
-    for collection in snapshot.collections.values():
-        for skill in snapshot.each(collection.by_name_alone):
-            origin = snapshot.origins.get(skill.id)
-            if original := origin and origin.original:
-                fate = "was removed" if original.removed_on else f"is now `{original.name}`"
-                message = f"Collection `{collection.name}` names `{skill.name}`, which {fate}. This is only a copy."
-                remedy = "Correct the collection. To ship the copy, give its `source` too."
-                yield rules.AMBIGUOUS_SKILL.on(skill, message, remedy=remedy)

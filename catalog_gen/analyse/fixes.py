@@ -44,17 +44,12 @@ def _possible_fixes(
 ) -> Iterator[tuple[Skill, Fix]]:
     """`rejected` holds the kinds of flaw that a shown agent refuses. One with no rule of its own counts only then."""
     reported = [kind for kind in FIXABLE if flaws.KINDS[kind].rule or kind in rejected]
-    skills = [
-        skill
-        for skill in catalog.listed
-        if skill.location.file_name not in CAPABILITY_FILES
-        and (skill.document.flaws or any(near_misses(skill.document.fields)) or editable.misnamed(skill))
-    ]
+    skills = [skill for skill in catalog.listed if _may_need_fix(skill, editable)]
     possible = [rule.on(skill, "") for skill in skills for rule in {rules.FILE_NAME, *_RULES.values()}]
-    on = {(finding.skill, finding.rule) for finding in graded(possible, catalog.settings, matcher_for)}
+    enabled = {(finding.skill, finding.rule) for finding in graded(possible, catalog.settings, matcher_for)}
     for skill in sorted(skills, key=lambda skill: skill.real_file):
-        kinds = [kind for kind in reported if (skill.id, _RULES[kind].name) in on]
-        misnamed = editable.misnamed(skill) if (skill.id, rules.FILE_NAME.name) in on else []
+        kinds = [kind for kind in reported if (skill.id, _RULES[kind].name) in enabled]
+        misnamed = editable.misnamed(skill) if (skill.id, rules.FILE_NAME.name) in enabled else []
         root, before = skill.repository.root, skill.document.data
         after, fixed = fix_flaws(before, kinds) if editable.content(skill) else (before, ())
         if fixed:
@@ -62,3 +57,9 @@ def _possible_fixes(
         for file in misnamed:
             if not fixed or file != skill.real_file:
                 yield skill, Fix(file, root, renamed=True)
+
+
+def _may_need_fix(skill: Skill, editable: Permissions) -> bool:
+    if skill.location.file_name in CAPABILITY_FILES:
+        return False
+    return bool(skill.document.flaws or any(near_misses(skill.document.fields)) or editable.misnamed(skill))

@@ -25,8 +25,13 @@ class SettingProblem(Struct, frozen=True):
 
     rule: rules.Rule
     key: SettingKey
-    message: str
+    subject: str  # such as "Collection `backend`"
+    problem: str
     remedy: str = ""
+
+    @property
+    def message(self) -> str:
+        return f"{self.subject}: {self.problem}"
 
 
 class Picker:
@@ -59,12 +64,12 @@ class Picker:
         pick = Pick(name=item) if isinstance(item, str) else item
         found = self._choices(pick)
         if not found:
-            message = f"{subject}: `{spelled(pick)}` matches no skill."
-            self.problems.append(SettingProblem(rules.UNKNOWN_SKILL, key, message, self._nearest(pick)))
+            problem = f"`{spelled(pick)}` matches no skill."
+            self.problems.append(SettingProblem(rules.UNKNOWN_SKILL, key, subject, problem, self._nearest(pick)))
         elif len(found) > 1 and (only_one or is_exact(pick)):
             choices = series((f"`{self.spelling(s)}` ({s.repository.name}: {s.path})" for s in found[:20]), 20)
-            message = f"{subject}: `{spelled(pick)}` could mean {count(len(found), 'skill')}: {choices}."
-            self.problems.append(SettingProblem(rules.AMBIGUOUS_SKILL, key, message))
+            problem = f"`{spelled(pick)}` could mean {count(len(found), 'skill')}: {choices}."
+            self.problems.append(SettingProblem(rules.AMBIGUOUS_SKILL, key, subject, problem))
             return []
         return found
 
@@ -105,7 +110,7 @@ class Picker:
             skills = [skill for skill in skills if skill.id in self._in_source.get(pick.source, ())]
         if pick.tag:
             skills = [skill for skill in skills if skill.id in self._tagged.get(pick.tag.casefold(), ())]
-        skills = self._without_stand_ins(list(skills), pick)
+        skills = self._without_namesakes(list(skills), pick)
         ids = {skill.id for skill in skills}
         namesakes = defaultdict(list)
         for skill in skills:
@@ -114,17 +119,17 @@ class Picker:
                 namesakes[skill.name].append(skill)
         return [skill for name in sorted(namesakes) for skill in self._distinct(namesakes[name])]
 
-    def _without_stand_ins(self, skills: list[Skill], pick: Pick) -> list[Skill]:
+    def _without_namesakes(self, skills: list[Skill], pick: Pick) -> list[Skill]:
         """A name means the published skill. To pick a namesake, the settings must give its source, id or a tag."""
         if is_exact(pick) or ":" in pick.name:
             skills = self.published.preferred(skills)
         found = {skill.name for skill in skills if skill in self.published}
 
-        def stands_in(skill: Skill) -> bool:
+        def is_namesake(skill: Skill) -> bool:
             is_singled_out = pick.source or pick.name == skill.id or (pick.tag.casefold(), skill.id) in self._annotated
             return skill.name in (found if is_singled_out else self._published_names)
 
-        return [skill for skill in skills if skill in self.published or not stands_in(skill)]
+        return [skill for skill in skills if skill in self.published or not is_namesake(skill)]
 
     def _in_catalog(self, skill: Skill) -> Precedence:
         return self._catalog.precedence[skill.id]

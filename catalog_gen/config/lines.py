@@ -36,8 +36,8 @@ def _plugin_node(config_file: str) -> yaml.Node | None:
             plugins = _child(yaml.compose(decode(file.read())[0], yaml.SafeLoader), "plugins")
     except (OSError, yaml.YAMLError):  # It was edited after the settings were read.
         return None
-    holders = plugins.value if isinstance(plugins, yaml.SequenceNode) else [plugins]
-    return next(filter(None, (_child(holder, PLUGIN_NAME) for holder in holders)), None)
+    items = plugins.value if isinstance(plugins, yaml.SequenceNode) else [plugins]
+    return next(filter(None, (_child(item, PLUGIN_NAME) for item in items)), None)
 
 
 def _child(node: yaml.Node | None, step: str | int) -> yaml.Node | None:

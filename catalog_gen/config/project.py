@@ -208,22 +208,34 @@ def refuse_mistyped_plugin(config: dict[str, Any], file: str) -> None:
     for key, value in config.items():
         if _resembles(key, PLUGIN_NAME):
             raise CatalogError(f"{file}: `{key}` is outside `plugins`. Put it there, as `- {PLUGIN_NAME}:`.")
-        for plugin in value if isinstance(value, list) else [value]:
-            named = plugin if isinstance(plugin, dict) else {str(plugin): None}
-            for name, options in named.items() if _resembles(key, "plugins") else ():
-                has_sources = isinstance(options, dict) and {"roots", "marketplaces"} & options.keys()
-                if not in_use and (_resembles(name, PLUGIN_NAME) or has_sources):
-                    typed, meant = (name, PLUGIN_NAME) if key == "plugins" else (key, "plugins")
-                    raise CatalogError(f"{file}: `{typed}` is not read. Did you mean `{meant}`?")
-                # In a mapping of plugins, a name that holds a mapping may be another plugin.
-                is_plugin = isinstance(options, dict | None) and not (isinstance(value, list) and PLUGIN_NAME in named)
-                if in_use and name in Settings.__struct_fields__ and not is_plugin:
-                    raise CatalogError(f"{file}: `{name}` is not read. Indent it further than `{PLUGIN_NAME}`.")
+        if _resembles(key, "plugins"):
+            for plugin in value if isinstance(value, list) else [value]:
+                named = plugin if isinstance(plugin, dict) else {str(plugin): None}
+                if in_use:
+                    _refuse_unindented(named, file, is_in_list=isinstance(value, list))
+                else:
+                    _refuse_misspelt(named, file, key)
     stray = config.keys() & (Settings.__struct_fields__ if in_use else ("roots", "marketplaces"))
     if isinstance(own, dict):
         stray = {key for key in stray if own.get(key) != config[key]}  # a YAML anchor may be kept at the top
     if stray:
         raise CatalogError(f"{file}: `{min(stray)}` is not read. Put it under `- {PLUGIN_NAME}:` in `plugins`.")
+
+
+def _refuse_misspelt(plugins: dict[str, Any], file: str, key: str) -> None:
+    for name, options in plugins.items():
+        has_sources = isinstance(options, dict) and {"roots", "marketplaces"} & options.keys()
+        if _resembles(name, PLUGIN_NAME) or has_sources:
+            typed, meant = (name, PLUGIN_NAME) if key == "plugins" else (key, "plugins")
+            raise CatalogError(f"{file}: `{typed}` is not read. Did you mean `{meant}`?")
+
+
+def _refuse_unindented(plugins: dict[str, Any], file: str, is_in_list: bool) -> None:
+    for name, options in plugins.items():
+        # In a mapping of plugins, a name that holds a mapping may be another plugin.
+        is_plugin = isinstance(options, dict | None) and not (is_in_list and PLUGIN_NAME in plugins)
+        if name in Settings.__struct_fields__ and not is_plugin:
+            raise CatalogError(f"{file}: `{name}` is not read. Indent it further than `{PLUGIN_NAME}`.")
 
 
 def _resembles(typed: object, name: str) -> bool:

@@ -15,11 +15,7 @@ from catalog_gen.config.mistakes import mistakes_in
 from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import redact
 from catalog_gen.model.rules import RULES
-from catalog_gen.model.settings import (
-    Pick,
-    Settings,
-    SourceSettings,
-)
+from catalog_gen.model.settings import Pick, Settings, SourceSettings
 from catalog_gen.paths import inner_path
 from catalog_gen.patterns import path_matcher
 from catalog_gen.text import slug, suggest
@@ -94,30 +90,37 @@ def _check_sources(settings: Settings) -> None:
         for number, source in enumerate(sources or ()):
             key = f"{kind}[{number}]"
             _check_organisation(key, source)
-            if not source.path and not source.git and not source.org:
-                raise _mistake(key, "give it a `path` or a `git` URL, or an `org`.")
-            if source.ref and not source.git:
-                raise _mistake(f"{key}.ref", "it applies to a `git` source only. Add `git`, or remove `ref`.")
-            if not all(url.strip() for url in source.former_urls):
-                raise _mistake(f"{key}.former_urls", "one is empty. Give the git URL that the repository had.")
-            if source.submodules and not (source.git or source.org or source.fetch_plugins):
-                problem = "it applies to what is fetched. In a local folder, run `git submodule update --init`."
-                raise _mistake(f"{key}.submodules", problem)
-            if source.follow and not (source.git or source.org or source.fetch_plugins):
-                raise _mistake(
-                    f"{key}.follow", "it applies to what is fetched, and a folder is never locked. Remove it."
-                )
+            _check_fetching(key, source)
             if source.git and follows.setdefault((source.git, source.ref), source.follow) != source.follow:
                 problem = "another source has this `git` and `ref`, and they are read at one commit"
                 raise _mistake(f"{key}.follow", f"{problem}. Set it on both, or on neither.")
             if source.include is not None:
                 _check_picks(f"{key}.include", source.include)
-            for name, template in (("view_url", source.view_url), ("edit_url", source.edit_url)):
-                if template and not re.match(r"https?://", template):
-                    raise _mistake(f"{key}.{name}", "it must begin with https:// or http://.")
-                known = {"path", "ref", "commit", "repository"} if source.org else {"path", "ref", "commit"}
-                for unknown in sorted(set(re.findall(r"\{(.*?)\}", template)) - known):
-                    raise _mistake(f"{key}.{name}", f"`{{{unknown}}}` is unknown. Use {{path}}, {{ref}} or {{commit}}.")
+            _check_url_templates(key, source)
+
+
+def _check_fetching(key: str, source: SourceSettings) -> None:
+    is_fetched = source.git or source.org or source.fetch_plugins
+    if not (source.path or source.git or source.org):
+        raise _mistake(key, "give it a `path` or a `git` URL, or an `org`.")
+    if source.ref and not source.git:
+        raise _mistake(f"{key}.ref", "it applies to a `git` source only. Add `git`, or remove `ref`.")
+    if not all(url.strip() for url in source.former_urls):
+        raise _mistake(f"{key}.former_urls", "one is empty. Give the git URL that the repository had.")
+    if source.submodules and not is_fetched:
+        problem = "it applies to what is fetched. In a local folder, run `git submodule update --init`."
+        raise _mistake(f"{key}.submodules", problem)
+    if source.follow and not is_fetched:
+        raise _mistake(f"{key}.follow", "it applies to what is fetched, and a folder is never locked. Remove it.")
+
+
+def _check_url_templates(key: str, source: SourceSettings) -> None:
+    known = {"path", "ref", "commit", "repository"} if source.org else {"path", "ref", "commit"}
+    for name, template in (("view_url", source.view_url), ("edit_url", source.edit_url)):
+        if template and not re.match(r"https?://", template):
+            raise _mistake(f"{key}.{name}", "it must begin with https:// or http://.")
+        for unknown in sorted(set(re.findall(r"\{(.*?)\}", template)) - known):
+            raise _mistake(f"{key}.{name}", f"`{{{unknown}}}` is unknown. Use {{path}}, {{ref}} or {{commit}}.")
 
 
 def _check_organisation(key: str, source: SourceSettings) -> None:

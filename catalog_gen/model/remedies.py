@@ -1,6 +1,6 @@
 """Remedies say what to do about a finding or a verdict.
 
-Code decides by a remedy's kind and target, and never by its sentence.
+Code decides by a remedy's kind, and never by its sentence.
 """
 
 import posixpath
@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-# `move` and `link` put the skill's folder at the target. `list` names its present place in a manifest.
+# `move` and `link` put the skill's folder elsewhere. `list` names its present place in a manifest.
 # `settings` changes the team's own settings, and `edit` is any other change to files.
 Kind = Literal["edit", "move", "link", "list", "settings"]
 
@@ -18,7 +18,6 @@ Kind = Literal["edit", "move", "link", "list", "settings"]
 class Remedy(Struct, frozen=True, cache_hash=True):
     sentence: str = ""
     kind: Kind = "edit"
-    target: str = ""  # the path that the sentence names for this skill
     general: str = ""  # the sentence with NAME for the skill's folder, where its neighbours get the same remedy
 
     def __str__(self) -> str:
@@ -50,12 +49,12 @@ def as_remedy(remedy: str | Remedy) -> Remedy:
     return Remedy(remedy) if isinstance(remedy, str) else remedy
 
 
-def naming(target: str, folder: str, word: Callable[[str], str], kind: Kind = "edit") -> Remedy:
+def path_remedy(target: str, folder: str, word: Callable[[str], str], kind: Kind = "edit") -> Remedy:
     """The remedy that `word` makes of a path, which may end in the name of the skill's folder or of a file in it."""
     parent, last = posixpath.split(target)
     above, middle = posixpath.split(parent)
     if last == folder and parent:
-        return Remedy(word(target), kind, target, word(f"{parent}/NAME"))
+        return Remedy(word(target), kind, word(f"{parent}/NAME"))
     if middle == folder and above:
-        return Remedy(word(target), kind, target, word(f"{above}/NAME/{last}"))
-    return Remedy(word(target), kind, target)
+        return Remedy(word(target), kind, word(f"{above}/NAME/{last}"))
+    return Remedy(word(target), kind)

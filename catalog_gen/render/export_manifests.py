@@ -59,7 +59,7 @@ def _read_manifests(files: Mapping[str, BundledFile]) -> dict[str, Json]:
 def _valid_fields(manifest: Json, is_standard: bool) -> Json:
     kept = {key: value for key, value in manifest.items() if key not in _DROPPED}
     for schema in (DESCRIPTIVE, STANDARD) if is_standard else (DESCRIPTIVE,):
-        kept = {key: value for key, value in kept.items() if key not in schema or schema[key].holds(value)}
+        kept = {key: value for key, value in kept.items() if key not in schema or schema[key].accepts(value)}
     return kept
 
 

@@ -1,14 +1,15 @@
 """Asks each agent's judge for verdicts, and keeps the judges while the plugins and the layout stay."""
 
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import replace
 
 from catalog_gen.agents.profile import Profile
+from catalog_gen.analyse.inner_skills import OutlinesOf, left_inside, meant_to_be_inside
 from catalog_gen.analyse.verdicts.budget import within_budget
 from catalog_gen.analyse.verdicts.judge import Judge
 from catalog_gen.model.export import ExportedPlugin
 from catalog_gen.model.skills import Skill
-from catalog_gen.model.snapshot import Catalog
+from catalog_gen.model.snapshot import Bundled, Catalog, Judged, fields_of
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.sources.reader import Reader
 
@@ -21,8 +22,15 @@ class Judges:
     def forget(self) -> None:
         self._judges = {}
 
+    def judge(self, bundled: Bundled, agents: Iterable[str], among: Container[str], outlines_of: OutlinesOf) -> Judged:
+        """Adds these agents' verdicts on the skills with these ids."""
+        by_agent = {agent: dict(self.verdicts(bundled, agent, among)) for agent in agents}
+        for id in meant_to_be_inside(bundled, among, outlines_of):
+            for verdicts in by_agent.values():
+                verdicts[id] = left_inside(verdicts[id])
+        return Judged(**fields_of(Bundled, bundled), verdicts=by_agent)
+
     def verdicts(self, catalog: Catalog, agent: str, among: Container[str]) -> Mapping[str, Verdict]:
-        """Returns the verdicts on the skills with these ids."""
         part = replace(catalog, skills={id: skill for id, skill in catalog.skills.items() if id in among})
         verdicts = self._judge(catalog, agent).verdicts(part)
         return within_budget(self.profiles[agent], part, self._reader.discovery.state, verdicts)

@@ -65,8 +65,8 @@ def test_an_enabled_plugin_is_reported_until_it_is_there(space):
     ("locked", "status"), [(True, "not-scanned"), (["skills"], "not-scanned"), (["hooks"], "loaded")]
 )
 def test_a_policy_stops_project_skills(space, monkeypatch, locked, status):
-    settings = dataclasses.replace(claude_code._SETTINGS, managed=str(space.project / "policy"))
-    monkeypatch.setattr(claude_code, "_SETTINGS", settings)
+    settings = dataclasses.replace(claude_code.settings.FILES, managed=str(space.project / "policy"))
+    monkeypatch.setattr(claude_code.settings, "FILES", settings)
     policy = json.dumps({"strictPluginOnlyCustomization": locked})
     space.write({".claude/skills/own/SKILL.md": skill("own"), "policy/managed-settings.d/10-lock.json": policy})
     (own,) = space.index().skills

@@ -15,15 +15,15 @@ PACKAGE = Path(catalog_gen.__file__).parent
 
 
 def test_an_agents_id_appears_only_in_its_own_file_and_the_list():
-    own = {agent: PACKAGE / "agents" / f"{agent.replace('-', '_')}.py" for agent in PROFILES}
-    assert all(file.is_file() for file in own.values())
+    own = {agent: PACKAGE / "agents" / agent.replace("-", "_") for agent in PROFILES}
+    assert all(path.is_dir() or path.with_suffix(".py").is_file() for path in own.values())
     strays = [
         f"{file.relative_to(PACKAGE)}:{node.lineno}"
         for file in PACKAGE.rglob("*.py")
         if file != PACKAGE / "agents" / "profiles.py"
         for node in ast.walk(ast.parse(file.read_text("utf-8")))
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
-        if own.get(node.value.partition("/")[0], file) != file
+        if own.get(node.value.partition("/")[0], file.parent) not in (file.with_suffix(""), file.parent)
     ]
     assert strays == []
 

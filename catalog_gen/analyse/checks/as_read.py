@@ -5,16 +5,18 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from catalog_gen import limits
+from catalog_gen.analyse.checks.code_blocks import POSIX_SHELLS, Code, code_in
 from catalog_gen.analyse.checks.scopes import Subject
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.remedies import Remedy, naming
+from catalog_gen.model.remedies import Remedy, path_remedy
 from catalog_gen.model.skills import CAPABILITY_FILES, Bundle, Skill
 from catalog_gen.model.snapshot import Related
 from catalog_gen.model.texts import Document, Span
 from catalog_gen.parse.frontmatter.facts import flatten
 from catalog_gen.parse.frontmatter.keys import near_misses
-from catalog_gen.parse.markdown.events import parse
+from catalog_gen.parse.markdown.events import is_inside
 from catalog_gen.parse.shell_functions import function_parameters
 from catalog_gen.text import series
 
@@ -26,9 +28,7 @@ _IN_HOME = re.compile(
     r"(?P<agent>\.[\w-]++(?:/[\w-]++)??)[/\\]skills[/\\](?P<folder>[\w.-]++)[/\\]?(?P<file>[\w./\\-]*+)"
 )
 _USES_FOLDER = re.compile(r"""(?:\bcd |\w=)["']?$""")
-_FENCE = re.compile(r"(?:```++|~~~++)[ \t]*+(\w*+)[^\n]*+|`*+")
 _DEFAULTS = {"user-invocable": "true", "disable-model-invocation": "false"}
-_SHELLS = ("", "sh", "bash", "zsh", "ksh", "shell", "console", "shellscript")
 
 
 def misspelt_keys(subject: Subject) -> Iterator[Finding]:
@@ -46,16 +46,21 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
 def overwritten_amounts(subject: Subject) -> Iterator[Finding]:
     skill = subject.skill
     document = skill.document
-    if skill.facts.capability_type or not _PLACEHOLDER.search(document.body):
+    if skill.facts.capability_type or len(document.body) > limits.MARKDOWN_CHARS:
         return
-    yield from _in_prose(skill)
-    yield from _in_shell_functions(skill)
+    if not _PLACEHOLDER.search(document.body):
+        return
+    code = list(code_in(document.body))
+    yield from _in_prose(skill, code)
+    yield from _in_shell_functions(skill, code)
 
 
-def _in_shell_functions(skill: Skill) -> Iterator[Finding]:
+def _in_shell_functions(skill: Skill, code: list[Code]) -> Iterator[Finding]:
     """A function's parameter is never meant as the skill's argument, whatever the skill declares."""
     body = skill.document.body
-    found = [match for at in _parameter_offsets(body) if (match := _PLACEHOLDER.match(body, at))]
+    scripts = (each for each in code if not each.language or each.language in POSIX_SHELLS)
+    offsets = (each.start + at for each in scripts for at in function_parameters(body[each.start : each.end]))
+    found = [match for at in offsets if (match := _PLACEHOLDER.match(body, at))]
     if not found:
         return
     names = series(f"`{name}`" for name in sorted({each[0] for each in found}))
@@ -64,21 +69,11 @@ def _in_shell_functions(skill: Skill) -> Iterator[Finding]:
     yield rules.OVERWRITTEN_AMOUNT.on(skill, message, _span(skill.document, found[0]), remedy)
 
 
-def _parameter_offsets(body: str) -> Iterator[int]:
-    parsed = parse(body)
-    offset = passed = 0  # in characters, and in bytes
-    for start, end in parsed.code(spans_too=True):
-        offset += len(parsed.typed[passed : parsed.typed_at(start)].decode())
-        passed = parsed.typed_at(start)
-        code = parsed.typed[passed : parsed.typed_at(end)].decode()
-        fence = _FENCE.match(code)
-        if fence and (fence[1] or "").lower() in _SHELLS:
-            yield from (offset + fence.end() + at for at in function_parameters(code[fence.end() :]))
-
-
-def _in_prose(skill: Skill) -> Iterator[Finding]:
+def _in_prose(skill: Skill, code: list[Code]) -> Iterator[Finding]:
     document, last_meant = skill.document, _last_argument(skill)
-    found = [each for each in _PLACEHOLDER.finditer(_prose(document.body)) if int(each[1]) > last_meant]
+    edges = [edge for each in code for edge in (each.start, each.end)]
+    in_prose = (each for each in _PLACEHOLDER.finditer(document.body) if not is_inside(edges, each.start()))
+    found = [each for each in in_prose if int(each[1]) > last_meant]
     if not found:
         return
     amounts = series(f"`{amount}`" for amount in sorted({each[0] for each in found}))
@@ -95,16 +90,6 @@ def _last_argument(skill: Skill) -> int:
     if declared := _HINTED.findall(skill.facts.argument_hint or named):
         return len(declared)
     return 1 if "$ARGUMENTS" in document.body else -1
-
-
-def _prose(body: str) -> str:
-    """With each `$` in code blanked out, so that offsets stay."""
-    parsed = parse(body)
-    text = bytearray(parsed.typed)
-    for start, end in parsed.code(spans_too=True):
-        code = slice(parsed.typed_at(start), parsed.typed_at(end))
-        text[code] = text[code].replace(b"$", b" ")
-    return text.decode()
 
 
 def hardcoded_paths(snapshot: Related) -> Iterator[Finding]:
@@ -144,7 +129,7 @@ def _in_home_folder(skill: Skill, bundle: Bundle) -> Iterator[Finding]:
 
 
 def _in_file(skill: Skill, step: str) -> Remedy:
-    return naming(skill.path, skill.location.folder_name, lambda path: f"In `{path}`, {step}")
+    return path_remedy(skill.path, skill.location.folder_name, lambda path: f"In `{path}`, {step}")
 
 
 def _span(document: Document, found: re.Match[str]) -> Span:

@@ -9,7 +9,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.origins import CopyOrigin
-from catalog_gen.model.remedies import Remedy, naming
+from catalog_gen.model.remedies import Remedy, path_remedy
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Compared
 from catalog_gen.model.sources import from_elsewhere
@@ -94,7 +94,9 @@ def _update(skill: Skill, origin: CopyOrigin, folder: str) -> Remedy:
         remedy = Remedy(f"Install `{origin.name}` again with {origin.record.program}, so that its record stays right.")
     elif folder:
         home = repository_of(origin)
-        remedy = naming(folder, skill.location.folder_name, lambda path: f"Replace its folder with `{path}` of {home}.")
+        remedy = path_remedy(
+            folder, skill.location.folder_name, lambda path: f"Replace its folder with `{path}` of {home}."
+        )
     else:
         remedy = Remedy(f"Replace its folder with the top folder of {repository_of(origin)}.")
     if origin.name != skill.name:

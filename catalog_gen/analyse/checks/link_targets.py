@@ -38,6 +38,9 @@ class OwnFiles:
             return "info" if is_misplaced else None
         if is_misplaced or name == "SKILL.md" or path.startswith("../"):
             return "warning"
+        return self._severity_by_folder(path, folders, name)
+
+    def _severity_by_folder(self, path: str, folders: list[str], name: str) -> Severity | None:
         # `url` stands for any address, and `/docs/auth` is one on some website.
         if "." not in name and (path.startswith("/") or "/" not in path):
             return None

@@ -4,11 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from catalog_gen.analyse.checks.code_blocks import POSIX_SHELLS, code_in
 from catalog_gen.analyse.checks.scopes import Context
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
-from catalog_gen.model.skills import SKILL_FILE, Skill
+from catalog_gen.model.skills import SKILL_FILE, Bundle, Skill
 from catalog_gen.model.texts import Span
+from catalog_gen.parse.markdown.events import is_inside
 from catalog_gen.paths import join
 from catalog_gen.text import series
 
@@ -30,43 +32,62 @@ _STAND_IN = re.compile(r"(foo|bar|x+|(my|your)[-_].*|example|(\w+[-_]?)?name|fil
 _LOOK_BACK = 200
 _ABOUT_SKILLS = 5  # A skill that says SKILL.md this often teaches how to write one, and its paths are samples.
 _WORD = re.compile(r"[\w-]++")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*(\w*)")
-_SHELLS = ("bash", "sh", "shell", "console", "zsh", "powershell")
+_SHELLS = {*POSIX_SHELLS, "powershell"}
 
 
 def missing_files(skill: Skill, context: Context) -> Iterator[Finding]:
-    bundle, outline = context.snapshot.bundles[skill.id], context.snapshot.outlines[skill.id][""]
-    names, files = context.names, context.files
-    if bundle.refused:
+    bundle, body = context.snapshot.bundles[skill.id], skill.document.body
+    if bundle.refused or not (named := list(_named_paths(body, bundle))):
         return
-    folders = {"references", *(file.folder.partition("/")[0] for file in bundle.files)} - _PROJECT_FOLDERS
-    if skill.document.body.count(SKILL_FILE) >= _ABOUT_SKILLS:
-        folders = set()
-    marks = ["CLAUDE_SKILL_DIR", "{baseDir}", *(f"{folder}/" for folder in folders if folder)]
-    if not any(mark in skill.document.body for mark in marks):  # This spares most skills the slower search.
+    links = context.snapshot.outlines[skill.id][""].links  # A broken link has a finding of its own.
+    linked = {posixpath.normpath(link.text.partition("#")[0]) for link in links}
+    absent = [each for each in named if linked.isdisjoint((each["path"], each[0])) and _is_absent(each, skill, context)]
+    if not absent:  # This spares nearly every skill the parse.
         return
-    linked = {posixpath.normpath(link.text.partition("#")[0]) for link in outline.links}
-    starts = {skill.location.folder, "", *(plugin.path or "" for plugin in skill.plugins)}
-    missing: dict[str, Span] = {}
-    lines = skill.document.text.split("\n")
-    for number, line in _instructions(skill):
-        for found in _PATH.finditer(line):
-            path = found["path"]
-            if not (found["own"] or path.partition("/")[0] in folders) or not linked.isdisjoint((path, found[0])):
-                continue
-            places = [skill.location.folder] if found["own"] else starts
-            if any(files.exists(skill.repository.absolute(join(start, path))) for start in places):
-                continue
-            # A skill that is named just before the path may be the one that has the file.
-            before = line[max(found.start() - _LOOK_BACK, 0) : found.start()]
-            after = line[found.end() : found.end() + _LOOK_BACK]
-            nearby = [*(each[-_LOOK_BACK:] for each in lines[max(number - 3, 0) : number - 1]), before, after]
-            others = filter(None, (names.find(word, skill) for word in _WORD.findall(" ".join(nearby))))
-            if _is_needed(found, before) and not any(files.exists(f"{each.real_folder}/{path}") for each in others):
-                missing.setdefault(path, Span(number))
+    samples = (code for code in code_in(body) if code.language is not None and code.language not in _SHELLS)
+    edges = [edge for code in samples for edge in (code.start, code.end)]
+    missing: dict[str, int] = {}
+    for found in absent:
+        if not is_inside(edges, found.start()) or "CLAUDE_SKILL_DIR" in found[0]:
+            missing.setdefault(found["path"], found.start())
     if missing:
         message = f"It names {series([f'`{path}`' for path in missing], 3)}, which its folder does not have."
-        yield rules.MISSING_FILE.on(skill, message, next(iter(missing.values())))
+        line = skill.document.body_line + body.count("\n", 0, min(missing.values()))
+        yield rules.MISSING_FILE.on(skill, message, Span(line))
+
+
+def _named_paths(body: str, bundle: Bundle) -> Iterator[re.Match[str]]:
+    """Yields the paths that seem to lead into the skill's folder, and are not among its bundled files."""
+    folders = {"references", *(file.folder.partition("/")[0] for file in bundle.files)} - _PROJECT_FOLDERS - {""}
+    if body.count(SKILL_FILE) >= _ABOUT_SKILLS:
+        folders = set()
+    # The pattern is slow, so it runs only on the lines that have one of these marks.
+    lines = set()
+    for mark in ("CLAUDE_SKILL_DIR", "{baseDir}", *(f"{folder}/" for folder in folders)):
+        end = 0
+        while (at := body.find(mark, end)) >= 0:
+            end = len(body) if (newline := body.find("\n", at)) < 0 else newline
+            lines.add((body.rfind("\n", 0, at) + 1, end))
+    bundled = {file.path for file in bundle.files} if lines else ()
+    for start, end in sorted(lines):
+        for found in _PATH.finditer(body, start, end):
+            if (found["own"] or found["path"].partition("/")[0] in folders) and found["path"] not in bundled:
+                yield found
+
+
+def _is_absent(found: re.Match[str], skill: Skill, context: Context) -> bool:
+    path, files, body = found["path"], context.files, found.string
+    starts = {skill.location.folder}
+    if not found["own"]:
+        starts |= {"", *(plugin.path or "" for plugin in skill.plugins)}
+    if any(files.exists(skill.repository.absolute(join(start, path))) for start in starts):
+        return False
+    # A skill that is named close to the path may be the one that has the file.
+    before = body[max(found.start() - _LOOK_BACK, found.pos) : found.start()]
+    after = body[found.end() : min(found.end() + _LOOK_BACK, found.endpos)]
+    above = body[max(found.pos - 2 * _LOOK_BACK, 0) : found.pos].split("\n")[-3:]
+    nearby = (context.names.find(word, skill) for word in _WORD.findall(" ".join([*above, before, after])))
+    return _is_needed(found, before) and not any(each and files.exists(f"{each.real_folder}/{path}") for each in nearby)
 
 
 def _is_needed(found: re.Match[str], before: str) -> bool:
@@ -75,16 +96,3 @@ def _is_needed(found: re.Match[str], before: str) -> bool:
     if _STAND_IN.fullmatch(posixpath.basename(found["path"])[:_LOOK_BACK]) or _NOT_READ.search(sentence):
         return False
     return bool(found["own"]) or found["path"].startswith("references/") or not _IN_PROJECT.search(sentence)
-
-
-def _instructions(skill: Skill) -> Iterator[tuple[int, str]]:
-    """The numbered lines of prose and of shell commands. Other blocks of code are samples."""
-    fence, is_sample = "", False
-    for number, line in enumerate(skill.document.body.split("\n"), skill.document.body_line):
-        if not (found := _FENCE.match(line)):
-            if "/" in line and (not is_sample or "CLAUDE_SKILL_DIR" in line):
-                yield number, line
-        elif not fence:
-            fence, is_sample = found[1], found[2].lower() not in _SHELLS
-        elif found[1].startswith(fence) and not found[2]:
-            fence, is_sample = "", False

@@ -16,7 +16,7 @@ from catalog_gen.model import rules
 from catalog_gen.model.findings import SEVERITIES, Finding, Severity
 from catalog_gen.model.index import FindingEntry
 from catalog_gen.model.origins import CopyOrigin
-from catalog_gen.model.remedies import Remedy, naming
+from catalog_gen.model.remedies import Remedy, path_remedy
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Related
 from catalog_gen.text import series
@@ -48,7 +48,7 @@ _WHO_REFUSES = re.compile(r"(?:^|(?<=\.) )[^.]* will not load the skill[.:]")
 _WRITTEN_BY_HAND = {".apm", ".rulesync", ".ruler", "src", "source"}
 _GENERATED = {"dist", "build", "out", "generated"}
 
-_Fault = tuple[str, str, str]  # the rule, the file inside the skill, and what is said of it
+_Fault = tuple[str, str, str]  # the rule, the file inside the skill, and the message
 
 
 def without_repeats(
@@ -67,14 +67,14 @@ def without_repeats(
 
 def _without_packaged(snapshot: Related, findings: Sequence[Finding], found: Iterable[Finding]) -> Iterator[Finding]:
     """A skill's copy inside itself is made from it for packaging, often with other files and in any folder."""
-    hosts = packaging_copies(snapshot)
-    packaged = {host.id for host in hosts.values()}
+    outer_skills = packaging_copies(snapshot)
+    packaged = {outer.id for outer in outer_skills.values()}
     known = {(each.skill, _fault_of(each, snapshot.skills[each.skill])) for each in found if each.skill in packaged}
     for finding in findings:
-        host = hosts.get(finding.skill)
-        if host and finding.rule in _INHERITED and not snapshot.settings.forbids(finding):
+        outer = outer_skills.get(finding.skill)
+        if outer and finding.rule in _INHERITED and not snapshot.settings.forbids(finding):
             is_of_place = finding.rule in _OF_LINKS or finding.rule == rules.NAME_MISMATCH.name
-            if is_of_place or (host.id, _fault_of(finding, snapshot.skills[finding.skill])) in known:
+            if is_of_place or (outer.id, _fault_of(finding, snapshot.skills[finding.skill])) in known:
                 continue
         yield finding
 
@@ -87,8 +87,8 @@ def _inside(file: str, own_file: str) -> str:
 
 def _fault(rule: str, file: str, own_file: str, message: str) -> _Fault:
     """Which agents refuse a file depends on the folder that it is in, and the fault does not."""
-    said = "" if AND_MORE.search(message) else _WHO_REFUSES.sub("", message.removesuffix(INSTALLER_TOO))
-    return rule, _inside(file, own_file), said
+    text = "" if AND_MORE.search(message) else _WHO_REFUSES.sub("", message.removesuffix(INSTALLER_TOO))
+    return rule, _inside(file, own_file), text
 
 
 def _fault_of(finding: Finding, skill: Skill) -> _Fault:
@@ -106,18 +106,20 @@ class _Originals:
             if finding.skill in copied:
                 self._faults[finding.skill, _fault_of(finding, snapshot.skills[finding.skill])] = finding.severity
         entries = {(each.repository, posixpath.dirname(each.path)): each for each in snapshot.elsewhere}
-        for told in published:
-            folder = posixpath.dirname(told.path)
-            while folder.strip("/") and (told.repository, folder) not in entries:
+        for reported in published:
+            folder = posixpath.dirname(reported.path)
+            while folder.strip("/") and (reported.repository, folder) not in entries:
                 folder = posixpath.dirname(folder)
-            if entry := entries.get((told.repository, folder)):
-                self._faults[entry.id, _fault(told.rule, told.path, entry.path, told.message)] = told.severity
+            if entry := entries.get((reported.repository, folder)):
+                self._faults[entry.id, _fault(reported.rule, reported.path, entry.path, reported.message)] = (
+                    reported.severity
+                )
 
     def severity(self, origin: CopyOrigin, skill: Skill, finding: Finding) -> Severity | None:
         """None if the original does not have this fault."""
-        rule, file, said = _fault_of(finding, skill)
+        rule, file, text = _fault_of(finding, skill)
         # Another catalog gives only the count of a file's many findings.
-        return self._faults.get((origin.id, (rule, file, said))) or self._faults.get((origin.id, (rule, file, "")))
+        return self._faults.get((origin.id, (rule, file, text))) or self._faults.get((origin.id, (rule, file, "")))
 
     def has_fixed(self, origin: CopyOrigin, skill: Skill, finding: Finding) -> bool:
         """Whether an update would fix a fault that the original does not have."""
@@ -139,7 +141,8 @@ class _Originals:
 
 
 def _without_inherited(snapshot: Related, findings: Sequence[Finding], originals: _Originals) -> Iterator[Finding]:
-    told_to_update = {finding.skill for finding in findings if finding.rule == rules.OUTDATED_COPY.name}
+    """Drops a copy's finding if its original has it too, or if updating the copy fixes it."""
+    outdated = {finding.skill for finding in findings if finding.rule == rules.OUTDATED_COPY.name}
     fixed_by_update: dict[str, set[str]] = defaultdict(set)
     kept = []
     for finding in findings:
@@ -148,23 +151,28 @@ def _without_inherited(snapshot: Related, findings: Sequence[Finding], originals
             kept.append(finding)
             continue
         skill = snapshot.skills[finding.skill]
-        there = originals.severity(origin, skill, finding) if origin.is_faithful else None
-        is_behind = origin.status == "outdated" and skill.id in told_to_update
-        if there and SEVERITIES.index(there) <= SEVERITIES.index(finding.severity):
-            continue
-        if is_behind and not there and originals.has_fixed(origin, skill, finding):
+        if origin.is_faithful and (severity := originals.severity(origin, skill, finding)):
+            if SEVERITIES.index(severity) > SEVERITIES.index(finding.severity):
+                kept.append(finding)
+        elif origin.status == "outdated" and skill.id in outdated and originals.has_fixed(origin, skill, finding):
             fixed_by_update[skill.id].add(finding.rule)
-        elif origin.status == "unknown" and origin.record and finding.rule in _OF_CONTENT:
-            opening = f"Ask the authors of {origin.repository}, since an update undoes an edit here: “"
-            kept.append(replace(finding, remedy=finding.remedy.within(opening, "”")))
         else:
-            kept.append(finding)
-    for finding in kept:
-        if finding.rule == rules.OUTDATED_COPY.name and (fixed := fixed_by_update.get(finding.skill)):
-            names = series(f"`{rule}`" for rule in sorted(fixed))
-            yield replace(finding, remedy=finding.remedy.then(f"The update also fixes {names}."))
-        else:
-            yield finding
+            kept.append(_for_its_authors(finding, origin))
+    return (_with_fixes(finding, fixed_by_update.get(finding.skill)) for finding in kept)
+
+
+def _for_its_authors(finding: Finding, origin: CopyOrigin) -> Finding:
+    if origin.status != "unknown" or not origin.record or finding.rule not in _OF_CONTENT:
+        return finding
+    opening = f"Ask the authors of {origin.repository}, since an update undoes an edit here: “"
+    return replace(finding, remedy=finding.remedy.within(opening, "”"))
+
+
+def _with_fixes(finding: Finding, fixed: set[str] | None) -> Finding:
+    if not fixed or finding.rule != rules.OUTDATED_COPY.name:
+        return finding
+    names = series(f"`{rule}`" for rule in sorted(fixed))
+    return replace(finding, remedy=finding.remedy.then(f"The update also fixes {names}."))
 
 
 def _once_among_mirrors(snapshot: Related, findings: list[Finding]) -> Iterator[Finding]:
@@ -175,25 +183,32 @@ def _once_among_mirrors(snapshot: Related, findings: list[Finding]) -> Iterator[
             groups[_family(snapshot, skill), _fault_of(finding, skill), finding.severity][skill].append(finding)
     changed: dict[Finding, Finding | None] = {}
     finder = SourceFinder(snapshot)
-    for group in (group for group in groups.values() if len(group) > 1):
-        source = min(group, key=_how_derived)
-        # A hand-edited mirror may have the fault in more places than its source.
-        mirrors = [skill for skill in group if skill is not source and len(group[skill]) <= len(group[source])]
-        repeats = [finding for skill in mirrors for finding in group[skill]]
-        changed |= dict.fromkeys(repeats)
-        ours = [skill for skill in mirrors if not finder.vendor_of(skill)]
-        for finding in group[source] if mirrors else ():
-            told = next((each for each in (finding, *repeats) if each.is_rejection), finding)
-            remedy = finding.remedy.then(_in_step(source, ours)) if ours else finding.remedy
-            others = tuple(skill.id for skill in mirrors)
-            changed[finding] = replace(
-                told, file=finding.file, span=finding.span, skill=source.id, remedy=remedy, others=others
-            )
+    for group in groups.values():
+        if len(group) > 1:
+            changed |= _merged_at_source(group, finder)
     return filter(None, (changed.get(finding, finding) for finding in findings))
 
 
+def _merged_at_source(group: dict[Skill, list[Finding]], finder: SourceFinder) -> dict[Finding, Finding | None]:
+    """Maps the findings of one fault to their replacements: None for a mirror's, and a merged one for the source's."""
+    source = min(group, key=_how_derived)
+    # A hand-edited mirror may have the fault in more places than its source.
+    mirrors = [skill for skill in group if skill is not source and len(group[skill]) <= len(group[source])]
+    repeats = [finding for skill in mirrors for finding in group[skill]]
+    editable = [skill for skill in mirrors if not finder.vendor_of(skill)]
+    others = tuple(skill.id for skill in mirrors)
+    changed: dict[Finding, Finding | None] = dict.fromkeys(repeats)
+    for own in group[source] if mirrors else ():
+        gravest = next((each for each in (own, *repeats) if each.is_rejection), own)
+        remedy = own.remedy.then(_in_step(source, editable)) if editable else own.remedy
+        changed[own] = replace(gravest, file=own.file, span=own.span, skill=source.id, remedy=remedy, others=others)
+    return changed
+
+
 def _in_step(source: Skill, mirrors: list[Skill]) -> Remedy:
-    folders = [naming(posixpath.dirname(skill.path), source.location.folder_name, "`{}`".format) for skill in mirrors]
+    folders = [
+        path_remedy(posixpath.dirname(skill.path), source.location.folder_name, "`{}`".format) for skill in mirrors
+    ]
     own, general = series(map(str, folders), 4), series((str(each.for_any_skill) for each in folders), 4)
     return Remedy(own, general=general).within("Then bring ", " in step with it.")
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from catalog_gen.analyse.checks import gate, loading, registry
+from catalog_gen.analyse.checks import loading, registry, shipments
 from catalog_gen.analyse.checks.copies import stale_copies
 from catalog_gen.analyse.checks.outside_plugin import without_lesser_notes
 from catalog_gen.analyse.checks.repeats import without_repeats
@@ -36,20 +36,22 @@ def run_checks(
     found += [finding for skill in snapshot.skipped for finding in loading.skipped_skill(skill)]
     found += _registered(context, memo)
     found = without_lesser_notes(found)
-    shipped = gate.shipments(snapshot)
-    found += gate.in_unlisted_files(shipped, records, memo)
-    inside = meant_to_be_inside(snapshot, context.links)
+    shipped = shipments.shipments_of(snapshot)
+    found += shipments.in_unlisted_files(shipped, records, memo)
+    inside = meant_to_be_inside(snapshot, snapshot.skills, lambda skill, _: snapshot.outlines[skill.id])
     found = [each for each in found if each.rule != NEVER_LOADED.name or each.skill not in inside]
     found = list(map(_excused, excuse_translations(snapshot, found)))
     ours = [*for_the_team(snapshot, found), *unchecked(shipped, snapshot.settings, memo, matcher_for)]
     return without_repeats(snapshot, graded(ours, snapshot.settings, matcher_for), found, published)
 
 
-def unchecked(shipped: list[gate.Shipment], settings: Settings, memo: Memo, matcher_for: MatcherFor) -> list[Finding]:
+def unchecked(
+    shipped: list[shipments.Shipment], settings: Settings, memo: Memo, matcher_for: MatcherFor
+) -> list[Finding]:
     """What could not be checked fails each rule that the settings forbid, and no other."""
     if not settings.rules and not settings.path_rules:
         return []
-    found = [finding for each in shipped for finding in gate.not_checked(each, memo)]
+    found = [finding for each in shipped for finding in shipments.not_checked(each, memo)]
     return list(filter(settings.forbids, graded(found, settings, matcher_for)))
 
 
@@ -85,17 +87,11 @@ def graded(found: list[Finding], settings: Settings, matcher_for: MatcherFor) ->
     for finding in found:
         level = settings.rules.get(finding.rule, finding.severity)
         for paths, matches, levels in scoped:
-            forms = finding.path, f"{finding.repository.key}/{finding.file}"
-            if in_repository(paths, finding.repository)(finding.file) or any(map(matches, forms)):
+            spellings = finding.path, f"{finding.repository.key}/{finding.file}"
+            if in_repository(paths, finding.repository)(finding.file) or any(map(matches, spellings)):
                 level = levels.get(finding.rule, levels.get("all", level))
         if level != "off":
-            key = (
-                SEVERITIES.index(level),
-                finding.repository.key,
-                finding.file,
-                finding.line,
-                finding.rule,
-                finding.message,
-            )
+            place = finding.repository.key, finding.file, finding.line
+            key = SEVERITIES.index(level), *place, finding.rule, finding.message
             kept.setdefault(key, finding if level == finding.severity else replace(finding, severity=level))
     return tuple(kept[key] for key in sorted(kept, key=lambda key: (key[:4], kept[key].span.column, key[4:])))

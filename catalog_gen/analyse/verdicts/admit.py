@@ -12,7 +12,7 @@ from catalog_gen.agents.dialects import UNREAD, YAML_FLAWS, read_as
 from catalog_gen.agents.plugin_scan import own_manifest
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.state import AgentState, Switch
-from catalog_gen.analyse.verdicts.scan import Route
+from catalog_gen.analyse.verdicts.routes import Route
 from catalog_gen.model import flaws
 from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.skills import Facts, Skill, prefixed
@@ -93,9 +93,7 @@ class Admission:
         if profile.excludes and (reason := profile.excludes(self.state.files, skill)):
             policy = skill.repository.show(join(skill.location.folder, "agents/openai.yaml"))
             fix = f"Remove `products` from `policy` in `{policy}`."
-            return replace(
-                verdict, status="not-scanned", reason=reason, fix=Remedy(fix, "edit", policy), cause="disabled"
-            )
+            return replace(verdict, status="not-scanned", reason=reason, fix=Remedy(fix), cause="disabled")
         is_loose = route.installed and route.root.kind in ("project", "home")
         if is_loose and profile.plugins_only and (block := profile.plugins_only(self.state)):
             reason = f"{profile.name}'s managed settings allow only managed skills and those of plugins."
@@ -137,25 +135,30 @@ class Admission:
         return None
 
     def _names(self, route: Route, facts: Facts, document: Document) -> tuple[str, str, tuple[str, ...]]:
-        """The name without a prefix, the name, and the other names that it answers to."""
+        """Returns the skill's name without a prefix, its full name, and its aliases."""
         profile, rules = self.profile, self.profile.plugins
-        declared = facts.name
-        if profile.refuses("no-name") and any(flaw.kind == "empty-name" for flaw in document.flaws):
-            declared = ""
+        is_unnamed = profile.refuses("no-name") and any(flaw.kind == "empty-name" for flaw in document.flaws)
+        declared = "" if is_unnamed else facts.name
         bare = route.location.folder_name if profile.identity == "folder" else declared
         bare = bare.translate(dict.fromkeys(map(ord, profile.unsafe_in_name), "-"))
-        if route.plugin and rules and rules.naming == "folder":
-            bare = re.sub(r"[^A-Za-z0-9_-]", "-", bare if route.inner else declared)
-            return bare, f"{route.plugin}:{bare}", (prefixed(route.plugin, declared), declared)
-        if route.plugin and not (rules and rules.naming == "bare"):
-            return bare, f"{route.plugin}:{bare}", (bare,) if not rules else ()
-        real_folder = os.path.dirname(route.skill.real_file)
-        if prefix := profile.manifest_prefix and route.installed and self._prefix_above(real_folder, route):
-            return bare, f"{prefix}:{bare}", ()
+        if route.plugin:
+            if not rules:
+                return bare, f"{route.plugin}:{bare}", (bare,)
+            if rules.naming == "name":
+                return bare, f"{route.plugin}:{bare}", ()
+            if rules.naming == "folder":
+                bare = re.sub(r"[^A-Za-z0-9_-]", "-", bare if route.inner else declared)
+                return bare, f"{route.plugin}:{bare}", (prefixed(route.plugin, declared), declared)
+        return bare, *self._names_outside_plugin(route, bare, declared)
+
+    def _names_outside_plugin(self, route: Route, bare: str, declared: str) -> tuple[str, tuple[str, ...]]:
+        profile, folder = self.profile, os.path.dirname(route.skill.real_file)
+        if profile.manifest_prefix and route.installed and (prefix := self._prefix_above(folder, route)):
+            return f"{prefix}:{bare}", ()
         if profile.identity == "path":
-            return bare, bare, (route.inner,)
-        is_alias = profile.identity == "folder" and rules and declared != bare and " " not in declared
-        return bare, bare, (declared,) if is_alias else ()
+            return bare, (route.inner,)
+        is_alias = profile.identity == "folder" and profile.plugins and declared != bare and " " not in declared
+        return bare, (declared,) if is_alias else ()
 
     def _prefix_above(self, folder: str, route: Route) -> str:
         if folder not in self._prefixes:

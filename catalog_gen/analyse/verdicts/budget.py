@@ -25,52 +25,62 @@ def listed_with(skill: Skill, verdict: Verdict) -> Plugin | Repository | None:
 def within_budget(
     profile: Profile, catalog: Catalog, state: AgentState, verdicts: Mapping[str, Verdict], together: str = ""
 ) -> Mapping[str, Verdict]:
-    """A plugin that is not installed is counted alone, in an empty project.
+    """Adds to each verdict what the budget does to the description. A plugin that is not installed is counted alone.
 
-    With `together`, all these verdicts are about one such plugin, whichever plugins the skills came from.
+    With `together`, all the verdicts are about one such plugin, whichever plugins the skills came from.
     """
     limits_in = profile.listing_limits
     if not limits_in:
         return verdicts
-    is_shared = profile.shares_listing
-    groups: dict[Plugin | Repository | str | None, list[Skill]] = defaultdict(list)
-    for id, verdict in verdicts.items():
-        skill = catalog.skills[id]
-        is_listed = verdict.loads and verdict.offered if is_shared else verdict.status == "loaded"
-        if is_listed and (together or skill.plugin or not verdict.once_installed):
-            groups[together or listed_with(skill, verdict)].append(skill)
-    shared, result = groups.pop(None, []), dict(verdicts)
-
-    def count(counted: Iterable[Skill], judged: Iterable[Skill], state: AgentState, project: str | None) -> None:
-        limits = limits_in(state, project)
-        if is_shared:
-            result.update(_sharing(profile, limits, {skill: verdicts[skill.id] for skill in counted}, judged))
-            return
-        ordered = sorted(counted, key=lambda skill: (verdicts[skill.id].rank, verdicts[skill.id].name))
-        cost = listing_cost(((verdicts[skill.id].name, skill) for skill in ordered), limits)
-        full = (
-            f"The model gets its name but no description: the skills listed with it take {cost.size:,} characters,"
-            f" and {profile.name}'s listing budget leaves them {cost.room:,}."
-        )
-        long = f"The model gets its description truncated to {limits.cap:,} characters."
-        for skill in set(judged) & {*cost.dropped, *cost.cut}:
-            verdict, is_cut = verdicts[skill.id], skill in cost.cut
-            reason = f"{verdict.reason} {long if is_cut else full}"
-            result[skill.id] = replace(verdict, reason=reason, listing="cut" if is_cut else "name-only")
-
-    projects = [group for group in groups if isinstance(group, Repository)]
-    if len(projects) != 1:
-        count(shared, shared, state, None)
+    groups = _groups(profile, catalog, verdicts, together)
+    everywhere, result = groups.pop(None, {}), dict(verdicts)
+    over_budget = _sharing if profile.shares_listing else _first_come
+    is_one_project = sum(isinstance(group, Repository) for group in groups) == 1
+    if not is_one_project:
+        result |= over_budget(profile, limits_in(state, None), everywhere, everywhere)
     for group, own in groups.items():
         if isinstance(group, Repository):
-            listed = [*shared, *own]
-            count(listed, listed if len(projects) == 1 else own, state, group.absolute(group.start))
+            listed, limits = everywhere | own, limits_in(state, group.absolute(group.start))
+            result |= over_budget(profile, limits, listed, listed if is_one_project else own)
         else:
-            count(own, own, state if is_shared else AgentState(None, state.files), None)
+            settings = state if profile.shares_listing else AgentState(None, state.files)
+            result |= over_budget(profile, limits_in(settings, None), own, own)
     if limits_in(state, None).describes:
         return result
-    counted = {skill.id for skills in (shared, *groups.values()) for skill in skills}
+    counted = {skill.id for skills in (everywhere, *groups.values()) for skill in skills}
     return {id: _unless_counted(profile, verdict, id in counted) for id, verdict in result.items()}
+
+
+def _groups(
+    profile: Profile, catalog: Catalog, verdicts: Mapping[str, Verdict], together: str
+) -> dict[object, dict[Skill, Verdict]]:
+    """Groups the skills that the model is offered by the list that they are counted in."""
+    groups: dict[object, dict[Skill, Verdict]] = defaultdict(dict)
+    for id, verdict in verdicts.items():
+        skill = catalog.skills[id]
+        is_listed = (verdict.loads and verdict.offered) if profile.shares_listing else verdict.status == "loaded"
+        if is_listed and (together or skill.plugin or not verdict.once_installed):
+            groups[together or listed_with(skill, verdict)][skill] = verdict
+    return groups
+
+
+def _first_come(
+    profile: Profile, limits: ListingLimits, counted: Mapping[Skill, Verdict], judged: Iterable[Skill]
+) -> dict[str, Verdict]:
+    """Returns the verdicts that change where each description in turn is kept if it still fits."""
+    ordered = sorted(counted, key=lambda skill: (counted[skill].rank, counted[skill].name))
+    cost = listing_cost(((counted[skill].name, skill) for skill in ordered), limits)
+    wanted, result = set(judged), {}
+    full = (
+        f"The model gets its name but no description: the skills listed with it take {cost.size:,} characters,"
+        f" and {profile.name}'s listing budget leaves them {cost.room:,}."
+    )
+    for skill in wanted.intersection(cost.dropped):
+        result[skill.id] = replace(counted[skill], reason=f"{counted[skill].reason} {full}", listing="name-only")
+    for skill in wanted.intersection(cost.cut):
+        reason = f"{counted[skill].reason} The model gets its description truncated to {limits.cap:,} characters."
+        result[skill.id] = replace(counted[skill], reason=reason, listing="cut")
+    return result
 
 
 def _sharing(

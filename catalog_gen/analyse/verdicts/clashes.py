@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog_gen.agents.profile import Profile
 from catalog_gen.analyse.verdicts.admit import Admission, Admitted
-from catalog_gen.analyse.verdicts.scan import has_command
+from catalog_gen.analyse.verdicts.plugins import has_command
 from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Repository
@@ -46,11 +46,11 @@ def settle(
 def _unless_name_is_taken(candidate: Admitted, verdict: Verdict, local: dict[str, Admitted]) -> Verdict:
     """Where an agent goes by folders, `name` is only an alias, which another skill's folder beats."""
     route, name = candidate.route, candidate.route.skill.name
-    taker = local.get(name)
+    other = local.get(name)
     is_alias = verdict.loads and route.installed and not route.plugin and name in verdict.aliases
-    if not is_alias or not taker or taker.route.skill.name == name:
+    if not is_alias or not other or other.route.skill.name == name:
         return verdict
-    reason = f"`{name}` reaches {taker.route.location.shown}, by its folder, so this one goes only by `{verdict.name}`."
+    reason = f"`{name}` reaches {other.route.location.shown}, by its folder, so this one goes only by `{verdict.name}`."
     fix = Remedy("Give each of the two the `name` of its folder.")
     return replace(verdict, reason=f"{verdict.reason} {reason}", fix=fix, has_lost_name=True)
 
@@ -92,25 +92,25 @@ def _against_namesakes(profile: Profile, candidate: Admitted, namesakes: _Namesa
         return verdict
     # A plugin that is not installed would meet only what is installed with it.
     place = ("installed",) if route.installed else ("folder", route.plugin_folder)
-    rivals = namesakes.together[place]
+    clashing = namesakes.together[place]
     if route.plugin and rules and rules.naming == "bare" and rules.marketplaces:
         of_plugin = namesakes.together[*place, route.plugin]
-        if len(of_plugin) < len(rivals):
+        if len(of_plugin) < len(clashing):
             verdict = replace(verdict, name=f"{route.plugin}:{verdict.name}")
-        rivals = of_plugin
-    return _by_clash_rule(profile, candidate, verdict, rivals)
+        clashing = of_plugin
+    return _by_clash_rule(profile, candidate, verdict, clashing)
 
 
-def _by_clash_rule(profile: Profile, candidate: Admitted, verdict: Verdict, rivals: list[Admitted]) -> Verdict:
-    """Decides whether it wins, loses or ties. The `rivals` include it, and come strongest first."""
-    route, best = candidate.route, rivals[0]
+def _by_clash_rule(profile: Profile, candidate: Admitted, verdict: Verdict, clashing: list[Admitted]) -> Verdict:
+    """Decides whether it wins, loses or ties. The `clashing` include it, and come strongest first."""
+    route, best = candidate.route, clashing[0]
     if profile.clash == "ordered" or (profile.clash == "first" and route.plugin):
         tied, is_beaten = 1, candidate is not best
     elif profile.clash == "first":
-        tied = bisect_right(rivals, best.route.rank, key=lambda rival: rival.route.rank)
+        tied = bisect_right(clashing, best.route.rank, key=lambda other: other.route.rank)
         is_beaten = route.rank != best.route.rank
     else:
-        tied, is_beaten = len(rivals), False
+        tied, is_beaten = len(clashing), False
     if is_beaten:
         return _shadowed(profile, candidate, best)
     if tied == 1:
@@ -122,14 +122,8 @@ def _by_clash_rule(profile: Profile, candidate: Admitted, verdict: Verdict, riva
 def _shadowed(profile: Profile, loser: Admitted, winner: Admitted) -> Verdict:
     stronger, weaker = (_place(candidate) for candidate in (winner, loser))
     why = "it comes first" if stronger == weaker else f"{profile.name} prefers {stronger} to {weaker}"
-    forced = next(
-        (
-            prefix
-            for prefix, roots in profile.forcing.items()
-            if any(root.label == loser.route.root.label for root in roots)
-        ),
-        None,
-    )
+    label = loser.route.root.label
+    forced = next((prefix for prefix, roots in profile.forcing.items() if label in (r.label for r in roots)), None)
     return replace(
         loser.verdict,
         status="shadowed",

@@ -13,7 +13,8 @@ from catalog_gen.agents.state import AgentState
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.analyse.verdicts.admit import Admission, Admitted
 from catalog_gen.analyse.verdicts.clashes import settle
-from catalog_gen.analyse.verdicts.scan import Route, Scanner
+from catalog_gen.analyse.verdicts.routes import Route
+from catalog_gen.analyse.verdicts.scan import Scanner
 from catalog_gen.model.export import ExportedPlugin
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Catalog
@@ -74,7 +75,7 @@ class Judge:
 
     def in_export(self, catalog: Catalog, plugin: ExportedPlugin) -> dict[str, Verdict]:
         """What becomes of each of its skills, once it is installed in an empty project."""
-        scanner, skills = self._scanner, catalog.each(plugin.skills)
+        scanner, skills = self._scanner.plugins, catalog.each(plugin.skills)
         note = f"It loads once the plugin {plugin.name} is installed."
         if plugin.kind == "plugin":
             return self._settled(

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import count
 
 from catalog_gen.model.files import Files
-from catalog_gen.model.remedies import Remedy, naming
+from catalog_gen.model.remedies import Remedy, path_remedy
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Location, Repository
 from catalog_gen.paths import below, join
@@ -36,19 +36,21 @@ class Moves:
         """A step to follow a remedy that would bring the skill in sight of another of its name."""
         scopes = [project, None] if (project := _only_in(skill)) else self._scopes
         others = (other for name in names for scope in scopes for other in self._namesakes.get((name, scope), ()))
-        rival = next(
+        namesake = next(
             (other for other in others if other.real_file != skill.real_file and _may_meet(skill, other)), None
         )
-        if not rival:
+        if not namesake:
             return Remedy()
         folder = skill.location.folder_name
-        return naming(rival.path, folder, lambda path: f"It may then clash with `{path}`: rename one of the two.")
+        return path_remedy(
+            namesake.path, folder, lambda path: f"It may then clash with `{path}`: rename one of the two."
+        )
 
     @cached_property
     def _by_name(self) -> list[tuple[str, str]]:
         return sorted((os.path.basename(folder).lstrip("."), folder) for folder in self._folders)
 
-    def _is_contested(self, name: str, top: str, own: str) -> bool:
+    def _is_wanted_twice(self, name: str, top: str, own: str) -> bool:
         """Whether another skill below `top` would be sent to the same place."""
         start = bisect_left(self._by_name, (name, top + os.sep))
         nearest = self._by_name[start : start + 2]
@@ -62,7 +64,9 @@ class Moves:
         def is_taken(name: str) -> bool:
             return self._files.exists(repository.absolute(join(top, name)))
 
-        if is_taken(name) or self._is_contested(name, repository.absolute(top), repository.absolute(location.folder)):
+        if is_taken(name) or self._is_wanted_twice(
+            name, repository.absolute(top), repository.absolute(location.folder)
+        ):
             parts = (inner or posixpath.basename(location.folder) or name).split("/")
             longer = "-".join(part.lstrip(".") for part in parts)
             names = (f"{longer}-{number}" if number > 1 else longer for number in count(1))
@@ -71,7 +75,9 @@ class Moves:
         renaming = f", and change its `name` to `{name}`" if name != wanted else ""
         clash = self.clash(skill, name, name if renaming else skill.name)
         target = repository.show(join(top, name))
-        return naming(target, location.folder_name, lambda path: f"Move {what} `{path}`{renaming}.", "move").then(clash)
+        return path_remedy(target, location.folder_name, lambda path: f"Move {what} `{path}`{renaming}.", "move").then(
+            clash
+        )
 
 
 def _only_in(skill: Skill) -> Repository | None:

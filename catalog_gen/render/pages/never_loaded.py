@@ -68,7 +68,7 @@ def _steps(views: Views) -> Iterator[Step]:
         for agent in snapshot.agents
         if (now := views.outcomes.of(skill, agent.id).now) and now.loads
     }
-    inside = meant_to_be_inside(snapshot, views.links)
+    inside = meant_to_be_inside(snapshot, snapshot.skills, lambda skill, _: snapshot.outlines[skill.id])
     for skill in snapshot.skills.values():
         misses = [] if is_sample(skill) else list(_misses(views, skill, served))
         misses = [miss for miss in misses if skill.id not in inside or miss.verdict.cause != "layout"]
