@@ -75,6 +75,17 @@ def below(path: str, folder: str) -> str | None:
     return path[len(folder) + 1 :] if path.startswith(folder + "/") else None
 
 
+def folders_above(path: str) -> Iterator[str]:
+    """Yields the folders of a repository path, from the innermost to the root, which is the empty string."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
+
+
+def path_and_parents(path: str) -> tuple[str, ...]:
+    return path, *folders_above(path)
+
+
 def join(*parts: str) -> str:
     """Joins repository paths, in which the root is the empty string."""
     return "/".join(filter(None, parts))

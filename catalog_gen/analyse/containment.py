@@ -9,7 +9,7 @@ from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Repository
-from catalog_gen.sources.history.past_paths import folders_above
+from catalog_gen.paths import path_and_parents
 
 _Place = tuple[Repository, str]
 _OF_AN_ORG = rules.NOT_SHIPPED.name, rules.UNREACHABLE_REPOSITORY.name
@@ -92,4 +92,4 @@ def _folders(skill: Skill) -> list[_Place]:
 
 
 def _way_up(repository: Repository, path: str) -> list[_Place]:
-    return [(repository, folder) for folder in (path, *folders_above(path))]
+    return [(repository, folder) for folder in path_and_parents(path)]

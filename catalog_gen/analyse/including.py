@@ -17,9 +17,8 @@ from catalog_gen.model.settings import Pick, SettingKey, Settings
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Catalog, NotIncluded
 from catalog_gen.model.sources import Location, Plugin, Repository, Source
-from catalog_gen.paths import below, is_within
+from catalog_gen.paths import below, folders_above, is_within, path_and_parents
 from catalog_gen.sources.discover import Discovery
-from catalog_gen.sources.history.past_paths import folders_above
 
 MakeCatalog = Callable[[Discovery, Sequence[Skill]], Catalog]
 _OF_THE_SOURCE = (rules.STALE_SOURCE.name, rules.EMPTY_SOURCE.name)
@@ -267,4 +266,4 @@ class _Concerns:
             return True  # What it fails to list may be what was asked for.
         if not any((repository, folder) in self._picked for folder in (file, "", *folders_above(file))):
             return True
-        return any((repository, folder) in self._folders for folder in (file, *folders_above(file)))
+        return any((repository, folder) in self._folders for folder in path_and_parents(file))

@@ -10,7 +10,7 @@ from catalog_gen.model.remedies import Remedy
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Catalog, Related
 from catalog_gen.model.sources import Repository, Source
-from catalog_gen.sources.history.past_paths import folders_above
+from catalog_gen.paths import folders_above
 
 _LEAVE_OUT = "leave it out with `exclude`, or with the source's `include`"
 

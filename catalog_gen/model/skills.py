@@ -10,6 +10,7 @@ from catalog_gen.model.texts import Document
 
 SKILL_FILE = "SKILL.md"
 CAPABILITY_FILES = ("capability.yaml", "capability.yml")
+SKILL_FILE_NAMES = ("skill.md", *CAPABILITY_FILES)  # Compare a name with these in lower case.
 LICENCE_NAME = re.compile(r"((un)?licen[cs]e|copying|notice)([-_.](?!(py|js|ts|sh|go|rs|rb|json)$)[\w.-]+)?", re.I)
 
 

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE
+from catalog_gen.model.skills import SKILL_FILE_NAMES
 from catalog_gen.model.urls import SITE_MARKER
 
 OutputKind = Literal["site", "export"]
 
-_SKILL_FILES = {name.lower() for name in (SKILL_FILE, *CAPABILITY_FILES)}
 _HEADING = b"The skill files that it was made with:\n"
 
 
@@ -26,7 +25,7 @@ def skill_files(folder: Path) -> Iterator[str]:
     for inner, folders, files in os.walk(folder):
         # Git's own folder and scratch folders are never replaced.
         folders[:] = sorted(name for name in folders if name != ".git" and not name.startswith(f"{SITE_MARKER}-"))
-        for name in sorted(name for name in files if name.lower() in _SKILL_FILES):
+        for name in sorted(name for name in files if name.lower() in SKILL_FILE_NAMES):
             yield Path(inner, name).relative_to(folder).as_posix()
 
 

@@ -24,7 +24,7 @@ from catalog_gen.parse.decode import decode
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 from catalog_gen.parse.manifests.read import ManifestError, list_of, mapping_of, parse_manifest, text_of
-from catalog_gen.paths import below, inner_path, is_within, join, relative
+from catalog_gen.paths import below, inner_path, is_within, join, path_and_parents, relative
 from catalog_gen.sources.bundle import Folder, read_folder
 from catalog_gen.sources.disk import PASSED_OVER, Disk
 from catalog_gen.sources.file_system import FileSystem
@@ -71,7 +71,7 @@ class ExportReader:
         while paths := {path for path in map(inner_path, named) if path} - seen:
             seen |= paths
             # A manifest may list another's whole folder, and that is no script.
-            foreign = {path for path in paths - others if not others.isdisjoint(_path_and_parents(path))}
+            foreign = {path for path in paths - others if not others.isdisjoint(path_and_parents(path))}
             if foreign:
                 more = self._read(plugin, _imports_filter(foreign, self._with_neighbours(top, foreign)))
                 if more.refused:
@@ -99,10 +99,10 @@ class ExportReader:
         """Returns the paths in the plugin's folder that belong to something else."""
         neighbours = (p for p in self.catalog.plugins.values() if p.source.repository == plugin.source.repository)
         others = {below(other.path, plugin.path or "") for other in neighbours if other.path}
-        own = set()
+        own: set[str] = set()
         for folder, plugins, is_inner in self._skills_in(plugin):
             if plugin in plugins:
-                own |= _path_and_parents(folder)
+                own.update(path_and_parents(folder))
             elif not is_inner and (plugins or is_at_top):
                 others.add(folder)
         others |= {below(path, plugin.path or "") for path in self._not_included(plugin.source.repository)}
@@ -128,10 +128,10 @@ class ExportReader:
             named |= {name for name in vendors if self.disk.is_folder(os.path.join(top, name))}
 
         def wanted(path: str) -> bool:
-            return path not in others and (path in parents or not named.isdisjoint(_path_and_parents(path)))
+            return path not in others and (path in parents or not named.isdisjoint(path_and_parents(path)))
 
         while True:
-            parents = {step for path in named for step in _path_and_parents(path)}
+            parents = {step for path in named for step in path_and_parents(path)}
             bundle = self._read(plugin, wanted)
             paths = {path for file in bundle.files for read in readers for path in read(file)}
             more = self._with_neighbours(top, paths)
@@ -205,21 +205,16 @@ class ExportReader:
         return [self.histories.origin(repository, paths) for (repository, _), paths in groups.items()]
 
 
-def _path_and_parents(path: str) -> set[str]:
-    parts = path.split("/")
-    return {"/".join(parts[:length]) for length in range(len(parts) + 1)}
-
-
 def _imports_filter(named: set[str], folders: set[str]) -> Callable[[str], bool]:
     """Accepts what these scripts may import. Instructions stay behind, so that no other skill comes with them."""
-    parents = {step for folder in folders for step in _path_and_parents(folder)}
+    parents = {step for folder in folders for step in path_and_parents(folder)}
 
     def wanted(path: str) -> bool:
         name = posixpath.basename(path).lower()
         if name.endswith(".md") or name in CAPABILITY_FILES:
             is_loaded = name == SKILL_FILE.lower() and path.startswith("skills/")
             return path in named and not is_loaded
-        return path in parents or not folders.isdisjoint(_path_and_parents(path))
+        return path in parents or not folders.isdisjoint(path_and_parents(path))
 
     return wanted
 

@@ -14,6 +14,7 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import is_local, redact, repository_name
 from catalog_gen.model.lock import Wanted
 from catalog_gen.model.settings import SettingKey, SourceSettings
+from catalog_gen.model.skills import SKILL_FILE_NAMES
 from catalog_gen.model.sources import THIS_REPOSITORY, Checkout, Remote, Repository, Source
 from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
 from catalog_gen.paths import inner_path, is_within, join, relative
@@ -171,7 +172,7 @@ class Locator:
                 kind, manifest = "marketplace", os.path.join(folder, file_name)
                 inner = next((name for name in MANIFEST_FOLDERS if folder.replace(os.sep, "/").endswith(name)), "")
                 folder = os.path.normpath(folder[: len(folder) - len(inner)])
-            elif file_name.lower() not in ("skill.md", "capability.yaml", "capability.yml"):
+            elif file_name.lower() not in SKILL_FILE_NAMES:
                 raise CatalogError(f"The source `{item.path}` is a file. Name the folder that holds the skills.")
         found = self.in_home(folder)
         if found and found[0].usual_folder and self._is_agents_at_home(found[1]):

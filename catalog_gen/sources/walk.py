@@ -14,7 +14,7 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.rules import Rule
-from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE
+from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, SKILL_FILE_NAMES
 from catalog_gen.model.sources import Location, Repository, Source
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS
@@ -28,7 +28,6 @@ from catalog_gen.sources.samples import main_git_folder, sample_folder
 
 # Every path to a skill matters to some agent, but links can multiply paths without end.
 _MOST_VISITS = 256
-_SKILL_FILES = ("skill.md", *CAPABILITY_FILES)
 _GIT_REMEDY = (
     "Make `git status` work there: install git, fix the repository, or list another user's under `safe.directory`."
 )
@@ -142,7 +141,7 @@ class Walk:
         for name in listing.folders:
             self._queue_folder(visit, name, outer_folders)
         for name in listing.links:
-            if name.lower() not in _SKILL_FILES:
+            if name.lower() not in SKILL_FILE_NAMES:
                 try:
                     self._follow(visit, name, outer_folders, first)
                 except IgnoresUnknownError as error:
@@ -254,7 +253,7 @@ class Walk:
     def _note_skill_files(self, visit: _Visit, listing: FolderEntries) -> bool:
         real_files, ignored = {}, {}
         for name in listing.files + listing.links:
-            if name.lower() in _SKILL_FILES and (found := self._skill_file(visit, name, name in listing.links)):
+            if name.lower() in SKILL_FILE_NAMES and (found := self._skill_file(visit, name, name in listing.links)):
                 real_files[name], ignored[name] = found
         if not real_files:
             return False

@@ -22,15 +22,15 @@ _OTHER = frozenset(
 _ENGLISH_ENDING = re.compile(r"[a-z]{3}(?:ing|ed|ly|ity|ies)$")
 _CODE_OR_QUOTE = re.compile(r'`[^`]*`|"[^"]*"|https?://\S+')
 _WORD = re.compile(r"[^\W\d_]+")
-_HAN = re.compile("[\u3400-\u9fff]")
+HAN = re.compile("[\u3400-\u9fff]")
 _LONGEST_WITHOUT_GRAMMAR = 7  # An English text of more words nearly always has a sign of English.
 
 
 def is_readable(text: str) -> bool:
     text = unicodedata.normalize("NFKC", text[:LONGEST_TEXT])
     text = prose if _WORD.search(prose := _CODE_OR_QUOTE.sub(" ", text)) else text
-    han = "".join(_HAN.findall(text))
-    words = _WORD.findall(_HAN.sub(" ", text).lower())
+    han = "".join(HAN.findall(text))
+    words = _WORD.findall(HAN.sub(" ", text).lower())
     other_script = sum(not unicodedata.name(word[-1], "").startswith("LATIN") for word in words)
     english = sum(word in _ENGLISH or bool(_ENGLISH_ENDING.search(word)) for word in words)
     if len(han) > 2 * english:

@@ -14,6 +14,7 @@ from catalog_gen.parse.language.prose import (
     plain,
     split_sentences,
 )
+from catalog_gen.parse.language.recognise import HAN
 from catalog_gen.parse.language.sections import usage_sections
 
 _Trigger = tuple[str, DerivedTriggerKind]
@@ -64,7 +65,6 @@ _ZH_AVOID = re.compile(
 _ZH_LIST = re.compile(r"触发(?:词|关键词|短语|条件|场景)?(?:包括)?[：:](.+)")
 _ZH_WHEN = re.compile(r"(时|前|后)[，,]?(?:必须|应该|应|请|自动|优先)?(?:使用|触发|调用|激活)(?:[此本该这]个?技能)?")
 _ZH_FOR = re.compile(r"适用于(.+)|(当.{2,120}时)(?:[，,]|$)")
-_HAN = re.compile("[\u3400-\u9fff]")
 
 _ASIDE = re.compile(r" [-—–] |——|; (?=it |this |use )")
 _MENTIONS = re.compile(r"(?:the )?user mentions(?: or implies)?: ?", re.IGNORECASE)
@@ -127,7 +127,7 @@ def _from_prose(text: str) -> list[_Trigger]:
 
 def _from_sentence(sentence: str) -> list[_Trigger] | None:
     """Returns the triggers in a sentence, or None if it has no lead-in."""
-    if not sentence.isascii() and _HAN.search(sentence) and (triggers := _from_chinese(sentence)):
+    if not sentence.isascii() and HAN.search(sentence) and (triggers := _from_chinese(sentence)):
         return triggers
     lowered = sentence.lower()
     if not _HINT.search(lowered):
@@ -310,7 +310,7 @@ def _from_item(text: str, kind: DerivedTriggerKind) -> list[_Trigger]:
             _from_sentence(first) if _NEGATED.search(first.lower()) else _after_lead_in(first, mask_quotes(first), use)
         )
     else:
-        triggers = _from_sentence(first) if _HAN.search(first) or _AVOID.match(first) else None
+        triggers = _from_sentence(first) if HAN.search(first) or _AVOID.match(first) else None
     return (_from_conditions(first) if triggers is None else triggers) + [
         trigger for sentence in others for trigger in _from_sentence(sentence) or ()
     ]

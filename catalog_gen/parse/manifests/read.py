@@ -13,11 +13,8 @@ from catalog_gen.text import one_line, printable
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)|\xa0", re.S)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.S)
-_TOKEN = re.compile(rf"({_STRING})(\s*+:)?|[{{}}\[\]]", re.S)
-_TOKEN_OR_COMMA = re.compile(rf"{_TOKEN.pattern}|,", re.S)
+_TOKEN = re.compile(rf"({_STRING})(\s*+:)?|[{{}}\[\],]", re.S)
 _DEEPEST_PLACE = 12
-# Findings point at the values under these keys. None stands for a list.
-_PLACES = (["plugins", None, "name"], ["skills"], ["skills", None])
 
 
 class ManifestError(Exception):
@@ -52,7 +49,7 @@ class Manifest:
         places: dict[tuple[str | int, ...], int] = {}
         keys: list[str | int] = []
         line, position = 1, 0
-        for token in _TOKEN_OR_COMMA.finditer(text):
+        for token in _TOKEN.finditer(text):
             line, position = line + text.count("\n", position, token.start()), token.start()
             if token[0] in ("}", "]"):
                 keys.pop()
@@ -69,21 +66,12 @@ class Manifest:
 
     @cached_property
     def _lines(self) -> dict[str, int]:
-        text = _COMMENT.sub(_blank, self.text) if self.is_loose else self.text
-        lines: dict[str, int] = {}
-        keys: list[str | None] = []
-        line, position = 1, 0
-        for token in _TOKEN.finditer(text):
-            if token[2]:
-                keys[-1] = json.loads(token[1])
-            elif token[0] in "{[":
-                keys.append(None)
-            elif not token[1]:
-                keys.pop()
-            elif keys in _PLACES:
-                line, position = line + text.count("\n", position, token.start()), token.start()
-                lines.setdefault(text_of(json.loads(token[1])), line)
-        return lines
+        names = {("plugins", at, "name"): each for at, each in enumerate(list_of(self.data.get("plugins")))}
+        folders = {("skills", at): each for at, each in enumerate(list_of(self.data.get("skills")))}
+        lines = {text_of(self.data.get("skills")): self.line_at(("skills",))}
+        for keys, value in (*names.items(), *folders.items()):
+            lines.setdefault(text_of(value), self.line_at(keys))
+        return lines | {"": 1}
 
 
 def parse_manifest(content: bytes) -> Manifest:

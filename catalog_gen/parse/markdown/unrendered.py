@@ -12,20 +12,7 @@ HIDDEN_CLASS = "cg-hidden"
 HIDDEN = re.compile(f'<span class="{HIDDEN_CLASS}">([^<]*)</span>')
 _DEFINITION = re.compile(rb"^(?:[ \t>]|[-*+][ \t]|\d++[.)][ \t])*+(\[(?!\^)((?:[^\[\]\\]|\\.){1,999}+)\]:)", re.M)
 _LEAF_BLOCKS = ("Paragraph", "Heading", "CodeBlock", "HtmlBlock", "Table")
-_SHOWN_ATTRIBUTES = {
-    "align",
-    "alt",
-    "colspan",
-    "height",
-    "href",
-    "id",
-    "name",
-    "open",
-    "rowspan",
-    "src",
-    "start",
-    "width",
-}
+_SHOWN_ATTRIBUTES = frozenset("align alt colspan height href id name open rowspan src start width".split())  # noqa: SIM905
 _SCHEME = re.compile(r"\s*+(?!https?:|mailto:)[a-z][a-z0-9+.-]*+:", re.I)
 
 

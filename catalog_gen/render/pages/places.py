@@ -11,8 +11,7 @@ from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.sources import Plugin, Repository
 from catalog_gen.model.urls import SOURCE_TAB, Package, Urls
 from catalog_gen.parse.markdown.anchors import ANCHOR_PREFIX, anchor_for, line_fragment
-from catalog_gen.paths import join
-from catalog_gen.sources.history.past_paths import folders_above
+from catalog_gen.paths import folders_above, join
 
 
 class Shown(NamedTuple):

@@ -18,9 +18,8 @@ from catalog_gen.sources.base.shipped import Lister, on_disk
 from catalog_gen.sources.base.sparse import left_out_of
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.program import GitError, ask_git, git, git_top
+from catalog_gen.sources.git.sparse import SUBMODULE
 from catalog_gen.sources.privacy.ignores import Ignores
-
-_SUBMODULE = "160000"
 
 
 class Committable:
@@ -71,7 +70,7 @@ class _Edits:
         self.keeps_modes = ask_git("config", "--bool", "core.fileMode", cwd=own.root) != "false"
 
     def repinned(self) -> list[str]:
-        return [path for path, modes in self.modes.items() if _SUBMODULE in modes]
+        return [path for path, modes in self.modes.items() if SUBMODULE in modes]
 
     def untracked(self) -> list[str]:
         return ask_git("ls-files", "-z", "--others", "--exclude-standard", cwd=self.own.root).split("\0")
@@ -110,7 +109,7 @@ class _Committed:
 
 
 def _with_mode(found: Fingerprint | None, mode: str, side: str) -> Fingerprint | None:
-    if mode == _SUBMODULE:  # Its pin differs, or git would not have listed it.
+    if mode == SUBMODULE:  # Its pin differs, or git would not have listed it.
         return Fingerprint(side)
     return structs.replace(found, executable=mode == "100755") if found else None
 

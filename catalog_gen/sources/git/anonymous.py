@@ -8,10 +8,9 @@ from threading import Event
 
 from catalog_gen.git_urls import redact
 from catalog_gen.sources.git.git_hosts import GitHosts
-from catalog_gen.sources.git.program import GitError, ask_git, exiting_in_order, git_remote
+from catalog_gen.sources.git.program import NO_REPOSITORY, GitError, ask_git, exiting_in_order, git_remote
 
 _PARALLEL_REQUESTS = 8
-_OUTSIDE = "--git-dir", os.devnull
 # Of git's settings, only those that say how to reach a host are kept.
 _NETWORK_SETTINGS = ("http.proxy", "http.sslCAInfo", "http.sslCAPath", "http.sslBackend", "http.sslVerify")
 _NO_SETTINGS = {
@@ -38,18 +37,18 @@ def not_public(urls: Iterable[str], hosts: GitHosts, timeout: float) -> dict[str
 
 def _problem(url: str, hosts: GitHosts, timeout: float, empty_home: str, stop: Event) -> str:
     # `insteadOf` can lead to a private mirror, so the place that git really reads is asked.
-    real = redact(ask_git(*_OUTSIDE, "ls-remote", "--get-url", "--", url) or url)
+    real = redact(ask_git(*NO_REPOSITORY, "ls-remote", "--get-url", "--", url) or url)
     address = real if real.startswith("git://") else hosts.https_url(real)
     if not address:
         return "has no web address at which to ask whether it is public"
     options = []
     for key in _NETWORK_SETTINGS:
-        if value := ask_git(*_OUTSIDE, "config", "--get-urlmatch", key, address):
+        if value := ask_git(*NO_REPOSITORY, "config", "--get-urlmatch", key, address):
             options.append((key, os.path.expanduser(value)))
     environment = _NO_SETTINGS | {name: os.devnull for name in _CREDENTIAL_FILES if name in os.environ}
     environment |= dict.fromkeys(("HOME", "USERPROFILE", "XDG_CONFIG_HOME"), empty_home)
     arguments = [word for key, value in options for word in ("-c", f"{key}={value}")]
-    arguments += [*_OUTSIDE, "ls-remote", "--heads", "--tags", "--", address]
+    arguments += [*NO_REPOSITORY, "ls-remote", "--heads", "--tags", "--", address]
     try:
         refs = git_remote(arguments, address, timeout, stop, False, b"", **environment)
     except GitError as error:

@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 from catalog_gen import limits
 from catalog_gen.git_urls import is_commit, is_local
+from catalog_gen.model.skills import SKILL_FILE_NAMES
 from catalog_gen.model.sources import Remote
 from catalog_gen.sources.git.program import GitError, GitTimeoutError, ask_git, git, git_bytes, git_remote
-from catalog_gen.sources.git.sparse import SKILL_FILES, Entry
+from catalog_gen.sources.git.sparse import Entry
 
 COMMIT = re.compile(r"[0-9a-f]{7,64}")
 # Published bytes must be the committed ones, whatever this machine's settings.
@@ -167,7 +168,7 @@ class Bare:
         """Returns the blob id of every version of every skill file. The history and the tracing of copies read them."""
         walk = ("--first-parent", "-m", f"--max-count={limits.HISTORY_COMMITS}")
         output_format = ("--raw", "--root", "--no-abbrev", "--no-renames", "--format=")
-        files = (f":(glob,icase)**/{name}" for name in SKILL_FILES)
+        files = (f":(glob,icase)**/{name}" for name in SKILL_FILE_NAMES)
         log = (
             "-c",
             "log.diffMerges=first-parent",

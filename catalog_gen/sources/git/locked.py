@@ -21,7 +21,11 @@ _USUAL_PORTS = {"http": ":80", "https": ":443", "ssh": ":22", "git": ":9418"}
 def repository_key(url: str) -> str:
     key = web_url(url).partition("://")[2] or repository_name(url)
     # Ids are made from this, and must outlast a change of port, or from HTTPS to SSH.
-    return re.sub(r"^([^/]*):\d+", r"\1", key)
+    return without_port(key)
+
+
+def without_port(address: str) -> str:
+    return re.sub(r"^([^/]*):\d+", r"\1", address)
 
 
 def names_in_lock(urls: Iterable[str]) -> dict[str, str]:

@@ -30,6 +30,7 @@ _PROTOCOLS = "file:git:http:https:ssh"  # `ext::` is left out, since it runs a c
 # A git hook sets these for its own repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX")
 _SETTINGS = ("core.fsmonitor=false", "core.longpaths=true", "log.showSignature=false", "gc.autoDetach=false")
+NO_REPOSITORY = "--git-dir", os.devnull  # With these options, git ignores the current repository's settings.
 _GIT = ("git", *(word for setting in _SETTINGS for word in ("-c", setting)))
 
 

@@ -7,13 +7,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from catalog_gen.agents.project_files import is_project_file
-from catalog_gen.model.skills import CAPABILITY_FILES, LICENCE_NAME
+from catalog_gen.model.skills import LICENCE_NAME, SKILL_FILE_NAMES
 from catalog_gen.parse.manifests.plugins import MANIFEST_FOLDERS, plugin_source_of
 from catalog_gen.parse.manifests.read import ManifestError, list_of, mapping_of, parse_manifest, text_of
-from catalog_gen.paths import inner_path
+from catalog_gen.paths import inner_path, path_and_parents
 
 LINK, SUBMODULE = "120000", "160000"
-SKILL_FILES = ("skill.md", *CAPABILITY_FILES)  # These match in any case.
 _MANIFESTS = ("plugin.json", "marketplace.json")
 _MOST_LINKS_FOLLOWED = 40
 # These paths may be a misnamed or misplaced skill, or a link that was committed as text.
@@ -84,7 +83,7 @@ def _whole_folders(marked: list[str], marketplaces: Mapping[str, bytes], links: 
 
 
 def _licences_above(folders: set[str], tree: Tree) -> set[str]:
-    above = {parent for path in folders for parent in _path_and_parents(path)}
+    above = {parent for path in folders for parent in path_and_parents(path)}
     return {path for path in tree if _is_licence_in(path, above)}
 
 
@@ -102,7 +101,7 @@ def _real_paths(paths: set[str], links: Mapping[str, str]) -> set[str]:
 
 
 def _is_under(path: str, wanted: set[str]) -> bool:
-    return not wanted.isdisjoint(_path_and_parents(path))
+    return not wanted.isdisjoint(path_and_parents(path))
 
 
 def _is_marketplace(path: str) -> bool:
@@ -111,7 +110,7 @@ def _is_marketplace(path: str) -> bool:
 
 def _marks_a_folder(path: str) -> bool:
     name = path.rpartition("/")[2]
-    return name.lower() in SKILL_FILES or name in _MANIFESTS
+    return name.lower() in SKILL_FILE_NAMES or name in _MANIFESTS
 
 
 def _folder_of(file: str) -> str:
@@ -135,13 +134,6 @@ def _plugin_folders(top: str, manifest: bytes) -> Iterator[str]:
 def _is_licence_in(path: str, folders: set[str]) -> bool:
     folder, _, name = path.rpartition("/")
     return folder in folders and bool(LICENCE_NAME.fullmatch(name))
-
-
-def _path_and_parents(path: str) -> Iterator[str]:
-    yield path
-    while path:
-        path = path.rpartition("/")[0]
-        yield path
 
 
 def _resolved(path: str, links: Mapping[str, str]) -> str | None:

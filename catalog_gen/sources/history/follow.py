@@ -19,10 +19,10 @@ from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.frontmatter.facts import read_facts
 from catalog_gen.parse.likeness import Likeness, Renames, find_renames, lines_of
 from catalog_gen.parse.revisions import parts_of
-from catalog_gen.paths import join
+from catalog_gen.paths import folders_above, join
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.history.log import Commit, Edit, GitLog
-from catalog_gen.sources.history.past_paths import PastPaths, Subjects, folders_above
+from catalog_gen.sources.history.past_paths import PastPaths, Subjects
 from catalog_gen.text import printable, stable_id
 
 

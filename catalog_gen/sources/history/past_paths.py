@@ -11,7 +11,7 @@ from catalog_gen.git_urls import redact
 from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.model.sources import Location, Source
 from catalog_gen.parse.credentials.masking import masked_text
-from catalog_gen.paths import is_within, join, relative
+from catalog_gen.paths import folders_above, is_within, join, relative
 from catalog_gen.sources.bundle import LITTER
 from catalog_gen.sources.disk import PASSED_OVER, Disk
 from catalog_gen.sources.privacy.secrets import has_secret_name, holds_secret
@@ -20,13 +20,6 @@ from catalog_gen.text import one_line, printable, shorten
 
 _SUBJECT_CHARS = 200
 _ADDRESS = re.compile(r"""(?:"[^"]*"|[^\s<>()\[\],;"@]{1,256}+)@(?!v?\d[\d.]*(?![\w.-]))[\w\[][\w.\]-]*""")
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """Yields a path's folders from the innermost to the top, which is ""."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path
 
 
 class PastPaths:

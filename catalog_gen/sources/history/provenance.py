@@ -15,7 +15,7 @@ from catalog_gen.model.history import Past, SettingsEdit, date_of
 from catalog_gen.model.skills import Bundle, Skill, is_sample
 from catalog_gen.model.sources import Checkout, Provenance, Repository, Source, WorkTree
 from catalog_gen.parse.decode import decode
-from catalog_gen.paths import FolderIndex, is_within, relative
+from catalog_gen.paths import FolderIndex, folders_above, is_within, relative
 from catalog_gen.progress import warn
 from catalog_gen.sources.discover import Discovery
 from catalog_gen.sources.disk import Disk
@@ -24,7 +24,6 @@ from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.git.program import GitError, ask_git, git, git_top
 from catalog_gen.sources.history.follow import Replay
 from catalog_gen.sources.history.log import Commit, GitLog
-from catalog_gen.sources.history.past_paths import folders_above
 from catalog_gen.sources.history.settings import file_with_annotations, settings_edits
 from catalog_gen.sources.owners.codeowners import Owners, read_codeowners
 from catalog_gen.sources.skills import SkillFile

@@ -9,10 +9,7 @@ from urllib.parse import unquote, urlsplit
 from requests.utils import get_netrc_auth
 
 from catalog_gen.git_urls import redact, same_host
-from catalog_gen.sources.git.program import GitError, ask_git, git_remote
-
-# Sources are fetched outside the current repository, so its own settings do not count here either.
-_OUTSIDE = "--git-dir", os.devnull
+from catalog_gen.sources.git.program import NO_REPOSITORY, GitError, ask_git, git_remote
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +36,7 @@ def login_for(org: str, timeout: float = 30) -> Login | None:
     url = f"{org}/"
     if login := _from_header(redact(url)):
         return login
-    rewritten = ask_git(*_OUTSIDE, "ls-remote", "--get-url", "--", url)
+    rewritten = ask_git(*NO_REPOSITORY, "ls-remote", "--get-url", "--", url)
     if rewritten.startswith(("http://", "https://")) and same_host(rewritten, url):
         url = rewritten
     parts = urlsplit(url)
@@ -52,7 +49,7 @@ def login_for(org: str, timeout: float = 30) -> Login | None:
 
 
 def _from_header(url: str) -> Login | None:
-    name, _, value = ask_git(*_OUTSIDE, "config", "--get-urlmatch", "http.extraHeader", url).partition(":")
+    name, _, value = ask_git(*NO_REPOSITORY, "config", "--get-urlmatch", "http.extraHeader", url).partition(":")
     if name.strip().lower() != "authorization":
         return None
     scheme, _, encoded = value.strip().partition(" ")
@@ -65,7 +62,7 @@ def _from_header(url: str) -> Login | None:
 
 def _from_helper(url: str, timeout: float) -> Login | None:
     try:
-        answer = git_remote([*_OUTSIDE, "credential", "fill"], url, timeout, stdin=os.fsencode(f"url={url}\n\n"))
+        answer = git_remote([*NO_REPOSITORY, "credential", "fill"], url, timeout, stdin=os.fsencode(f"url={url}\n\n"))
     except GitError:
         return None
     values = {key: value for key, _, value in (line.partition("=") for line in answer.splitlines())}

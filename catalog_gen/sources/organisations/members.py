@@ -21,6 +21,7 @@ from catalog_gen.model.sources import Checkout, Remote, Source
 from catalog_gen.paths import inner_path, is_within
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.git_hosts import GitHosts
+from catalog_gen.sources.git.locked import without_port
 from catalog_gen.sources.git.program import ask_git, git_top
 from catalog_gen.sources.git.submodules import fetch_with_submodules
 from catalog_gen.text import count
@@ -119,7 +120,7 @@ class Organisations:
     def _claim(self, url: str) -> bool:
         """Takes a repository for this `org`. Returns False if another source names it, or an earlier `org` has it."""
         address = self._address(url)
-        if address in self._discovered or not self._named.isdisjoint((address, f"ssh:{_without_port(address)}")):
+        if address in self._discovered or not self._named.isdisjoint((address, f"ssh:{without_port(address)}")):
             return False
         self._discovered.add(address)
         return True
@@ -133,7 +134,7 @@ class Organisations:
         urls = [item.git for item in sources if item.git]
         urls += (ask_git("config", "remote.origin.url", cwd=top) for top in tops if top)
         # An SSH URL does not tell the port of the web server.
-        return {f"ssh:{_without_port(self._address(url))}" if is_ssh(url) else self._address(url) for url in urls}
+        return {f"ssh:{without_port(self._address(url))}" if is_ssh(url) else self._address(url) for url in urls}
 
     def _address(self, url: str) -> str:
         address = self._hosts.web_url(url).partition("://")[2].lower()
@@ -158,10 +159,6 @@ def _member(org: SourceSettings, url: str, name: str) -> SourceSettings:
         edit_url=org.edit_url.replace("{repository}", name),
         former_urls=tuple(f"{former.strip().rstrip('/')}/{name}.git" for former in org.former_urls),
     )
-
-
-def _without_port(address: str) -> str:
-    return re.sub(r"^([^/]*):\d+/", r"\1/", address)
 
 
 def _has_folder(checkout: Checkout, typed: str) -> bool:

@@ -8,11 +8,10 @@ from catalog_gen.model.components import PluginFolder
 from catalog_gen.model.skills import Bundle
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.model.sources import Marketplace, Plugin, Repository
-from catalog_gen.paths import below, join
+from catalog_gen.paths import below, join, path_and_parents
 from catalog_gen.sources.bundle import Folder
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.submodules import overlap
-from catalog_gen.sources.history.past_paths import folders_above
 from catalog_gen.sources.privacy.rules import FolderItem, Refusal
 
 Read = Callable[[Folder], Bundle]
@@ -96,7 +95,7 @@ def _by_ancestor(placed: Iterable[tuple[_Place, str]]) -> dict[_Place, list[tupl
     """Maps each folder to the ids at or below it, each with its path from that folder."""
     ids_by_folder = defaultdict(list)
     for (repository, path), id in placed:
-        for above in (path, *folders_above(path)):
+        for above in path_and_parents(path):
             ids_by_folder[repository, above].append((path[len(above) :].lstrip("/"), id))
     return ids_by_folder
 

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from catalog_gen import limits
-from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE
+from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, SKILL_FILE_NAMES
 from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.sources import Source
 from catalog_gen.parse.frontmatter.document import parse_document
@@ -69,7 +69,7 @@ class PrivateDocs:
                 yield folder
 
     def _holds_private_skill(self, folder: str) -> bool:
-        names = (name for name in self._files.names(folder) if name.lower() in ("skill.md", *CAPABILITY_FILES))
+        names = (name for name in self._files.names(folder) if name.lower() in SKILL_FILE_NAMES)
         return any(self._is_private_file(os.path.join(folder, name)) for name in names)
 
     def _is_private_file(self, file: str) -> bool:
