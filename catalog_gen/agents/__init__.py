@@ -1,1 +1,1 @@
-"""What each agent does: one file for each."""
+"""Describes what each agent does, in one module for each."""

@@ -28,7 +28,7 @@ from catalog_gen.text import series
 _ID = "codex"
 _SETTINGS = SettingsFiles(".codex/config.toml", (".codex/config.toml",))
 _MANIFESTS = (".codex-plugin", ".claude-plugin", ".cursor-plugin")
-_FROM_COMMANDS = ".codex-plugin/migrated-command-skills"  # installing makes skills of commands, and puts them here
+_FROM_COMMANDS = ".codex-plugin/migrated-command-skills"  # Installing turns commands into skills here.
 _PRODUCTS = ("atlas", "chatgpt", "codex", "ATLAS", "CHATGPT", "CODEX")
 _EVENTS = re.findall(
     r"\S+",
@@ -36,7 +36,7 @@ _EVENTS = re.findall(
     SubagentStart SubagentStop UserPromptSubmit""",
 )
 _COMMAND_BYTES = 4000
-_LISTING_BYTES = 21_760  # 2% of the default model's context
+_LISTING_BYTES = 21_760  # This is 2% of the default model's context.
 _OWN_SKILLS = {"imagegen": 570, "openai-docs": 624, "skill-creator": 106, "skill-installer": 225}
 _TEMPLATE = re.compile(r"\$ARGUMENTS|\$\d|! ?`|(?<!\S)@\S")
 _SCHEMA = Schema(
@@ -126,7 +126,7 @@ def _listing_limits(state: AgentState, project: str | None) -> ListingLimits:
 
 
 def _policy(files: Files, skill: Skill) -> Mapping[str, Any]:
-    """From agents/openai.yaml. A file with a mistake in it counts for nothing."""
+    """Reads the policy in agents/openai.yaml. Codex ignores the whole file if it has a mistake."""
     try:
         data = files.read_setting(os.path.join(skill.real_folder, "agents", "openai.yaml"), limits.SKILL_FILE_BYTES)
         field = parse_strictly(data.decode("utf-8-sig")).get("policy")
@@ -151,13 +151,13 @@ def _for_other_products(files: Files, skill: Skill) -> str:
 
 
 def _runs_hook(hook: Hook) -> bool:
-    """Once its user has trusted the hook. It refuses a whole file for a key that it does not know."""
+    """Codex runs a hook once its user trusts it, and refuses a whole file that has an unknown key."""
     is_its_own = hook.component.name in _EVENTS and hook.key in ("command", "commandWindows", "tool")
     return is_its_own and hook.is_grouped and hook.is_typed and hook.beside in ((), ("description",))
 
 
 def _takes_command(document: Document) -> bool:
-    """It makes a skill of a command that is short, has a description and is no template."""
+    """Codex makes a skill of a command that is short, has a description and is no template."""
     is_template = _TEMPLATE.search(document.body) or ("{{" in document.body and "}}" in document.body)
     return "description" in document.fields and not is_template and len(document.body.encode()) < _COMMAND_BYTES
 
@@ -233,5 +233,5 @@ PROFILE = Profile(
     shares_listing=True,
     plugin_commands=PluginCommands("codex", "add"),
     installer_name=_ID,
-    use_event=UseEvent("codex.skill_invocation"),  # the metric `codex.skill.injected` repeats it
+    use_event=UseEvent("codex.skill_invocation"),  # The metric `codex.skill.injected` repeats this event.
 )

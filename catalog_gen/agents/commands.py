@@ -1,4 +1,4 @@
-"""The terms in which an agent's file says what to type to install something."""
+"""Builds the commands with which an agent installs a plugin."""
 
 import re
 import shlex
@@ -11,11 +11,11 @@ from catalog_gen.text import slug
 
 @dataclass(frozen=True)
 class PluginAddress:
-    url: str  # of the marketplace's repository; empty if the reader is to have a clone already
-    ref: str  # a branch, a tag or a full commit; empty for the default branch
+    url: str  # The marketplace's repository. It is empty if the reader already has a clone.
+    ref: str  # A branch, a tag or a full commit. It is empty for the default branch.
     plugin: str
     marketplace: str
-    folder: str = ""  # of the marketplace, in that repository
+    folder: str = ""  # The marketplace's folder in that repository.
 
 
 def _http_or_ssh(url: str) -> str:
@@ -26,17 +26,17 @@ def _http_or_ssh(url: str) -> str:
 class PluginCommands:
     program: str
     verb: str = "install"
-    # The URL as `plugin marketplace add` takes it; empty if it takes none of that kind.
+    # This spells a URL for `plugin marketplace add`, and returns "" for a kind that the agent refuses.
     spell: Callable[[str], str] = _http_or_ssh
-    here: str = "./"  # what makes it read a relative path as one
+    here: str = "./"  # This prefix makes the agent take a path for a relative one.
     can_add: Callable[[str, str], bool] = lambda marketplace, place: True
-    installs_unlisted: bool = False  # it installs a plugin that is in no marketplace, from a URL or a folder
+    installs_unlisted: bool = False  # It can install a plugin that is in no marketplace, from a URL or a folder.
 
     def install(self, address: PluginAddress) -> str:
         return shlex.join([self.program, "plugin", self.verb, f"{address.plugin}@{address.marketplace}"])
 
     def lines(self, address: PluginAddress) -> list[str]:
-        """Adds the marketplace and installs the plugin. Empty if this agent cannot."""
+        """Returns the commands that add the marketplace and install the plugin, or none if the agent cannot."""
         place, before = self._remote(address), list[str]()
         if not place and address.url:
             place, before = self._cloned(address, f"{slug(address.marketplace) or 'plugin'}-marketplace")
@@ -46,7 +46,7 @@ class PluginCommands:
         return [*before, shlex.join([self.program, "plugin", "marketplace", "add", place]), self.install(address)]
 
     def unlisted_lines(self, address: PluginAddress) -> list[str]:
-        """Here `folder` is the plugin's own. A URL can name neither a folder nor a ref."""
+        """Returns the commands for a plugin in no marketplace, whose own folder is `address.folder`."""
         place, before = "" if address.ref else self._remote(address), list[str]()
         if not place and address.url:
             place, before = self._cloned(address, f"{slug(address.plugin) or 'agent'}-plugin")
@@ -77,5 +77,5 @@ def is_argument(text: str) -> bool:
 
 
 def as_scp(url: str) -> str:
-    """`ssh://user@host/path` in git's other spelling, which has no place for a port."""
+    """Respells `ssh://user@host/path` as `user@host:/path`, unless it has an unusual port."""
     return re.sub(r"^ssh://([\w.-]+@[\w.-]+)(?::22)?(?=/[^~%][^%]*$)", r"\1:", url)

@@ -12,7 +12,7 @@ _CHARACTERS_PER_TOKEN = 4
 
 
 def cost_of(kind: ComponentKind, name: str, facts: Facts, document: Document) -> ContextCost:
-    """Its line in the model's list is always there; its body comes when it is invoked."""
+    """A component's line in the model's list is always in context. Its body is added when it is invoked."""
     text = " - ".join(filter(None, (facts.description, facts.when_to_use)))
     line = f"{name}: {text if kind == 'agent' else text[: LISTING.cap]}"
     return ContextCost(0 if facts.user_only else len(line), len(document.body.strip()))
@@ -23,11 +23,11 @@ def cost_of_skill(skill: Skill) -> ContextCost:
 
 
 def cost_in_listing(skills: Iterable[Skill]) -> ListingCost:
-    """What these skills take of the listing budget, alone in a project with the default settings."""
+    """Returns what these skills take of the listing budget, alone in a project with the default settings."""
     named = ((skill.qualified_name, skill) for skill in skills)
     return listing_cost(sorted(named, key=lambda pair: pair[0]), LISTING)
 
 
 def tokens(characters: int) -> int:
-    """To two figures, since more would claim too much."""
+    """Estimates tokens to two significant figures, since more would claim too much."""
     return int(float(f"{-(-characters // _CHARACTERS_PER_TOKEN):.2g}"))

@@ -43,7 +43,7 @@ _EVENTS = re.findall(
     ErrorOccurred Notification PermissionRequest PostToolUse PostToolUseFailure PreCompact PreToolUse SessionEnd
     SessionStart Stop SubagentStart SubagentStop UserPromptSubmit""",
 )
-_OWN_FOLDER = "com.github.copilot"  # in a plugin of the Agent Plugins standard
+_OWN_FOLDER = "com.github.copilot"  # Copilot reads this folder in a plugin of the Agent Plugins standard.
 _KEBAB = matching("a name of letters, digits, dots and hyphens", r"[A-Za-z0-9.-]+", required=True)
 _SCHEMA = Schema(
     standard_versions=("1.0.0", "1.1.0"),
@@ -167,7 +167,7 @@ PROFILE = Profile(
     update="copilot plugin marketplace update {marketplace} && copilot plugin update {plugin}",
     switch=_switch,
     enabled_in=lambda state, project: state.enabled_in(_SETTINGS, project),
-    # It takes `./name` for a repository on GitHub.
+    # Copilot takes `./name` for a repository on GitHub.
     plugin_commands=PluginCommands("copilot", here="././", installs_unlisted=True),
     installer_name="github-copilot",
     use_event=UseEvent("github.copilot.skill.invoked", skill=("gen_ai.skill.name", "github.copilot.skill.name")),

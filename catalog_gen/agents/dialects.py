@@ -1,4 +1,4 @@
-"""Reading frontmatter in an agent's own dialect.
+"""Reads frontmatter in an agent's own dialect.
 
 The catalog recovers what the author meant. An agent has its own idea of where frontmatter ends, and its own
 second try after a YAML error, so a flawed file is read again here the way that agent would read it.
@@ -48,7 +48,7 @@ class ParseError(Exception):
 
 
 def parse_strictly(header: str, unique: Collection[str] | None = None) -> Fields:
-    """Strict YAML. `unique` holds the keys that may not be given twice; by default, none may."""
+    """Parses strict YAML. `unique` holds the keys that may not be given twice; by default, none may."""
     try:
         fields, flaws = parse_fields(header, FIRST_LINE)
     except (yaml.YAMLError, LimitError) as error:
@@ -74,13 +74,13 @@ def quote_values(header: str, lines: str, needs_quotes: Callable[[str], object])
 
 @dataclass(frozen=True)
 class Dialect:
-    fence: str  # matches from the start of the file; its group is the frontmatter
-    parse: Callable[[str, str], Fields]  # of the frontmatter and the whole text
-    wide: bool = False  # reads UTF-16 and UTF-32 that have a byte order mark
+    fence: str  # This pattern matches from the start of the file, and its group is the frontmatter.
+    parse: Callable[[str, str], Fields]  # It takes the frontmatter and the whole text.
+    wide: bool = False  # The agent reads UTF-16 and UTF-32 that have a byte order mark.
 
 
 def read_as(dialect: Dialect | None, document: Document) -> Document | Flaw:
-    """The file as the agent reads it, or the flaw that keeps it from reading the frontmatter."""
+    """Returns the file as the agent reads it, or the flaw that keeps it from reading the frontmatter."""
     if not dialect or not document.flaws or _first(document, UNREAD):
         return document
     encoding = wide_encoding(document.data) if dialect.wide else None

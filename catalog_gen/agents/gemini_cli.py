@@ -11,13 +11,7 @@ from catalog_gen.agents.dialects import ESSENTIAL, FIRST_LINE, Dialect, Fields, 
 from catalog_gen.agents.plugin_scan import PluginRules
 from catalog_gen.agents.profile import Profile
 from catalog_gen.agents.roots import in_home, in_project
-from catalog_gen.agents.state import (
-    AgentState,
-    SettingsFiles,
-    Switch,
-    make_install,
-    versions_in,
-)
+from catalog_gen.agents.state import AgentState, SettingsFiles, Switch, make_install, versions_in
 from catalog_gen.agents.telemetry import UseEvent
 from catalog_gen.model.sources import Install
 from catalog_gen.model.texts import Field
@@ -69,7 +63,7 @@ def _switch(state: AgentState, project: str | None, names: Sequence[str], real_f
 
 
 def _skill_command(url: str, ref: str, folder: str) -> str:
-    """It clones the default branch only, and takes any other kind of URL for a folder."""
+    """Gemini CLI clones only the default branch, and takes any URL but SSH and HTTP for a folder."""
     url = as_scp(url)
     if ref or not url.startswith(("git@", "http://", "https://")):
         return ""

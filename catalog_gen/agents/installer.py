@@ -1,4 +1,4 @@
-"""What to type for the `skills` installer (1.7.4), which copies a skill into any agent's folder."""
+"""Builds the commands of the `skills` installer (1.7.4), which copies a skill into any agent's folder."""
 
 import re
 import shlex
@@ -7,9 +7,9 @@ from urllib.parse import quote
 from catalog_gen.agents import claude_code
 from catalog_gen.git_urls import is_azure, repository_name, web_url, with_git_suffix
 
-# For an agent that it does not know: the name under which it writes to that agent's folder.
+# For an agent that the installer does not know, these names make it write to that agent's folder.
 NAME_BY_ROOT = {".agents/skills": "universal", ".claude/skills": claude_code.PROFILE.id}
-# Where it looks without `--full-depth`, and how deep it goes with it.
+# The installer looks in these places by default, and this deep with `--full-depth`.
 _USUAL_PLACES = re.compile(r"(?:(?:skills|\.(?:claude|agents)/skills)(?:/[^/]+){1,2}|[^/]*)")
 _FULL_DEPTH = 5
 
@@ -19,19 +19,19 @@ def add_command(*arguments: str) -> str:
 
 
 def by_folder(url: str, ref: str, folder: str) -> str:
-    """An address of one folder, which no other skill can come to answer to. Empty if there is none."""
+    """Returns an address that names exactly this folder, or "" if the git host has none."""
     if not ref or not re.fullmatch(r"[\w./ +-]+", folder) or is_azure(url):
         return ""
     web, is_plain = web_url(url), re.fullmatch(r"[\w.+-]+", ref)
     if web.startswith("https://github.com/"):
         return f"{web}/tree/{ref}/{folder}" if is_plain else f"{repository_name(url)}/{folder}#{quote(ref)}"
-    # It reads GitLab's spelling on any host, and clones what stands before `/-/`.
+    # The installer reads GitLab's spelling on any host, and clones what stands before `/-/`.
     base = web if web.startswith("https://gitlab.com/") else with_git_suffix(url) if url.startswith("http") else ""
     return f"{base}/-/tree/{ref}/{folder}" if base and is_plain else ""
 
 
 def by_search(url: str, pin: str, folder: str, is_hidden: bool) -> list[str]:
-    """The arguments with which it searches a whole repository and reaches that folder. Empty if it would not."""
+    """Returns the arguments that make the installer search a repository, or none if it would miss the folder."""
     url = with_git_suffix(url)  # Any other HTTP URL is taken for a website.
     if folder.count("/") >= _FULL_DEPTH or (pin and not re.match(r"https?://|git@|ssh://.*\.git$", url)):
         return []
@@ -40,6 +40,6 @@ def by_search(url: str, pin: str, folder: str, is_hidden: bool) -> list[str]:
 
 
 def by_clone(url: str, branch: str, folder: str) -> str:
-    """The start of a command for a folder that no address reaches. It needs a POSIX shell."""
+    """Returns the start of a command for a folder that no address reaches. It needs a POSIX shell."""
     clone = shlex.join(["git", "clone", "--branch", branch, "--", url])
     return f'clone="$(mktemp -d)" && {clone} "$clone" && {add_command()} "$clone"/{shlex.quote(folder)}'

@@ -12,21 +12,21 @@ _TOKEN_BYTES = 4
 
 @dataclass(frozen=True)
 class ListingLimits:
-    budget: int  # characters, for the whole list
-    cap: int  # characters, for one description
-    built_in: Mapping[str, int] = field(default_factory=dict)  # its own skills, and the length of each description
-    name_only: frozenset[str] = frozenset()  # by the agent's settings
+    budget: int  # The most characters in the whole list.
+    cap: int  # The most characters in one description.
+    built_in: Mapping[str, int] = field(default_factory=dict)  # The description length of each built-in skill.
+    name_only: frozenset[str] = frozenset()  # The agent's settings list these without a description.
     hidden: frozenset[str] = frozenset()
-    describes: bool = True  # False if the model gets names alone, however much room there is
+    describes: bool = True  # It is False if the model gets only names, however much room there is.
 
 
 @dataclass(frozen=True)
 class ListingCost:
-    size: int  # what the skills would take with every description
-    room: int  # what the budget leaves them, after the agent's own skills
-    dropped: tuple[Skill, ...]  # listed by name alone, for want of room
-    cut: tuple[Skill, ...]  # listed with the end of the description missing
-    unlisted: tuple[Skill, ...] = ()  # not even named
+    size: int  # What the skills would take with every description.
+    room: int  # What the budget leaves them, after the agent's own skills.
+    dropped: tuple[Skill, ...]  # These are listed by name alone, since there is no room.
+    cut: tuple[Skill, ...]  # These lose the end of their description.
+    unlisted: tuple[Skill, ...] = ()  # These are not even named.
 
 
 def listed_text(skill: Skill) -> str:
@@ -34,7 +34,7 @@ def listed_text(skill: Skill) -> str:
 
 
 def listing_cost(named: Iterable[tuple[str, Skill]], limits: ListingLimits) -> ListingCost:
-    """Takes each skill with the name that the agent gives it, in the agent's order.
+    """Fits skills into the budget. Each comes with the name that the agent gives it, in the agent's order.
 
     A line is `- name: description`. Every name is listed; then each description in turn is kept if it still fits.
     """
@@ -42,7 +42,7 @@ def listing_cost(named: Iterable[tuple[str, Skill]], limits: ListingLimits) -> L
     names = {name for name, _ in offered}
     own = {name: length for name, length in limits.built_in.items() if name not in names}
     taken = sum(len(f"- {name}\n") + _described(length, limits) for name, length in own.items())
-    room = max(0, limits.budget + 1 - taken)  # the last line has no line end
+    room = max(0, limits.budget + 1 - taken)  # The last line has no line end.
     size = sum(len(f"- {_label(name, skill)}\n") for name, skill in offered)
     left, dropped, cut = room - size, [], []
     for name, skill in offered:
@@ -59,7 +59,7 @@ def listing_cost(named: Iterable[tuple[str, Skill]], limits: ListingLimits) -> L
 
 
 def shared_cost(named: Iterable[tuple[str, str, Skill]], limits: ListingLimits) -> ListingCost:
-    """For `shares_listing`. Takes each skill with its name and its folder below the root, in the agent's order.
+    """Fits skills into a budget that their descriptions share. Each comes with its name and its folder.
 
     A line is `- name: description (file: r1/folder/SKILL.md)`, and is counted in whole tokens.
     """

@@ -8,14 +8,14 @@ from catalog_gen.agents.roots import in_home, in_project
 
 
 def _parse(header: str, text: str) -> Fields:
-    # Its parser takes a tab for no indent at all, and only CR and LF for line ends.
+    # OpenCode's parser takes a tab for no indent at all, and only CR and LF for line ends.
     header = re.sub("[\x85\u2028\u2029]", " ", re.sub(r"\n\t+", "\n", header))
     try:
         return parse_strictly(header)
     except ParseError:
         if not re.match(r"---\r?\n", text):
             raise
-    # It makes a block of each top-level value that has a colon, so the indented lines below join that value.
+    # OpenCode makes a block of each top-level value that has a colon, so the indented lines below join that value.
     lines = r"(?m)^([A-Za-z_]\w*)[ \t]*:[ \t]*+(?![\"'])(.*:.*(?:\n(?:  .*|[ \r]*$))*)"
     return parse_strictly(re.sub(lines, lambda found: _block(found[1], found[2]), header))
 

@@ -11,12 +11,12 @@ from catalog_gen.model.skills import Skill, is_sample
 from catalog_gen.model.sources import Source, Tier
 from catalog_gen.paths import below
 
-_FIRST = (".claude/skills", SHARED_FOLDER)  # in the catalog's own order
+_FIRST = (".claude/skills", SHARED_FOLDER)  # These rank first in the catalog's own order.
 
 
 @dataclass(frozen=True)
 class Places:
-    project: tuple[str, ...]  # strongest first
+    project: tuple[str, ...]  # The strongest comes first.
     home: tuple[str, ...]
     # These are under the home folder too.
     plugin_stores: tuple[str, ...]
@@ -51,7 +51,7 @@ class Places:
         return tuple({"/" + "/".join(names[:end]) for names in parts for end in range(1, len(names))})
 
     def split(self, path: str) -> tuple[str, str] | None:
-        """The folder that holds the agent's folder that `path` is in, and that agent's folder."""
+        """Splits a path in an agent's folder into the part above that folder, and the agent's folder."""
         found = self._project_folder.search(path)
         return (path[: found.start()], found[1]) if found else None
 
@@ -65,7 +65,7 @@ class Places:
         return f"/{path}".endswith(self._approaches)
 
     def missed_folder(self, path: str) -> tuple[str, str] | None:
-        """As `split`, for a skill's folder that is beside an agent's folder, such as `.claude/skill/x`.
+        """Works like `split` for a skill that just misses an agent's folder, such as `.claude/skill/x`.
 
         Deeper down lie worktrees and plugins, so there only a slip in the name `skills` counts.
         """
@@ -85,7 +85,7 @@ class Places:
         return self.missed_folder(location.folder)
 
     def tier(self, source: Source, path: str) -> Tier:
-        """Before plugins are known: a `library` skill that a plugin lists becomes `plugin`."""
+        """Returns a path's tier before plugins are known. A `library` skill that a plugin lists becomes `plugin`."""
         if source.tier:
             return source.tier
         if source.plugins_only:
@@ -98,7 +98,7 @@ class Places:
         return "global" if self.home_folder(path) and not shared else "library"
 
     def rank(self, path: str, tier: Tier) -> tuple[int, int]:
-        """Within a tier and a source: the top of the repository first, then by agent folder."""
+        """Ranks a path within its tier and source: first by its depth in the repository, then by agent folder."""
         if tier == "project" and (found := self.split(path)):
             return len(found[0].split("/")) if found[0] else 0, self.project.index(found[1])
         folder = self.home_folder(path) if tier == "global" else None

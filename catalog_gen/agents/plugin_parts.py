@@ -1,4 +1,4 @@
-"""The terms in which an agent's file says where it looks for a plugin's components, and which of them it takes."""
+"""The types that say where an agent looks for a plugin's components, and which of them it loads."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from catalog_gen.model.components import ComponentKind
 from catalog_gen.model.texts import Document
 from catalog_gen.parse.manifests.components import Hook
 
-# How a key's value is written. `wrapped` is an object that repeats the key, as a file would. Brackets mean a list.
+# A shape says how a value is written. `wrapped` is an object that repeats the key, and brackets mean a list.
 Shape = Literal["path", "object", "wrapped", "[path]", "[object]", "[wrapped]"]
 PATHS: tuple[Shape, ...] = ("path", "[path]")
 ANY_SHAPE: tuple[Shape, ...] = (*PATHS, "object", "[object]", "wrapped", "[wrapped]")
@@ -18,15 +18,15 @@ ANY_SHAPE: tuple[Shape, ...] = (*PATHS, "object", "[object]", "wrapped", "[wrapp
 class Key:
     """A field of a manifest or of the marketplace's entry."""
 
-    name: str  # `a/b` is the field b of a
-    forms: tuple[Shape, ...] = ANY_SHAPE  # written any other way, it counts as absent
+    name: str  # `a/b` means the field b inside a.
+    forms: tuple[Shape, ...] = ANY_SHAPE  # A value of any other shape counts as absent.
     # `manifest`: the agent's first plugin.json. `manifests`: the first that has the key.
     # `either`: its plugin.json, or the entry if there is none.
     of: Literal["manifest", "manifests", "entry", "either"] = "manifest"
-    overrides: bool = False  # what was found before it under the same name
+    overrides: bool = False  # It replaces what was found earlier under the same name.
 
 
-Place = str | Key  # text is a path in the plugin
+Place = str | Key  # A string is a path in the plugin.
 # Of each inner tuple the first place that exists is read, and what they hold is added up.
 Layout = Mapping[ComponentKind, tuple[tuple[Place, ...], ...]]
 
@@ -35,7 +35,7 @@ Layout = Mapping[ComponentKind, tuple[tuple[Place, ...], ...]]
 class PartRules:
     usual: Layout
     runs_hook: Callable[[Hook], bool]
-    standard: Layout | None = None  # for a plugin.json of the Agent Plugins standard
+    standard: Layout | None = None  # It applies to a plugin.json of the Agent Plugins standard.
     without_manifest: Layout | None = None
-    subfolders: bool = True  # of commands and subagents
-    takes_command: Callable[[Document], bool] | None = None  # by default, all
+    subfolders: bool = True  # The agent also reads the subfolders of commands and subagents.
+    takes_command: Callable[[Document], bool] | None = None  # By default, the agent takes every command.

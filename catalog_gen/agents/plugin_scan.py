@@ -23,36 +23,37 @@ STANDARD_HOST = "agent-plugins.org"
 @dataclass(frozen=True)
 class PluginScan:
     prefix: str
-    folders: tuple[str, ...] = ()  # relative to the plugin
-    shallow: bool = False  # only the children of each folder
+    folders: tuple[str, ...] = ()  # They are relative to the plugin.
+    shallow: bool = False  # Only the children of each folder are scanned.
     failure: str = ""
     fix: str = ""
-    entry: Declaration | None = None  # the one that it was scanned by
+    entry: Declaration | None = None  # The marketplace entry that the scan used.
 
 
 @dataclass(frozen=True)
 class PluginRules:
-    manifests: tuple[str, ...]  # folders that may hold plugin.json; the first found is used
+    manifests: tuple[str, ...]  # The folders that may hold plugin.json. The first one found is used.
     marketplaces: tuple[str, ...] = ()
-    # `folder`: plugin:folder. `name`: plugin:name. `bare`: no prefix, unless two plugins clash.
+    # `folder` gives plugin:folder, and `name` gives plugin:name. `bare` gives no prefix, unless two plugins clash.
     naming: Literal["folder", "name", "bare"] = "bare"
-    root_skill: bool = False  # a SKILL.md at the top of a plugin that has no skills/
+    root_skill: bool = False  # The agent loads a SKILL.md at the top of a plugin that has no skills/.
     commands_win: bool = False
-    plugin_root: Literal["bare", "all", "none"] = "all"  # the sources that `pluginRoot` is put before
+    plugin_root: Literal["bare", "all", "none"] = "all"  # Which sources `pluginRoot` is put before.
     schema: Schema = field(default_factory=Schema)
-    parts: PartRules | None = None  # what it loads besides skills
-    keeps_links: bool = True  # links survive installing
-    # Given the plugin's folder, its name, its marketplace entry and its plugin.json. By default it scans skills/.
+    parts: PartRules | None = None  # What the agent loads besides skills.
+    keeps_links: bool = True  # Symbolic links survive installing.
+    # It takes the plugin's folder, name, marketplace entry and plugin.json. By default, the agent scans skills/.
     scan: Callable[[Files, str, str, Declaration | None, Declaration | None], PluginScan] | None = None
-    # Its own reasons not to install a plugin, given the folder, the entry, and the entry's JSON.
+    # It says why the agent will not install a plugin, given the folder, the entry, and the entry's JSON.
     install_failure: Callable[[Files, str, Declaration, Mapping[str, Any]], PluginScan | None] | None = None
-    marketplace_failure: Callable[[Marketplace], PluginScan | None] | None = None  # why it will not add one
-    # Why a plugin that installs would not load, given the listing and the entry's name.
+    # It says why the agent will not add one.
+    marketplace_failure: Callable[[Marketplace], PluginScan | None] | None = None
+    # It says why an installed plugin would not load, given the marketplace's file and the entry's name.
     dependency_failure: Callable[[Files, "MarketplaceFile", Marketplace, str], PluginScan | None] | None = None
 
 
 def plugin_source(rules: PluginRules, entry: Declaration) -> str | None:
-    """A local plugin's folder in its marketplace, or None if the agent refuses the way it is written."""
+    """Returns a local plugin's folder in its marketplace, or None if the agent refuses the way it is written."""
     is_dotted = entry.source == "." or entry.source.startswith("./")
     if rules.plugin_root == "all" or (
         rules.plugin_root == "bare" and "/" not in entry.source and not is_dotted and entry.plugin_root
@@ -62,7 +63,7 @@ def plugin_source(rules: PluginRules, entry: Declaration) -> str | None:
 
 
 def own_manifest(files: Files, folder: str, subfolders: tuple[str, ...]) -> Declaration | None:
-    """The first plugin.json found."""
+    """Returns the first plugin.json found."""
     for subfolder in subfolders:
         try:
             manifest = parse_manifest(
@@ -100,7 +101,7 @@ def scan_plugin(
     entry: Declaration | None,
     written: Declaration | None = None,
 ) -> PluginScan:
-    """`written` stands in for the name and the skills of its plugin.json, as in the export."""
+    """Scans a plugin as an agent would. For the export, `written` replaces its plugin.json's name and skills."""
     if fault := _standard_fault(files, rules, folder, is_exported=bool(written)):
         return PluginScan(name, failure=f"in the plugin.json at its top, {fault}", fix="Correct that field.")
     manifest = own_manifest(files, folder, rules.manifests)
@@ -111,7 +112,7 @@ def scan_plugin(
 
 
 def with_entrys_skills(own: Sequence[str], of_entry: Sequence[str], has_usual_folder: bool) -> list[str]:
-    """The export's `skills` list: Codex and Copilot read only the manifest's. Empty if the entry adds nothing."""
+    """Adds the entry's `skills` to the manifest's, as Codex and Copilot read only that. It is empty if none is new."""
     listed = inner_paths(own) or (["skills"] if has_usual_folder else [])
     added = [path for path in inner_paths(of_entry) if path not in listed and posixpath.dirname(path) not in listed]
     return [f"./{path}" for path in listed + added] if added else []
@@ -128,7 +129,7 @@ def dotted(typed: Iterable[str]) -> tuple[str, ...]:
 
 
 def list_to_extend(files: Files, rules: PluginRules, folder: str, scan: PluginScan, inner: str) -> Declaration | None:
-    """The plugin.json or entry whose `skills` list would make the agent scan `inner`, if it named it."""
+    """Returns the plugin.json or entry whose `skills` list would make the agent scan `inner`, if it named it."""
     entry, manifest = scan.entry, own_manifest(files, folder, rules.manifests)
     for declared in (manifest, entry):
         if rules.scan and declared and declared.lists_skills:
@@ -147,13 +148,13 @@ def _read(files: Files, path: str) -> Manifest:
 
 
 def usual_folders(files: Files, folder: str) -> tuple[str, ...]:
-    """For an agent that takes a SKILL.md at the top of a plugin with no skills/."""
+    """Returns skills/, or the plugin's top if that has a SKILL.md and no skills/."""
     alone = not files.is_folder(os.path.join(folder, "skills"))
     return ("",) if alone and files.exists(os.path.join(folder, "SKILL.md")) else ("skills",)
 
 
 def standard_name(files: Files, folder: str) -> str:
-    """The name in a plugin.json of the Agent Plugins standard, which lies at the plugin's top."""
+    """Returns the name in a plugin.json of the Agent Plugins standard, which lies at the plugin's top."""
     return name_if_standard(_read(files, os.path.join(folder, "plugin.json")).data)
 
 
@@ -191,7 +192,7 @@ def install_failure(
     entry: Declaration,
     found_at: str | None,
 ) -> PluginScan | None:
-    """Why an agent could not install the plugin that this entry names, if so. `found_at` is its true folder."""
+    """Says why an agent could not install the plugin of this entry, if so. `found_at` is its true folder."""
     rules = listing.rules
     if rules.marketplace_failure and (failure := rules.marketplace_failure(marketplace)):
         return failure

@@ -1,4 +1,4 @@
-"""The terms in which an agent's file says how it finds, parses and ranks skills."""
+"""A profile says how one agent finds, parses and ranks skills."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,9 +19,9 @@ from catalog_gen.model.sources import Install
 
 ANY_DEPTH = limits.FOLDER_DEPTH
 
-FROM_DOCUMENTATION = "from documentation"  # the basis of a profile whose agent was never run
+FROM_DOCUMENTATION = "from documentation"  # This is the basis of a profile whose agent was never run.
 
-Restriction = Literal["paths", "user-only", "model-only"]  # how frontmatter can limit when a skill is used
+Restriction = Literal["paths", "user-only", "model-only"]  # Frontmatter can limit a skill's use in these ways.
 
 
 @dataclass(frozen=True)
@@ -29,57 +29,63 @@ class Profile:
     id: str
     name: str
     basis: str
-    roots: tuple[Root, ...]  # strongest first
+    roots: tuple[Root, ...]  # The strongest comes first.
     depth: int = 1
-    unranked_from: int | None = None  # the order of the roots from this one on is not known
-    climbs: bool = True  # reads the folders above the one it starts in
+    unranked_from: int | None = None  # The order of the roots from this one on is not known.
+    climbs: bool = True  # The agent reads the folders above the one that it starts in.
     inside_skills: bool = False
-    root_file: Literal["ignored", "loads", "hides"] = "ignored"  # a SKILL.md in the root itself
-    dot_folders: bool = False  # in every root
+    root_file: Literal["ignored", "loads", "hides"] = "ignored"  # What a SKILL.md in the root itself does.
+    dot_folders: bool = False  # The agent reads hidden folders in every root.
     reserved: tuple[str, ...] = ()
     linked_files: bool = True
-    capability_root: Root | None = None  # where a capability is installed, if it reads capability.yaml
+    capability_root: Root | None = None  # Where a capability is installed, if the agent reads capability.yaml.
     identity: Literal["name", "folder", "path"] = "name"
-    unsafe_in_name: str = ""  # each becomes a hyphen
-    manifest_prefix: tuple[str, ...] = ()  # a manifest in one of these, above the real folder, renames any skill
-    dialect: Dialect | None = None  # how it parses frontmatter; without one, as generously as the catalog
-    rejects: frozenset[FlawKind] = frozenset()  # kinds of flaw in what it has parsed
+    unsafe_in_name: str = ""  # Each of these characters becomes a hyphen.
+    manifest_prefix: tuple[str, ...] = ()  # A manifest in one of these, above a skill's real folder, gives it a prefix.
+    dialect: Dialect | None = None  # Without one, the agent parses frontmatter as generously as the catalog.
+    rejects: frozenset[FlawKind] = frozenset()  # These flaws make the agent drop a skill that it has parsed.
     excused_if_user_only: frozenset[FlawKind] = frozenset()
-    needs_frontmatter: bool = True  # if not, frontmatter that it cannot parse is discarded and the body loads
+    needs_frontmatter: bool = True  # If not, the agent ignores frontmatter that it cannot parse, and loads the body.
     max_bytes: int | None = None
     # `first`: the strongest root wins, and a tie has no known winner. `ordered`: a tie goes by path.
     # `all`: every copy loads. `race`: any one survives. `unknown`: not documented.
     clash: Literal["first", "ordered", "all", "race", "unknown"] = "first"
-    forcing: Mapping[str, tuple[Root, ...]] = field(default_factory=dict)  # prefixes that choose among the roots
+    # Each of these name prefixes chooses among the roots.
+    forcing: Mapping[str, tuple[Root, ...]] = field(default_factory=dict)
     honours: tuple[Restriction, ...] = ()
     plugins: PluginRules | None = None
     invoke: str = "/{name}"
     model_invoke: str = ""
     # The skills that load, but are not offered to the model unless they have a description.
     hides_undescribed: Literal["none", "in-plugins", "all"] = "none"
-    hides_from_model: Callable[[Files, Skill], bool] | None = None  # by something other than frontmatter
-    excludes: Callable[[Files, Skill], str] | None = None  # why a file beside the skill keeps it from this agent
-    commands: frozenset[str] = frozenset()  # its own, which a skill of the same name replaces
-    bundled_skills: frozenset[str] = frozenset()  # likewise
-    plugin_store: str = ""  # under the home folder: where it keeps plugins that a catalog lists by default
-    plugin_home: str = ""  # under the home folder: all that is in it belongs to plugins
+    hides_from_model: Callable[[Files, Skill], bool] | None = None  # It looks at other things than the frontmatter.
+    # It says why a file beside the skill keeps it from this agent.
+    excludes: Callable[[Files, Skill], str] | None = None
+    commands: frozenset[str] = frozenset()  # A skill replaces the built-in command of its name.
+    bundled_skills: frozenset[str] = frozenset()  # A skill replaces the built-in skill of its name.
+    plugin_store: str = ""  # The catalog lists the plugins in this folder of the home folder by default.
+    plugin_home: str = ""  # Everything in this folder of the home folder belongs to plugins.
     # The rest is one program's commands, and its state on a machine, which a team's profile does not inherit.
     plugin_commands: PluginCommands | None = None
-    settings_to_offer: Callable[[PluginAddress], dict[str, object]] | None = None  # to whoever opens a repository
-    own_features: Callable[[Skill], list[str]] | None = None  # those that a skill names, and no other agent has
-    skill_command: Callable[[str, str, str], str] | None = None  # given a git URL, a ref or "", and the skill's folder
-    installer_name: str = ""  # for `npx skills add --agent`
+    # They offer a plugin in a repository.
+    settings_to_offer: Callable[[PluginAddress], dict[str, object]] | None = None
+    own_features: Callable[[Skill], list[str]] | None = None  # It lists what a skill uses that no other agent has.
+    # It takes a git URL, a ref or "", and the skill's folder.
+    skill_command: Callable[[str, str, str], str] | None = None
+    installer_name: str = ""  # The agent's name for `npx skills add --agent`.
     use_event: UseEvent | None = None
     managed_in: str = "/etc"
-    managed_folder: str = ""  # under that
-    home_variable: tuple[str, str] | None = None  # an environment variable, and the folder under ~ that it moves
-    listing_limits: Callable[[AgentState, str | None], ListingLimits] | None = None  # given the project's folder
-    shares_listing: bool = False  # descriptions share the room that names leave; a name that does not fit is left out
-    update: str = ""  # the command that updates an installed {plugin} of a {marketplace}
-    installs: Callable[[AgentState, str | None], Iterator[Install]] | None = None  # given the project's folder
-    enabled_in: Callable[[AgentState, str | None], Mapping[str, str]] | None = None  # see `AgentState.enabled_in`
-    plugins_only: Callable[[AgentState], Switch | None] | None = None  # a policy against project and personal skills
-    # Given the project's folder, the skill's name (then, in a plugin, its prefixed name), and its real file.
+    managed_folder: str = ""  # It is relative to `managed_in`.
+    home_variable: tuple[str, str] | None = None  # An environment variable, and the folder under ~ that it moves.
+    listing_limits: Callable[[AgentState, str | None], ListingLimits] | None = None  # It takes the project's folder.
+    # Descriptions share the room that names leave, and a name that does not fit is left out.
+    shares_listing: bool = False
+    update: str = ""  # The command that updates an installed {plugin} of a {marketplace}.
+    installs: Callable[[AgentState, str | None], Iterator[Install]] | None = None  # It takes the project's folder.
+    enabled_in: Callable[[AgentState, str | None], Mapping[str, str]] | None = None  # See `AgentState.enabled_in`.
+    # It finds a policy that bars project and personal skills.
+    plugins_only: Callable[[AgentState], Switch | None] | None = None
+    # It takes the project's folder, the skill's name (then, in a plugin, its prefixed name), and its real file.
     switch: Callable[[AgentState, str | None, Sequence[str], str], Switch | None] | None = None
 
     # mypy would accept a misspelt word on the left of `in`, but not as the argument of one of these.

@@ -1,4 +1,4 @@
-"""The list of agents, and a team's own. docs/agents.md says how sure we are of each."""
+"""Lists the built-in agents, and makes a team's own profiles. docs/agents.md says how sure we are of each agent."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -37,14 +37,14 @@ _BUILT_IN = (
 )
 PROFILES = {profile.id: profile for profile in _BUILT_IN}
 DEFAULT_AGENTS = ("claude-code", "codex", "gemini-cli", "opencode", "copilot")
-TAB_ONLY_AGENTS = ("cursor",)  # by default they get an install command, but no verdicts
-PLUGIN_AGENT = claude_code.PROFILE.id  # plugins are taken to be meant for it
+TAB_ONLY_AGENTS = ("cursor",)  # By default, these get an install command but no verdicts.
+PLUGIN_AGENT = claude_code.PROFILE.id  # Plugins are assumed to be meant for this agent.
 MANAGED_FOLDERS = tuple((profile.managed_in, profile.managed_folder) for profile in _BUILT_IN if profile.managed_folder)
 HOME_VARIABLES = dict(profile.home_variable for profile in _BUILT_IN if profile.home_variable)
 
 
 def profiles_for(settings: Settings) -> dict[str, Profile]:
-    """The built-in profiles and the team's own."""
+    """Returns the built-in profiles and the team's own."""
     profiles = dict(PROFILES)
     plain = Profile("", "", "", (), rejects=registry.PROFILE.rejects)
     for own in settings.profiles:
@@ -76,7 +76,7 @@ def profiles_for(settings: Settings) -> dict[str, Profile]:
 
 
 def _team_root(label: str, base: Profile, agent: str) -> Root:
-    """Settings give only a spelling. The rest comes from the profile that is extended, and from the agent's id."""
+    """The settings give only a root's path. The rest comes from the extended profile, and from the agent's id."""
     root = next((root for root in base.roots if root.label == label), None) or read_root(label)
     capabilities = any(other.capabilities and other.path.partition("/")[0] in root.path for other in base.roots)
     return structs.replace(root, own=f".{agent.partition('-')[0]}/" in label, capabilities=capabilities)

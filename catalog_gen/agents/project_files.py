@@ -32,5 +32,5 @@ _PROJECT_FILE = re.compile(rf"(?:^|/)(?:(?:{'|'.join(map(re.escape, _FILES))})\Z
 
 
 def is_project_file(path: str) -> bool:
-    """At any depth, since an agent may be started in any folder."""
+    """A file counts at any depth, since an agent may be started in any folder."""
     return _PROJECT_FILE.search(path) is not None

@@ -19,7 +19,7 @@ _SOUNDS_OFFICIAL = re.compile(
 
 
 def name_problem(name: str, is_official: bool) -> str:
-    """Why Claude Code will not add a marketplace of this name, if so."""
+    """Says why Claude Code will not add a marketplace of this name, if so."""
     if name.lower() in OFFICIAL_MARKETPLACES:
         return "" if is_official else "is reserved"
     if name.lower() in _FORBIDDEN_MARKETPLACES:
@@ -30,7 +30,7 @@ def name_problem(name: str, is_official: bool) -> str:
 
 
 def can_add(name: str, place: str) -> bool:
-    """Whether `plugin marketplace add PLACE` takes a marketplace of this name. A clone of an official one fails."""
+    """Returns whether `plugin marketplace add PLACE` takes this name. A clone of an official marketplace fails."""
     return not name_problem(name, is_official=place.lower().startswith("anthropics/"))
 
 

@@ -6,19 +6,19 @@ from msgspec import Struct
 
 from catalog_gen.model.sources import Tier
 
-SHARED_FOLDER = ".agents/skills"  # most agents read it
+SHARED_FOLDER = ".agents/skills"  # Most agents read this folder.
 
 
 class Root(Struct, frozen=True):
     kind: Literal["project", "home", "managed", "plugin"]
-    path: str  # in the project or the home folder; for a plugin, its name
-    label: str  # as settings and verdicts spell it
-    own: bool = False  # the agent's own folder, so a skill there is meant for it
-    depth: int | None = None  # where it is not the profile's
-    nested: bool = False  # it also counts deeper in a repository, for the files there
+    path: str  # It is relative to the project or the home folder. For a plugin, it is the plugin's name.
+    label: str  # The spelling in settings and verdicts.
+    own: bool = False  # It is the agent's own folder, so a skill there is meant for that agent.
+    depth: int | None = None  # It overrides the profile's depth.
+    nested: bool = False  # The agent also reads it deeper in a repository, for the files there.
     dot_folders: bool = False
-    capabilities: bool = False  # capability.yaml is read here
-    tier: Tier | None = None  # where a home folder's skills are not a person's own
+    capabilities: bool = False  # The agent reads capability.yaml here.
+    tier: Tier | None = None  # It is set for a home folder whose skills are not the person's own.
 
 
 class Traits(TypedDict, total=False):
@@ -32,7 +32,7 @@ class Traits(TypedDict, total=False):
     tier: Tier
 
 
-MANAGED = Root("managed", "", "/managed")  # any source of the managed tier
+MANAGED = Root("managed", "", "/managed")  # It stands for any source of the managed tier.
 ANY_PLUGIN = Root("plugin", "", "plugin")
 
 
@@ -49,7 +49,7 @@ def in_plugin(name: str) -> Root:
 
 
 def read_root(typed: str) -> Root:
-    """A root as a team's settings spell it."""
+    """Parses a root as a team's settings spell it."""
     if typed.startswith("~/"):
         return in_home(typed.removeprefix("~/"))
     if typed.startswith("plugin:"):

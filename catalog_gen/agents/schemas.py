@@ -1,4 +1,4 @@
-"""The terms for what an agent constraints of a marketplace and of a plugin.json before it loads anything from them."""
+"""The constraints that a marketplace and a plugin.json must meet before an agent loads anything from them."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ class Constraint:
     required: bool = False
 
 
-Constraints = Mapping[str, Constraint]  # `a.b` is the field b of a
+Constraints = Mapping[str, Constraint]  # The key `a.b` means the field b inside a.
 
 
 def matching(wanted: str, pattern: str, required: bool = False) -> Constraint:
@@ -23,7 +23,7 @@ def matching(wanted: str, pattern: str, required: bool = False) -> Constraint:
 
 
 def each(constraint: Constraint, inline: bool = False) -> Constraint:
-    """One value or a list of them. With `inline`, an object may stand in for a path."""
+    """Accepts one value or a list of them. With `inline`, an object may take the place of a path."""
 
     def accepts(value: object) -> bool:
         items = value if isinstance(value, list) else [value]
@@ -50,7 +50,7 @@ DESCRIPTIVE = {
     "homepage": URL,
     "strict": Constraint("true or false", lambda value: isinstance(value, bool)),
 }
-# What the Agent Plugins standard constraints of its plugin.json, besides `$schema`.
+# The Agent Plugins standard requires these of its plugin.json, besides `$schema`.
 STANDARD = {
     "name": matching(
         "a name of small letters, digits, dots and hyphens",
@@ -72,15 +72,15 @@ STANDARD = {
 @dataclass(frozen=True)
 class Schema:
     marketplace: Constraints = field(default_factory=dict)
-    every_entry: Constraints = field(default_factory=dict)  # one entry that fails these voids the marketplace
+    every_entry: Constraints = field(default_factory=dict)  # One entry that fails these voids the marketplace.
     entry: Constraints = field(default_factory=dict)
     manifest: Constraints = field(default_factory=dict)
-    standard_versions: tuple[str, ...] = ()  # of the Agent Plugins standard
-    bom: bool = False  # it tolerates a byte order mark
+    standard_versions: tuple[str, ...] = ()  # The versions of the Agent Plugins standard that the agent reads.
+    bom: bool = False  # The agent tolerates a byte order mark.
 
 
 def unmet(constraints: Constraints, data: Mapping[str, Any]) -> str:
-    """The first constraint that `data` fails, as a clause."""
+    """Returns a clause about the first constraint that `data` fails, if there is one."""
     for name, constraint in constraints.items():
         outer, _, key = name.rpartition(".")
         fields = mapping_of(data.get(outer)) if outer else data
@@ -90,7 +90,7 @@ def unmet(constraints: Constraints, data: Mapping[str, Any]) -> str:
 
 
 def marketplace_fault(schema: Schema, manifest: Manifest) -> str:
-    """Why the agent takes no plugin at all from this marketplace, if so."""
+    """Says why the agent takes no plugin at all from this marketplace, if so."""
     if manifest.is_loose or (manifest.oddity and not schema.bom):
         return "marketplace.json is not plain JSON"
     if fault := unmet(schema.marketplace, manifest.data):

@@ -24,7 +24,7 @@ Json = dict[str, Any]
 class Switch:
     """A setting that turns a skill off, or keeps it from the model."""
 
-    undo: str  # what to change, up to the word "in"
+    undo: str  # The remedy's sentence, up to the word "in".
     files: tuple[str, ...]
     is_user_only: bool = False
 
@@ -32,15 +32,16 @@ class Switch:
 @dataclass(frozen=True)
 class SettingsFiles:
     home: str
-    project: tuple[str, ...]  # weakest first; each beats the one in the home folder
-    managed: str = ""  # the folder of an organisation's policy, which beats them all
+    project: tuple[str, ...]  # The weakest comes first, and each beats the file in the home folder.
+    managed: str = ""  # The folder of an organisation's policy, which beats all the other files.
 
 
 @dataclass
 class AgentState:
     home: str | None
     files: Files
-    moved: Mapping[str, str] = field(default_factory=dict)  # where variables have put folders such as `.claude`
+    # Where environment variables have put folders such as `.claude`.
+    moved: Mapping[str, str] = field(default_factory=dict)
     installs: list[Install] = field(default_factory=list)
     _read: dict[str, Json] = field(default_factory=dict)
     _policies: dict[str, dict[str, Json]] = field(default_factory=dict)
@@ -52,7 +53,7 @@ class AgentState:
         return os.path.join(self.moved[first], rest) if is_moved else os.path.join(folder, name)
 
     def shown(self, variable: tuple[str, str] | None, label: str) -> str:
-        """A root's label, with the agent's variable in place of the folder that it has moved."""
+        """Returns a root's label, with the agent's variable in place of the folder that it has moved."""
         if variable and variable[1] in self.moved:
             return label.replace(f"~/{variable[1]}/", f"${variable[0]}/")
         return label
@@ -80,12 +81,12 @@ class AgentState:
         return list(self.by_file(settings, project).values())
 
     def by_file(self, settings: SettingsFiles, project: str | None) -> dict[str, Json]:
-        """By the names that a person knows them by, weakest first."""
+        """Returns each settings file's content under the name that a person knows it by, weakest first."""
         of_project = {name: self.read(project, name) for name in settings.project}
         return {f"~/{settings.home}": self.read(self.home, settings.home), **of_project, **self.policy(settings)}
 
     def policy(self, settings: SettingsFiles) -> dict[str, Json]:
-        """The managed files, weakest first. They belong to this machine, so they count only where its home does."""
+        """Returns the managed files, weakest first. They count only where this machine's home folder does."""
         top = settings.managed
         if not top or self.home is None:
             return {}
@@ -103,7 +104,7 @@ class AgentState:
         return tuple(name for name, layer in self.by_file(settings, project).items() if matches(layer))
 
     def enabled_in(self, settings: SettingsFiles, project: str | None, key: str = "enabledPlugins") -> dict[str, str]:
-        """Each `plugin@marketplace` that is switched on, with the file that has the last word on it."""
+        """Returns each `plugin@marketplace` that is switched on, with the file that has the last word on it."""
         files = self.by_file(settings, project).items()
         last = {name: (file, on) for file, layer in files for name, on in mapping_of(layer.get(key)).items()}
         return {name: file for name, (file, on) in last.items() if mapping_of(on).get("enabled", on) is True}
@@ -123,7 +124,7 @@ def make_install(
 def marketplace_entry(
     state: AgentState, rules: PluginRules, folder: str, plugin: str
 ) -> tuple[Declaration, str | None] | None:
-    """A plugin's entry in the marketplace at `folder`, and where that agent finds it if it is local."""
+    """Returns a plugin's entry in the marketplace at `folder`, and where that agent finds it if it is local."""
     for subfolder in rules.marketplaces:
         if state.read(folder, os.path.join(subfolder, "marketplace.json")):
             listing = state.listing(rules, os.path.join(folder, subfolder, "marketplace.json"))
@@ -142,7 +143,7 @@ def local_marketplace(known: object, project: str | None) -> str:
 
 
 def versions_in(state: AgentState, folder: str) -> list[str]:
-    """Newest last; a version named `local` beats any."""
+    """Returns the folder's children in version order, newest last. A version named `local` beats any other."""
 
     def age(name: str) -> tuple[bool, list[tuple[bool, int, str]]]:
         parts = re.findall(r"[0-9]{1,9}|[^0-9]+", name)

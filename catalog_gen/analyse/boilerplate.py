@@ -11,13 +11,15 @@ from catalog_gen.model.texts import DerivedTrigger
 _MOST_USERS = 5
 
 
-def repeated(said: Iterable[tuple[str, str]]) -> set[str]:
+def repeated(sentences: Iterable[tuple[str, str]]) -> set[str]:
     """Returns the sentences that are boilerplate, given pairs of a skill's name and a sentence.
 
     Skills of one name count once.
     """
     return {
-        sentence for sentence, users in Counter(sentence for _, sentence in set(said)).items() if users > _MOST_USERS
+        sentence
+        for sentence, users in Counter(sentence for _, sentence in set(sentences)).items()
+        if users > _MOST_USERS
     }
 
 
@@ -28,19 +30,19 @@ def without_boilerplate(
 
     Those from the frontmatter stay, since an agent chooses by it however common its words.
     """
-    forms = {skill.id: [_forms(skill, derived) for derived in derived_triggers[skill.id]] for skill in skills}
-    common = repeated((skill.name, form) for skill in skills for both in forms[skill.id] for form in both if form)
+    texts = {skill.id: [_texts(skill, derived) for derived in derived_triggers[skill.id]] for skill in skills}
+    common = repeated((skill.name, text) for skill in skills for both in texts[skill.id] for text in both if text)
 
     def kept(id: str) -> Iterator[DerivedTrigger]:
-        for derived, (whole, lead_in) in zip(derived_triggers[id], forms[id], strict=True):
+        for derived, (whole, lead_in) in zip(derived_triggers[id], texts[id], strict=True):
             if whole not in common:
                 yield structs.replace(derived, text=derived.text.partition(": ")[2]) if lead_in in common else derived
 
     return {skill.id: tuple(kept(skill.id)) for skill in skills}
 
 
-def _forms(skill: Skill, derived: DerivedTrigger) -> tuple[str, str]:
-    """The derived trigger without the skill's name, which a template fills in; and what stands before its colon."""
+def _texts(skill: Skill, derived: DerivedTrigger) -> tuple[str, str]:
+    """Returns the trigger without the skill's name, which a template fills in, and the part before its colon."""
     if derived.origin != "body":
         return "", ""
     text = derived.text.lower().replace("-", " ").replace(skill.name.lower().replace("-", " "), "")

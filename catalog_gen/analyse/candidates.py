@@ -1,4 +1,4 @@
-"""A skill as an agent sees it when it chooses one, whether it is at hand or in a published catalog."""
+"""A candidate is a skill as an agent sees it when it chooses one. It is local, or from a published catalog."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Candidate:
     subject: Skill | SkillEntry
     tier: Tier
     repository: Repository | str | None
-    wording: Wording  # without the body and the tags
+    wording: Wording  # It leaves out the body and the tags.
 
     @property
     def name(self) -> str:
@@ -42,10 +42,10 @@ def local_candidate(snapshot: Bundled, skill: Skill) -> Candidate:
 def published_candidate(entry: SkillEntry) -> Candidate:
     when = entry.when_to_use or ""
     # The index does not say which rows came from the body.
-    said = f"{plain(entry.description)} {plain(when)}".casefold()
+    frontmatter = f"{plain(entry.description)} {plain(when)}".casefold()
     rows = [DerivedTrigger(text, "condition", "description") for text in entry.derived_triggers]
     rows += [DerivedTrigger(text, "exclusion", "description") for text in entry.not_for]
-    derived_triggers = tuple(derived for derived in rows if derived.text.casefold() in said)
+    derived_triggers = tuple(derived for derived in rows if derived.text.casefold() in frontmatter)
     wording = Wording(entry.name, entry.description, when, entry.triggers, derived_triggers, (), "", entry.priority)
     return Candidate(entry, entry.source, entry.repository, wording)
 

@@ -14,7 +14,7 @@ from catalog_gen.sources.discover import Discovery
 def make_catalog(
     settings: Settings, agents: Sequence[Agent], discovery: Discovery, skills: Sequence[Skill], places: Places
 ) -> Catalog:
-    """`skills` come strongest first."""
+    """The skills must be given strongest first."""
     listed = tuple(skill for skill in skills if not skill.skipped)
     precedence = precedence_of(listed, places)
     by_priority = sorted(listed, key=lambda skill: (skill.facts.priority, skill.name))

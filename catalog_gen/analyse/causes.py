@@ -1,4 +1,4 @@
-"""Causes: the findings that one remedy fixes."""
+"""Groups findings by their cause, which is what one remedy fixes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ class Cause(Struct, frozen=True):
 
 
 def causes_of(findings: Iterable[Finding]) -> list[Cause]:
-    """The gravest consequence first."""
+    """Returns the causes, the one with the gravest consequence first."""
     groups = defaultdict(list)
     for finding in findings:
         pattern = finding.remedy.for_any_skill
@@ -36,7 +36,7 @@ def causes_of(findings: Iterable[Finding]) -> list[Cause]:
 
 
 def shared_remedy(remedies: Sequence[Remedy]) -> str:
-    """One sentence for remedies that differ at most in the skill's folder."""
+    """Returns one sentence for remedies that differ at most in the skill's folder."""
     first = remedies[0]
     if all(each.sentence == first.sentence for each in remedies):
         return first.sentence

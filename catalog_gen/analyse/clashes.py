@@ -15,7 +15,7 @@ def can_meet(first: Skill | Candidate, second: Skill | Candidate) -> bool:
 
 
 def rows_can_meet(snapshot: Compared, first: Skill, second: Skill) -> bool:
-    """Likewise, where a project's skill also stands for the alike skills of other projects."""
+    """Works like `can_meet`, but a project's skill also stands for its copies in other projects."""
     are_apart = first.tier == second.tier == "project" and not _homes(snapshot, first).keys() & _homes(snapshot, second)
     return _can_both_load(first, second) and not are_apart
 
@@ -59,13 +59,13 @@ def trigger_claims(snapshot: Inspected) -> dict[str, Claim]:
 
 def _claim(snapshot: Inspected, trigger: str, skills: list[Skill], projects: int) -> Claim:
     ids = tuple(skill.id for skill in skills)
-    forms: dict[Skill, Skill] = {}  # A skill does not clash with its own variants.
+    by_primary: dict[Skill, Skill] = {}  # A skill does not clash with its own variants.
     for skill in skills:
-        forms.setdefault(snapshot.primary(skill), skill)
+        by_primary.setdefault(snapshot.primary(skill), skill)
     # A priority settles nothing in a project where its skill does not load.
-    shared = [skill for skill in forms.values() if skill.tier != "project"]
+    shared = [skill for skill in by_primary.values() if skill.tier != "project"]
     own = defaultdict(list)
-    for skill in forms.values():
+    for skill in by_primary.values():
         if skill.tier == "project":
             for repository in _homes(snapshot, skill):
                 own[repository].append(skill)
@@ -75,12 +75,12 @@ def _claim(snapshot: Inspected, trigger: str, skills: list[Skill], projects: int
     clashes = sorted(filter(None, map(_clash, places)), key=lambda clash: _by_priority(clash[0]))
     tied = [clash for clash in clashes if clash[0].facts.priority == clash[1].facts.priority]
     ties = {clash[:2]: tuple(skill.id for skill in clash) for clash in reversed(tied)}
-    rivals = tuple(skill.id for skill in clashes[0]) if clashes else ()
-    return Claim(trigger, ids, rivals, tuple(reversed(ties.values())))
+    clashing = tuple(skill.id for skill in clashes[0]) if clashes else ()
+    return Claim(trigger, ids, clashing, tuple(reversed(ties.values())))
 
 
 def _clash(skills: list[Skill]) -> tuple[Skill, ...]:
-    """Of the skills in one project: the first that can load beside another, and those others."""
+    """Returns the first of one project's skills that can load beside another, and those others."""
     for first in skills:
         if others := [other for other in skills if other is not first and _can_both_load(first, other)]:
             return first, *others

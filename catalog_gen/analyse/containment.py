@@ -32,24 +32,25 @@ class Containment:
         plugins = catalog.plugins.values()
         self._shipped |= {(p.source.repository, p.path) for p in plugins if p.path and not p.source.discovered}
 
-        self._holders: dict[_Place, list[str]] = defaultdict(list)  # of what is not shipped
-        self.unshipped: set[str] = set()  # the ids of those skills and plugins
+        # The ids of the unshipped skills and plugins in each folder.
+        self._unshipped_at: dict[_Place, list[str]] = defaultdict(list)
+        self.unshipped: set[str] = set()  # The ids of all those skills and plugins.
         for skill in catalog.skills.values():
             if not any(self._is_shipped(*place) for place in _folders(skill)):
                 self.unshipped.add(skill.id)
                 for place in _folders(skill):
-                    self._holders[place].append(skill.id)
+                    self._unshipped_at[place].append(skill.id)
         for plugin in plugins:
             if plugin.source.discovered and plugin.path is not None:
                 self.unshipped.add(plugin.id)
-                self._holders[plugin.source.repository, plugin.path].append(plugin.id)
+                self._unshipped_at[plugin.source.repository, plugin.path].append(plugin.id)
 
     def contains(self, finding: Finding) -> bool:
-        """Whether the export and the deploy go ahead in spite of it."""
+        """Returns whether the export and the deploy go ahead in spite of this finding."""
         if finding.rule in _OF_AN_ORG or finding.repository in self._discovered:
             return True
         if finding.rule == rules.STALE_SOURCE.name:
-            return not finding.repository.checkout  # That of an `org` stands in the settings.
+            return not finding.repository.checkout  # The finding for an `org` points at the settings.
         if self._is_others_doing(finding):
             return True
         if finding.repository.key == "." and not self._catalog.settings.forbids(finding):
@@ -60,13 +61,13 @@ class Containment:
         return is_a_projects and not self._is_shipped(finding.repository, finding.file)
 
     def withheld(self, findings: Iterable[Finding]) -> dict[str, str]:
-        """The reason, by the id of each skill and plugin that is not shipped and would install a forbidden file."""
+        """Maps each unshipped skill or plugin that would install a forbidden file to the reason for withholding it."""
         reasons: dict[str, str] = {}
         for finding in filter(self._catalog.settings.forbids, findings):
             if self._is_others_doing(finding):
                 continue
             places = _way_up(finding.repository, finding.file)
-            ids = [id for place in places for id in self._holders.get(place, ())]
+            ids = [id for place in places for id in self._unshipped_at.get(place, ())]
             if skill := self._catalog.skills.get(finding.skill):
                 ids += [skill.id, *(plugin.id for plugin in skill.plugins)]
             reason = f"It is not offered while `{finding.path}` breaks `{finding.rule}`, which this catalog enforces."
@@ -76,12 +77,12 @@ class Containment:
         return reasons
 
     def _is_others_doing(self, finding: Finding) -> bool:
-        """Whether a named source's skill has it only because of another team's skill that is not shipped."""
+        """Returns whether a named source has the finding only because of another team's unshipped skill."""
         if finding.caused_by not in self.unshipped or finding.repository in self._discovered:
             return False
-        rival = self._catalog.skills[finding.caused_by]
-        is_elsewhere = rival.repository.key not in (".", finding.repository.key)
-        return rival.source.discovered or (is_elsewhere and finding.skill not in self.unshipped)
+        other = self._catalog.skills[finding.caused_by]
+        is_elsewhere = other.repository.key not in (".", finding.repository.key)
+        return other.source.discovered or (is_elsewhere and finding.skill not in self.unshipped)
 
     def _is_shipped(self, repository: Repository, path: str) -> bool:
         return not self._shipped.isdisjoint(_way_up(repository, path))

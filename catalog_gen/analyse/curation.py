@@ -1,4 +1,4 @@
-"""What the catalog's owner says of the skills: `annotations` and `collections`."""
+"""Applies the `annotations` and `collections` settings to the catalog."""
 
 import dataclasses
 from collections import defaultdict
@@ -39,7 +39,7 @@ class _Pickers:
         return self.discovered if skill.source.discovered else self.named
 
     def pick(self, item: str | Pick, key: SettingKey, subject: str) -> tuple[list[Skill], list[Skill]]:
-        """What it means in the named sources, and the discovered skills that it asks for besides."""
+        """Returns the skills that an item means in the named sources, and the discovered ones that it also matches."""
         is_known = self.named.knows(item)
         more = [] if is_known and is_exact(item) else self.discovered.matches(item)
         picked = self.named.pick(item, key, subject) if is_known or not more else []
@@ -47,7 +47,7 @@ class _Pickers:
         return picked, [skill for skill in more if skill.name not in names]
 
     def equivalents(self, skill: Skill) -> list[Skill]:
-        """What is said of a named skill is said of its discovered copies too, and never the reverse."""
+        """An annotation of a named skill applies to its discovered copies too, but never the reverse."""
         copies = (other for other in self._all.equivalents(skill) if other.source.discovered)
         return list(dict.fromkeys((*self.of(skill).equivalents(skill), *copies)))
 
@@ -82,7 +82,7 @@ def curated(catalog: Catalog, bundle_of: BundleOf, memo: Memo) -> tuple[Catalog,
 
 
 def _annotated(pickers: _Pickers, annotation: Annotation, key: SettingKey) -> Iterator[tuple[Skill, Skill | None]]:
-    """Each skill that it applies to, with the replacement. That is never deprecated in favour of itself."""
+    """Yields each skill that an annotation applies to, with its replacement. No skill replaces itself."""
     problems, place = pickers.named.problems, (*key, "replacement")
     replacement = _replacement(pickers, annotation.replacement, place) if annotation.replacement else None
     spared = pickers.equivalents(replacement) if replacement else []

@@ -1,4 +1,4 @@
-"""Which plugins the export has, and what they are called."""
+"""Decides which plugins the export has, and what they are called."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
@@ -33,7 +33,7 @@ def plugin_folder(name: str) -> str:
 
 
 def skill_folders(snapshot: Bundled, exported: ExportedPlugin) -> dict[str, str]:
-    """Where each skill that can be copied lies in the exported plugin, by its id."""
+    """Maps the id of each skill that can be copied to its folder in the exported plugin."""
     folders: dict[str, str] = {}
     taken = set()
     for skill in snapshot.each(exported.skills):
@@ -70,7 +70,7 @@ def plan_export(snapshot: Bundled, emptied: Container[str]) -> Export:
 
 
 def retired(catalog: Catalog) -> dict[str, str]:
-    """The reason, by the ids of the retired plugins, and of the skills that no other plugin or collection has."""
+    """Maps the ids of retired plugins, and of the skills that only they have, to the reason for withholding them."""
     settings = catalog.settings.export
     if not settings or not settings.retired:
         return {}
@@ -85,7 +85,7 @@ def retired(catalog: Catalog) -> dict[str, str]:
 def _named(
     snapshot: Catalog, others: Iterable[tuple[ExportedPlugin, Repository, str]]
 ) -> tuple[dict[str, ExportedPlugin], list[Finding]]:
-    """The collections, then these. The first to want a name has it, and the rest get names of their own."""
+    """Names the collections and then the other plugins. The first to want a name gets it, and the rest are renamed."""
     plugins = {
         name: ExportedPlugin(name, "collection", name, each.description or f"The {name} collection.", each.skills)
         for name, each in snapshot.collections.items()
@@ -113,7 +113,7 @@ def _whole_plugins(snapshot: Catalog, emptied: Container[str]) -> Iterator[tuple
         is_personal = snapshot.settings.uses_defaults and (
             plugin.source.repository.kind == "home" or plugin.source.install
         )
-        brings_others = any(said.dependencies for said in (*plugin.entries, *plugin.manifests))
+        brings_others = any(declared.dependencies for declared in (*plugin.entries, *plugin.manifests))
         if plugin.path is not None and not is_personal and (brings_others or plugin.id not in emptied):
             description = plugin.description or f"The {plugin.name} plugin."
             name = slug(plugin.name) or plugin.id

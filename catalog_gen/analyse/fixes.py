@@ -42,7 +42,7 @@ def plan_fixes(
 def _possible_fixes(
     catalog: Catalog, rejected: Collection[FlawKind], editable: Permissions, matcher_for: MatcherFor
 ) -> Iterator[tuple[Skill, Fix]]:
-    """`rejected` holds the kinds of flaw that a shown agent refuses. One with no rule of its own counts only then."""
+    """A flaw with no rule of its own is fixed only if it is in `rejected`, the kinds that a shown agent refuses."""
     reported = [kind for kind in FIXABLE if flaws.KINDS[kind].rule or kind in rejected]
     skills = [skill for skill in catalog.listed if _may_need_fix(skill, editable)]
     possible = [rule.on(skill, "") for skill in skills for rule in {rules.FILE_NAME, *_RULES.values()}]

@@ -1,4 +1,4 @@
-"""What a model reads in a skill's or a plugin's files, and a reader of them does not see."""
+"""Finds the text that a model reads in a skill's or a plugin's files, and that a person does not see."""
 
 from collections.abc import Iterator, Mapping
 
@@ -36,7 +36,7 @@ def _as_utf_8(data: bytes) -> Iterator[tuple[str, Span]]:
 
 
 def unrendered_in(outlines: Mapping[str, Outline], own_file: str = "") -> tuple[Hidden, ...]:
-    """`own_file` names the outline that has no path."""
+    """Returns the text that rendering leaves out. `own_file` is the path of the outline under the key ""."""
     return tuple(
         Hidden(box.text, path or own_file, box.span, box.kind)
         for path, outline in outlines.items()

@@ -1,4 +1,4 @@
-"""Which copy of a name each agent uses now. Findings, pages and `resolve` all print this."""
+"""Works out which copy of a name each agent uses now. Findings, pages and `resolve` all print this."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -19,9 +19,9 @@ class Use(Struct, frozen=True):
     """What one agent does with a name, as things are installed now."""
 
     agent: Agent
-    skills: tuple[Skill, ...]  # what the name reaches; several where the agent does not choose
-    renamed: tuple[tuple[Skill, str], ...]  # the copies that it loads under another name
-    clash: str  # the profile's rule
+    skills: tuple[Skill, ...]  # The skills that the name reaches. There are several if the agent does not choose.
+    renamed: tuple[tuple[Skill, str], ...]  # The copies that the agent loads under another name.
+    clash: str  # The `clash` rule of the agent's profile.
 
     def clause(self, call: Callable[[Skill], str]) -> str:
         """Says which copy the agent uses, in words that follow the agent's name. `call` names a copy."""
@@ -30,14 +30,14 @@ class Use(Struct, frozen=True):
             return f"loads only {others}" if others else "uses no copy"
         copies = series(map(call, self.skills), 3)
         if len(self.skills) == 1:
-            said = f"uses {copies}"
+            text = f"uses {copies}"
         elif self.clash == "all":
-            said = f"lists {copies}, and prefers none"
+            text = f"lists {copies}, and prefers none"
         elif self.clash == "race":
-            said = f"keeps whichever it happens to read last of {copies}"
+            text = f"keeps whichever it happens to read last of {copies}"
         else:
-            said = f"has no predictable winner among {copies}"
-        return f"{said}, and loads {others}" if others else said
+            text = f"has no predictable winner among {copies}"
+        return f"{text}, and loads {others}" if others else text
 
 
 class Uses:
@@ -45,14 +45,15 @@ class Uses:
         self._snapshot, self._profiles = snapshot, profiles_for(snapshot.settings)
         self._projects = projects_of(snapshot.skills.values())
         self._known: dict[tuple[str, Repository | None], list[Use]] = {}
-        self._named: dict[str, dict[Skill, int]] = defaultdict(dict)  # with the order of each
+        self._named: dict[str, dict[Skill, int]] = defaultdict(dict)  # Each skill has its position.
         for agent in snapshot.agents:
             for id, verdict in snapshot.verdicts[agent.id].items():
                 skill = snapshot.skills[id]
                 if not verdict.once_installed:
                     for name in (skill.name, verdict.name, *verdict.aliases):
                         self._named[name].setdefault(skill, len(self._named[name]))
-        self._applying: dict[tuple[str, Repository | None], set[Skill]] = defaultdict(set)  # None is everywhere
+        # The project None means everywhere.
+        self._applying: dict[tuple[str, Repository | None], set[Skill]] = defaultdict(set)
         for name, skills in self._named.items():
             for skill in skills:
                 for project in skill.projects:
@@ -61,7 +62,7 @@ class Uses:
                     self._applying[name, None].add(skill)
 
     def project_of(self, *skills: Skill) -> Repository | None:
-        """Where these are judged. None is outside every project."""
+        """Returns the project in which these skills are judged, or None for outside every project."""
         own = projects_of(skills)
         return own[0] if own else self._projects[0] if len(self._projects) == 1 else None
 
@@ -69,7 +70,7 @@ class Uses:
         return name in self._named
 
     def of(self, name: str, project: Repository | None) -> list[Use]:
-        """One for each agent."""
+        """Returns what each agent does with the name in that project."""
         if (name, project) not in self._known:
             applying = self._applying[name, None] | self._applying[name, project]
             here = sorted(applying, key=lambda skill: self._named[name][skill])
@@ -98,7 +99,7 @@ def is_usable(verdict: Verdict) -> bool:
 
 
 def reached_by(profile: Profile, verdicts: Mapping[Skill, Verdict], name: str) -> list[Skill]:
-    """`verdicts` come strongest first.
+    """Returns the skills that a name reaches. The verdicts must be given strongest first.
 
     A real name beats an alias, which works even for a shadowed copy; what is installed beats what is not.
     """
@@ -114,7 +115,7 @@ def reached_by(profile: Profile, verdicts: Mapping[Skill, Verdict], name: str) -
 
 
 def hidden_from(snapshot: Judged, skill: Skill) -> list[tuple[Agent, Verdict]]:
-    """The agents in which it loses in a way that the catalog's order does not show: to a folder's name or a command."""
+    """Returns the agents in which a skill loses to a folder's name or a command, which precedence does not show."""
 
     def is_in_order(winner: Skill | None) -> bool:
         if not winner or winner.name != skill.name or winner.skipped:

@@ -55,8 +55,9 @@ class Including:
             plugin.source: plugin.marketplace.source for plugin in self.discovery.plugins if plugin.marketplace
         }
         self._whole: set[Plugin] = set()
-        self._picked: dict[str, set[Plugin]] = defaultdict(set)  # by a skill's id: the plugins that it comes in
-        self._pickers: dict[str, set[Source]] = defaultdict(set)  # likewise: the sources that ask for it
+        # A skill's id leads to the plugins that it is taken with.
+        self._picked: dict[str, set[Plugin]] = defaultdict(set)
+        self._pickers: dict[str, set[Source]] = defaultdict(set)  # A skill's id leads to the sources that ask for it.
         self._overlaps = {file.real_file: file.overlaps for file in self.discovery.files if file.overlaps}
         self._in_repository: dict[Repository, list[Source]] = defaultdict(list)
         for source in self.discovery.configured:
@@ -119,17 +120,17 @@ class Including:
         return self.settings.source_at(source.key).include if source.key else None
 
     def _named(self, source: Source) -> Source:
-        """The source of the settings, which for a fetched plugin is its marketplace's."""
+        """Returns the source that the settings name. For a fetched plugin, that is its marketplace's source."""
         return source if source.key else self._fetched_for.get(source, source)
 
     def _offering(self, plugin: Plugin) -> list[Source]:
-        """The source that read the plugin, and then every other whose folder holds it or its marketplace."""
+        """Returns the source that read the plugin, and then every other whose folder holds it or its marketplace."""
         place = plugin.marketplace or plugin
         sharing = self._in_repository[place.source.repository]
         return [self._named(plugin.source), *(s for s in sharing if below(place.path or "", s.path) is not None)]
 
     def _views(self, skill: Skill) -> dict[Source, Skill]:
-        """The skill as each source that holds it would list it. Those that it was found under come first."""
+        """Returns the skill as each source that holds it would list it. The sources that found it come first."""
         views = {self._named(location.source): skill for location in skill.locations}
         overlaps = self._overlaps.get(skill.real_file, ())
         for source in dict.fromkeys(at.source for at in overlaps):
@@ -150,7 +151,7 @@ class Including:
         return any(self._takes_all(source, owner) for source in (owner, *others) if source.kind == owner.kind)
 
     def _as_taken(self, skill: Skill, views: dict[Source, Skill]) -> Skill | None:
-        """It is listed once, under the first source that takes it."""
+        """Returns the skill as the first source that takes it lists it, or None if no source takes it."""
         owners = {self._named(location.source) for location in skill.locations}
         for source, view in views.items():
             if source in self._pickers[skill.id] or any(self._takes_all(source, owner) for owner in owners):
@@ -219,7 +220,7 @@ class Including:
         return chosen
 
     def _within(self, skill: Skill, kept: set[Plugin]) -> Skill:
-        """A folder that several plugins share is the skill only of those that it was taken with."""
+        """Keeps only the plugins that a skill was taken with, where several plugins share its folder."""
         plugins = tuple(p for p in skill.plugins if p in self._whole or p in self._picked.get(skill.id, kept))
         return skill if plugins == skill.plugins else self.memo(_in_plugins, skill, plugins)
 
@@ -247,7 +248,7 @@ def _in_plugins(skill: Skill, plugins: tuple[Plugin, ...]) -> Skill:
 
 
 class _Concerns:
-    """Whether a finding from the reading of the sources is about something that was taken."""
+    """Tells whether a finding from the reading of the sources is about something that was taken."""
 
     def __init__(
         self, picked: set[Source], others: list[Source], skills: list[Skill], kept: set[Plugin], whole: set[Plugin]

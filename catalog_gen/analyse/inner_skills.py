@@ -1,4 +1,4 @@
-"""Skills that lie inside another on purpose, and so must not be told to move."""
+"""Finds the skills that lie inside another on purpose, and so must not be told to move."""
 
 import re
 from collections.abc import Callable, Container, Iterator, Mapping
@@ -18,7 +18,7 @@ OutlinesOf = Callable[[Skill, Bundle], Mapping[str, Outline]]
 
 
 def _with_outer_skills(catalog: Catalog) -> Iterator[tuple[Skill, Skill]]:
-    """Each inner skill with each skill around it, the outermost last."""
+    """Yields each inner skill with each skill around it, the outermost last."""
     inner = [skill for skill in catalog.listed if skill.location.outer_skills]
     at = {(each.repository, each.location.folder): each for each in catalog.listed} if inner else {}
     for skill in inner:
@@ -67,7 +67,7 @@ def left_inside(verdict: Verdict) -> Verdict:
 
 
 def _paths_in(text: str) -> set[str]:
-    """The folders in the paths that a text gives, however those begin. A word with no slash is no path."""
+    """Returns the folders in the paths that a text gives, however those begin. A word with no slash is no path."""
     found = set()
     for path in re.findall(r"[\w./-]+", text):
         if "/" in path:

@@ -39,7 +39,7 @@ class Refusal:
     problem: str
     remedy: str
     line: int = 1
-    site_only: bool = False  # it would still install from the skill's repository
+    site_only: bool = False  # The skill would still install from its repository.
 
 
 def installer_refusal(skill: Skill, bundle: Bundle) -> Refusal | None:

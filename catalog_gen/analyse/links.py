@@ -19,10 +19,10 @@ class Target:
     skill: Skill | None = None
     file: BundledFile | None = None
     anchor: str = ""
-    lines: str = ""  # a fragment such as `#L40-L45`
+    lines: str = ""  # A fragment such as `#L40-L45`.
     is_folder: bool = False
     lacks_anchor: bool = False
-    places: tuple[str, ...] = ()  # where it could be in the repository, if it is among no skill's files
+    places: tuple[str, ...] = ()  # Where it could be in the repository, if it is among no skill's files.
 
 
 class Links:

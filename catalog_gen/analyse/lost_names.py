@@ -10,11 +10,11 @@ from catalog_gen.model.snapshot import Bundled
 from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.decode import decode
 
-PICKED = ""  # stands for the plugin that holds the included skills of a plugin
+PICKED = ""  # This stands for the exported plugin that has only the included skills of a plugin.
 _NOUNS = {"skill": "skill", "agent": "subagent", "command": "command", "workflow": "workflow"}
 _WORD = re.compile(r"(?<![\w:./@-])(/?)([\w-]++(?::[\w-]++)*+)(?![/(*]|\.\w)")
 
-_Parts = Mapping[str, Mapping[str, str]]  # by name, then by kind: the name that it declares
+_Parts = Mapping[str, Mapping[str, str]]  # A name and then a kind lead to the name that the component declares.
 
 
 def lost_names(
@@ -58,7 +58,7 @@ def _parts(snapshot: Bundled, plugin: Plugin, components: Iterable[Component]) -
 
 
 def _names_in(skill: Skill, bundle: Bundle) -> tuple[tuple[str, frozenset[str]], ...]:
-    """Each word that may be a name, with the kinds that it may be of. Code blocks count: calls are written there."""
+    """Returns each word that may be a name, with its possible kinds. Code blocks count, as calls are written there."""
     names: dict[str, frozenset[str]] = {}
     for text in (skill.document.text, *(decode(file.data)[0] for file in bundle.files if file.is_text)):
         for line in text.split("\n"):

@@ -28,7 +28,7 @@ _MOST_PHRASES = 5
 # These bound the work for each skill, whatever the size of the catalog.
 _KEY_TERMS = 10  # A skill is looked up by its rarest terms only...
 _CROWD = 30  # ...and never by one that more skills than this are looked up by.
-_RIVALS = 5
+_NEIGHBOURS = 5
 
 # Even in a catalog of two, the words that both share must count for something.
 _IMAGINED_SKILLS = 20
@@ -55,7 +55,7 @@ class Pair:
 def overlaps_among(
     snapshot: Inspected, derived_triggers: Mapping[str, tuple[DerivedTrigger, ...]], memo: Memo
 ) -> tuple[Overlap, ...]:
-    found: dict[frozenset[Skill], Overlap] = {}  # once for a skill and all its variants
+    found: dict[frozenset[Skill], Overlap] = {}  # A skill and all its variants count once.
     for first, second, shared in _similar(snapshot, derived_triggers, memo):
         if rows_can_meet(snapshot, first, second):
             found.setdefault(frozenset(map(snapshot.primary, (first, second))), Overlap(first.id, second.id, shared))
@@ -63,7 +63,7 @@ def overlaps_among(
 
 
 def overlaps_in_collections(snapshot: Inspected, memo: Memo) -> dict[str, tuple[Overlap, ...]]:
-    """A collection's skills all meet, whatever projects they are from. Each stands for the copies worded as it is."""
+    """A collection's skills all load together. Each also stands for the copies that are worded as it is."""
     similar = list(_similar(snapshot, snapshot.derived_triggers, memo)) if snapshot.collections else []
     overlaps = {}
     for name, collection in snapshot.collections.items():
@@ -120,7 +120,7 @@ def _namesakes(skills: Mapping[int, Skill | SkillEntry], seen: Sequence[Seen], m
     """Two plugins' skills of one name both load, each under its prefix. Each is compared with the first few."""
     earlier: defaultdict[str, list[int]] = defaultdict(list)
     for second, skill in skills.items():
-        for first in earlier[skill.name][:_RIVALS]:
+        for first in earlier[skill.name][:_NEIGHBOURS]:
             score, shared = memo(_likeness, *(_prefixed(skills[at], seen[at]) for at in (first, second)))
             if score >= _LEAST_SIMILARITY[0] and skills[first].qualified_name != skill.qualified_name:
                 yield Pair(first, second, score, shared)
@@ -154,8 +154,8 @@ def seen_of(wording: Wording) -> Seen:
 
 
 def similar_pairs(skills: Sequence[Seen]) -> list[Pair]:
-    """Pairs of positions, strongest first. Of several copies of a skill, the first stands for all."""
-    texts = _claims(skills)
+    """Returns pairs of positions, the most similar first. Of several copies of a skill, the first stands for all."""
+    texts = _own_texts(skills)
     vectors = _vectors(texts)
     low, high = _LEAST_SIMILARITY
     least = min(high, max(low, 0.3 + math.log10(len(texts) or 1) / 12))
@@ -175,8 +175,8 @@ def similar_pairs(skills: Sequence[Seen]) -> list[Pair]:
     return sorted(found, key=lambda overlap: -overlap.score)
 
 
-def _claims(skills: Sequence[Seen]) -> dict[int, str]:
-    """The words that are each skill's own, by position."""
+def _own_texts(skills: Sequence[Seen]) -> dict[int, str]:
+    """Returns each skill's summary and triggers without boilerplate, by its position."""
     positions: dict[Seen, int] = {}
     for position, skill in enumerate(skills):
         positions.setdefault(skill, position)
@@ -191,7 +191,7 @@ def _claims(skills: Sequence[Seen]) -> dict[int, str]:
 
 
 def _vectors(texts: dict[int, str]) -> dict[int, dict[str, float]]:
-    """Unit TF-IDF vectors."""
+    """Returns a unit TF-IDF vector for each text."""
     counts = {position: Counter(terms(text)) for position, text in texts.items()}
     spread = Counter(chain.from_iterable(counts.values()))
     rarity = {stem: math.log((len(texts) + _IMAGINED_SKILLS) / users) for stem, users in spread.items()}
@@ -204,7 +204,7 @@ def _vectors(texts: dict[int, str]) -> dict[int, dict[str, float]]:
 
 
 def _candidates(vectors: dict[int, dict[str, float]]) -> Iterator[tuple[int, int]]:
-    """For each skill, the few that share most of its key terms."""
+    """Pairs each skill with the few that share most of its key terms."""
     spread = Counter(chain.from_iterable(vectors.values()))
     keys = {
         position: sorted((stem for stem in vector if spread[stem] > 1), key=vector.__getitem__, reverse=True)[
@@ -219,13 +219,13 @@ def _candidates(vectors: dict[int, dict[str, float]]) -> Iterator[tuple[int, int
     for position, stems in keys.items():
         votes = Counter(chain.from_iterable(users[stem] for stem in stems if len(users[stem]) <= _CROWD))
         del votes[position]
-        for rival, count in votes.most_common(_RIVALS):
+        for neighbour, count in votes.most_common(_NEIGHBOURS):
             if count >= min(2, len(stems)):
-                yield min(position, rival), max(position, rival)
+                yield min(position, neighbour), max(position, neighbour)
 
 
 def _are_editions(name: str, other_name: str, vector: dict[str, float], other: dict[str, float]) -> bool:
-    """Whether the names mark members of one family, like `queue-sdk-java` and `queue-sdk-go`.
+    """Returns whether the names mark members of one family, like `queue-sdk-java` and `queue-sdk-go`.
 
     Their descriptions are alike by design, and a request names the one that it wants.
     """
@@ -243,7 +243,7 @@ def _are_editions(name: str, other_name: str, vector: dict[str, float], other: d
 
 
 def _shared_phrases(text: str, other: str, weights: dict[str, float]) -> tuple[str, ...]:
-    """The weightiest runs of words in one text whose terms also follow one another in the other."""
+    """Returns the weightiest runs of words in one text whose terms also follow one another in the other."""
     other_terms = terms(other)
     known, links = set(other_terms), set(pairwise(other_terms))
     runs: dict[tuple[str, ...], str] = {}

@@ -1,4 +1,4 @@
-"""Which skills an item of `collections` or `annotations` means."""
+"""Works out which skills an item of `collections`, `annotations` or `include` means."""
 
 import difflib
 import json
@@ -25,7 +25,7 @@ class SettingProblem(Struct, frozen=True):
 
     rule: rules.Rule
     key: SettingKey
-    subject: str  # such as "Collection `backend`"
+    subject: str  # An example is "Collection `backend`".
     problem: str
     remedy: str = ""
 
@@ -41,7 +41,7 @@ class Picker:
         self._named: dict[str, list[Skill]] = defaultdict(list)
         self._in_source: dict[str, set[str]] = defaultdict(set)
         self._tagged: dict[str, set[str]] = defaultdict(set)
-        self._annotated: set[tuple[str, str]] = set()  # each tag that an annotation gave, with the skill's id
+        self._annotated: set[tuple[str, str]] = set()  # Each tag that an annotation gave, with the skill's id.
         self.problems: list[SettingProblem] = []
         self._published_names = set(self.published.skipped_names)
         for skill in catalog.listed:
@@ -60,7 +60,7 @@ class Picker:
             self._annotated.add((tag.casefold(), skill.id))
 
     def pick(self, item: str | Pick, key: SettingKey, subject: str, only_one: bool = False) -> list[Skill]:
-        """One skill for each choice. An item that is unknown or ambiguous picks none, and adds to `problems`."""
+        """Returns the skills that an item means. An unknown or ambiguous item picks none, and adds to `problems`."""
         pick = Pick(name=item) if isinstance(item, str) else item
         found = self._choices(pick)
         if not found:
@@ -78,12 +78,12 @@ class Picker:
         return self._choices(Pick(name=item) if isinstance(item, str) else item)
 
     def knows(self, item: str | Pick) -> bool:
-        """Whether it matches a skill, or names a published one that is broken for now."""
+        """Returns whether an item matches a skill, or names a published one that is broken for now."""
         is_broken = isinstance(item, str) and item in self.published.skipped_names
         return is_broken or bool(self.matches(item))
 
     def equivalents(self, skill: Skill) -> list[Skill]:
-        """The skill, its variants and its identical copies. What is said of a copy is not said of its original."""
+        """Returns the skill, its variants and its identical copies. A copy's original is not among them."""
         namesakes = self._named[skill.name]
         if len(namesakes) == 1:
             return namesakes
@@ -99,7 +99,7 @@ class Picker:
         return self._identity(first, self._in_catalog) == self._identity(second, self._in_catalog)
 
     def spelling(self, skill: Skill) -> str:
-        """The plainest item that picks this skill alone."""
+        """Returns the plainest item that picks this skill alone."""
         names = skill.name, *_plugin_names(skill)
         picks = *(Pick(name=name) for name in names), Pick(name=skill.name, source=skill.source.name)
         return next((spelled(pick) for pick in picks if self._choices(pick) == [skill]), skill.id)
@@ -153,7 +153,7 @@ class Picker:
         ]
 
     def _distinct(self, namesakes: list[Skill]) -> list[Skill]:
-        if len(namesakes) == 1:  # which spares reading its files
+        if len(namesakes) == 1:  # This spares reading its files.
             return namesakes
         first: dict[object, Skill] = {}
         for skill in namesakes:
@@ -185,7 +185,7 @@ def hint(typed: str, known: Iterable[str], plural: str) -> str:
 
 
 def is_exact(item: str | Pick) -> bool:
-    """Whether it asks for one skill, and not for all that fit."""
+    """Returns whether an item asks for one skill, and not for all that match."""
     name = item if isinstance(item, str) else item.name
     return bool(name) and not _is_pattern(name)
 

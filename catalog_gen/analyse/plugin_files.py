@@ -30,14 +30,14 @@ def plugin_files_used(skill: Skill, bundle: Bundle, files: Files) -> tuple[str, 
 
 
 def borrowed_folders(paths: Iterable[str], plugin: Plugin, files: Files) -> tuple[str, ...]:
-    """What comes along with a skill that uses these: each with its neighbours, unless an agent would load it."""
+    """Returns the folders that ship with a skill that uses these paths. Those that an agent would load are left out."""
     top = plugin.source.repository.absolute(plugin.path or "")
     folders = {path if files.is_folder(os.path.join(top, path)) else posixpath.dirname(path) or path for path in paths}
     return tuple(sorted(each for each in folders if not any(overlap(each, loaded) for loaded in LOADED_PATHS)))
 
 
 def files_above(skill: Skill, bundle: Bundle, files: Files) -> list[str]:
-    """The files of its repository that it reaches by `../`, from its own folder."""
+    """Returns the files of its repository that a skill reaches by `../`, relative to its own folder."""
     places = map(os.path.normpath, _above(skill, _texts(skill, bundle), files))
     inside = (place for place in places if is_within(place, skill.repository.root))
     return sorted({relative(place, skill.real_folder) for place in inside if not is_within(place, skill.real_folder)})

@@ -1,4 +1,4 @@
-"""The catalog's own order: of skills with one name, which wins."""
+"""Decides which of the skills with one name wins, in the catalog's own order."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -27,15 +27,15 @@ def projects_of(skills: Iterable[Skill]) -> list[Repository]:
 
 
 def precedence_of(skills: Sequence[Skill], places: Places) -> dict[str, Precedence]:
-    """`skills` come strongest first."""
+    """The skills must be given strongest first."""
     precedence = {skill.id: _ALONE for skill in skills}
     projects = len(projects_of(skills))
     by_name = defaultdict(list)
     for skill in skills:
         by_name[skill.name].append(skill)
-    for rivals in by_name.values():
-        if len(rivals) > 1:
-            for skill, draft in _settle(rivals, projects, places).items():
+    for namesakes in by_name.values():
+        if len(namesakes) > 1:
+            for skill, draft in _settle(namesakes, projects, places).items():
                 precedence[skill.id] = Precedence(
                     draft.shadowed_by,
                     tuple(draft.overrides),
@@ -46,13 +46,13 @@ def precedence_of(skills: Sequence[Skill], places: Places) -> dict[str, Preceden
     return precedence
 
 
-def _settle(rivals: list[Skill], projects: int, places: Places) -> dict[Skill, _Draft]:
+def _settle(namesakes: list[Skill], projects: int, places: Places) -> dict[Skill, _Draft]:
     """Works out how the skills of one name relate to each other."""
-    drafts = {skill: _Draft() for skill in rivals}
-    main_of = library_variants(rivals)
-    winners, local = _winners([skill for skill in rivals if skill not in main_of], projects)
+    drafts = {skill: _Draft() for skill in namesakes}
+    main_of = library_variants(namesakes)
+    winners, local = _winners([skill for skill in namesakes if skill not in main_of], projects)
     project_winners = list(local.values())
-    for skill in rivals:
+    for skill in namesakes:
         _note_overrides(drafts, skill, winners[main_of.get(skill, skill)], project_winners)
     _note_variants(drafts, winners, places)
     for skill, main in main_of.items():
@@ -97,13 +97,13 @@ def _note_namesakes(drafts: dict[Skill, _Draft], winners: dict[Skill, Skill], pr
         drafts[skill].has_namesakes = bool(libraries)
 
 
-def _winners(rivals: list[Skill], projects: int) -> tuple[dict[Skill, Skill], dict[Repository, Skill]]:
-    """The copy that wins over each, which may be itself; and each project's own winner."""
-    shared: Skill | None = None  # the strongest that applies in every project
+def _winners(namesakes: list[Skill], projects: int) -> tuple[dict[Skill, Skill], dict[Repository, Skill]]:
+    """Maps each skill to the copy that wins over it, which may be itself, and each project to its own winner."""
+    shared: Skill | None = None  # The strongest skill that applies in every project.
     local: dict[Repository, Skill] = {}
     published: dict[object, Skill] = {}
     winners = {}
-    for skill in rivals:
+    for skill in namesakes:
         if skill.tier == "project":
             winners[skill] = shared or local.setdefault(skill.repository, skill)
         elif local and len(local) == projects:

@@ -22,7 +22,7 @@ _Stage = TypeVar("_Stage", bound=Catalog)
 
 
 class PublishedSkills:
-    """The catalog's order says what an agent would use, so there a project's copy wins. Here it is left out."""
+    """The published skills, ranked among themselves. In the catalog's own order, a project's copy would win."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._places = places = _places_of(catalog)
@@ -43,18 +43,18 @@ class PublishedSkills:
         return sorted(skills, key=lambda skill: (skill.facts.priority, skill.name))
 
     def preferred(self, skills: list[Skill]) -> list[Skill]:
-        """The published ones among these; failing that, those of named sources; failing that, all."""
+        """Keeps the published skills among these, or else those of named sources, or else all."""
         best = min(map(self.rank, skills), default=0)
         return [skill for skill in skills if self.rank(skill) == best]
 
     def rank(self, skill: Skill) -> int:
-        """The lowest has the best claim to a name."""
+        """Ranks skills that share a name. The lowest has the best claim to it."""
         if skill.source.discovered:
             return 2 if self.is_offered(skill) else 3
         return 0 if skill in self else 1
 
     def is_offered(self, skill: Skill) -> bool:
-        """Whether its repository means it for others. In a named source, that publishes it."""
+        """Returns whether its repository means the skill for others. In a named source, that publishes it."""
         return _is_offered(skill, self._places)
 
 

@@ -23,7 +23,8 @@ class Names:
         }
         self._skills: dict[str, set[Skill]] = defaultdict(set)
         self._in_plugin: dict[tuple[str, Plugin | None], list[Skill]] = defaultdict(list)
-        self._active: dict[tuple[str, Repository | None], list[Skill]] = defaultdict(list)  # None: in any
+        # The repository None means any.
+        self._active: dict[tuple[str, Repository | None], list[Skill]] = defaultdict(list)
         self._plugins: dict[str, list[Plugin]] = defaultdict(list)
         for plugin in catalog.plugins.values():
             if plugin.path is not None:
@@ -39,7 +40,7 @@ class Names:
                     self._active[name, None].append(skill)
 
     def find(self, name: str, near: Skill, anywhere: bool = False) -> Skill | None:
-        """The one skill that `name` can mean there: in the same plugin, else repository, else `anywhere`."""
+        """Returns the one skill that a name can mean: in the plugin of `near`, else its repository, else `anywhere`."""
         candidates = self._skills.get(name)
         if not candidates or near in candidates:
             return None

@@ -17,7 +17,7 @@ from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.records import Records
 from catalog_gen.paths import below, join
 
-_Read = list[tuple[str, Runs]]  # each file's path, and its record
+_Read = list[tuple[str, Runs]]  # Each file's path, with what it runs.
 _TEST = re.compile(r"(?:^|[/_.-])(?:tests?|spec|examples?|fixtures?)[/_.-]")
 
 
@@ -36,7 +36,7 @@ def runs_of_plugin(
     components: Sequence[Component],
     skills: Iterable[tuple[str, Bundle]],
 ) -> Runs:
-    """Its items are its code, with the scripts of `skills`, by their folders, that its hooks and servers run.
+    """Finds a plugin's code, including the scripts of `skills` that its hooks and servers run.
 
     What its hooks, servers and commands run themselves is in those components.
     """
@@ -123,5 +123,5 @@ def _piped_downloads(read: _Read, searched: _Read) -> tuple[Occurrence, ...]:
     return tuple(dict.fromkeys(piped))
 
 
-def _at(path: str, sightings: Iterable[Occurrence]) -> list[Occurrence]:
-    return [replace(each, path=path) for each in sightings]
+def _at(path: str, occurrences: Iterable[Occurrence]) -> list[Occurrence]:
+    return [replace(each, path=path) for each in occurrences]

@@ -29,7 +29,7 @@ def named_by(commands: Iterable[tuple[str, str]], files: Mapping[str, BundledFil
 
 
 def reached_from(named: Iterable[str], files: Mapping[str, BundledFile]) -> set[str]:
-    """The other code that those scripts name or import, at any remove."""
+    """Returns the other code that these scripts name or import, directly or not."""
     by_name = defaultdict(list)
     for path in files:
         by_name[posixpath.basename(path)].append(path)
@@ -51,7 +51,7 @@ def reached_from(named: Iterable[str], files: Mapping[str, BundledFile]) -> set[
 
 
 def _resolved(paths: Iterable[str], beside: str, files: Mapping[str, BundledFile]) -> set[str]:
-    """Those that exist, from the top or from the folder of the file that names them."""
+    """Returns the paths that exist, read from the top or from the folder of the file that names them."""
     folders = {"", posixpath.dirname(beside)}
     places = (posixpath.normpath(posixpath.join(folder, path)) for path in paths for folder in folders)
     return {place for place in places if place in files}

@@ -23,7 +23,7 @@ class SourceFinder:
             self._at.setdefault((source.repository, source.path), source)
 
     def holding(self, repository: Repository, path: str) -> Source | None:
-        """The innermost."""
+        """Returns the innermost source that holds a path."""
         folders = path, *folders_above(path)
         return next((self._at[repository, each] for each in folders if (repository, each) in self._at), None)
 
@@ -32,7 +32,7 @@ class SourceFinder:
         return skill.source if skill else self.holding(finding.repository, finding.file)
 
     def vendor_of(self, subject: Skill | Finding) -> Source | None:
-        """The third-party source that it is in, even where a wider source or a link reaches it too."""
+        """Returns the third-party source that a skill or finding is in, even if another source reaches it too."""
         skill = subject if isinstance(subject, Skill) else self._skills.get(subject.skill)
         if skill:
             sources = [self.holding(each.source.repository, each.path) for each in skill.locations]
@@ -53,9 +53,9 @@ def team_remedy(remedy: Remedy, consequence: Consequence, vendor: Source) -> Rem
 
 
 def for_the_team(snapshot: Related, findings: Iterable[Finding]) -> Iterator[Finding]:
-    """The findings, without advice on a third party's style, and with remedies that need no edit of its files."""
+    """Drops advice on a third party's style, and gives the other findings remedies that need no edit of its files."""
     finder = SourceFinder(snapshot)
-    rivals_of_ours = {pair.first for pair in snapshot.overlaps if not finder.vendor_of(snapshot.skills[pair.second])}
+    overlapping_ours = {pair.first for pair in snapshot.overlaps if not finder.vendor_of(snapshot.skills[pair.second])}
     for finding in findings:
         rule, vendor = rules.RULES[finding.rule], finder.vendor_of(finding)
         if not vendor or rule.concerns == "settings" or finding.remedy.kind == "settings":
@@ -65,7 +65,7 @@ def for_the_team(snapshot: Related, findings: Iterable[Finding]) -> Iterator[Fin
         elif rule is rules.EXPORT_INCOMPLETE and finding.skill:
             advice = f"Ship all that it uses, or {_LEAVE_OUT}. `{vendor.name}` is third-party."
             yield replace(finding, remedy=Remedy(advice, "settings"))
-        elif rule is rules.OVERLAP and finding.skill in rivals_of_ours:
+        elif rule is rules.OVERLAP and finding.skill in overlapping_ours:
             advice = "Say in your own skill what sets it apart, or use `dismissed_overlaps`."
             yield replace(finding, remedy=Remedy(advice))
         elif rule.concerns != "style" or finding.is_rejection:

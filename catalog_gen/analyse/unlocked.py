@@ -4,7 +4,7 @@ from catalog_gen.model.snapshot import Catalog
 
 
 def unlocked_sources(catalog: Catalog) -> list[str]:
-    """The names of the git sources and fetched plugins that are neither locked nor meant to follow."""
+    """Returns the names of the git sources and fetched plugins that are neither locked nor meant to follow."""
     names = (
         source.name
         for source in catalog.sources.values()

@@ -12,19 +12,23 @@ from catalog_gen.model.usage import LONGEST_GAP, RECENT_DAYS, WEEKS, Count, Skil
 from catalog_gen.model.verdict import Verdict
 
 _HIDDEN = {(id, profile.use_event.hidden_name) for id, profile in PROFILES.items() if profile.use_event}
-_MOST_HIDDEN = 0.1  # of an agent's uses
+_MOST_HIDDEN = 0.1  # At most this share of an agent's uses may be logged without a name.
 
 
 class _Names:
     """The ids of the rows that a name means to one agent."""
 
-    def __init__(self, snapshot: Routed, agent: str, rows: Mapping[str, str], were: Mapping[str, list[str]]) -> None:
+    def __init__(
+        self, snapshot: Routed, agent: str, rows: Mapping[str, str], former_names: Mapping[str, list[str]]
+    ) -> None:
         self._ranks: list[dict[str, set[str]]] = [defaultdict(set) for _ in range(3)]
         exported = _exported_verdicts(snapshot, agent)
         for skill in snapshot.listed:
             row, own = rows[skill.id], snapshot.verdicts.get(agent, {}).get(skill.id)
             verdicts = [*filter(None, [own]), *exported[skill.id]]
-            for rank, names in zip(self._ranks, _names_of(snapshot, skill, verdicts, were.get(row, [])), strict=True):
+            for rank, names in zip(
+                self._ranks, _names_of(snapshot, skill, verdicts, former_names.get(row, [])), strict=True
+            ):
                 for name in names:
                     rank[name.casefold()].add(row)
         plugins = [plugin.name for plugin in snapshot.plugins.values()]
@@ -45,15 +49,15 @@ class _Names:
 
 
 def usage_of(
-    snapshot: Routed, compared: Compared, counts: Sequence[Count], were: Mapping[str, list[str]]
+    snapshot: Routed, compared: Compared, counts: Sequence[Count], former_names: Mapping[str, list[str]]
 ) -> Usage | None:
-    """`were` has each row's former names."""
+    """Sums up the counts for each skill. `former_names` is keyed by the id of a skill's row."""
     if not counts:
         return None
     start, end = min(each.day for each in counts), max(each.day for each in counts)
     rows = {skill.id: compared.row(skill).id for skill in snapshot.listed}
     by_agent = _by_agent(counts)
-    names = {agent: _Names(snapshot, agent, rows, were) for agent in by_agent}
+    names = {agent: _Names(snapshot, agent, rows, former_names) for agent in by_agent}
     recent = _recent(counts, end)
     agents = _agents_that_name_skills(recent)
     unmatched = _unmatched(recent, names)
@@ -107,7 +111,7 @@ def _under_unknown_prefixes(unmatched: Iterable[Count], names: Mapping[str, _Nam
 
 
 def _installed_for_others(snapshot: Routed, compared: Compared, agents: Sequence[str]) -> set[str]:
-    """The rows of which some project has a copy that only agents without data load."""
+    """Returns the rows of which some project has a copy that only agents without data load."""
     loaded_by = defaultdict(set)
     for skill in snapshot.listed:
         for agent, verdict in snapshot.verdicts_on(skill):
@@ -117,7 +121,7 @@ def _installed_for_others(snapshot: Routed, compared: Compared, agents: Sequence
 
 
 def _is_complete(counts: Sequence[Count], end: int) -> bool:
-    """Whether one agent's counts span the last 30 days with no long gap, and name nearly all that was used."""
+    """Returns whether one agent's counts span the last 30 days with no long gap, and name nearly every use."""
     opening = end - RECENT_DAYS + 1
     days = {each.day for each in counts if not _is_hidden(each)}
     earlier = [day for day in days if day <= opening]
@@ -166,7 +170,7 @@ def _counted_for(
 
 
 def _may_load(verdict: Verdict) -> bool:
-    """One that is shadowed here may win on a colleague's machine."""
+    """A skill that is shadowed here may win on a colleague's machine."""
     return verdict.loads or verdict.status == "shadowed"
 
 
@@ -178,13 +182,15 @@ def _exported_verdicts(snapshot: Routed, agent: str) -> defaultdict[str, list[Ve
     return found
 
 
-def _names_of(snapshot: Routed, skill: Skill, verdicts: Sequence[Verdict], were: Sequence[str]) -> list[list[str]]:
-    """The surest first: those that it loads under, those that a copy would have, and former ones."""
+def _names_of(
+    snapshot: Routed, skill: Skill, verdicts: Sequence[Verdict], former_names: Sequence[str]
+) -> list[list[str]]:
+    """Returns a skill's names, surest first: those that it loads under, those of a copy, and former ones."""
     loaded = [verdict.name for verdict in verdicts if _may_load(verdict)]
     possible = [skill.name, skill.qualified_name]
     possible += (prefixed(collection, skill.name) for collection in snapshot.collected.get(skill.id, ()))
     for verdict in verdicts:
-        for form in filter(None, (verdict, verdict.in_empty_project, verdict.as_copy)):
-            possible += form.name, *form.aliases
+        for each in filter(None, (verdict, verdict.in_empty_project, verdict.as_copy)):
+            possible += each.name, *each.aliases
     prefixes = {"".join(name.rpartition(":")[:2]) for name in possible}
-    return [loaded, possible, [prefix + name for prefix in prefixes for name in were]]
+    return [loaded, possible, [prefix + name for prefix in prefixes for name in former_names]]

@@ -1,4 +1,4 @@
-"""Which skills of one name in one repository are forms of one skill."""
+"""Decides which skills of one name in one repository are variants of one skill."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,10 +8,10 @@ from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Catalog
 
 
-def library_variants(rivals: Sequence[Skill]) -> dict[Skill, Skill]:
-    """Maps each library skill that is a variant to its primary copy. `rivals` share a name, strongest first."""
+def library_variants(namesakes: Sequence[Skill]) -> dict[Skill, Skill]:
+    """Maps each library skill that is a variant to its primary copy. The skills must be given strongest first."""
     by_repository = defaultdict(list)
-    for skill in rivals:
+    for skill in namesakes:
         if skill.tier == "library" or (skill.tier == "plugin" and skill.repository.kind != "home"):
             by_repository[skill.repository].append(skill)
     primaries = {}
@@ -29,7 +29,7 @@ def library_variants(rivals: Sequence[Skill]) -> dict[Skill, Skill]:
 
 
 def is_variant(loser: Skill, winner: Skill, places: Places) -> bool:
-    """Whether a shadowed skill is another form of the winner, and not a skill that happens to share its name."""
+    """Returns whether a shadowed skill is a variant of the winner, and does not just share its name."""
     if loser.repository != winner.repository:
         return False
     if loser.source != winner.source and (loser.source.tier or winner.source.tier):

@@ -1,4 +1,4 @@
-"""Where in mkdocs.yml a setting is written."""
+"""Finds the line of mkdocs.yml on which a setting is written."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""The lock file's text."""
+"""Reads and writes the lock file."""
 
 import json
 import os
@@ -40,7 +40,7 @@ def parse_lock(text: str) -> Lock:
         raise CatalogError(
             f"{LOCK_FILE}:{line} has a merge conflict. Keep either side, and run `catalog-gen update` for that source."
         )
-    # Before parsing, since a later format may be anything.
+    # The version is checked before parsing, since a later format may be anything.
     version = re.search(r"^version *= *(\d{1,9})\b", text, re.MULTILINE)
     if version and int(version[1]) > _VERSION:
         raise CatalogError(

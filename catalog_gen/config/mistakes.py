@@ -9,7 +9,7 @@ from msgspec import inspect
 
 from catalog_gen.text import suggest
 
-Mistake = tuple[str, str]  # the key, and the problem
+Mistake = tuple[str, str]  # The setting's key, and the problem.
 
 _LIST = "a list, such as [a, b]", (list, tuple, set, frozenset)
 _MAPPING = "a mapping, such as {key: value}", (Mapping,)

@@ -23,21 +23,21 @@ from catalog_gen.parse.decode import decode
 PLUGIN_NAME = "catalog-gen"
 ZENSICAL_FILE = "zensical.toml"
 MKDOCS_FILES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
-CONFIG_FILES = (ZENSICAL_FILE, *MKDOCS_FILES)  # in the order that Zensical tries them
+CONFIG_FILES = (ZENSICAL_FILE, *MKDOCS_FILES)  # Zensical tries them in this order.
 
 
 @dataclass(frozen=True)
 class Project:
     settings: Settings
-    base: str  # relative paths start here
+    base: str  # Relative paths start here.
     config_file: str | None = None
-    output: str | None = None  # never searched for skills
-    under_review: bool = False  # leaves out what is on this machine only, and reads a base where the branch left it
-    is_partial: bool = False  # its sources stand in for the file's, whose settings may name skills that are not here
-    skips_unreachable: bool = False  # a review goes on without the git sources that cannot be fetched
+    output: str | None = None  # This folder is never searched for skills.
+    under_review: bool = False  # A review leaves out what only this machine has, and reads the base at the merge base.
+    is_partial: bool = False  # SOURCE arguments replace the file's sources, so its settings may name absent skills.
+    skips_unreachable: bool = False  # A review goes on without the git sources that cannot be fetched.
     lock: Lock | None = None
-    published: Index | None = None  # a catalog whose other repositories the checks take into account
-    audience: Audience | None = None  # who will read what this run writes, if that was said
+    published: Index | None = None  # The checks take the other repositories of this catalog into account.
+    audience: Audience | None = None  # Who will read what this run writes, if the user has said so.
 
     @property
     def usage(self) -> str:
@@ -75,7 +75,7 @@ def _find_project(sources: Sequence[str], config_file: str | None) -> Project:
 
 
 def usual_config() -> str | None:
-    """The current folder's configuration. A zensical.toml without our settings gives way to a mkdocs.yml."""
+    """Finds the current folder's configuration. A zensical.toml without our settings gives way to a mkdocs.yml."""
     found = list(filter(os.path.isfile, CONFIG_FILES))
     if len(found) > 1 and found[0] == ZENSICAL_FILE:
         config = read_config(ZENSICAL_FILE)
@@ -99,7 +99,7 @@ def settings_in(file: str, options: object) -> Settings:
 
 
 def _applied_to(sources: Sequence[str], central: Project) -> Project:
-    """The file's settings, with these sources in place of its own. One that it lists too keeps its `owner`."""
+    """Puts these sources in place of the file's own. A source that the file lists too keeps its `owner`."""
 
     def place(source: SourceSettings, base: str) -> tuple[str, str]:
         if source.git:
@@ -120,7 +120,7 @@ def _applied_to(sources: Sequence[str], central: Project) -> Project:
 
 
 def source_options(text: str) -> dict[str, object]:
-    """The `roots` item that a SOURCE argument stands for: `FOLDER`, `URL` or `URL#REF:PATH`."""
+    """Returns the `roots` item that a SOURCE argument stands for: `FOLDER`, `URL` or `URL#REF:PATH`."""
     if not is_git_url(text):
         return {"path": text, "repository": True}
     url, _, fragment = text.partition("#")
@@ -156,7 +156,7 @@ def _read_toml(path: str, text: str) -> dict[str, Any]:
 
 
 def parse_config(path: str, data: bytes, keep_tags: bool = False) -> dict[str, Any]:
-    """One file's own settings, without those that it inherits."""
+    """Parses one file's own settings, without those that it inherits."""
     try:
         text = decode(data)[0]
         if is_toml(path):
@@ -173,7 +173,7 @@ def parse_config(path: str, data: bytes, keep_tags: bool = False) -> dict[str, A
 
 
 def parent_config(path: str, config: dict[str, Any]) -> str:
-    """The file that this one inherits from, if any."""
+    """Returns the file that this one inherits from, if any."""
     parent = None if is_toml(path) else config.get("INHERIT")
     return os.path.normpath(os.path.join(os.path.dirname(path), str(parent))) if parent else ""
 
@@ -217,7 +217,7 @@ def refuse_mistyped_plugin(config: dict[str, Any], file: str) -> None:
                     _refuse_misspelt(named, file, key)
     stray = config.keys() & (Settings.__struct_fields__ if in_use else ("roots", "marketplaces"))
     if isinstance(own, dict):
-        stray = {key for key in stray if own.get(key) != config[key]}  # a YAML anchor may be kept at the top
+        stray = {key for key in stray if own.get(key) != config[key]}  # A YAML anchor may be kept at the top.
     if stray:
         raise CatalogError(f"{file}: `{min(stray)}` is not read. Put it under `- {PLUGIN_NAME}:` in `plugins`.")
 

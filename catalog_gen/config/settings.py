@@ -43,7 +43,7 @@ def is_git_url(text: str) -> bool:
 
 
 def _longhand(options: object) -> object:
-    """Spell out the short forms: a source given as text, and the `off` that YAML reads as false."""
+    """Spells out the short forms: a source given as text, and the `off` that YAML reads as false."""
     if not isinstance(options, Mapping):
         return options
     spelled: dict[str, Any] = {key: value for key, value in options.items() if value is not None}

@@ -10,4 +10,4 @@ Visibility = Literal["public", "private", "unknown"]
 class Audience:
     to: Visibility
     repository: Visibility = "unknown"
-    repository_url: str = ""  # to ask, where nobody has said whether the repository is public
+    repository_url: str = ""  # Its host is asked if nobody has said whether the repository is public.

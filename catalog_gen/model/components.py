@@ -33,33 +33,33 @@ class ContextCost(Struct, frozen=True):
 
 class Component(Struct, frozen=True, kw_only=True):
     kind: ComponentKind
-    name: str  # without the plugin's prefix; a hook's is its event
-    path: str  # of the file that defines it, as shown. For one written in a marketplace's entry, that manifest
+    name: str  # It has no plugin prefix. A hook's name is its event.
+    path: str  # The defining file or marketplace manifest, as it is shown.
     line: int = 1
-    file: str = ""  # the same, from the top of its repository
-    in_entry: bool = False  # so that file is in the marketplace's repository
-    agents: tuple[str, ...] = ()  # the ids of those that would run or load it; none if it is declared where none looks
+    file: str = ""  # The same path, from the top of its repository.
+    in_entry: bool = False  # It is written in a marketplace entry, so its file is in the marketplace's repository.
+    agents: tuple[str, ...] = ()  # The ids of the agents that would run or load it.
     description: str = ""
-    runs: str = ""  # a hook's whole command, prompt or URL; a server's command or URL
-    type: str = ""  # of a hook, such as `command` or `prompt`; of a server, such as `stdio` or `http`
-    matcher: str = ""  # of a hook
-    condition: str = ""  # a hook's `if`; a monitor's `when`
-    helper: str = ""  # the command that gives a server its headers
-    tools: tuple[str, ...] = ()  # of a subagent; none means all
-    variables: tuple[str, ...] = ()  # names only
-    headers: tuple[str, ...] = ()  # names only
+    runs: str = ""  # A hook's whole command, prompt or URL, or a server's command or URL.
+    type: str = ""  # A hook's type, such as `command`, or a server's, such as `stdio`.
+    matcher: str = ""
+    condition: str = ""  # A hook's `if`, or a monitor's `when`.
+    helper: str = ""  # The command that gives a server its headers.
+    tools: tuple[str, ...] = ()  # A subagent's tools. If there are none, it has all.
+    variables: tuple[str, ...] = ()  # Only their names are kept here.
+    headers: tuple[str, ...] = ()  # Only their names are kept here.
     cost: ContextCost = ContextCost()
-    values: tuple[str, ...] = ()  # of its variables and headers, which may name a host or a command
-    digest: str = ""  # of all that declares it. It is compared, and never shown
-    when_invoked: tuple[Run, ...] = ()  # a command's inline commands, hooks and pre-approved tools
-    skill: str = ""  # its id
+    values: tuple[str, ...] = ()  # The values of its variables and headers, which may name a host or a command.
+    digest: str = ""  # It covers the whole declaration. It is compared, and never shown.
+    when_invoked: tuple[Run, ...] = ()  # A command's inline commands, hooks and pre-approved tools.
+    skill: str = ""  # The skill's id.
 
 
 class PluginFolder(Struct, frozen=True):
     """All that installing a plugin puts on a machine. Each file belongs to the nearest skill or plugin above it."""
 
     bundle: Bundle
-    skills: tuple[tuple[str, str], ...]  # the folder and the id of each listed skill in it, its own or not
-    plugins: tuple[tuple[str, str], ...]  # likewise, of other plugins
-    shown_with: str  # of the plugins that share the folder, the id of the one that has its files' pages
-    runs: Runs = Runs()  # of `bundle`
+    skills: tuple[tuple[str, str], ...]  # The folder and the id of each listed skill in the folder.
+    plugins: tuple[tuple[str, str], ...]  # The folder and the id of each other plugin in the folder.
+    shown_with: str  # If plugins share the folder, this is the id of the one that has the files' pages.
+    runs: Runs = Runs()  # What the files of `bundle` run.

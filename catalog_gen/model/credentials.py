@@ -7,9 +7,9 @@ LOCAL_PATH = "local-path"  # It is masked like a credential, but is nobody's fau
 
 class Credential(Struct, frozen=True, cache_hash=True):
     line: int
-    kind: str  # the scanner's name for a provider's token; empty for a literal secret
+    kind: str  # The scanner's name for a provider's token. It is empty for a literal secret.
 
 
 class Masked(Struct, frozen=True, cache_hash=True):
-    data: bytes = b""  # what is shown in the file's place; empty if it has no credential
+    data: bytes = b""  # The text to show in the file's place. It is empty if the file has no credential.
     credentials: tuple[Credential, ...] = ()

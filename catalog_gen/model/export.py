@@ -8,13 +8,13 @@ from msgspec import Struct
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import BundledFile
 
-LOOKUP = "catalog-lookup"  # our own plugin, and its one skill
+LOOKUP = "catalog-lookup"  # This names the export's own plugin, and its one skill.
 
 
 class ExportedPlugin(Struct, frozen=True):
     name: str
-    kind: Literal["collection", "plugin", "picked", "library"]  # `picked`: some of a plugin's skills, and no more of it
-    subject: str  # a collection's name, or the id of a plugin or a source
+    kind: Literal["collection", "plugin", "picked", "library"]  # A `picked` one has only some skills of a plugin.
+    subject: str  # A collection's name, or the id of a plugin or a source.
     description: str
     skills: tuple[str, ...]
 
@@ -23,7 +23,7 @@ class Export(Struct, frozen=True):
     name: str
     plugins: tuple[ExportedPlugin, ...]
     findings: tuple[Finding, ...]
-    url: str = ""  # of the repository whose branch it is published on
+    url: str = ""  # The repository on whose branch the export is published.
     branch: str = ""
 
 
@@ -33,7 +33,7 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     repository: str
     paths: tuple[str, ...]
     url: str = ""
-    commit: str = ""  # the last to change those paths, so that other work there leaves the export as it is
+    commit: str = ""  # The last commit to change these paths, so that other commits leave the export as it is.
 
 
-ExportedFiles = Mapping[str, bytes | BundledFile]  # by path; bytes are what we wrote ourselves
+ExportedFiles = Mapping[str, bytes | BundledFile]  # The keys are paths. Bytes stand for a generated file.

@@ -7,23 +7,23 @@ from msgspec import Struct
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.texts import Flaw
 
-DRAFT_FILE = ".catalog-gen-draft"  # beside a skill's file, until it takes that one's place
+DRAFT_FILE = ".catalog-gen-draft"  # It is written beside a skill's file, and then replaces it.
 
 
 class Fix(Struct, frozen=True):
     """A change to one file: new content, a new name, or both."""
 
-    file: str  # absolute, in a real folder
-    root: str  # of the repository that it was reached from
+    file: str  # It is absolute, and its folder is no link.
+    root: str  # The root of the repository that the file was reached from.
     before: bytes = b""
     after: bytes = b""
     fixed: tuple[Flaw, ...] = ()
-    renamed: bool = False  # to SKILL.md
+    renamed: bool = False  # The file is renamed to SKILL.md.
 
 
 class FixPlan(Struct, frozen=True):
     fixes: tuple[Fix, ...]
-    left_alone: tuple[tuple[str, str], ...]  # each file that has a fix and must not get it, with the reason
+    left_alone: tuple[tuple[str, str], ...]  # Each fixable file that must not be edited, with the reason.
 
 
 class Permissions(Protocol):

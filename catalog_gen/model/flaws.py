@@ -10,8 +10,8 @@ from catalog_gen.model.texts import Document, Flaw
 
 @dataclass(frozen=True)
 class FlawInfo:
-    rule: Rule | None  # None where only an agent's verdict speaks of it
-    problem: str  # `{}` stands for the flaw's detail
+    rule: Rule | None  # It is None if only an agent's verdict mentions the flaw.
+    problem: str  # `{}` stands for the flaw's detail.
     remedy: str = ""
     fatal: bool = False
 

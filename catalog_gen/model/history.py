@@ -14,28 +14,29 @@ PastChangeKind = Literal["added", "changed", "renamed", "moved", "deprecated", "
 class Former(Struct, frozen=True):
     """A path that a skill had before it was moved, renamed or deleted."""
 
-    id: str  # that the skill had there
+    id: str  # The id that the skill had at that path.
     name: str
-    path: str  # of its file, from the top of the repository
-    repository: str  # the key
-    date: str  # on which it left, or was removed in the end
-    now: str = ""  # the id that it has today; empty if it was removed
+    path: str  # The skill file's path, from the top of the repository.
+    repository: str  # The repository's key.
+    date: str  # The day on which the skill left that path, or was finally removed.
+    now: str = ""  # The skill's id today. It is empty if the skill was removed.
 
 
 class PastChange(Struct, frozen=True):
     """What one commit did to one skill."""
 
     kind: PastChangeKind
-    skill: str  # its id today, or its last one
+    skill: str  # The skill's id today, or its last id.
     name: str
     commit: str
     time: int
-    subject: str  # empty where it might tell of something that is not published
-    was: str = ""  # the name before it was renamed, or the folder before it was moved
-    parts: tuple[str, ...] = ()  # of its own file: `description`, `frontmatter`, `instructions`, `deprecation`
+    subject: str  # It is empty if it might reveal something that is not published.
+    was: str = ""  # The name before a rename, or the folder before a move.
+    # What changed in SKILL.md: `description`, `frontmatter`, `instructions` or `deprecation`.
+    parts: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
-    id_then: str = ""  # its id at that commit, which no later move alters
-    commit_url: str = ""  # empty where the host is not known
+    id_then: str = ""  # The skill's id at that commit, which no later move alters.
+    commit_url: str = ""  # It is empty if the git host is not known.
 
 
 class SettingsEdit(Struct, frozen=True):
@@ -51,17 +52,17 @@ class SettingsEdit(Struct, frozen=True):
 class Version(Struct, frozen=True, cache_hash=True):
     """One committed state of a skill's files."""
 
-    id: str  # from `version_of`
-    date: str = ""  # on which it was committed; empty if that lies beyond the history that was read
-    data: bytes = b""  # its own file, with any credential; empty if that was not read
-    files: tuple[tuple[str, str], ...] = ()  # the path and blob id of each bundled file
+    id: str  # `version_of` makes it.
+    date: str = ""  # The day of its commit. It is empty if that is older than the history that was read.
+    data: bytes = b""  # The skill file, unmasked. It is empty if the file was not read.
+    files: tuple[tuple[str, str], ...] = ()  # The path and blob id of each bundled file.
 
 
 class Past(Struct, frozen=True):
     """The history of the skills in one work tree, newest first."""
 
     former: tuple[Former, ...] = ()
-    versions: Mapping[str, tuple[Version, ...]] = {}  # of removed skills too
+    versions: Mapping[str, tuple[Version, ...]] = {}  # Removed skills have versions too.
     changes: tuple[PastChange, ...] = ()
 
 

@@ -13,14 +13,14 @@ from catalog_gen.model.sources import Remote
 from catalog_gen.text import printable
 
 LOCK_FILE = "catalog-gen.lock"
-NO_COMMIT = "0" * 40  # for a repository that is still empty
-LockKey = tuple[str, str]  # a repository and a ref
+NO_COMMIT = "0" * 40  # It stands for a repository that is still empty.
+LockKey = tuple[str, str]  # A repository and a ref.
 
 
 class Locked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    repository: str  # the same over HTTPS and SSH, and with any credentials; a port only tells two servers apart
-    ref: str = ""  # as the settings or the marketplace give it
-    default_branch: str = ""  # without a `ref`; links need it, and upstream may rename it
+    repository: str  # It ignores the protocol and credentials. It has a port only to tell two servers apart.
+    ref: str = ""  # It is spelt as in the settings or the marketplace.
+    default_branch: str = ""  # Links need it if there is no `ref`, and upstream may rename it.
     commit: str
 
     @property
@@ -29,7 +29,7 @@ class Locked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     @property
     def contradicts_ref(self) -> bool:
-        """Whether the ref names another commit than the pinned one.
+        """Returns whether the ref names another commit than the pinned one.
 
         A ref of digits alone may be a tag, such as a date.
         """
@@ -49,8 +49,8 @@ class Wanted:
     folder: str
     submodules: bool
     follow: bool
-    marketplace: str = ""  # for a plugin: the name of the source that lists it
-    formerly: str = ""  # what its line is called if a namesake has come or gone since the lock was written
+    marketplace: str = ""  # For a plugin, this is the name of the source that lists it.
+    formerly: str = ""  # Its `repository` in a lock that was written before a namesake came or went.
 
     @property
     def key(self) -> LockKey:
@@ -60,7 +60,7 @@ class Wanted:
 @dataclass(frozen=True)
 class Lock:
     entries: tuple[Locked, ...] = ()
-    # For a side of a review that may be what is being fixed: what it lacks, or upstream has lost, is left out.
+    # A review may be fixing this lock, so a source that it lacks, or that upstream has lost, is left out.
     tolerant: bool = False
 
     @cached_property
@@ -75,9 +75,9 @@ class Lock:
 
         Only a source with `follow` gets the newest commit.
         """
-        return [each.remote if each.follow else self._hold(each) for each in wanted]
+        return [each.remote if each.follow else self._pinned(each) for each in wanted]
 
-    def _hold(self, wanted: Wanted) -> Remote | None:
+    def _pinned(self, wanted: Wanted) -> Remote | None:
         entry = self.entry_of(wanted)
         if entry and (self.tolerant or not entry.contradicts_ref):
             return entry.pin(wanted.remote)
@@ -101,12 +101,12 @@ class Move(Struct, frozen=True, kw_only=True):
     """What `update` did about one repository and ref."""
 
     name: str
-    source: str = ""  # the NAME with which `update` makes this move; a plugin moves with its git marketplace
+    source: str = ""  # The NAME argument of `update` that makes this move. A plugin moves with its git marketplace.
     repository: str
     ref: str
     outcome: Outcome
     old: str = ""
-    new: str = ""  # what the lock has now
-    commits: int | None = None  # in `new` and not in `old`; None where `old` cannot be had
-    commits_undone: int | None = None  # the other way round
+    new: str = ""  # The commit that the lock has now.
+    commits: int | None = None  # How many are in `new` and not in `old`. It is None if `old` cannot be fetched.
+    commits_undone: int | None = None  # How many are in `old` and not in `new`.
     problem: str = ""

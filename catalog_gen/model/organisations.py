@@ -7,13 +7,13 @@ from catalog_gen.model.settings import HostKind
 
 class Organisation(Struct, frozen=True):
     name: str
-    url: str  # without credentials
-    seen: int  # all that the host listed
-    named: int  # chosen, but read under another source
+    url: str  # It has no credentials.
+    seen: int  # How many repositories the host listed.
+    named: int  # How many were chosen, but read under another source.
     read: int = 0
     unreachable: int = 0
-    with_skills: int = 0  # of those read; a plugin counts too
-    kind: HostKind | None = None  # of its host, as the listing found
+    with_skills: int = 0  # How many of those that were read have a skill or a plugin.
+    kind: HostKind | None = None
 
     @property
     def without_skills(self) -> int:

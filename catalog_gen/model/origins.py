@@ -7,15 +7,15 @@ from msgspec import Struct
 from catalog_gen.model.history import Version
 
 CopyStatus = Literal["current", "outdated", "edited", "removed", "unknown"]
-Sketch = tuple[int, ...]  # the smallest hashes of a text's pairs of words, in order
+Sketch = tuple[int, ...]  # The smallest hashes of a text's word pairs, in order.
 
 
 class InstallRecord(Struct, frozen=True, cache_hash=True):
     """What an installer wrote down about a copy. It holds no credential and no local path, so it may be shown."""
 
     installer: Literal["skills", "gh", "dotagents"]
-    name: str  # the original's
-    repository: str = ""  # such as `acme/skills`; empty for a folder or a site
+    name: str  # The original's name.
+    repository: str = ""  # It is a name such as `acme/skills`, or empty for a folder or a site.
 
     @property
     def program(self) -> str:
@@ -26,7 +26,7 @@ class TextPrint(Struct, frozen=True):
     """A fingerprint that identifies one version of a skill file."""
 
     name: str
-    content: str  # a digest that survives the rewriting that installers and the export do
+    content: str  # This digest survives the rewriting that installers and the export do.
     sketch: Sketch
 
 
@@ -34,18 +34,19 @@ class Original(Struct, frozen=True, cache_hash=True):
     """A skill that copies can be traced to: a current one, a removed one, or an entry of a published catalog."""
 
     name: str
-    id: str = ""  # empty if it was removed
-    repository: str = ""  # its name
-    url: str = ""  # of the repository
+    id: str = ""  # It is empty if the skill was removed.
+    repository: str = ""  # The repository's name.
+    url: str = ""  # The repository's address.
     removed_on: str = ""
     former_names: tuple[str, ...] = ()
     description: str = ""
-    digests: tuple[str, ...] = ()  # of its files today, whole and as installers copy them
+    digests: tuple[str, ...] = ()  # The digests of today's files: all of them, and those that installers copy.
     content_digest: str = ""
     metadata_keys: tuple[str, ...] = ()
-    versions: tuple[Version, ...] = ()  # newest first; a published catalog gives only their ids
-    content_versions: tuple[str, ...] = ()  # one for today, then one for each of `versions`; empty where unknown
-    sketches: tuple[Sketch, ...] = ()  # of the versions whose texts differ much
+    versions: tuple[Version, ...] = ()  # The newest is first. A published catalog gives only their ids.
+    # The first is today's, and the rest match `versions`. An unknown one is empty.
+    content_versions: tuple[str, ...] = ()
+    sketches: tuple[Sketch, ...] = ()  # Only versions whose texts differ much have one each.
 
 
 class CopyOrigin(Struct, frozen=True):
@@ -57,12 +58,12 @@ class CopyOrigin(Struct, frozen=True):
     status: CopyStatus
     original: Original | None = None
     record: InstallRecord | None = None
-    version: Version | None = None  # the earlier one that it equals or was edited from; None for today's, or if unknown
-    behind: int = 0  # how many versions have come since that one
+    version: Version | None = None  # The earlier version that the copy equals or was edited from, if that is known.
+    behind: int = 0  # How many versions have come since that one.
 
     @property
     def is_faithful(self) -> bool:
-        """Whether it equals some version of an original that is still published."""
+        """Returns whether the copy equals some version of an original that is still published."""
         return self.status in ("current", "outdated")
 
     @property

@@ -18,7 +18,7 @@ Kind = Literal["edit", "move", "link", "list", "settings"]
 class Remedy(Struct, frozen=True, cache_hash=True):
     sentence: str = ""
     kind: Kind = "edit"
-    general: str = ""  # the sentence with NAME for the skill's folder, where its neighbours get the same remedy
+    general: str = ""  # The sentence with NAME in place of the skill's folder, so that several skills can share it.
 
     def __str__(self) -> str:
         return self.sentence
@@ -50,7 +50,7 @@ def as_remedy(remedy: str | Remedy) -> Remedy:
 
 
 def path_remedy(target: str, folder: str, word: Callable[[str], str], kind: Kind = "edit") -> Remedy:
-    """The remedy that `word` makes of a path, which may end in the name of the skill's folder or of a file in it."""
+    """Makes a remedy whose sentence names a path, which may end in the skill's folder or in a file there."""
     parent, last = posixpath.split(target)
     above, middle = posixpath.split(parent)
     if last == folder and parent:

@@ -27,23 +27,23 @@ class EntryRows:
         self._originals: dict[str, SkillEntry] = {}
         self._copies: dict[str, list[SkillEntry]] = defaultdict(list)
         for entry in self._entries.values():
-            original = self._lead(entry)
+            original = self._primary(entry)
             for copy in filter(None, map(self._entries.get, entry.copies)):
                 if not copy.copies:  # Before 0.4, namesakes listed each other.
                     self._originals[copy.id] = original
                     self._copies[original.id].append(copy)
 
-    def _lead(self, entry: SkillEntry) -> SkillEntry:
+    def _primary(self, entry: SkillEntry) -> SkillEntry:
         winner = self._entries.get(entry.shadowed_by or "")
         return winner if winner and entry.variant and winner.repository == entry.repository else entry
 
     def row(self, entry: SkillEntry) -> SkillEntry:
         """Returns the original if the entry is a copy, or else the entry itself."""
         traced = self._entries.get(entry.origin.id or "") if entry.origin else None
-        return self._originals.get(self._lead(entry).id) or (self._lead(traced) if traced else entry)
+        return self._originals.get(self._primary(entry).id) or (self._primary(traced) if traced else entry)
 
     def active(self) -> list[SkillEntry]:
-        """The entries in use, by priority and without copies. An original is in use wherever a copy of it is."""
+        """Returns the entries in use, by priority and without copies. An original is in use if a copy of it is."""
         rows = {row.id: row for row in (self.row(e) for e in self._entries.values() if not e.shadowed_by)}
         return sorted(rows.values(), key=lambda entry: (entry.priority, entry.name))
 

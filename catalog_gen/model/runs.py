@@ -11,11 +11,11 @@ RunKind = Literal["inline-command", "hook", "tool", "script"]
 
 class Run(Struct, frozen=True, cache_hash=True):
     kind: RunKind
-    subject: str  # the command, the tool, or the script's path
+    subject: str  # The command, the tool, or the script's path.
     path: str
     line: int
-    event: str = ""  # of a hook, with its matcher
-    is_example: bool = False  # an inline command that Markdown shows as part of a code block or span
+    event: str = ""  # A hook's event, with its matcher.
+    is_example: bool = False  # It is an inline command that Markdown shows inside a code block or span.
 
     @property
     def text(self) -> str:
@@ -30,7 +30,7 @@ class Occurrence(Struct, frozen=True, cache_hash=True):
 
 
 class Hidden(Struct, frozen=True, cache_hash=True):
-    text: str  # what rendering leaves out; of invisible characters, a sentence about them
+    text: str  # The text that rendering leaves out, or a sentence about the invisible characters.
     path: str
     span: Span
     kind: HiddenKind
@@ -42,13 +42,13 @@ class Hidden(Struct, frozen=True, cache_hash=True):
 
 class Runs(Struct, frozen=True, cache_hash=True):
     items: tuple[Run, ...] = ()
-    hosts: tuple[Occurrence, ...] = ()  # by name, each where it is likeliest to be contacted
+    hosts: tuple[Occurrence, ...] = ()  # Each host is listed once, where it is likeliest to be contacted.
     piped_downloads: tuple[Occurrence, ...] = ()
-    unknown: tuple[str, ...] = ()  # files that are neither code, nor prose, pictures, fonts or plain data
-    unsearched: tuple[str, ...] = ()  # binary code, and binary files of unknown kind
-    is_partial: bool = False  # some of the folder was not read
-    named: frozenset[str] = frozenset()  # the files that a hook, a server or an inline command names
-    reached: frozenset[str] = frozenset()  # the other code that those name in turn
+    unknown: tuple[str, ...] = ()  # The files that are neither code, nor prose, pictures, fonts or plain data.
+    unsearched: tuple[str, ...] = ()  # Binary code, and binary files of unknown kind.
+    is_partial: bool = False  # Some of the folder was not read.
+    named: frozenset[str] = frozenset()  # The files that a hook, a server or an inline command names.
+    reached: frozenset[str] = frozenset()  # The other code that those files name in turn.
 
     @property
     def is_instructions_only(self) -> bool:

@@ -12,7 +12,7 @@ FailLevel = Literal["error", "warning", "info", "never"]
 Identity = Literal["name", "folder"]
 Clash = Literal["first", "all", "race"]
 HostKind = Literal["github", "gitlab", "bitbucket", "gitea", "azure"]
-SettingKey = tuple[str | int, ...]  # such as ("collections", 0, "skills", 2)
+SettingKey = tuple[str | int, ...]  # An example is ("collections", 0, "skills", 2).
 
 
 class _Strict(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -22,7 +22,7 @@ class _Strict(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 class Pick(_Strict, frozen=True):
     """Selects the skills that match every field that is given. A plain string is short for `name`."""
 
-    name: str = ""  # or `plugin:name`, an id or a pattern
+    name: str = ""  # It may also be `plugin:name`, an id or a pattern.
     source: str = ""
     tag: str = ""
 
@@ -52,7 +52,7 @@ class HostSettings(_Strict, frozen=True):
     """The settings for one git host. A plain string is short for `kind`."""
 
     kind: HostKind | None = None
-    url: str = ""  # its web address, where that is not its SSH name
+    url: str = ""  # The host's web address, if that is not its SSH name.
 
 
 class ProfileSettings(_Strict, frozen=True):
@@ -136,7 +136,7 @@ class Settings(_Strict, frozen=True):
         return any("error" in levels.values() for levels in (self.rules, *(each.rules for each in self.path_rules)))
 
     def forbids(self, finding: Finding) -> bool:
-        """Whether the settings make this finding an error, so that whatever has it is not published."""
+        """Returns whether the settings make this finding an error, so that whatever has it is not published."""
         levels = [self.rules.get(finding.rule)]
         levels += [each.rules.get(finding.rule, each.rules.get("all")) for each in self.path_rules]
         return finding.severity == "error" and "error" in levels

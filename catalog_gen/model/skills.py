@@ -47,9 +47,9 @@ class Facts(Struct, frozen=True, cache_hash=True):
     inputs: tuple[Parameter, ...] = ()
     outputs: tuple[Parameter, ...] = ()
     other: tuple[tuple[str, str], ...] = ()
-    metadata: str = "{}"  # what the index has no field for; as JSON, so that it can be hashed
-    replacement: str = ""  # the id of the skill that an annotation names; `deprecated` says so in words
-    is_deprecated_by_annotation: bool = False  # so its own file does not say what `deprecated` does
+    metadata: str = "{}"  # The keys that the index has no field for. They are kept as JSON, which can be hashed.
+    replacement: str = ""  # The id of the skill that an annotation names instead. `deprecated` says so in words.
+    is_deprecated_by_annotation: bool = False  # If so, `deprecated` does not come from the skill's own file.
 
 
 class Skill(Struct, frozen=True, cache_hash=True):
@@ -57,14 +57,14 @@ class Skill(Struct, frozen=True, cache_hash=True):
 
     id: str
     facts: Facts
-    document: Document  # SKILL.md, or capability.yaml where that stands alone
-    locations: tuple[Location, ...]  # strongest first
+    document: Document  # It is SKILL.md, or capability.yaml where that stands alone.
+    locations: tuple[Location, ...]  # The strongest comes first.
     real_file: str
     real_folder: str
     plugins: tuple[Plugin, ...] = ()
     capability: Document | None = None
-    skipped: str = ""  # the reason
-    ignored: bool = False  # by git, in an agent's folder that no root names
+    skipped: str = ""  # Why the catalog does not list it.
+    ignored: bool = False  # Git ignores it, and it is in an agent's folder that no root names.
 
     @property
     def name(self) -> str:
@@ -111,16 +111,16 @@ def prefixed(plugin: str, name: str) -> str:
 
 
 class BundledFile(Struct, frozen=True, cache_hash=True):
-    path: str  # inside the skill's folder
+    path: str  # It is relative to the skill's folder.
     real: str
     size: int
     digest: str
     is_text: bool
     executable: bool
-    of_inner_skill: bool  # installed with this skill, but shown with its own
-    data: bytes = b""  # of a text file; other files may be large, and are read again to be published
-    masked: bytes = b""  # what is shown in its place, if it holds a credential
-    head: bytes = b""  # the first bytes of a file that is not text
+    of_inner_skill: bool  # It is installed with this skill, but shown with the inner skill.
+    data: bytes = b""  # Only a text file has it. Other files may be large, and are read again to be published.
+    masked: bytes = b""  # What is shown in the file's place, if it holds a credential.
+    head: bytes = b""  # The first bytes of a file that is not text.
 
     @property
     def shown(self) -> bytes:
@@ -142,23 +142,23 @@ class BundledFile(Struct, frozen=True, cache_hash=True):
 class Unread(Struct, frozen=True, cache_hash=True):
     """A file or a whole folder that an install from the repository brings, and that the catalog does not publish."""
 
-    path: str  # inside the skill's or plugin's folder; empty for all of it
-    place: str  # absolute, with its last part unresolved
-    reason: str  # a clause; empty for one that is excluded, and so is never named
+    path: str  # It is relative to the skill's or plugin's folder, and empty for the whole folder.
+    place: str  # The absolute path, with its last part unresolved.
+    reason: str  # It is a clause, or empty for an excluded path, which is never named.
 
 
 class Bundle(Struct, frozen=True, cache_hash=True):
     """The files of a skill's or a plugin's folder: those that may be published, and an account of the rest."""
 
-    files: tuple[BundledFile, ...]  # without the skill's own file
-    digest: str  # equal for skills whose files are all the same
+    files: tuple[BundledFile, ...]  # The skill file itself is not among them.
+    digest: str  # It is equal for skills whose files are all the same.
     findings: tuple[Finding, ...]
     refused: bool = False
     left_out: tuple[str, ...] = ()
-    excluded: int = 0  # these are counted, and never named
-    unread: tuple[Unread, ...] = ()  # without what git ignores, which does not ship
-    links: tuple[tuple[str, str], ...] = ()  # the path of each, and its target as written, which is never shown
-    with_credentials: tuple[str, ...] = ()  # the paths of the files that hold one, the skill's own too
+    excluded: int = 0  # Excluded files are counted, and never named.
+    unread: tuple[Unread, ...] = ()  # What git ignores does not ship, so it is not among these.
+    links: tuple[tuple[str, str], ...] = ()  # Each link's path, and its target as written, which is never shown.
+    with_credentials: tuple[str, ...] = ()  # The paths of the files that hold one, the skill file included.
 
     @property
     def has_zip(self) -> bool:
@@ -169,9 +169,9 @@ class Bundle(Struct, frozen=True, cache_hash=True):
 class Licence(Struct, frozen=True):
     """The licence file that applies to a skill."""
 
-    path: str  # inside the skill's folder, or else from the top of its work tree
-    kind: str  # as its title gives it; empty if that does not tell
-    real: str = ""  # of one above the skill's folder
+    path: str  # It is relative to the skill's folder, or else to the top of its work tree.
+    kind: str  # It comes from the file's title, and is empty if that does not tell.
+    real: str = ""  # Only a licence above the skill's folder has it.
     view_url: str = ""
 
 

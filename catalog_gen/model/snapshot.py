@@ -28,7 +28,7 @@ from catalog_gen.model.texts import DerivedTrigger, Outline
 from catalog_gen.model.usage import Count, Usage
 from catalog_gen.model.verdict import Agent, Verdict
 
-# By a skill's or a plugin's id, then by a bundled file's path; "" is the skill's own.
+# The keys are a skill's or a plugin's id, and then a bundled file's path, which is "" for the skill file.
 Outlines = Mapping[str, Mapping[str, Outline]]
 
 
@@ -37,9 +37,9 @@ class Precedence(Struct, frozen=True):
 
     shadowed_by: str = ""
     overrides: tuple[str, ...] = ()
-    overridden_in: tuple[str, ...] = ()  # the copies that win in some projects only
-    has_namesakes: bool = False  # that it never meets: in other projects, or published elsewhere
-    variant_of: str = ""  # its primary copy, which is no variant itself
+    overridden_in: tuple[str, ...] = ()  # The copies that win in some projects only.
+    has_namesakes: bool = False  # Skills of its name exist in other projects, or are published elsewhere.
+    variant_of: str = ""  # Its primary copy, which is no variant itself.
 
 
 class References(Struct, frozen=True):
@@ -51,9 +51,9 @@ class Claim(Struct, frozen=True):
     """A declared trigger, and the skills that declare it."""
 
     trigger: str
-    skills: tuple[str, ...]  # by priority
-    competing: tuple[str, ...] = ()  # the first that can meet another, and those that it can meet
-    ties: tuple[tuple[str, ...], ...] = ()  # the rivals in each project where priority does not settle it
+    skills: tuple[str, ...]  # They are sorted by priority.
+    competing: tuple[str, ...] = ()  # The first skill that can load beside another, and those others.
+    ties: tuple[tuple[str, ...], ...] = ()  # The competing skills of each project in which priority does not decide.
 
     @property
     def is_tied(self) -> bool:
@@ -67,12 +67,12 @@ class Overlap(Struct, frozen=True):
 
 
 class Collection(Struct, frozen=True):
-    name: str  # fit to be a plugin's name and a folder's
+    name: str  # It is valid as a plugin's name and as a folder's.
     description: str
-    skills: tuple[str, ...]  # in the order picked; no two share a name
-    left_out: tuple[tuple[str, str], ...] = ()  # each with the member that has taken its name
-    unmatched: tuple[str, ...] = ()  # for each item that is unknown or ambiguous, a sentence that says so
-    by_name_alone: tuple[str, ...] = ()  # the members whose item gives neither their source nor their id
+    skills: tuple[str, ...]  # They are in the order picked, and no two share a name.
+    left_out: tuple[tuple[str, str], ...] = ()  # Each skill is paired with the member that has taken its name.
+    unmatched: tuple[str, ...] = ()  # There is a sentence for each item that is unknown or ambiguous.
+    by_name_alone: tuple[str, ...] = ()  # The members whose item gives neither their source nor their id.
 
 
 class NotIncluded(Struct, frozen=True):
@@ -87,26 +87,26 @@ class Catalog:
     """What was found, and which copies win."""
 
     settings: Settings
-    agents: tuple[Agent, ...]  # those that the site shows
+    agents: tuple[Agent, ...]  # The agents that the site shows.
     sources: Mapping[str, Source]
     organisations: tuple[Organisation, ...]
     marketplaces: Mapping[str, Marketplace]
     plugins: Mapping[str, Plugin]
-    skills: Mapping[str, Skill]  # strongest first, skipped ones too
-    source_findings: tuple[Finding, ...]  # before the settings have had their say
-    precedence: Mapping[str, Precedence]  # of each listed skill
-    members: Mapping[str, tuple[str, ...]]  # of each plugin, by priority
-    listed: tuple[Skill, ...]  # those that get a page, strongest first
-    active: tuple[Skill, ...]  # by priority
+    skills: Mapping[str, Skill]  # The strongest comes first. Skipped skills are included.
+    source_findings: tuple[Finding, ...]  # Their severities are not yet graded by the settings.
+    precedence: Mapping[str, Precedence]  # Only listed skills have one.
+    members: Mapping[str, tuple[str, ...]]  # A plugin's id leads to its skills, by priority.
+    listed: tuple[Skill, ...]  # The skills that get a page, strongest first.
+    active: tuple[Skill, ...]  # The listed skills that are not shadowed, by priority.
     shadowed: tuple[Skill, ...]
     skipped: tuple[Skill, ...]
-    collections: Mapping[str, Collection]  # by name
-    collected: Mapping[str, tuple[str, ...]]  # for a skill that is in some: their names
-    not_included: Mapping[str, NotIncluded]  # by the id of each source that has `include`
-    partial: frozenset[str]  # the ids of plugins of which only some skills are taken, and of marketplaces likewise
+    collections: Mapping[str, Collection]  # The keys are their names.
+    collected: Mapping[str, tuple[str, ...]]  # The names of the collections that a skill is in, if there are any.
+    not_included: Mapping[str, NotIncluded]  # The keys are the ids of the sources that have `include`.
+    partial: frozenset[str]  # The ids of the plugins and marketplaces of which only a part is included.
 
     def is_restricted(self, item: Skill | Plugin) -> bool:
-        """Whether its source has `include` or is locked, so that upstream may have more than the team has approved."""
+        """Returns whether its source has `include` or is locked, so that upstream may have more than was approved."""
         plugins = item.plugins if isinstance(item, Skill) else (item,)
         sources = item.source, *(plugin.marketplace.source for plugin in plugins if plugin.marketplace)
         checkouts = (source.repository.checkout for source in sources)
@@ -124,14 +124,14 @@ class Bundled(Catalog):
     """
 
     bundles: Mapping[str, Bundle]
-    same_as: Mapping[str, str]  # for an identical copy: the skill whose file pages it shares
+    same_as: Mapping[str, str]  # An identical copy leads to the skill whose file pages it shares.
     derived_triggers: Mapping[str, tuple[DerivedTrigger, ...]]
-    elsewhere: tuple[SkillEntry, ...]  # with `--catalog`: the skills of other repositories
-    # By the id of a skill or a plugin that has no zip and no install command: why. The checks add to it.
+    elsewhere: tuple[SkillEntry, ...]  # The skills of other repositories, from `--catalog`.
+    # The reason why a skill or a plugin has no zip and no install command, by its id. The checks add to it.
     withheld: Mapping[str, str]
 
     def shown_with(self, skill: Skill) -> Skill:
-        """The skill under whose address this one's bundled files are shown."""
+        """Returns the skill under whose address this one's bundled files are shown."""
         return self.skills[self.same_as.get(skill.id, skill.id)]
 
     def primary(self, skill: Skill) -> Skill:
@@ -146,13 +146,13 @@ class Bundled(Catalog):
 class Compared(Bundled):
     """Adds the original of each skill that is a copy."""
 
-    published: tuple[str, ...]  # the skills that can be originals
-    origins: Mapping[str, CopyOrigin]  # also where the original was removed, or is not in this catalog
-    # For a copy: its original, if that is listed. Of alike skills that have none, the first stands for the rest.
+    published: tuple[str, ...]  # The skills that can be originals.
+    origins: Mapping[str, CopyOrigin]  # A copy has one even if its original was removed, or is not in this catalog.
+    # Each copy leads to its listed original. Similar skills that have no original lead to the first of them.
     copy_of: Mapping[str, str]
-    copies: Mapping[str, tuple[str, ...]]  # the reverse, without the variants of a copy in its own repository
+    copies: Mapping[str, tuple[str, ...]]  # It reverses `copy_of`, without the variants of a copy.
     install_records: Mapping[str, InstallRecord]
-    record_findings: tuple[Finding, ...]  # before the settings have had their say
+    record_findings: tuple[Finding, ...]  # They are not yet graded by the settings.
 
     def row(self, skill: Skill) -> Skill:
         """Returns the skill whose row shows this one in the listing and search: its primary, or that one's original."""
@@ -163,7 +163,7 @@ class Compared(Bundled):
         return self.row(skill) is skill
 
     def is_copy(self, skill: Skill) -> bool:
-        """Whether the row of a skill in another repository stands for it."""
+        """Returns whether the skill is shown in the row of a skill in another repository."""
         return self.primary(skill).id in self.copy_of
 
     @property
@@ -182,7 +182,7 @@ class Compared(Bundled):
         return self._copies_by_row.get(skill.id, [])
 
     def is_traced(self, skill: Skill) -> bool:
-        """Whether it is a copy of a published skill, which may be in the catalog that `--catalog` names."""
+        """Returns whether the skill is a copy of a published skill, which may be in the catalog of `--catalog`."""
         origin = self.origins.get(self.primary(skill).id)
         return bool(origin and origin.id)
 
@@ -216,17 +216,17 @@ class Compared(Bundled):
 class Dated(Compared):
     """Adds the history from git's log. That is enough to rank skills, by their former names too."""
 
-    former: tuple[Former, ...]  # newest first
-    versions: Mapping[str, tuple[Version, ...]]  # newest first
-    changes: Mapping[str, tuple[PastChange, ...]]  # newest first
-    news: tuple[PastChange, ...]  # of all skills, removed ones too; newest first
+    former: tuple[Former, ...]  # The newest comes first, as in the fields below.
+    versions: Mapping[str, tuple[Version, ...]]
+    changes: Mapping[str, tuple[PastChange, ...]]
+    news: tuple[PastChange, ...]  # The recent changes to all skills, including removed ones.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Judged(Bundled):
     """Adds the verdicts: what each agent does with each skill."""
 
-    verdicts: Mapping[str, Mapping[str, Verdict]]  # by the agent's id first
+    verdicts: Mapping[str, Mapping[str, Verdict]]  # The keys are an agent's id, and then a skill's.
 
     def verdicts_on(self, skill: Skill) -> tuple[tuple[Agent, Verdict], ...]:
         return tuple((agent, self.verdicts[agent.id][skill.id]) for agent in self.agents)
@@ -236,9 +236,10 @@ class Judged(Bundled):
 class Routed(Judged):
     """Adds where skills and plugins can be installed from. That is enough for a skill's outcomes."""
 
-    work_trees: Mapping[str, WorkTree]  # by the id of a source or a marketplace
-    export: Export | None  # where the settings ask for one
-    exported: Mapping[tuple[str, str], Mapping[str, Verdict]]  # by an agent's id and an exported plugin's name
+    work_trees: Mapping[str, WorkTree]  # The keys are the ids of sources, marketplaces and plugins.
+    export: Export | None  # It is None unless the settings ask for an export.
+    # The first key is an agent's id with an exported plugin's name.
+    exported: Mapping[tuple[str, str], Mapping[str, Verdict]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -247,26 +248,28 @@ class Inspected(Judged, Compared):
 
     runs: Mapping[str, Runs]
     counts: tuple[Count, ...]
-    count_findings: tuple[Finding, ...]  # before the settings have had their say
+    count_findings: tuple[Finding, ...]  # They are not yet graded by the settings.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Related(Inspected):
     """Adds the components of plugins and the relations between skills. That is all that the checks need."""
 
-    components: Mapping[str, tuple[Component, ...]]  # by a plugin's id: all that it brings, skills first
-    component_findings: tuple[Finding, ...]  # before the settings have had their say
-    folders: Mapping[str, PluginFolder]  # by the id of a plugin that is not external
-    manifests: Mapping[str, Bundle]  # by a marketplace's id
+    components: Mapping[str, tuple[Component, ...]]  # A plugin's id leads to all that it installs, skills first.
+    component_findings: tuple[Finding, ...]  # They are not yet graded by the settings.
+    folders: Mapping[str, PluginFolder]  # The keys are the ids of the plugins that are not external.
+    manifests: Mapping[str, Bundle]  # The keys are marketplaces' ids.
     outlines: Outlines
-    hidden: Mapping[str, tuple[Hidden, ...]]  # by a plugin's id too
+    hidden: Mapping[str, tuple[Hidden, ...]]  # The keys include plugins' ids.
     references: Mapping[str, References]
-    claims: Mapping[str, Claim]  # by the trigger in lowercase
+    claims: Mapping[str, Claim]  # The keys are triggers in lowercase.
     overlaps: tuple[Overlap, ...]
-    collection_overlaps: Mapping[str, tuple[Overlap, ...]]  # by a collection's name
-    plugin_files: Mapping[str, tuple[str, ...]]  # those outside its own folder that a skill uses
-    lost_names: Mapping[str, Mapping[str, tuple[str, ...]]]  # then by where it is installed apart
-    injected: Mapping[str, tuple[str, ...]]  # by a plugin's id: the skills that its start-up hook names
+    collection_overlaps: Mapping[str, tuple[Overlap, ...]]  # The keys are collections' names.
+    # The files of its plugin that a skill uses from outside its own folder.
+    plugin_files: Mapping[str, tuple[str, ...]]
+    # The second key is the collection that installs it without its plugin.
+    lost_names: Mapping[str, Mapping[str, tuple[str, ...]]]
+    injected: Mapping[str, tuple[str, ...]]  # A plugin's id leads to the skills that its start-up hook names.
 
     def bundle_of(self, package: Skill | Plugin | Marketplace) -> Bundle:
         if isinstance(package, Plugin):
@@ -285,7 +288,7 @@ class Checked(Related):
     """Adds the findings. That is enough for `check` and `export`, which read only the git logs of originals."""
 
     findings: tuple[Finding, ...]
-    contained: frozenset[Finding]  # those that come of files that are not shipped, and so stop no export or deploy
+    contained: frozenset[Finding]  # These come from files that are not shipped, so they stop no export or deploy.
 
     @property
     def failing(self) -> list[Finding]:
@@ -297,18 +300,19 @@ class Traced(Inspected, Routed, Dated):
     """Adds each skill's provenance and usage. That is enough for its entry in the index, with no check run."""
 
     provenance: Mapping[str, Provenance]
-    originals: Mapping[str, Original]  # of each published skill
+    originals: Mapping[str, Original]  # Each published skill has one.
     removed_originals: tuple[Original, ...]
-    usage: Usage | None  # where the settings name counts, and there are some
+    usage: Usage | None  # It is None unless the settings name usage counts, and there are some.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Snapshot(Checked, Traced):
     """All that is known of a catalog at one moment: enough for the site and the index."""
 
-    export_digests: Mapping[str, Mapping[str, str]]  # by an exported plugin's name, retired ones too, then by path
-    version_texts: Mapping[str, bytes]  # by the id of a version that a copy came from: its own file, masked
-    licences: Mapping[str, Licence | None]  # for a skill with no `license`
+    # The keys are an exported or retired plugin's name, and then a path.
+    export_digests: Mapping[str, Mapping[str, str]]
+    version_texts: Mapping[str, bytes]  # The masked skill file of each version that a copy came from, by version id.
+    licences: Mapping[str, Licence | None]  # Only a skill with no `license` field is looked up.
 
 
 def fields_of(stage: type[Catalog], result: Catalog) -> dict[str, Any]:

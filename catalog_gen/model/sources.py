@@ -12,43 +12,43 @@ from catalog_gen.git_urls import repository_name, same_host, shareable
 from catalog_gen.text import printable
 
 Tier = Literal["managed", "project", "global", "library", "plugin", "builtin"]
-THIS_REPOSITORY = "this repository"  # what every catalog calls the one that holds its settings
+THIS_REPOSITORY = "this repository"  # Every catalog gives this name to the repository that holds its settings.
 TIERS: tuple[Tier, ...] = get_args(Tier)
 
 
 class Checkout(Struct, frozen=True, cache_hash=True):
     """One commit of a remote repository, unpacked in the cache."""
 
-    url: str  # without credentials
-    ref: str  # the branch, tag or commit that was fetched
+    url: str  # It has no credentials.
+    ref: str  # The branch, tag or commit that was fetched.
     commit: str
     git_dir: str
     folder: str
-    pinned: bool  # the ref was asked for, and is not just the default branch
-    stale: str = ""  # why the remote could not be reached, if this copy stands in for it
-    submodules: tuple[Submodule, ...] = ()  # those that were asked for, outer ones first
-    locked: bool = False  # the commit is the lock file's
-    is_blank: bool = False  # it has no commit, or no file by the name of a skill or a manifest as far as was fetched
-    has_submodules: bool = True  # False if it is known to have none
+    pinned: bool  # The ref was asked for, and is not just the default branch.
+    stale: str = ""  # Why the remote could not be reached, if this cached copy is used instead.
+    submodules: tuple[Submodule, ...] = ()  # Only those that were asked for are listed, outer ones first.
+    locked: bool = False  # The commit comes from the lock file.
+    is_blank: bool = False  # It has no commit, or no skill file or manifest in the part that was fetched.
+    has_submodules: bool = True  # It is False only if there are known to be none.
 
 
 class Submodule(Struct, frozen=True, cache_hash=True):
-    path: str  # from the top of the outermost repository
+    path: str  # It is relative to the outermost repository.
     checkout: Checkout | None = None
-    problem: str = ""  # why it could not be fetched
+    problem: str = ""  # Why it could not be fetched.
 
 
 class Repository(Struct, frozen=True, cache_hash=True):
     """The folder that paths are relative to."""
 
-    key: str  # the same on every machine, so ids can be made from it
+    key: str  # It is the same on every machine, so ids can be made from it.
     name: str
     root: str
     kind: Literal["local", "git", "home", "managed"] = "local"
     checkout: Checkout | None = None
-    start: str = ""  # the folder inside it where an agent would be started
-    usual_folder: str = ""  # for an agent's folder that a variable has moved: its usual name, which paths begin with
-    shares_name: bool = False  # with an earlier repository
+    start: str = ""  # The folder inside it where an agent would be started.
+    usual_folder: str = ""  # If a variable has moved an agent's folder here, paths begin with its usual name.
+    shares_name: bool = False  # An earlier repository has the same name.
 
     @property
     def prefix(self) -> str:
@@ -69,29 +69,29 @@ class Repository(Struct, frozen=True, cache_hash=True):
 class ManifestField(Struct, frozen=True, cache_hash=True):
     """One field of a manifest."""
 
-    key: str  # such as `category` or `source.sha`
-    digest: str  # of its value. It is compared, and never shown
-    shown: str = ""  # its value, if that is known to be no secret
+    key: str  # Examples are `category` and `source.sha`.
+    digest: str  # The value's digest is compared, and never shown.
+    shown: str = ""  # The value, if it is known to be no secret.
 
 
 class Declaration(Struct, frozen=True, cache_hash=True):
     """What one manifest says of a plugin: its marketplace entry, or its own plugin.json."""
 
-    folder: str  # such as `.claude-plugin`
+    folder: str  # The manifest's folder, such as `.claude-plugin`.
     name: str
     skills: tuple[str, ...] = ()
-    lists_skills: bool = False  # true for an empty list too
+    lists_skills: bool = False  # It is True for an empty list too.
     strict: bool = True
     lists_components: bool = False
-    source: str = ""  # an entry's local path, as typed
+    source: str = ""  # An entry's local path, as it was typed.
     plugin_root: str = ""
     broken: bool = False
     version: str = ""
-    dependencies: tuple[str, ...] = ()  # plugins, as `name` or `name@marketplace`
-    marketplace: str = ""  # for an entry: the name in its own file, which another agent's file need not share
-    fields: tuple[ManifestField, ...] = ()  # all of them
-    bare_url: bool = False  # an entry's `source` is a URL where an object belongs, so no agent installs it
-    standard: bool = False  # a plugin.json of the Agent Plugins standard, which cannot list skills
+    dependencies: tuple[str, ...] = ()  # Each is a plugin, as `name` or `name@marketplace`.
+    marketplace: str = ""  # The marketplace's name in the entry's own file. Another agent's file may differ.
+    fields: tuple[ManifestField, ...] = ()
+    bare_url: bool = False  # The entry's `source` is a URL where an object belongs, so no agent installs it.
+    standard: bool = False  # It is a plugin.json of the Agent Plugins standard, which cannot list skills.
 
 
 class Install(Struct, frozen=True, cache_hash=True):
@@ -103,7 +103,7 @@ class Install(Struct, frozen=True, cache_hash=True):
     folder: str
     enabled: bool
     entry: Declaration | None = None
-    lacks: str = ""  # a plugin that it depends on, and that does not load
+    lacks: str = ""  # A plugin that it depends on, and that does not load.
 
 
 class Source(Struct, frozen=True, cache_hash=True):
@@ -116,17 +116,17 @@ class Source(Struct, frozen=True, cache_hash=True):
     owner: str = ""
     view_url: str = ""
     edit_url: str = ""
-    named: bool = True  # False for a default, which may be empty without a word
-    plugins_only: bool = False  # a store of plugins: the agent folders in it belong to nobody's project
-    manifest: str = ""  # a marketplace file in a place of its own
+    named: bool = True  # It is False for a default source, which gets no finding for being empty.
+    plugins_only: bool = False  # It is a store of plugins, so the agent folders in it belong to no project.
+    manifest: str = ""  # The path of a marketplace file that is not in a usual place.
     fetch_plugins: bool | tuple[str, ...] = False
     submodules: bool = False
-    follow: bool = False  # the lock does not hold it
-    third_party: bool = False  # the team cannot edit it
-    discovered: bool = False  # only an `org` names it, so it is listed and never shipped
+    follow: bool = False  # The lock does not pin it.
+    third_party: bool = False  # The team cannot edit it.
+    discovered: bool = False  # Only an `org` names it, so it is listed and never shipped.
     install: Install | None = None
-    key: tuple[str | int, ...] = ()  # where it stands in the settings, such as ("roots", 2)
-    formerly: tuple[tuple[str, str], ...] = ()  # the keys and names that its repository has had
+    key: tuple[str | int, ...] = ()  # Its place in the settings, such as ("roots", 2).
+    formerly: tuple[tuple[str, str], ...] = ()  # The keys and names that its repository has had.
 
     @property
     def folder(self) -> str:
@@ -140,11 +140,11 @@ class Marketplace(Struct, frozen=True, cache_hash=True):
     owner: str
     source: Source
     path: str
-    manifests: tuple[str, ...]  # folders, such as `.claude-plugin`
+    manifests: tuple[str, ...]  # The folders that have a marketplace.json, such as `.claude-plugin`.
     owner_email: str = ""
-    origin: str = ""  # the web address of its repository, where its name is one that only some may use
-    unusable: tuple[str, ...] = ()  # the folders whose marketplace.json could not be read
-    # From Claude Code's file: every entry's name, and what `renames` makes of former ones (empty for removed).
+    origin: str = ""  # Its repository's web address. It is known only if the name is a reserved one.
+    unusable: tuple[str, ...] = ()  # The folders whose marketplace.json could not be read.
+    # These come from Claude Code's file. `renames` leads from a former name to the new one, or to "" if it was removed.
     entry_names: tuple[str, ...] = ()
     renames: tuple[tuple[str, str], ...] = ()
 
@@ -157,25 +157,25 @@ class Plugin(Struct, frozen=True, cache_hash=True):
     id: str
     name: str
     source: Source
-    path: str | None  # None for an external plugin
-    declared_at: tuple[Repository, str, int]  # the file and line that a finding about it points at
+    path: str | None  # It is None for an external plugin.
+    declared_at: tuple[Repository, str, int]  # The file and line that a finding about the plugin points at.
     marketplace: Marketplace | None = None
     description: str = ""
     version: str = ""
     author: str = ""
-    external: str = ""  # where an external plugin lives
-    external_address: tuple[str, str, str] = ("", "", "")  # its URL, ref and folder
+    external: str = ""  # Where an external plugin lives.
+    external_address: tuple[str, str, str] = ("", "", "")  # An external plugin's URL, ref and folder.
     entries: tuple[Declaration, ...] = ()
     manifests: tuple[Declaration, ...] = ()
     start_hook: bool = False
-    displaced_by: str = ""  # the name of its marketplace entry, where an earlier entry has taken that
+    displaced_by: str = ""  # The name of its marketplace entry, if an earlier entry has taken that name.
 
     @property
     def has_top_manifest(self) -> bool:
         return any(not each.folder for each in self.manifests)
 
     def entry_for(self, folders: tuple[str, ...]) -> Declaration | None:
-        """The entry that an agent which looks in these folders can install it by."""
+        """Returns the entry by which an agent that looks in these folders can install the plugin."""
         folder = self.marketplace.folder_read(folders) if self.marketplace else None
         return next((entry for entry in self.entries if entry.folder == folder and not entry.bare_url), None)
 
@@ -189,11 +189,11 @@ class Location(Struct, frozen=True, cache_hash=True):
     """One path by which a skill file is reached."""
 
     source: Source
-    path: str  # of the file, relative to the repository, links unresolved
+    path: str  # The file's path in the repository, with links unresolved.
     tier: Tier
-    outer_skills: tuple[str, ...] = ()  # the folders above it that are skills themselves, outermost first
+    outer_skills: tuple[str, ...] = ()  # The folders above it that are skills themselves, outermost first.
     linked_file: bool = False
-    sample: str = ""  # the folder above it, such as `tests`, that makes it a sample
+    sample: str = ""  # The folder above it, such as `tests`, that makes it a sample.
 
     @property
     def folder(self) -> str:
@@ -217,10 +217,10 @@ class Remote:
     url: str = field(repr=False)
     ref: str = ""
     askpass: bool = True
-    commit: str = ""  # the lock's, which is read in place of the ref's newest
-    default_branch: str = ""  # likewise
-    is_discovered: bool = False  # so its history is not fetched while it is blank
-    whole_folder: str | None = None  # one of which every file is read, as a plugin's is, whatever its names say
+    commit: str = ""  # The lock's commit, which is read in place of the ref's newest.
+    default_branch: str = ""  # It comes from the lock too.
+    is_discovered: bool = False  # If so, its history is not fetched while it has no skills.
+    whole_folder: str | None = None  # Every file in this folder is read, as in a plugin.
 
     def named_by(self, url: str) -> Remote:
         """An askpass program tends to give one token to whoever asks, so a remote may not steer it to another host."""
@@ -236,13 +236,13 @@ class Provenance(Struct, frozen=True, cache_hash=True):
     web_url: str = ""
     ref: str = ""
     commit: str = ""
-    path: str = ""  # of the real file in that commit; empty if it is not committed
+    path: str = ""  # The real file's path in that commit. It is empty if the file is not committed.
     view_url: str = ""
     edit_url: str = ""
     last_change: str = ""
     owner: str = ""
     in_submodule: bool = False
-    pin: str = ""  # the branch, tag or full commit to ask for; empty for the default branch
+    pin: str = ""  # The branch, tag or full commit to ask for. It is empty for the default branch.
 
 
 class WorkTree(Struct, frozen=True):
@@ -252,8 +252,8 @@ class WorkTree(Struct, frozen=True):
     url: str = ""
     ref: str = ""
     commit: str = ""
-    is_submodule: bool = False  # of the repository that it was reached from
-    pin: str = ""  # as in Provenance
+    is_submodule: bool = False  # It is a submodule of the repository that it was reached from.
+    pin: str = ""  # It means the same as `Provenance.pin`.
 
 
 def from_elsewhere(repository: str | None) -> str | None:

@@ -24,11 +24,11 @@ class Span(Struct, frozen=True, order=True):
 
 
 class Field(Struct, frozen=True):
-    value: Value  # scalars stay the text that was typed
+    value: Value  # A scalar stays the text that was typed.
     line: int
     raw: str
     kind: Literal["text", "null", "number", "boolean", "list", "mapping"] = "text"
-    last_line: int = 0  # 0 is unknown
+    last_line: int = 0  # It is 0 if it is not known.
 
 
 class Flaw(Struct, frozen=True, cache_hash=True):
@@ -41,10 +41,10 @@ class Flaw(Struct, frozen=True, cache_hash=True):
 
 class Document(Struct, frozen=True):
     fields: Mapping[str, Field] = {}
-    header: str = ""  # all that comes before the body
+    header: str = ""  # All the text before the body.
     body: str = ""
     flaws: tuple[Flaw, ...] = ()
-    data: bytes = b""  # as it is on disk; everything else is read from the masked text
+    data: bytes = b""  # The bytes on disk. The other fields are read from the masked text.
     masked: Masked = Masked()
 
     @property
@@ -89,7 +89,7 @@ class Mention(Struct, frozen=True):
     span: Span
 
 
-# Most telling first. A comment may be a link definition; markup is an attribute, a link's title or an unused footnote.
+# Most suspect first. A comment may be a link definition. Markup is an attribute, a title or an unused footnote.
 HiddenKind = Literal["invisible", "comment", "markup", "fence-label", "surplus-cells"]
 HIDDEN_KINDS: tuple[HiddenKind, ...] = get_args(HiddenKind)
 
@@ -101,8 +101,8 @@ class Unrendered(Mention, frozen=True):
 class Outline(Struct, frozen=True, cache_hash=True):
     """What other files need to know of a Markdown file. Each thing is listed once, where it first stands."""
 
-    links: tuple[Mention, ...] = ()  # the targets that name no scheme or host
+    links: tuple[Mention, ...] = ()  # The link targets that name no scheme or host.
     anchors: frozenset[str] = frozenset()
-    prefixed_names: tuple[Mention, ...] = ()  # such as `plugin:skill`
-    code_names: tuple[str, ...] = ()  # words in backticks that may name a skill
-    hidden: tuple[Unrendered, ...] = ()  # every text that its page shows in a Hidden box
+    prefixed_names: tuple[Mention, ...] = ()  # Names such as `plugin:skill`.
+    code_names: tuple[str, ...] = ()  # Words in backticks that may name a skill.
+    hidden: tuple[Unrendered, ...] = ()  # Every text that the file's page shows in a Hidden box.

@@ -9,16 +9,16 @@ from catalog_gen.paths import folder_for
 from catalog_gen.text import stable_id
 
 WELL_KNOWN = ".well-known/agent-skills"
-SITE_MARKER = ".catalog-gen"  # in a folder that catalog-gen made
+SITE_MARKER = ".catalog-gen"  # This file marks a folder that catalog-gen made.
 ASSETS = "assets/catalog-gen"
-SOURCE_TAB = "cg-source"  # the anchor, on a skill's page, of its own file as it was typed
+SOURCE_TAB = "cg-source"  # The anchor of the source tab on a skill's page.
 FEED = "changes.xml"
 SEARCH = f"{ASSETS}/search"
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".bmp")
-# Stands for the way from a page up to the site's root, until the page is known. No text that we read can hold it.
+# This stands for the path from a page up to the site's root, until the page is known. No text that we read can hold it.
 ROOT = "\0"
 
-Package = Skill | Plugin | Marketplace  # what a file's page lies under
+Package = Skill | Plugin | Marketplace  # Each of these ships files, whose pages lie under its address.
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Urls:
         return f"{route}/index.html" if self.directory_urls or self._is_index(route) else f"{route}.html"
 
     def markdown(self, route: str) -> str:
-        """The file in a docs folder that a site engine would turn into this page."""
+        """Returns the file in a docs folder that a site engine would turn into this page."""
         return f"{route}/index.md" if self._is_index(route) else f"{route or 'index'}.md"
 
     def _is_index(self, route: str) -> bool:
@@ -83,7 +83,7 @@ class Urls:
         return f"{self.section}/plugins/{plugin.id}"
 
     def plugin_place(self, plugin: Plugin) -> tuple[str, str]:
-        """The route and the anchor at which it is shown: an external plugin is a row on its marketplace's page."""
+        """Returns a plugin's route and anchor. An external plugin is a row on its marketplace's page."""
         if plugin.path is None and plugin.marketplace:
             return self.marketplace(plugin.marketplace), f"cg-plugin-{plugin.id}"
         return self.plugin(plugin), ""

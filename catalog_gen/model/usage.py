@@ -8,23 +8,23 @@ from msgspec import Struct
 
 COLUMNS = ("date", "agent", "skill", "count")
 RECENT_DAYS = 30
-LONGEST_GAP = 14  # days between counts; after more, they were probably not collected
+LONGEST_GAP = 14  # After more days than this without a count, counts were probably not collected.
 WEEKS = 12
 
 
 class Count(NamedTuple):
-    day: int  # a date's ordinal
-    agent: str  # its id
+    day: int  # The date's ordinal.
+    agent: str  # The agent's id.
     name: str
     amount: int
-    line: int  # in its file
+    line: int  # Its line in the usage file.
 
 
 class SkillUse(Struct, frozen=True):
-    recent: Mapping[str, int]  # in the last 30 days, by the id of each agent that used it then
-    weeks: tuple[int, ...]  # oldest first; the last ends with the data, and none is wholly before it
+    recent: Mapping[str, int]  # An agent's id leads to its uses in the last 30 days.
+    weeks: tuple[int, ...]  # The oldest comes first. The last ends with the data, and none is wholly before it.
     last: str
-    is_shared: bool = False  # some of these uses may be a namesake's
+    is_shared: bool = False  # Some of these uses may belong to another skill of the same name.
 
     @property
     def total(self) -> int:
@@ -32,14 +32,15 @@ class SkillUse(Struct, frozen=True):
 
 
 class Usage(Struct, frozen=True):
-    end: str  # the newest date in the data, where "the last 30 days" end
-    start: str  # the earliest
-    agents: tuple[str, ...]  # the ids of those that the data has in the last 30 days
-    complete: tuple[str, ...]  # of those, the ones with enough data to show that a skill is unused
-    skills: Mapping[str, SkillUse]  # only those ever used; variants and identical copies have their row's
-    others: int  # uses in the last 30 days of names that are not in the catalog, which may be personal
-    hidden: int  # of those, the uses that an agent logged without a name
-    counted_for: Mapping[str, tuple[str, ...]]  # for each skill: those of `agents` that can load it; none if in doubt
+    end: str  # The newest date in the data, where "the last 30 days" end.
+    start: str  # The earliest date in the data.
+    agents: tuple[str, ...]  # The ids of the agents that have data in the last 30 days.
+    complete: tuple[str, ...]  # The agents with enough data to show that a skill is unused.
+    skills: Mapping[str, SkillUse]  # Only used skills are here. Variants and identical copies share their row's.
+    others: int  # Uses in the last 30 days of names that are not in the catalog, and may be personal.
+    hidden: int  # How many of those an agent logged without a name.
+    # The `agents` that can load each skill. There are none if that is in doubt.
+    counted_for: Mapping[str, tuple[str, ...]]
 
     def uses(self, skill: str) -> int | None:
         """Counts a skill's uses in the last 30 days. Returns None if the data has no agent that could have used it."""

@@ -9,7 +9,7 @@ from catalog_gen.model.sources import Location
 from catalog_gen.model.texts import Flaw
 
 Status = Literal["loaded", "ambiguous", "conditional", "shadowed", "rejected", "not-scanned"]
-# `layout`: in a folder that the agent reads, where it does not look. `file`: found and refused.
+# `layout` is a skill that the scan of a folder misses, and `file` is one that is found and refused.
 Cause = Literal["", "layout", "file", "plugin", "elsewhere", "disabled"]
 LOADING: tuple[Status, ...] = ("loaded", "ambiguous", "conditional")
 
@@ -17,8 +17,8 @@ LOADING: tuple[Status, ...] = ("loaded", "ambiguous", "conditional")
 class Agent(Struct, frozen=True, cache_hash=True):
     id: str
     name: str
-    basis: str  # how sure we are of its verdicts
-    own_roots: tuple[str, ...] = ()  # a skill in one of these is meant for it
+    basis: str  # How sure we are of its verdicts.
+    own_roots: tuple[str, ...] = ()  # A skill in one of these is meant for this agent.
 
 
 class Verdict(Struct, frozen=True, cache_hash=True):
@@ -28,30 +28,30 @@ class Verdict(Struct, frozen=True, cache_hash=True):
     reason: str
     fix: Remedy = Remedy()
     cause: Cause = ""
-    name: str = ""  # as the agent knows it, with any plugin's prefix
+    name: str = ""  # The name that the agent knows it by, with any plugin's prefix.
     aliases: tuple[str, ...] = ()
     invoke: str = ""
-    offered: bool = True  # False if it loads, and the model is not told of it
-    once_installed: bool = False  # the skill is not installed; this is what would happen if it were
-    winner: str = ""  # the id of the skill that shadows it
-    has_lost_name: bool = False  # it loads under its folder's name, and its `name` reaches another skill's folder
-    location: Location | None = None  # the path by which the agent reaches it
+    offered: bool = True  # It is False if the skill loads, but is hidden from the model.
+    once_installed: bool = False  # The skill is not installed, and this is what would happen if it were.
+    winner: str = ""  # The id of the skill that shadows it.
+    has_lost_name: bool = False  # It loads under its folder's name, and its `name` reaches another skill's folder.
+    location: Location | None = None  # The path by which the agent reaches it.
     root: str = ""
     rank: tuple[int, ...] = ()
     flaw: Flaw | None = None
-    problem: str = ""  # what is wrong with a file that it refuses, as a clause
+    problem: str = ""  # A clause that says what is wrong with a refused file.
     path_in_root: str = ""
-    plugin: str = ""  # the id of the plugin whose installing it supposes
-    premise: str = ""  # the sentence of `reason` that supposes a copy made by hand
-    in_empty_project: "Verdict | None" = None  # None where that is this verdict
-    as_copy: "Verdict | None" = None  # for an installer's copy of its folder, where that is not `if_installed`
+    plugin: str = ""  # The id of the plugin that the verdict assumes is installed.
+    premise: str = ""  # The sentence of `reason` that assumes a copy made by hand.
+    in_empty_project: "Verdict | None" = None  # It is None if it would equal this verdict.
+    as_copy: "Verdict | None" = None  # The verdict on an installer's copy of its folder, if that is not `if_installed`.
 
     @property
     def if_installed(self) -> "Verdict":
         """What happens once the skill is installed in an empty project: with its plugin, or else as a copy."""
         return self.in_empty_project or self
 
-    listing: Literal["", "cut", "name-only"] = ""  # what the listing budget does to its description
+    listing: Literal["", "cut", "name-only"] = ""  # What the listing budget does to its description.
 
     @property
     def loads(self) -> bool:

@@ -4,11 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from catalog_gen.analyse.origins.originals import (
-    original_here,
-    originals_elsewhere,
-    removed_original,
-)
+from catalog_gen.analyse.origins.originals import original_here, originals_elsewhere, removed_original
 from catalog_gen.analyse.origins.tracer import Tracer
 from catalog_gen.analyse.origins.unpublished import alike_skills
 from catalog_gen.analyse.published import PublishedSkills
@@ -48,7 +44,7 @@ def compare(
 def _possible_copies(
     bundled: Bundled, publishing: PublishedSkills, published: list[Skill], offered: set[str]
 ) -> list[Skill]:
-    """A repository's own form of what it publishes is a variant, and no copy."""
+    """A repository's own build of a skill that it publishes is a variant, and not a copy."""
     own = {(skill.repository, skill.name) for skill in (*published, *bundled.each(offered))}
     unpublished = (skill for skill in bundled.listed if skill not in publishing)
     return [skill for skill in unpublished if skill.id in offered or (skill.repository, skill.name) not in own]
@@ -67,7 +63,7 @@ class _Tracing:
 
     def trace(self, skills: list[Skill], among: list[Skill], elsewhere: list[Original]) -> None:
         bundled = self.bundled
-        is_needed = skills and len({skill.repository for skill in (*skills, *among)}) > 1  # Else no log is read.
+        is_needed = skills and len({skill.repository for skill in (*skills, *among)}) > 1  # Otherwise no log is read.
         here = originals_of(among, bundled, self.reader, self.records, self.memo) if is_needed else []
         tracer = Tracer(here + elsewhere, self.records)
         for skill in skills:
@@ -99,7 +95,7 @@ class _Tracing:
 def _copy_of(
     bundled: Bundled, records: Records, origins: Mapping[str, CopyOrigin], installed: list[Skill], offered: set[str]
 ) -> dict[str, str]:
-    """Maps each copy's id to its original's. Among alike skills with no known original, the first stands for it."""
+    """Maps each copy's id to its original's. Similar skills with no known original are mapped to the first of them."""
     copy_of = {id: origin.id for id, origin in origins.items() if origin.id in bundled.precedence}
     traced = {*copy_of, *copy_of.values(), *offered}
     untraced = [skill for skill in installed if skill.id not in traced and bundled.primary(skill) is skill]
@@ -117,7 +113,7 @@ def _copies(bundled: Bundled, copy_of: dict[str, str]) -> dict[str, tuple[str, .
 
 
 def _is_shared(bundled: Bundled, skill: Skill) -> bool:
-    """Whether a collection ships the skill, or an agent's folder only links to it in a library's layout."""
+    """Returns whether a collection ships the skill, or an agent's folder only links to it in a library's layout."""
     in_library = any(each.tier == "library" and each.path.startswith("skills/") for each in skill.locations)
     return in_library or skill.id in bundled.collected
 

@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""Claude Code's profile. Its rules for plugins and its settings have modules of their own."""
 
 import re
 
@@ -34,7 +34,7 @@ _TOOLS = (
 )
 _VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR")
 _PLAIN_WORD_TOOL = re.compile(r"\b(Task|Skill|Agent)`? tool\b")
-_TOOL_ENDING = re.compile(r"tool(?<=[klt`] tool)")  # far quicker to look for
+_TOOL_ENDING = re.compile(r"tool(?<=[klt`] tool)")  # This is far quicker to search for.
 
 
 def _parse(header: str, text: str) -> Fields:
@@ -50,7 +50,7 @@ def _parse(header: str, text: str) -> Fields:
 
 
 def _own_features(skill: Skill) -> list[str]:
-    """Tools and variables that the skill names and that are Claude Code's own."""
+    """Returns the tools and variables that the skill names, and that only Claude Code has."""
     body, allowed = skill.document.body, {tool.partition("(")[0] for tool in skill.facts.allowed_tools}
     named = [name for name in (*_TOOLS, *_VARIABLES) if name in allowed or name in body]
     plain = {

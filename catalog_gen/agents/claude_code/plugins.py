@@ -72,7 +72,7 @@ def _declaration_failure(prefix: str, entry: Declaration | None, manifest: Decla
 
 
 def _marketplace_failure(marketplace: Marketplace) -> PluginScan | None:
-    # A copy that has no remote, such as an unpacked archive, is taken at its word.
+    # A copy with no remote, such as an unpacked archive, is judged by the owner that it declares.
     is_owned = marketplace.owner == "Anthropic" or marketplace.owner_email.endswith("@anthropic.com")
     is_official = marketplace.origin.lower().startswith(_OFFICIAL_ORIGIN) if marketplace.origin else is_owned
     problem = name_problem(marketplace.name, is_official)
@@ -83,7 +83,7 @@ def _marketplace_failure(marketplace: Marketplace) -> PluginScan | None:
 
 
 def _install_failure(files: Files, folder: str, entry: Declaration, entry_json: Mapping[str, Any]) -> PluginScan | None:
-    """With no manifest of its own, it validates one at the plugin's top, and then makes no use of it."""
+    """If a plugin has no Claude Code manifest, Claude Code validates the one at its top, and then ignores it."""
     manifest = own_manifest(files, folder, (*RULES.manifests, ""))
     if not manifest or manifest.folder:
         return None
@@ -96,7 +96,7 @@ def _install_failure(files: Files, folder: str, entry: Declaration, entry_json: 
 
 
 def marketplace_address(url: str) -> str:
-    """It refuses `ssh://` and `git://`, and takes an HTTP URL without `.git` for a JSON file."""
+    """Claude Code refuses `ssh://` and `git://`, and takes an HTTP URL without `.git` for a JSON file."""
     if web_url(url).startswith("https://github.com/"):
         return repository_name(url)
     url = as_scp(url)
@@ -104,7 +104,7 @@ def marketplace_address(url: str) -> str:
 
 
 def settings_to_offer(address: PluginAddress) -> dict[str, object]:
-    """In a repository's .claude/settings.json, these offer the plugin to whoever opens it."""
+    """Returns the .claude/settings.json that offers the plugin to whoever opens the repository."""
     source = {"source": "git", "url": with_git_suffix(as_scp(address.url)), "ref": address.ref}
     return {
         "extraKnownMarketplaces": {address.marketplace: {"source": source}},
@@ -113,7 +113,7 @@ def settings_to_offer(address: PluginAddress) -> dict[str, object]:
 
 
 def dependencies(files: Files, folder: str | None, entry: Declaration | None, marketplace: str) -> list[str]:
-    """Each as `name@marketplace`."""
+    """Returns the plugins that this one depends on, each as `name@marketplace`."""
     manifest = own_manifest(files, folder, RULES.manifests) if folder else None
     names = [name for each in (entry, manifest) if each for name in each.dependencies]
     return [name if "@" in name else f"{name}@{marketplace}" for name in names]

@@ -36,7 +36,7 @@ FILES = SettingsFiles(
     (".claude/settings.json", ".claude/settings.local.json"),
     os.path.join(MANAGED_IN, MANAGED_FOLDER),
 )
-_BUDGET_FRACTION = 0.01  # of the default model's context
+_BUDGET_FRACTION = 0.01  # The budget is this share of the default model's context.
 LISTING = ListingLimits(
     budget=30_000,
     cap=1536,

@@ -30,9 +30,9 @@ def _where(skill: Skill, seen_from: Skill) -> str:
     return skill.path if near else f"{skill.path} in {skill.repository.name}"
 
 
-def _between(finding: Finding, rival: str) -> Finding:
-    """A command can hide a skill too, and then there is no rival."""
-    return replace(finding, caused_by=rival, others=(rival,)) if rival else finding
+def _between(finding: Finding, other_id: str) -> Finding:
+    """Names the other skill in the finding. There is none if a command hides the skill."""
+    return replace(finding, caused_by=other_id, others=(other_id,)) if other_id else finding
 
 
 def shadowing(snapshot: Related) -> Iterator[Finding]:
@@ -68,7 +68,7 @@ def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skil
             continue
         same = snapshot.are_identical(skill, winner)
         if is_variant := bool(snapshot.precedence[skill.id].variant_of):
-            # Variants are meant. All that is worth a note is how the published copy stands to the one in use.
+            # Variants are intended. Only the relation of the published copy to the one in use is worth a note.
             is_published = skill.tier == "plugin" or skill.location.path.startswith("skills/")
             if winner.tier != "project" or not is_published or is_noted:
                 continue
@@ -101,7 +101,7 @@ def _meeting(snapshot: Related, uses: Uses, skill: Skill, other: Skill, agents: 
 
 
 def _meetings(snapshot: Related, copies: list[Skill]) -> dict[Skill, tuple[Skill, list[Agent]]]:
-    """For each copy, an earlier one that some agents read too, and those agents. One that differs is preferred."""
+    """Maps each copy to an earlier one that some agents read too, and those agents. A differing copy is preferred."""
     met: dict[Skill, dict[Skill, list[Agent]]] = defaultdict(dict)
     for agent in snapshot.agents:
         verdicts = ((skill, snapshot.verdicts[agent.id][skill.id]) for skill in copies)
@@ -124,9 +124,9 @@ def trigger_clashes(snapshot: Related) -> Iterator[Finding]:
             rule = rules.TRIGGER_CLASH if claim.trigger.startswith(("/", "@", "$")) else rules.SHARED_KEYWORD
             names = series(other.qualified_name for other in (first, *others))
             message = f"`{claim.trigger}` is also a trigger of {names}."
-            rival = min((first, *others), key=lambda other: other.source.discovered)
+            other_id = min((first, *others), key=lambda other: other.source.discovered)
             finding = rule.on(skill, message, skill.document.span_of("triggers"))
-            yield replace(finding, caused_by=rival.id, others=tuple(other.id for other in (first, *others)))
+            yield replace(finding, caused_by=other_id.id, others=tuple(other.id for other in (first, *others)))
 
 
 def overlaps(snapshot: Related) -> Iterator[Finding]:

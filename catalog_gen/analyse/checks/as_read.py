@@ -20,7 +20,7 @@ from catalog_gen.parse.markdown.events import is_inside
 from catalog_gen.parse.shell_functions import function_parameters
 from catalog_gen.text import series
 
-# What Claude Code replaces, without `#$1` and `@$1`, which are meant as arguments.
+# Claude Code replaces these. `#$1` and `@$1` are left out, since they are meant as arguments.
 _PLACEHOLDER = re.compile(r"\$(?<![\w\\#@]\$)(\d)(?!\w|\.\d|,\d{3})", re.ASCII)
 _HINTED = re.compile(r"\[[^\[\]]*+\]|<[^<>]*+>|[^\s,]+")
 _IN_HOME = re.compile(
@@ -84,7 +84,7 @@ def _in_prose(skill: Skill, code: list[Code]) -> Iterator[Finding]:
 
 
 def _last_argument(skill: Skill) -> int:
-    """The highest digit that may be meant as an argument. Authors count them from 0 or from 1."""
+    """Returns the highest digit that may be meant as an argument. Authors count arguments from 0 or from 1."""
     document = skill.document
     named = flatten(document.fields["arguments"].value) if "arguments" in document.fields else ""
     if declared := _HINTED.findall(skill.facts.argument_hint or named):

@@ -10,7 +10,7 @@ POSIX_SHELLS = frozenset({"sh", "bash", "zsh", "ksh", "shell", "console", "shell
 
 
 class Code(NamedTuple):
-    start: int  # in characters, after the opening fence or backticks
+    start: int  # It counts characters, and lies after the opening fence or backticks.
     end: int
     language: str | None  # It is None for a code span or an indented block, and empty for a fence with no label.
 

@@ -1,4 +1,4 @@
-"""Checks of how each copy stands to its original, or to the skills like it where there is no original."""
+"""Compares each copy with its original, or with similar skills if it has no original."""
 
 import posixpath
 from collections import defaultdict
@@ -29,7 +29,7 @@ def repository_of(origin: CopyOrigin) -> str:
 
 
 def is_copy_of(snapshot: Compared, copy: str, other: str) -> bool:
-    """Whether `other` is the copy's original, or a variant of that."""
+    """Returns whether `other` is the copy's original, or a variant of that."""
     origin = snapshot.origins.get(copy)
     if not origin or origin.id not in snapshot.precedence or other not in snapshot.precedence:
         return False
@@ -69,7 +69,7 @@ class _UnpublishedElsewhere:
                 self._versions[entry.name][entry.digest].append(entry)
 
     def commoner_version(self, skill: Skill) -> SkillEntry | None:
-        """A skill much like this one, in a version that at least as many projects have."""
+        """Finds a skill much like this one, in a version that more projects have."""
         if skill.tier != "project" or not (versions := self._versions.get(skill.name)):
             return None
         sketch, same = text_print(skill.document.data).sketch, versions.get(self._bundles[skill.id].digest, ())

@@ -29,7 +29,7 @@ class Meeting(NamedTuple):
 
 
 def copies_elsewhere(snapshot: Compared) -> dict[str, list[SkillEntry]]:
-    """The copies that other repositories have of the skills at hand, by the original's name."""
+    """Returns the copies that other repositories have of the skills at hand, by the original's name."""
     far, copies = {entry.id for entry in snapshot.elsewhere}, defaultdict(list)
     for entry in snapshot.elsewhere:
         if entry.origin and entry.origin.name and entry.origin.id and entry.origin.id not in far:
@@ -38,9 +38,9 @@ def copies_elsewhere(snapshot: Compared) -> dict[str, list[SkillEntry]]:
 
 
 def meetings(snapshot: Compared) -> Iterator[Meeting]:
-    """By the catalog's order, in which two projects' skills never meet, nor do those that are installed nowhere.
+    """Yields each local skill with a namesake in another repository that it would override or lose to.
 
-    A copy is left to the findings on copies, where it meets its original.
+    Two projects' skills never meet, nor do uninstalled ones. The checks on copies cover a copy and its original.
     """
     ours = {entry.id for copies in copies_elsewhere(snapshot).values() for entry in copies}
     digests = {entry.id: entry.digest for entry in snapshot.elsewhere}
@@ -60,20 +60,20 @@ def meetings(snapshot: Compared) -> Iterator[Meeting]:
                 yield Meeting(skill, other, "loses" if stronger == other.source else "wins")
 
 
-def rivals_elsewhere(snapshot: Related) -> Iterator[Finding]:
+def overlapping_elsewhere(snapshot: Related) -> Iterator[Finding]:
     copied = set()
     for skill, other in _copied_descriptions(snapshot):
         copied.add(skill)
         message = f"Its description is, word for word, that of {published_candidate(other).label}."
         yield replace(rules.OVERLAP.on(skill, message, skill.document.span_of("description")), severity="warning")
-    for skill, rival, shared in overlaps_elsewhere(snapshot):
+    for skill, candidate, shared in overlaps_elsewhere(snapshot):
         if skill not in copied:
-            message = f"It competes with {rival.label} for {series((f'“{phrase}”' for phrase in shared), 3)}."
+            message = f"It competes with {candidate.label} for {series((f'“{phrase}”' for phrase in shared), 3)}."
             yield rules.OVERLAP.on(skill, message, skill.document.span_of("description"))
 
 
 def _copied_descriptions(snapshot: Compared) -> Iterator[tuple[Skill, SkillEntry]]:
-    """Even from another project: a collection can install the two together, and no model could tell them apart."""
+    """A skill of another project counts too, since a collection can install the two together."""
     described = {one_line(entry.description).casefold(): entry for entry in active_elsewhere(snapshot)}
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
     for skill in snapshot.active:

@@ -37,7 +37,7 @@ def empty_plugins(context: Context) -> Iterator[Finding]:
 
 
 def _has_skills_on_disk(plugin: Plugin, top: str, files: Files) -> bool:
-    """Then it is empty only because the settings leave them out."""
+    """If it has, the plugin is empty only because the settings leave its skills out."""
     named = [folder for declared in (*plugin.entries, *plugin.manifests) for folder in declared.skills]
     for inner in filter(None, map(inner_path, named or ["skills"])):
         folder = os.path.join(top, inner)
@@ -47,7 +47,7 @@ def _has_skills_on_disk(plugin: Plugin, top: str, files: Files) -> bool:
 
 
 def _strays(snapshot: Related, tops: set[str]) -> dict[str, list[str]]:
-    """For each of these folders, the folders below it of skills that belong to no plugin."""
+    """Maps each of these folders to the folders below it of skills that belong to no plugin."""
     found = defaultdict(list)
     for skill in snapshot.listed:
         if skill.plugins or is_sample(skill) or skill.location.file_name != SKILL_FILE:
@@ -66,11 +66,11 @@ def _finding(plugin: Plugin, folders: list[str]) -> Finding:
     named = [f"`./{parent}`" for parent in parents[:_MOST_NAMED]]
     places = series([*named, "other folders"] if len(parents) > _MOST_NAMED else named)
     repository, file, _ = plugin.declared_at
-    holder = f"the entry for `{plugin.entry_name}` in `{repository.show(file)}`"
+    where = f"the entry for `{plugin.entry_name}` in `{repository.show(file)}`"
     if plugin.manifests:
         manifest = join(plugin.path or "", plugin.manifests[0].folder, "plugin.json")
-        holder = f"`{plugin.source.repository.show(manifest)}`"
+        where = f"`{plugin.source.repository.show(manifest)}`"
     message = f"The plugin `{plugin.name}` brings no skill: nothing tells an agent to look in {places}."
     is_standard = any(each.standard for each in plugin.manifests)
-    remedy = "Move the skills to `skills/`." if is_standard else f"Add {places} to `skills` in {holder}."
+    remedy = "Move the skills to `skills/`." if is_standard else f"Add {places} to `skills` in {where}."
     return rules.EMPTY_PLUGIN.of(plugin, message, remedy)

@@ -14,7 +14,7 @@ from catalog_gen.text import series
 INSTALLER_TOO = " `npx skills` would refuse it too."
 AND_MORE = re.compile(r" This is one of [\d,]+ in the file\b.*")
 
-_SAID_BY = {
+_COVERED_BY = {
     rules.NAME_FORM.name: rules.NAME_MISMATCH.name,
     rules.NAME_COLON.name: rules.NAME_MISMATCH.name,
     rules.RUNS_ON_LOAD.name: rules.EXAMPLE_RUNS.name,
@@ -41,7 +41,7 @@ def one_for_each_fault(findings: Sequence[Finding], settings: Settings) -> list[
         if is_refusal:
             main = first_of_remedy.get((_line(each), each.remedy))
         else:
-            main = first_of_rule.get((_line(each), _SAID_BY.get(each.rule, "")))
+            main = first_of_rule.get((_line(each), _COVERED_BY.get(each.rule, "")))
         if main and not settings.forbids(each) and SEVERITIES.index(main.severity) <= SEVERITIES.index(each.severity):
             changed[each] = None
             if is_refusal:
@@ -54,7 +54,7 @@ def _line(finding: Finding) -> Hashable:
 
 
 def one_for_each_file(findings: Sequence[Finding], settings: Settings) -> Iterator[Finding]:
-    """What the settings forbid is listed in full."""
+    """Merges a rule's many findings in one file. What the settings forbid is listed in full."""
     groups: dict[Hashable, list[Finding]] = defaultdict(list)
     for each in findings:
         groups[_kind(each)].append(each)
@@ -72,7 +72,7 @@ def _kind(finding: Finding) -> Hashable:
 
 
 def _others(findings: Sequence[Finding]) -> str:
-    """Each is named by what its message quotes."""
+    """Lists the other findings, each by the first thing that its message quotes."""
     named = [
         f"{quoted[0]} on line {each.line}" if (quoted := re.search("`[^`]+`", each.message)) else f"line {each.line}"
         for each in findings[:_MOST_NAMED]

@@ -31,7 +31,7 @@ def house_rules(skill: Skill, context: Context) -> Iterator[Finding]:
 
 
 def _values(skill: Skill, field: str, owner_of: OwnerOf) -> list[str]:
-    """One for each item of a list. A field that the catalog knows counts in every shape and spelling that it reads."""
+    """Returns a field's values, one for each list item. A known field counts in every shape and spelling."""
     facts = skill.facts
     known = {
         "tags": facts.tags,
@@ -51,12 +51,12 @@ def _values(skill: Skill, field: str, owner_of: OwnerOf) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, found))))
 
 
-def _at(holder: Value, field: str) -> Value:
-    """`review.team` is a key of that name, or else `team` inside `review`."""
-    if not isinstance(holder, dict):
+def _at(mapping: Value, field: str) -> Value:
+    """Looks up a field. `review.team` is a key of that name, or else `team` inside `review`."""
+    if not isinstance(mapping, dict):
         return ""
     outer, _, inner = field.partition(".")
-    return holder[field] if field in holder else _at(holder.get(outer, ""), inner)
+    return mapping[field] if field in mapping else _at(mapping.get(outer, ""), inner)
 
 
 def _place(skill: Skill, field: str) -> tuple[Span, str]:

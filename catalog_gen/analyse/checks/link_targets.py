@@ -25,7 +25,7 @@ class OwnFiles:
         self._folders = {folder for path in paths for folder in path.split("/")[:-1]}
 
     def severity_if_missing(self, url: str, inside: str) -> Severity | None:
-        """None where the link is no fault. `inside` is the file that has it, and is empty for the skill's own."""
+        """Returns None if the link is no fault. `inside` is the linking file, and is empty for the skill file."""
         path = unquote(re.split("[#?]", url)[0]).replace("\\", "/")
         if own_folder := _OWN_FOLDER.match(path):
             return None if _PLACEHOLDER.search(path[own_folder.end() :]) else "warning"

@@ -42,7 +42,7 @@ def listing_budget(snapshot: Judged) -> Iterator[Finding]:
 
 
 def _shared_budget(snapshot: Judged, agent: Agent) -> Iterator[Finding]:
-    """Names alone are what this agent gives by default, so they are no fault of a skill's."""
+    """This agent gives its model only names by default, so a missing description is no fault of a skill."""
     verdicts, groups = snapshot.verdicts[agent.id], defaultdict(list)
     for skill in snapshot.listed:
         verdict = verdicts[skill.id]

@@ -73,7 +73,7 @@ def file_flaws(subject: Subject) -> Iterator[Finding]:
 
 
 def reachability(subject: Subject) -> Iterator[Finding]:
-    """Speaks up when no agent loads a skill, or when the one whose folder or plugin it is in does not."""
+    """Reports a skill that no agent loads, or that is missed by the agent whose folder or plugin it is in."""
     skill, verdicts = subject.skill, subject.verdicts
     nowhere = not any(verdict.loads or verdict.status == "shadowed" for _, verdict in verdicts)
     for agent, verdict in verdicts:
@@ -89,7 +89,7 @@ def reachability(subject: Subject) -> Iterator[Finding]:
 
 
 def refused_plugins(snapshot: Judged) -> Iterator[Finding]:
-    """Once for the plugin, not once for each of its skills."""
+    """Reports a refused plugin once, and not for each of its skills."""
     for plugin in snapshot.plugins.values():
         for skill in snapshot.each(snapshot.members[plugin.id][:1]):
             for agent, here in snapshot.verdicts_on(skill):
@@ -97,7 +97,7 @@ def refused_plugins(snapshot: Judged) -> Iterator[Finding]:
                 if plugin.displaced_by or (
                     plugin.marketplace and any(marketplace_refusals(agent.id, plugin.marketplace))
                 ):
-                    continue  # That is said once, of the marketplace.
+                    continue  # Another finding reports this for the whole marketplace.
                 if verdict.cause == "plugin" and skill.plugin == plugin:
                     message = f"{plugin.name}: {verdict.reason}"
                     yield _rejection(rules.AGENT_REJECTS.of(plugin, message, verdict.fix))

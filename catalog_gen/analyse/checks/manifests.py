@@ -31,7 +31,7 @@ def refused_marketplaces(snapshot: Catalog) -> Iterator[Finding]:
 
 
 def omitted_plugins(snapshot: Catalog) -> Iterator[Finding]:
-    """Once for each file that an agent reads in place of one that lists more."""
+    """Reports each marketplace file that an agent reads in place of one that lists more plugins."""
     omitted = defaultdict(list)
     for agent in snapshot.agents:
         profile = PROFILES.get(agent.id)
@@ -56,12 +56,16 @@ def entries_against_manifests(snapshot: Catalog) -> Iterator[Finding]:
             continue
         entry = plugin.entries[0]
         own = next((each for each in plugin.manifests if each.folder == entry.folder), None)
-        said = []
+        messages = []
         if own and own.name and own.name != entry.name and sharing[plugin.source, plugin.path] == 1:
-            said.append(f"The entry `{entry.name}` is `{own.name}` in plugin.json, so its skills are `{own.name}:…`.")
+            messages.append(
+                f"The entry `{entry.name}` is `{own.name}` in plugin.json, so its skills are `{own.name}:…`."
+            )
         if own and own.version and entry.version and own.version != entry.version:
-            said.append(f"The entry gives `{entry.name}` version {entry.version}; plugin.json's {own.version} wins.")
-        yield from (rules.ENTRY_MISMATCH.of(plugin, message) for message in said)
+            messages.append(
+                f"The entry gives `{entry.name}` version {entry.version}; plugin.json's {own.version} wins."
+            )
+        yield from (rules.ENTRY_MISMATCH.of(plugin, message) for message in messages)
         home = ("", plugin.marketplace.name if plugin.marketplace else "")
         needed = dict.fromkeys((*entry.dependencies, *(own.dependencies if own else ())))
         if foreign := [f"`{name}`" for name in needed if name.partition("@")[2] not in home]:

@@ -20,7 +20,7 @@ _PATH = re.compile(
 )
 # A project has these too, so a path there may well be the reader's.
 _PROJECT_FOLDERS = {"docs", "src", "lib", "app", "test", "tests", "config", "data", "agents", "skills", "hooks"}
-# Each is looked for in the sentence, before the path.
+# These are looked for in the sentence, before the path.
 _NOT_READ = re.compile(
     r"\be\.g\.|\bfor example|\bexamples?\W*:|\bsuch as|\bif\W*$|(?<!-)> ?$|(-o|--out\w*)[ =]$"
     r"|\b(create|generate|save|write|output|add|produce)s?\b( an?| the|.* (to|into))?\W*$",
@@ -28,7 +28,7 @@ _NOT_READ = re.compile(
 )
 _IN_PROJECT = re.compile(r"\b(project|repo|repository|codebase)\b", re.I)
 _SENTENCE_END = re.compile(r"(?<!e\.g)\. ")
-_STAND_IN = re.compile(r"(foo|bar|x+|(my|your)[-_].*|example|(\w+[-_]?)?name|file|script|topic|.*YYYY.*)\.\w+", re.I)
+_PLACEHOLDER = re.compile(r"(foo|bar|x+|(my|your)[-_].*|example|(\w+[-_]?)?name|file|script|topic|.*YYYY.*)\.\w+", re.I)
 _LOOK_BACK = 200
 _ABOUT_SKILLS = 5  # A skill that says SKILL.md this often teaches how to write one, and its paths are samples.
 _WORD = re.compile(r"[\w-]++")
@@ -91,8 +91,8 @@ def _is_absent(found: re.Match[str], skill: Skill, context: Context) -> bool:
 
 
 def _is_needed(found: re.Match[str], before: str) -> bool:
-    """False for a sample, a file that is to be written, and a file of the reader's project."""
+    """Returns False for a sample, a file that is to be written, and a file of the reader's project."""
     sentence = _SENTENCE_END.split(before)[-1]
-    if _STAND_IN.fullmatch(posixpath.basename(found["path"])[:_LOOK_BACK]) or _NOT_READ.search(sentence):
+    if _PLACEHOLDER.fullmatch(posixpath.basename(found["path"])[:_LOOK_BACK]) or _NOT_READ.search(sentence):
         return False
     return bool(found["own"]) or found["path"].startswith("references/") or not _IN_PROJECT.search(sentence)

@@ -28,7 +28,7 @@ def outside_plugins(context: Context) -> Iterator[Finding]:
     snapshot, files = context.snapshot, context.files
     for id, folder in snapshot.folders.items():
         plugin = snapshot.plugins[id]
-        # One that is the whole repository leaves nothing behind.
+        # A plugin that is the whole repository has nothing outside it.
         if not plugin.path or not plugin.marketplace or plugin.source.install:
             continue
         outside = _Outside(plugin, files)
@@ -42,9 +42,9 @@ def outside_plugins(context: Context) -> Iterator[Finding]:
 
 def without_lesser_notes(found: list[Finding]) -> list[Finding]:
     """A link that leaves its plugin has left its skill too, which needs no second finding."""
-    told = {(each.repository, each.file, each.span) for each in found if each.rule == rules.OUTSIDE_PLUGIN.name}
+    reported = {(each.repository, each.file, each.span) for each in found if each.rule == rules.OUTSIDE_PLUGIN.name}
     note = rules.UNPUBLISHED_LINK.name
-    return [each for each in found if each.rule != note or (each.repository, each.file, each.span) not in told]
+    return [each for each in found if each.rule != note or (each.repository, each.file, each.span) not in reported]
 
 
 class _Outside:
@@ -53,7 +53,7 @@ class _Outside:
         self.top, self.repository = plugin.path or "", plugin.source.repository
 
     def place(self, start: str, path: str) -> str:
-        """Where the path leads in the repository, if that is outside the plugin and is no folder above it."""
+        """Returns where a path leads in the repository, if that is outside the plugin and is no folder above it."""
         place = posixpath.normpath(posixpath.join(start, path))
         is_inside = f"{place}/".startswith(f"{self.top}/")
         is_above = place == "." or f"{self.top}/".startswith(f"{place}/")
@@ -63,7 +63,7 @@ class _Outside:
         return bool(place) and self._files.exists(self.repository.absolute(place))
 
     def in_text(self, file: str, text: str, outline: Outline | None, skill_folder: str = "") -> Iterator[Finding]:
-        """One finding for the file, at the first such path."""
+        """Yields one finding for the file, at its first path that leaves the plugin."""
         if ".." not in text or _FOR_PEOPLE.search(file):
             return
         lost: dict[str, Span] = {}
@@ -88,7 +88,7 @@ class _Outside:
 
 
 def _paths_in(text: str, outline: Outline | None) -> Iterator[Mention]:
-    """Links, and the paths in prose or code that climb to another folder."""
+    """Yields the links, and the paths in prose or code that climb to another folder."""
     for link in outline.links if outline else ():
         yield Mention(unquote(link.text.partition("#")[0].partition("?")[0]), link.span)
     for number, line in enumerate(text.split("\n"), 1):
@@ -118,7 +118,7 @@ def _of_skills(snapshot: Related, plugin: Plugin, outside: _Outside) -> Iterator
 
 
 def _of_commands(snapshot: Related, plugin: Plugin, outside: _Outside) -> Iterator[Finding]:
-    """Those of hooks, servers and the like."""
+    """Checks the commands of hooks, servers and the like."""
     for component in snapshot.components[plugin.id]:
         command = f"{component.runs} {component.helper}"
         places = [outside.place(outside.top, path) for path in paths_from_plugin(command)]

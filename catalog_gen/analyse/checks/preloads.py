@@ -25,9 +25,9 @@ def lost_preloads(context: Context) -> Iterator[Finding]:
     for skill in snapshot.listed:
         for name in {skill.name, skill.location.folder_name}:
             named[skill.repository, name].append(skill)
-            for holder in skill.plugins:
-                named[holder, name].append(skill)
-                named[skill.repository, prefixed(holder.name, name)].append(skill)
+            for plugin_of_skill in skill.plugins:
+                named[plugin_of_skill, name].append(skill)
+                named[skill.repository, prefixed(plugin_of_skill.name, name)].append(skill)
     if not any(skill.facts.user_only for skill in snapshot.listed):
         return
     for repository, file, plugin in _subagents(snapshot, files):
@@ -46,7 +46,7 @@ def lost_preloads(context: Context) -> Iterator[Finding]:
 
 
 def _subagents(snapshot: Related, files: Files) -> Iterator[tuple[Repository, str, Plugin | None]]:
-    """Those of plugins, and those in the `.claude` folder of a project or a person."""
+    """Yields the subagents of plugins, and those in the `.claude` folder of a project or a person."""
     for id, components in snapshot.components.items():
         plugin = snapshot.plugins[id]
         yield from ((plugin.source.repository, each.file, plugin) for each in components if each.kind == "agent")

@@ -53,7 +53,7 @@ CATALOG_CHECKS: tuple[Callable[[Related], Iterable[Finding]], ...] = (
     across.trigger_clashes,
     across.overlaps,
     elsewhere.namesakes_elsewhere,
-    elsewhere.rivals_elsewhere,
+    elsewhere.overlapping_elsewhere,
     loading.refused_plugins,
     runs.what_plugins_run,
     manifests.refused_marketplaces,

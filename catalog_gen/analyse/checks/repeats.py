@@ -48,13 +48,13 @@ _WHO_REFUSES = re.compile(r"(?:^|(?<=\.) )[^.]* will not load the skill[.:]")
 _WRITTEN_BY_HAND = {".apm", ".rulesync", ".ruler", "src", "source"}
 _GENERATED = {"dist", "build", "out", "generated"}
 
-_Fault = tuple[str, str, str]  # the rule, the file inside the skill, and the message
+_Fault = tuple[str, str, str]  # The rule, the file inside the skill, and the message.
 
 
 def without_repeats(
     snapshot: Related, graded: Sequence[Finding], ungraded: Sequence[Finding], published: Iterable[FindingEntry]
 ) -> tuple[Finding, ...]:
-    """What the settings forbid stays wherever it is, since each copy can be installed.
+    """Drops the repeats of each fault. What the settings forbid stays everywhere, since each copy can be installed.
 
     `ungraded` also has what the settings silence at an original, and `published` the findings of `--catalog`.
     """
@@ -80,7 +80,7 @@ def _without_packaged(snapshot: Related, findings: Sequence[Finding], found: Ite
 
 
 def _inside(file: str, own_file: str) -> str:
-    """Empty for the skill's own file."""
+    """Returns the file's path inside the skill, which is empty for the skill file."""
     folder = posixpath.dirname(own_file)
     return "" if file == own_file else file.removeprefix(f"{folder}/")
 
@@ -116,13 +116,13 @@ class _Originals:
                 )
 
     def severity(self, origin: CopyOrigin, skill: Skill, finding: Finding) -> Severity | None:
-        """None if the original does not have this fault."""
+        """Returns the severity of the same fault in the original, or None if the original does not have it."""
         rule, file, text = _fault_of(finding, skill)
         # Another catalog gives only the count of a file's many findings.
         return self._faults.get((origin.id, (rule, file, text))) or self._faults.get((origin.id, (rule, file, "")))
 
     def has_fixed(self, origin: CopyOrigin, skill: Skill, finding: Finding) -> bool:
-        """Whether an update would fix a fault that the original does not have."""
+        """Returns whether an update would fix a fault that the original does not have."""
         original = self._snapshot.skills.get(origin.id)
         if finding.rule in _OF_NAME:
             return bool(origin.original and skill.name in origin.original.former_names)
@@ -221,7 +221,7 @@ def _family(snapshot: Related, skill: Skill) -> Hashable:
 
 
 def _how_derived(skill: Skill) -> tuple[object, ...]:
-    """Least for the one that the others are most likely generated from."""
+    """Returns a sort key that puts first the skill that the others are most likely generated from."""
     folders = skill.location.folder.split("/")[:-1]
     return (
         _WRITTEN_BY_HAND.isdisjoint(folders),

@@ -28,7 +28,7 @@ MatcherFor = Callable[[Sequence[str], Repository], Callable[[str], bool]]
 def run_checks(
     context: Context, records: Records, memo: Memo, matcher_for: MatcherFor, published: Sequence[FindingEntry]
 ) -> tuple[Finding, ...]:
-    """`published` are the findings of the catalog that `--catalog` names."""
+    """Runs every check. `published` are the findings of the catalog that `--catalog` names."""
     snapshot = context.snapshot
     found = [*snapshot.source_findings, *snapshot.count_findings, *snapshot.component_findings]
     found += snapshot.record_findings
@@ -56,7 +56,7 @@ def unchecked(
 
 
 def _excused(finding: Finding) -> Finding:
-    """Where a check has made a note of a warning, nothing goes wrong."""
+    """A finding that its check has lowered to a note has no real consequence."""
     is_excused = finding.severity == "info" and RULES[finding.rule].severity != "info"
     return replace(finding, consequence="tidy") if is_excused else finding
 

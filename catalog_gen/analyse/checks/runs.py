@@ -31,7 +31,7 @@ def what_it_runs(skill: Skill, runs: Runs, hidden: Iterable[Hidden]) -> Iterator
 
 
 def what_plugins_run(snapshot: Related) -> Iterator[Finding]:
-    """The same rules for a plugin's files, and for what its marketplace entry declares."""
+    """Applies the same rules to a plugin's files, and to what its marketplace entry declares."""
     for id, components in snapshot.components.items():
         plugin = snapshot.plugins[id]
         for component in components:

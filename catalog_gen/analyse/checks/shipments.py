@@ -42,8 +42,8 @@ class Shipment:
     bundle: Bundle
     runs: Runs
     skill: Skill | None = None
-    prompts: frozenset[str] = frozenset()  # the files of a plugin's commands, by their paths in the repository
-    broken: tuple[str, ...] = ()  # the files that declare what a plugin runs, and are too large to be parsed
+    prompts: frozenset[str] = frozenset()  # The repository paths of a plugin's command files.
+    broken: tuple[str, ...] = ()  # The files that declare what a plugin runs, and are too large to be parsed.
 
     def finding(self, rule: Rule, path: str, message: str, span: Span, remedy: str = "") -> Finding:
         file = join(self.folder, path.rstrip("/"))
@@ -94,14 +94,14 @@ def _in_bundle(each: Shipment, checked: set[str], shown: set[str], records: Reco
 
 
 def in_added_files(added: Shipment) -> Iterator[Finding]:
-    """For files that only the export gathers, which no other check has seen."""
+    """Checks the files that only the export gathers, which no other check has seen."""
     for rule, message, path, span in in_files(added.runs, invisible_in(added.bundle)):
         yield added.finding(rule, path, message, span)
     yield from in_unlisted_files([added], Records(), Memo())
 
 
 def not_checked(each: Shipment, memo: Memo) -> Iterator[Finding]:
-    """A finding under each rule that a file might break unseen. It counts only where that rule is forbidden."""
+    """Yields a finding for each rule that an unread file might break. It counts only if the rule is forbidden."""
     gaps: list[tuple[str, str, tuple[Rule, ...]]] = []
     gaps += [(path, "it is binary", (rules.PIPED_DOWNLOAD,)) for path in each.runs.unsearched]
     gaps += [(unread.path, unread.reason, _rules_for(unread)) for unread in each.bundle.unread]
@@ -117,7 +117,7 @@ def not_checked(each: Shipment, memo: Memo) -> Iterator[Finding]:
 
 
 def _rules_for(unread: Unread) -> tuple[Rule, ...]:
-    """What is excluded is the team's own choice, and is never named."""
+    """Returns the rules that an unread path might break. An excluded path is the team's own choice, so it has none."""
     name = posixpath.basename(unread.path.rstrip("/"))
     if not unread.reason or name in LITTER:
         return ()
@@ -131,7 +131,7 @@ def _unparsed(document: Document) -> list[str]:
 
 
 def _is_skill_file(file: BundledFile) -> bool:
-    """On macOS and Windows, an agent finds it in any case."""
+    """On macOS and Windows, an agent finds the file whatever its case."""
     return file.name.lower() == SKILL_FILE.lower()
 
 

@@ -28,7 +28,7 @@ def naming(subject: Subject) -> Iterator[Finding]:
     name, folder = (unicodedata.normalize("NFKC", text) for text in (skill.name, location.folder_name))
     if ":" in name:
         yield rules.NAME_COLON.on(skill, f"The name `{shorten(name, 80)}` has a colon.", span)
-    elif not _is_in_form(name):
+    elif not _is_valid_name(name):
         yield rules.NAME_FORM.on(skill, f"The name `{shorten(name, 80)}` is not in the spec's form.", span)
     # A repository's top folder is named by whoever clones it.
     if name != folder and location.folder:
@@ -36,15 +36,15 @@ def naming(subject: Subject) -> Iterator[Finding]:
         yield rules.NAME_MISMATCH.on(skill, message, span, _to_match(name, folder))
 
 
-def _is_in_form(name: str) -> bool:
+def _is_valid_name(name: str) -> bool:
     return name == name.lower() and all(word.isalnum() for word in name.split("-"))
 
 
 def _to_match(name: str, folder: str) -> str:
-    """Following it must not leave a name that is out of form."""
-    if _is_in_form(name):
-        return "" if _is_in_form(folder) else "Give the folder the skill's name."
-    if _is_in_form(folder):
+    """Returns a remedy that leaves the skill with a name that the specification allows."""
+    if _is_valid_name(name):
+        return "" if _is_valid_name(folder) else "Give the folder the skill's name."
+    if _is_valid_name(folder):
         return "Set `name` to the folder's name."
     return "Give both one name, of lowercase letters, digits and single hyphens."
 

@@ -16,7 +16,7 @@ _IF_MEANT = "Nothing, if it is meant to be installed on its own."
 
 
 def excuse_translations(snapshot: Catalog, findings: list[Finding]) -> Iterator[Finding]:
-    """The findings, with `never-loaded` as a note where the skill translates one that its plugin does bring."""
+    """Lowers `never-loaded` to a note for a skill that translates one that its plugin does load."""
     unread = {finding.skill for finding in findings if finding.rule == rules.NEVER_LOADED.name}
     shipped = {(s.plugin, s.name): s for s in snapshot.listed if s.plugin and s.id not in unread} if unread else {}
     for finding in findings:
@@ -33,7 +33,7 @@ def excuse_translations(snapshot: Catalog, findings: list[Finding]) -> Iterator[
 
 
 def _untagged(name: str) -> Iterator[str]:
-    """The name, and what is left of it without a language's tag at either end."""
+    """Yields the name, and what is left of it without a language's tag at either end."""
     yield name
     for separator in re.finditer(r"[-_.]", name):
         before, after = name[: separator.start()], name[separator.end() :]

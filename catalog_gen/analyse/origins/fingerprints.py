@@ -12,22 +12,22 @@ from catalog_gen.model.versions import version_of
 from catalog_gen.parse.frontmatter.document import unmasked
 from catalog_gen.sources.bundle import content_of, digest_of
 
-_NOT_COPIED = "metadata.json"  # by `npx skills`, from a repository
-# What installers, editors and file managers leave, besides what no bundle holds.
+_NOT_COPIED = "metadata.json"  # `npx skills` leaves this out when it copies from a repository.
+# Installers, editors and file managers leave these files behind.
 LEFTOVERS = re.compile(
     r"(^|/)(\.?skills?-lock\.json|\.(open)?skills?\.json|\.?_meta\.json|\.clawd?hub/.*|__MACOSX/.*|\._[^/]*)$"
     r"|(\.pyc|\.sw[op]|~|:Zone\.Identifier)$"
 )
 _NOT_EXPORTED = re.compile(r"^\.[\w-]*plugin/|(^|/)\.gitattributes$")
-PROVENANCE_KEY = re.compile(r"github-.*|local-path")  # `gh skill install` overwrites these
+PROVENANCE_KEY = re.compile(r"github-.*|local-path")  # `gh skill install` overwrites these keys.
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
 
 
-Fingerprints = frozenset[str]  # every digest and version that the original of a copy may have had
+Fingerprints = frozenset[str]  # Every digest and version that the original of a copy may have had.
 
 
 def copy_digest(skill: Skill, bundle: Bundle) -> str:
-    """The digest of what any copy has in common with it."""
+    """Returns a digest of the files that every copy of the skill has."""
     return digest_of(skill, _copied(bundle))
 
 
@@ -49,7 +49,7 @@ def metadata_keys(skill: Skill) -> tuple[str, ...]:
 
 
 def content_digest(skill: Skill, bundle: Bundle, keys: Collection[str]) -> str:
-    """Survives an installer that writes the frontmatter anew. Of `metadata`, only these keys count."""
+    """Returns a digest that survives an installer's rewriting of the frontmatter. Of `metadata`, only `keys` count."""
     document = unmasked(skill.document)
     fields = {key: field.value for key, field in document.fields.items()}
     fields["metadata"] = {key: value for key, value in metadata_of(skill).items() if key in keys}
@@ -77,7 +77,7 @@ def _unix_digest(file: BundledFile) -> str:
 
 
 def blob_ids(bundle: Bundle) -> dict[str, str]:
-    """The id that git gives each bundled file, with Unix line ends."""
+    """Returns the id that git gives each bundled file, with Unix line ends."""
     return {file.path: _blob_id("sha1", _unix(content_of(file))) for file in bundle.files}
 
 

@@ -60,18 +60,18 @@ def original_elsewhere(entry: SkillEntry | RemovedEntry) -> Original:
 
     An entry from an earlier release has no sketches, so its description is used instead.
     """
-    living = entry if isinstance(entry, SkillEntry) else None
+    current = entry if isinstance(entry, SkillEntry) else None
     return Original(
         name=entry.name,
-        id=living.id if living else "",
+        id=current.id if current else "",
         repository=entry.repository or "",
         url=entry.repository_url or "",
         removed_on=entry.date if isinstance(entry, RemovedEntry) else "",
         former_names=entry.former_names,
-        description=living.description if living and not entry.sketches else "",
-        digests=tuple(filter(None, (living.digest, living.copy_digest))) if living else (),
-        content_digest=living.content_digest or "" if living else "",
-        metadata_keys=living.metadata_keys if living else (),
+        description=current.description if current and not entry.sketches else "",
+        digests=tuple(filter(None, (current.digest, current.copy_digest))) if current else (),
+        content_digest=current.content_digest or "" if current else "",
+        metadata_keys=current.metadata_keys if current else (),
         versions=tuple(map(Version, entry.versions)),
         content_versions=entry.content_versions,
         sketches=tuple(map(sketch_from_text, entry.sketches)),
@@ -79,7 +79,7 @@ def original_elsewhere(entry: SkillEntry | RemovedEntry) -> Original:
 
 
 def originals_elsewhere(entries: Iterable[SkillEntry], removed: Iterable[RemovedEntry]) -> list[Original]:
-    """An index of an earlier release tells an original only by its tier."""
+    """In the index of an earlier release, only its tier shows that a skill is an original."""
     published = (e for e in entries if e.content_versions or (e.source not in INSTALLED_TIERS and not e.origin))
     return [*map(original_elsewhere, published), *map(original_elsewhere, removed)]
 

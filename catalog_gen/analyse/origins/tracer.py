@@ -14,7 +14,7 @@ from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.parse.records import Records
 from catalog_gen.parse.text_prints import SKETCH_SIZE, share_in_common, word_pairs
 
-MOSTLY_THE_SAME = 0.4  # Of their pairs of words. Strangers of one name share about a tenth.
+MOSTLY_THE_SAME = 0.4  # This is a share of word pairs. Unrelated skills of one name share about a tenth.
 _TODAY = -1
 
 
@@ -22,7 +22,7 @@ class _Equal(NamedTuple):
     """An original, and the version of it that a copy equals."""
 
     is_rewritten: bool  # It equals the version only apart from its name and what installers change.
-    position: int  # in the original's `versions`, or _TODAY
+    position: int  # An index into the original's `versions`, or _TODAY.
     original: Original
 
 
@@ -31,7 +31,7 @@ class Tracer:
         """Of originals with the same evidence, the first is chosen."""
         self._records = records
         self._named: dict[str, list[Original]] = defaultdict(list)
-        self._equal: dict[str, list[_Equal]] = defaultdict(list)  # by any digest of any version
+        self._equal: dict[str, list[_Equal]] = defaultdict(list)  # The keys are the digests of every version.
         self._order: dict[Original, int] = {}
         self._word_pairs = cache(word_pairs)
         self._traced: dict[tuple[str, InstallRecord | None], CopyOrigin | None] = {}
@@ -62,14 +62,14 @@ class Tracer:
 
         if equal := self._equals(skill, bundle, fingerprints(skill, bundle, text), text.sketch):
             best = min(equal, key=lambda each: (preference(each.original), each[:2], self._order[each.original]))
-            return _standing(best.original, best.position, is_edited=False)
+            return _origin(best.original, best.position, is_edited=False)
         names = dict.fromkeys((skill.name, record.name if record else skill.name))
         namesakes = [original for name in names for original in self._named.get(name, ())]
         shares = {original: _share(original, skill, text.sketch) for original in namesakes}
         likely = [each for each in namesakes if _is_recorded(each, record) or shares[each] >= MOSTLY_THE_SAME]
         if likely:
             original = min(likely, key=lambda each: (preference(each)[:2], -shares[each]))
-            return _standing(original, self._edited_from(original, skill, bundle), is_edited=True)
+            return _origin(original, self._edited_from(original, skill, bundle), is_edited=True)
         return CopyOrigin("unknown") if record and record.repository else None
 
     def _equals(self, skill: Skill, bundle: Bundle, prints: Fingerprints, sketch: Sketch) -> list[_Equal]:
@@ -80,7 +80,7 @@ class Tracer:
         return found + [_Equal(True, _TODAY, each) for each in namesakes if _only_adds_metadata(skill, bundle, each)]
 
     def _edited_from(self, original: Original, skill: Skill, bundle: Bundle) -> int:
-        """The position of the version that is most like the copy, by its text and then by its other files."""
+        """Returns the position of the version most like the copy, by its text and then by its other files."""
         pairs, files = word_pairs(skill.document.data), blob_ids(bundle).items()
 
         def distance(position: int) -> tuple[int, int]:
@@ -93,7 +93,7 @@ class Tracer:
         return _TODAY if is_todays else position
 
 
-def _standing(original: Original, position: int, is_edited: bool) -> CopyOrigin:
+def _origin(original: Original, position: int, is_edited: bool) -> CopyOrigin:
     version, behind = None, 0
     if position != _TODAY:
         version, behind = original.versions[position], max(position, 1)

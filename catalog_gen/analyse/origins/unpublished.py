@@ -35,15 +35,15 @@ def _groups(namesakes: list[Skill], bundles: Mapping[str, Bundle], records: Reco
         return skill.source.discovered, -versions[skill.source.discovered, bundles[skill.id].digest]
 
     groups: list[tuple[Sketch, list[Skill]]] = []
-    holders: dict[int, list[int]] = defaultdict(list)  # for each hash, the groups whose first text has it
+    groups_with: dict[int, list[int]] = defaultdict(list)  # Each hash leads to the groups whose first text has it.
     for skill in sorted(namesakes, key=order):
         sketch = records.text_print(skill.document.data).sketch
-        nearest = Counter(number for value in sketch for number in holders[value]).most_common(_CANDIDATES)
+        nearest = Counter(number for value in sketch for number in groups_with[value]).most_common(_CANDIDATES)
         alike = (groups[at][1] for at, _ in nearest if share_in_common(sketch, groups[at][0]) >= MOSTLY_THE_SAME)
         if group := next(alike, None):
             group.append(skill)
             continue
         for value in sketch:
-            holders[value].append(len(groups))
+            groups_with[value].append(len(groups))
         groups.append((sketch, [skill]))
     return [group for _, group in groups]

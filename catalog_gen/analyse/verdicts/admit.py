@@ -1,4 +1,4 @@
-"""What an agent makes of a skill that it has reached, before any clash: its name, or why it is refused."""
+"""Decides what an agent calls a skill that it has reached, or why it refuses it. Clashes are settled later."""
 
 import json
 import os
@@ -29,7 +29,7 @@ _TYPEABLE = re.compile(r"[A-Za-z0-9_.:/-]+")
 
 class Admitted(Struct, frozen=True):
     route: Route
-    key: str  # equal keys clash
+    key: str  # Skills with equal keys clash.
     bare_name: str
     verdict: Verdict
     facts: Facts
@@ -172,7 +172,7 @@ class Admission:
         return self._prefixes[folder]
 
     def finish(self, candidate: Admitted, verdict: Verdict, project: Repository | None) -> Verdict:
-        """For a copy that no other beats: the settings and frontmatter that limit it, and how to invoke it."""
+        """Adds to a winner's verdict the settings and frontmatter that limit it, and how to invoke it."""
         profile, route, facts = self.profile, candidate.route, candidate.facts
         switch = self._switch(candidate, verdict.name, project)
         if switch and not switch.is_user_only:

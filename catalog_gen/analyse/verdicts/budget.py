@@ -1,4 +1,4 @@
-"""Which descriptions reach the model. That depends on all the skills at once, so it comes after the judge."""
+"""Decides which descriptions reach the model. That depends on all the skills at once, so it comes after the judge."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -15,7 +15,7 @@ from catalog_gen.model.verdict import Verdict
 
 
 def listed_with(skill: Skill, verdict: Verdict) -> Plugin | Repository | None:
-    """The plugin or project in whose list a skill is counted. None for one that is in every project's."""
+    """Returns the plugin or project in whose list a skill is counted, or None if it is in every project's list."""
     if verdict.once_installed:
         return skill.plugin
     location = verdict.location or skill.location

@@ -1,4 +1,4 @@
-"""Which of the skills that share a name an agent keeps, in one project."""
+"""Decides which of the skills that share a name an agent keeps, in one project."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -26,7 +26,7 @@ _NO_WINNER = {
 def settle(
     admission: Admission, candidates: Sequence[Admitted], project: Repository | None
 ) -> Iterator[tuple[Skill, Verdict]]:
-    """The verdicts in one project. Two paths to one file are one candidate."""
+    """Yields the verdicts in one project. Two paths to one file count once."""
     strongest: dict[Skill, Admitted] = {}
     for candidate in sorted(candidates, key=lambda candidate: (candidate.route.rank, candidate.route.inner)):
         strongest.setdefault(candidate.route.skill, candidate)
@@ -56,7 +56,7 @@ def _unless_name_is_taken(candidate: Admitted, verdict: Verdict, local: dict[str
 
 
 class _Namesakes:
-    """Candidates of one name by what they are installed with, strongest first. Each is filed under its plugin too."""
+    """Groups the skills of one name by what they are installed with, and also by plugin. The strongest come first."""
 
     def __init__(self, profile: Profile, group: list[Admitted]) -> None:
         self.number = len(group)
@@ -84,7 +84,7 @@ def _among(admission: Admission, candidate: Admitted, namesakes: _Namesakes, loc
 
 
 def _against_namesakes(profile: Profile, candidate: Admitted, namesakes: _Namesakes) -> Verdict:
-    """Finds the namesakes that it really meets. The agent may keep the others apart by a prefix."""
+    """Judges a skill against the namesakes that it really meets. A prefix may keep the others apart."""
     route, verdict, rules = candidate.route, candidate.verdict, profile.plugins
     if route.nested_in and profile.clash == "ordered":
         return replace(verdict, name=f"{route.nested_in}:{verdict.name}")
@@ -102,7 +102,7 @@ def _against_namesakes(profile: Profile, candidate: Admitted, namesakes: _Namesa
 
 
 def _by_clash_rule(profile: Profile, candidate: Admitted, verdict: Verdict, clashing: list[Admitted]) -> Verdict:
-    """Decides whether it wins, loses or ties. The `clashing` include it, and come strongest first."""
+    """Decides whether a skill wins, loses or ties. `clashing` includes it, and has the strongest first."""
     route, best = candidate.route, clashing[0]
     if profile.clash == "ordered" or (profile.clash == "first" and route.plugin):
         tied, is_beaten = 1, candidate is not best

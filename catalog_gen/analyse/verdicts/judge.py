@@ -25,7 +25,7 @@ from catalog_gen.text import series, slug
 
 class _Found(Struct, frozen=True):
     here: list[Admitted | Verdict]
-    if_installed: Admitted | Verdict  # one of `here` for most skills that are not installed
+    if_installed: Admitted | Verdict  # For most skills that are not installed, it is one of `here`.
 
 
 class Judge:
@@ -41,10 +41,10 @@ class Judge:
         self._taken = _taken_names(catalog)
         self._here = next((s.repository for s in catalog.sources.values() if s.repository.key == "."), None)
         self._projects: list[Repository] = []
-        # From the last round, by a skill's id.
+        # These are kept from the last round, by a skill's id.
         self._skills: Mapping[str, Skill] = {}
         self._verdicts: dict[str, Verdict] = {}
-        self._names: dict[str, tuple[str, ...]] = {}  # by which it can meet another
+        self._names: dict[str, tuple[str, ...]] = {}  # The names by which a skill can clash with another.
 
     def verdicts(self, catalog: Catalog) -> Mapping[str, Verdict]:
         """Returns the verdicts in the catalog's order. A verdict that has not changed is the same object as before."""
@@ -74,7 +74,7 @@ class Judge:
         return self._verdicts
 
     def in_export(self, catalog: Catalog, plugin: ExportedPlugin) -> dict[str, Verdict]:
-        """What becomes of each of its skills, once it is installed in an empty project."""
+        """Returns the verdicts on an exported plugin's skills, once it is installed in an empty project."""
         scanner, skills = self._scanner.plugins, catalog.each(plugin.skills)
         note = f"It loads once the plugin {plugin.name} is installed."
         if plugin.kind == "plugin":
@@ -91,7 +91,7 @@ class Judge:
         return self._settled([(skill, self._scanner.by_installer(skill))])[skill.id]
 
     def _settled(self, routes: list[tuple[Skill, Route | Verdict]]) -> dict[str, Verdict]:
-        """For skills that are installed together, and with nothing else."""
+        """Judges skills that are installed together, and with nothing else."""
         results = [
             (skill, each if isinstance(each, Verdict) else self._admission.admit(each)) for skill, each in routes
         ]
@@ -111,7 +111,7 @@ class Judge:
     def _decide_if_installed(
         self, judged: list[tuple[Skill, _Found]], here: Mapping[Skill, Verdict]
     ) -> dict[Skill, Verdict]:
-        """In an empty project a skill meets only the rest of its plugin. Names that fare as here are left out."""
+        """In an empty project, a skill meets only the rest of its plugin. Verdicts that stay the same are left out."""
         verdicts, candidates, unsettled = {}, [], set()
         for skill, found in judged:
             if isinstance(result := found.if_installed, Verdict):
@@ -123,7 +123,7 @@ class Judge:
         return verdicts | dict(settle(self._admission, [each for each in candidates if each.key in unsettled], None))
 
     def _namesakes(self, names: list[str]) -> set[str]:
-        """The skills that had one of these names, and theirs in turn, since a skill can have several."""
+        """Returns the skills that had one of these names, and their namesakes in turn, since a skill has several."""
         named = defaultdict(list)
         for id, own in self._names.items() if names else ():
             for name in own:

@@ -36,7 +36,7 @@ class PluginScanner:
         self.profile, self.state, self.files, self._obstacles = profile, state, state.files, obstacles
         self._installed: dict[str, list[tuple[int, Install, PluginScan]]] = defaultdict(list)
         self.switched_off: set[tuple[str, str]] = set()
-        # Where the installed copy is, for a plugin whose marketplace offers another version.
+        # These are the folders of installed plugins whose marketplace offers another version.
         self._installed_apart: dict[tuple[str, str], str] = {
             (install.plugin, install.marketplace): plugin.source.repository.show(plugin.source.path)
             for plugin in catalog.plugins.values()
@@ -170,7 +170,7 @@ class PluginScanner:
         return scan_plugin(self.files, rules, folder, plugin.name, None)
 
     def gathered(self, skill: Skill, name: str, note: str) -> Route:
-        """In a plugin that the export makes of single skills."""
+        """Returns a skill's route in a plugin that the export makes of single skills."""
         route = Route(skill, skill.location, ANY_PLUGIN, "", (len(self.profile.roots),), installed=False)
         return replace(in_own_folder(route), plugin=name, note=note)
 

@@ -1,4 +1,4 @@
-"""Where a skill can go so that an agent finds it, without taking another's place."""
+"""Finds where a skill can go so that an agent sees it, without taking another skill's place."""
 
 import os
 import posixpath
@@ -21,7 +21,7 @@ class Moves:
 
     @cached_property
     def _namesakes(self) -> dict[tuple[str, Repository | None], list[Skill]]:
-        """Agents go by the name or by the folder. Each is under None, or under its project if it applies only there."""
+        """Indexes skills by name and by folder name, each with the project that it is limited to, or None."""
         named = defaultdict(list)
         for skill in self._skills:
             for name in {skill.name, skill.location.folder_name}:
@@ -33,7 +33,7 @@ class Moves:
         return list(dict.fromkeys(map(_only_in, self._skills)))
 
     def clash(self, skill: Skill, *names: str) -> Remedy:
-        """A step to follow a remedy that would bring the skill in sight of another of its name."""
+        """Returns a warning to add to a remedy that would make the skill clash with another of its name."""
         scopes = [project, None] if (project := _only_in(skill)) else self._scopes
         others = (other for name in names for scope in scopes for other in self._namesakes.get((name, scope), ()))
         namesake = next(
@@ -51,13 +51,13 @@ class Moves:
         return sorted((os.path.basename(folder).lstrip("."), folder) for folder in self._folders)
 
     def _is_wanted_twice(self, name: str, top: str, own: str) -> bool:
-        """Whether another skill below `top` would be sent to the same place."""
+        """Returns whether another skill below `top` would be sent to the same place."""
         start = bisect_left(self._by_name, (name, top + os.sep))
         nearest = self._by_name[start : start + 2]
         return any(other == name and folder != own and folder.startswith(top + os.sep) for other, folder in nearest)
 
     def into(self, top: str, skill: Skill, location: Location) -> Remedy:
-        """The remedy of moving a skill to a free folder in `top`, which is relative to its repository."""
+        """Returns the remedy of moving a skill to a free folder in `top`, which is relative to its repository."""
         repository, inner = location.source.repository, below(location.folder, top)
         wanted = name = skill.name if inner == "" else location.folder_name.lstrip(".")
 
@@ -92,7 +92,7 @@ def _may_meet(skill: Skill, other: Skill) -> bool:
 
 
 def in_one_plan(fixes: Iterable[Remedy]) -> list[Remedy]:
-    """Several agents' remedies for one skill, as steps of which none undoes another.
+    """Merges several agents' remedies for one skill into steps of which none undoes another.
 
     A skill can move to one place only. It moves first, and a step that names its old place is left out.
     """

@@ -25,15 +25,15 @@ class Route(Struct, frozen=True):
     skill: Skill
     location: Location
     root: Root
-    inner: str  # the skill's folder below the root
+    inner: str  # The skill's folder below the root.
     rank: tuple[int, ...]
-    project: Repository | None = None  # None where it applies in every project
+    project: Repository | None = None  # It is None if the route applies in every project.
     nested_in: str = ""
-    plugin: str = ""  # the prefix
+    plugin: str = ""  # The plugin's prefix.
     plugin_folder: str = ""
     installed: bool = True
     note: str = ""
-    plugin_id: str = ""  # of the plugin to install
+    plugin_id: str = ""  # The id of the plugin to install.
 
 
 class _Obstacle(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Whether an agent's scan reaches a skill, and through which root."""
+"""Decides whether an agent's scan reaches a skill, and through which root."""
 
 import posixpath
 from collections.abc import Collection, Iterator
@@ -21,14 +21,14 @@ from catalog_gen.paths import below, join
 
 class Scanner:
     def __init__(self, profile: Profile, catalog: Catalog, state: AgentState, places: Places) -> None:
-        """It keeps only the catalog's layout, so it serves while skills are edited."""
+        """A scanner keeps only the catalog's layout, so it stays valid while skills are edited."""
         self.profile, self.state, self.places = profile, state, places
         self.files = state.files
         self._obstacles = Obstacles(profile, catalog, state.files)
         self.plugins = PluginScanner(profile, catalog, state, self._obstacles)
 
     def scan(self, skill: Skill) -> list[Route] | Verdict:
-        """Every way in, or why there is none. A skill that is not installed is tried as if it were."""
+        """Returns every route to a skill, or why there is none. An uninstalled skill is tried as if it were."""
         results = [result for location in skill.locations for result in self._in_roots(skill, location)]
         results += self.plugins.in_installed(skill)
         if reached := [result for result in results if isinstance(result, Route)]:
@@ -56,12 +56,12 @@ class Scanner:
         return Verdict("not-scanned", reason, fix, "layout", location=location, root=root.label)
 
     def if_installed(self, skill: Skill, switched_off: Collection[tuple[str, str]] = ()) -> Route | Verdict:
-        """The way in that installing gives: its plugin if the agent takes that, or else a copy of its folder."""
+        """Returns the route that installing gives: the skill's plugin if the agent takes it, or else a copy."""
         result = self.plugins.once_installed(skill, switched_off) or self.as_copy(skill)
         return replace(result, once_installed=True) if isinstance(result, Verdict) else result
 
     def is_as_if_installed(self, skill: Skill, scanned: list[Route] | Verdict) -> bool:
-        """Whether `scan` has already given the answer of `if_installed`."""
+        """Returns whether `scan` has already given the answer of `if_installed`."""
         supposed = scanned.once_installed if isinstance(scanned, Verdict) else not scanned[0].installed
         return supposed and not self.plugins.is_switched_off(skill)
 
@@ -128,7 +128,7 @@ class Scanner:
         return replace(route, inner=skill.location.folder_name)
 
     def by_installer(self, skill: Skill) -> Route | Verdict:
-        """A copy, in a folder that is named after the skill."""
+        """Returns the route to an installer's copy, whose folder is named after the skill."""
         route = self.as_copy(skill)
         return route if isinstance(route, Verdict) else in_own_folder(route)
 
@@ -147,7 +147,8 @@ class Scanner:
             place = "these managed skills"
         else:
             place = f"~/{folder}" if skill.tier == "global" else folder
-        root = self._usual_root(skill.tier not in ("project", "library"))  # A library's is misplaced in a project.
+        # A library skill gets here only if it is misplaced in a project.
+        root = self._usual_root(skill.tier not in ("project", "library"))
         target = f"{self.state.shown(self.profile.home_variable, root.label)}/{location.folder_name}"
         name = location.folder_name
         if location.file_name in CAPABILITY_FILES:
