@@ -10,6 +10,7 @@ from catalog_gen.analyse.picking import Picker
 from catalog_gen.model.history import Former, Past, PastChange, SettingsEdit
 from catalog_gen.model.settings import Annotation
 from catalog_gen.model.snapshot import Compared, Dated, fields_of
+from catalog_gen.sources.history.clocks import latest_credible
 
 _WEEK = 7 * 24 * 60 * 60
 
@@ -63,7 +64,9 @@ def _news(changes: list[PastChange], deprecations: list[PastChange]) -> tuple[Pa
     # The changes of one commit stay together, even among commits of the same second.
     order = {commit: number for number, commit in enumerate(dict.fromkeys(change.commit for change in every))}
     recent = (change for change in every if change.time >= since)
-    return tuple(sorted(recent, key=lambda change: (-change.time, order[change.commit])))
+    # A repository's only commit has no neighbour to correct its time. If it is years after all others, it goes last.
+    latest = latest_credible(change.time for change in every)
+    return tuple(sorted(recent, key=lambda change: (change.time > latest, -change.time, order[change.commit])))
 
 
 def _deprecations(

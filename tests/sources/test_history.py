@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from catalog_gen.config.project import Project
+from catalog_gen.config.project import Project, open_project
 from catalog_gen.config.settings import parse_settings
+from catalog_gen.model.history import date_of
 from catalog_gen.model.versions import version_of
 from catalog_gen.pipeline import Pipeline, take_snapshot
 from catalog_gen.sources.history.past_paths import Subjects
@@ -270,6 +271,30 @@ def test_a_wrong_clock_hides_no_news(space, dates):
     for date in dates:
         commit(space.project, {f"s{date}/SKILL.md": skill(f"s{date}")}, date)
     assert {each.name for each in take_snapshot(project(space.project)).news} == {f"s{date}" for date in dates}
+
+
+@pytest.mark.parametrize("route", ["committed", "merged", "in another repository"])
+def test_a_future_date_neither_tops_the_news_nor_ages_other_skills(space, route):
+    commit(space.project, {"a/SKILL.md": skill("a")}, "2026-01-01")
+    wrong = space.base / "other" if route == "in another repository" else space.project
+    if route == "merged":
+        git(wrong, "checkout", "-qb", "side")
+    commit(wrong, {"b/SKILL.md": skill("b")}, "2037-01-01")
+    if route == "merged":
+        git(wrong, "checkout", "-q", "main")
+        git(wrong, "merge", "-q", "--no-ff", "-m", "Merge", "side", GIT_COMMITTER_DATE="2026-01-01T12:00:00Z")
+    space.configure(roots=[str(each) for each in dict.fromkeys([space.project, wrong])])
+    snapshot = take_snapshot(open_project())
+    assert {each.name for each in snapshot.news} == {"a", "b"}
+    assert date_of(snapshot.news[0].time) == "2026-01-01"
+    if wrong == space.project:
+        assert {each.last_change for each in snapshot.provenance.values()} == {"2026-01-01"}
+
+
+def test_a_repository_that_lay_idle_before_its_first_skill_keeps_its_dates(space):
+    commit(space.project, {"README.md": "x"}, "2015-01-01")
+    commit(space.project, {"a/SKILL.md": skill("a")}, "2026-01-01")
+    assert [date_of(each.time) for each in take_snapshot(project(space.project)).news] == ["2026-01-01"]
 
 
 def test_a_date_past_the_calendar_does_not_end_the_history(space):

@@ -1,9 +1,13 @@
 """Corrects commit times by the commits around them. A build asks no clock, so that its output stays the same."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 _FIRST_GIT_RELEASE = 1_112_832_000  # April 2005
+_FIRST_SKILLS = 1_735_689_600  # January 2025
+_LONGEST_PAUSE = 5 * 365 * 24 * 60 * 60
+_FEW_COMMITS = 3
 
 
 def in_order(times: Sequence[int]) -> list[int]:
@@ -18,7 +22,21 @@ def in_order(times: Sequence[int]) -> list[int]:
         if count and _were_ahead(corrected, first, times, at):
             corrected[first:] = [time] * count
         corrected.append(max([time, *corrected[-1:]]))
-    return corrected
+    latest = latest_credible(corrected)
+    return [min(time, latest) for time in corrected]
+
+
+def latest_credible(times: Iterable[int]) -> int:
+    """Returns the latest time, apart from a few that are years after all the others.
+
+    No later commit can contradict those, so only the gap tells. A repository that is older than skills may really
+    have lain idle for years before it got one.
+    """
+    last = sorted(set(times))[-_FEW_COMMITS - 1 :]
+    for earlier, later in pairwise(last):
+        if earlier >= _FIRST_SKILLS and later - earlier > _LONGEST_PAUSE:
+            return earlier
+    return max(last, default=0)
 
 
 def _were_ahead(corrected: Sequence[int], first: int, times: Sequence[int], at: int) -> bool:

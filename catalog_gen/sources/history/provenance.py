@@ -85,14 +85,15 @@ class History:
     @cached_property
     def changes(self) -> dict[str, str]:
         """Maps each folder to its last commit's date. A second log is read only where `commits` leave that open."""
-        last = {folder: commit for folder, commit in _last_commits(self.commits).items() if not commit.is_merge}
+        on_branch = _last_commits(self.commits)
+        last = {folder: commit for folder, commit in on_branch.items() if not commit.is_merge}
         if unknown := self.folders - last.keys():
             with self.warning_on_failure():
                 last = _last_commits(self.log(unknown).all_commits()) | last
         # A shallow clone's oldest commit seems to add every file.
-        return {
-            folder: date_of(each.time) for folder, each in last.items() if each.time and each.id not in self.cut_off
-        }
+        times = {folder: each.time for folder, each in last.items() if each.time and each.id not in self.cut_off}
+        # A commit cannot be later than the merge that brought it in, whatever its clock said.
+        return {folder: date_of(min(time, on_branch.get(folder, last[folder]).time)) for folder, time in times.items()}
 
 
 def _last_commits(commits: Iterable[Commit]) -> dict[str, Commit]:
