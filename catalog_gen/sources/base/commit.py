@@ -43,7 +43,7 @@ def unpacked_base(project: Project, ref: str, fetcher: Fetcher) -> tuple[Checkou
 
 
 class BaseLocator(Locator):
-    """Also finds the sources that a base names and the working tree no longer has."""
+    """This locator also finds the sources that a base names and the working tree no longer has."""
 
     def __init__(self, project: Project, disk: Disk, fetcher: Fetcher, ref: str) -> None:
         super().__init__(project, disk, fetcher)

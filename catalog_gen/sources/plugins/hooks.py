@@ -1,4 +1,4 @@
-"""Which skills a plugin's start-up hook puts into every session. The hook is read, never run."""
+"""Finds the skills that a plugin's start-up hook puts into every session. The hook is read, never run."""
 
 from collections.abc import Sequence
 from contextlib import suppress

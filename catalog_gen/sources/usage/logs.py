@@ -24,7 +24,7 @@ _GZIP = b"\x1f\x8b"
 
 
 class Use(NamedTuple):
-    date: str  # in UTC
+    date: str  # The date is in UTC.
     agent: str
     skill: str
 
