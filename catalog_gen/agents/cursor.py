@@ -1,6 +1,6 @@
 """Cursor."""
 
-from catalog_gen.agents.profile import FROM_DOCUMENTATION, NO_DESCRIPTION, Profile
+from catalog_gen.agents.profile import FROM_DOCUMENTATION, NO_DESCRIPTION, NO_FRONTMATTER, Profile
 from catalog_gen.agents.roots import in_home, in_project
 
 PROFILE = Profile(
@@ -24,7 +24,7 @@ PROFILE = Profile(
     inside_skills=True,
     reserved=("node_modules", "__pycache__", "dist", "build"),
     identity="folder",
-    rejects=frozenset({"no-frontmatter", "unclosed-frontmatter", "empty-frontmatter", *NO_DESCRIPTION}),
+    rejects=NO_FRONTMATTER | NO_DESCRIPTION,
     excused_if_user_only=NO_DESCRIPTION,
     clash="unknown",
     honours=("paths", "user-only"),

@@ -96,6 +96,7 @@ class Profile:
         return restriction in self.honours
 
 
+NO_FRONTMATTER: frozenset[FlawKind] = frozenset({"no-frontmatter", "unclosed-frontmatter", "empty-frontmatter"})
 NO_DESCRIPTION: frozenset[FlawKind] = frozenset({"no-description", "empty-description", "null-description"})
 NOT_TEXT: frozenset[FlawKind] = frozenset(
     {"name-not-text", "name-collection", "null-description", "description-not-text", "description-collection"}

@@ -1,6 +1,6 @@
 """A skill registry, which lists every skill that has a name and a description."""
 
-from catalog_gen.agents.profile import ANY_DEPTH, NO_DESCRIPTION, Profile
+from catalog_gen.agents.profile import ANY_DEPTH, NO_DESCRIPTION, NO_FRONTMATTER, Profile
 from catalog_gen.agents.roots import in_home, in_project
 
 PROFILE = Profile(
@@ -18,17 +18,7 @@ PROFILE = Profile(
     inside_skills=True,
     root_file="loads",
     dot_folders=True,
-    rejects=frozenset(
-        {
-            "no-frontmatter",
-            "unclosed-frontmatter",
-            "empty-frontmatter",
-            "broken-field",
-            "no-name",
-            "empty-name",
-            *NO_DESCRIPTION,
-        }
-    ),
+    rejects=frozenset({*NO_FRONTMATTER, "broken-field", "no-name", "empty-name", *NO_DESCRIPTION}),
     clash="ordered",
     invoke="{name}",
 )

@@ -27,7 +27,7 @@ class Candidate:
     def label(self) -> str:
         if isinstance(self.subject, Skill):
             return f"`{self.subject.qualified_name}`"
-        return f"`{self.subject.qualified_name}` in {from_elsewhere(self.subject.repository) or 'the catalog'}"
+        return f"`{self.subject.qualified_name}` in {from_elsewhere(self.subject.repository)}"
 
 
 def local_candidate(snapshot: Bundled, skill: Skill) -> Candidate:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from catalog_gen.analyse.candidates import Candidate
 from catalog_gen.analyse.precedence import projects_of
-from catalog_gen.model.skills import Skill
+from catalog_gen.model.skills import Skill, by_priority
 from catalog_gen.model.snapshot import Claim, Compared, Inspected
 from catalog_gen.model.sources import Repository
 
@@ -44,7 +44,7 @@ def competing(snapshot: Inspected) -> list[Skill]:
         return skill.id in snapshot.same_as and snapshot.shown_with(skill).tier == skill.tier
 
     skills = dict.fromkeys((*snapshot.unshadowed, *filter(still_loads, snapshot.shadowed)))
-    return sorted((s for s in skills if not is_repeat(s) and not snapshot.is_copy(s)), key=_by_priority)
+    return sorted((s for s in skills if not is_repeat(s) and not snapshot.is_copy(s)), key=by_priority)
 
 
 def trigger_claims(snapshot: Inspected) -> dict[str, Claim]:
@@ -69,10 +69,10 @@ def _claim(snapshot: Inspected, trigger: str, skills: list[Skill], projects: int
         if skill.tier == "project":
             for repository in _homes(snapshot, skill):
                 own[repository].append(skill)
-    places = [sorted([*each, *shared], key=_by_priority) for each in own.values()]
+    places = [sorted([*each, *shared], key=by_priority) for each in own.values()]
     if shared and (not own or len(own) < projects):
         places.append(shared)
-    clashes = sorted(filter(None, map(_clash, places)), key=lambda clash: _by_priority(clash[0]))
+    clashes = sorted(filter(None, map(_clash, places)), key=lambda clash: by_priority(clash[0]))
     tied = [clash for clash in clashes if clash[0].facts.priority == clash[1].facts.priority]
     ties = {clash[:2]: tuple(skill.id for skill in clash) for clash in reversed(tied)}
     clashing = tuple(skill.id for skill in clashes[0]) if clashes else ()
@@ -85,7 +85,3 @@ def _clash(skills: list[Skill]) -> tuple[Skill, ...]:
         if others := [other for other in skills if other is not first and _can_both_load(first, other)]:
             return first, *others
     return ()
-
-
-def _by_priority(skill: Skill) -> tuple[float, str]:
-    return skill.facts.priority, skill.name

@@ -135,7 +135,7 @@ class Including:
         overlaps = self._overlaps.get(skill.real_file, ())
         for source in dict.fromkeys(at.source for at in overlaps):
             locations = tuple(at for at in overlaps if at.source == source)
-            views.setdefault(self._named(source), self.memo(_at, skill, locations))
+            views.setdefault(self._named(source), self.memo(_narrowed_to, skill, locations, skill.plugins))
         for plugin in skill.plugins:
             if not plugin.source.key:
                 views |= {source: skill for source in self._offering(plugin) if source not in views}
@@ -222,7 +222,7 @@ class Including:
     def _within(self, skill: Skill, kept: set[Plugin]) -> Skill:
         """Keeps only the plugins that a skill was taken with, where several plugins share its folder."""
         plugins = tuple(p for p in skill.plugins if p in self._whole or p in self._picked.get(skill.id, kept))
-        return skill if plugins == skill.plugins else self.memo(_in_plugins, skill, plugins)
+        return skill if plugins == skill.plugins else self.memo(_narrowed_to, skill, skill.locations, plugins)
 
     def _narrowed(self, skills: list[Skill], kept: set[Plugin], picking: Iterable[Source]) -> Discovery:
         found = self.discovery
@@ -239,12 +239,8 @@ class Including:
         )
 
 
-def _at(skill: Skill, locations: tuple[Location, ...]) -> Skill:
-    return replace(skill, locations=locations)
-
-
-def _in_plugins(skill: Skill, plugins: tuple[Plugin, ...]) -> Skill:
-    return replace(skill, plugins=plugins)
+def _narrowed_to(skill: Skill, locations: tuple[Location, ...], plugins: tuple[Plugin, ...]) -> Skill:
+    return replace(skill, locations=locations, plugins=plugins)
 
 
 class _Concerns:

@@ -3,33 +3,15 @@
 from dataclasses import dataclass
 
 from catalog_gen import limits
+from catalog_gen.agents.dialects import YAML_FLAWS
 from catalog_gen.agents.profile import NO_DESCRIPTION, NOT_TEXT
 from catalog_gen.model import flaws, rules
 from catalog_gen.model.flaw_kinds import FlawKind
 from catalog_gen.model.skills import SKILL_FILE, Bundle, Skill
 
-_REJECTS: frozenset[FlawKind] = frozenset(
-    {
-        "no-frontmatter",
-        "text-above",
-        "unclosed-frontmatter",
-        "cr-line-ends",
-        "broken-field",
-        "broken-yaml",
-        *NO_DESCRIPTION,
-        *NOT_TEXT,
-        "no-name",
-        "empty-name",
-        "colon",
-        "colon-continued",
-        "special-start",
-        "tab-indent",
-        "repeated-key",
-        "space-after-dashes",
-        "bom",
-        "utf-16",
-    }
-)
+_FRAMING: set[FlawKind] = {"text-above", "space-after-dashes", "cr-line-ends", "bom", "utf-16"}
+# The installer refuses these flaws, and the fatal ones too.
+_REJECTS: set[FlawKind] = {*_FRAMING, *YAML_FLAWS, "repeated-key", *NO_DESCRIPTION, *NOT_TEXT, "no-name", "empty-name"}
 _MOST_FILES = 1000
 _MOST_BYTES = 50 * limits.MB
 

@@ -74,7 +74,7 @@ class Links:
         if path.startswith("/"):
             starts, path = [skill.repository.root], path.lstrip("/")
         elif path.startswith("${CLAUDE_PLUGIN_ROOT}/") and skill.plugin and skill.plugin.path is not None:
-            starts, path = [skill.plugin.source.repository.absolute(skill.plugin.path)], path.partition("/")[2]
+            starts, path = [skill.plugin.folder], path.partition("/")[2]
         else:
             # Agents resolve paths from the skill's folder, so authors write them that way in bundled files too.
             folders = skill.real_folder, skill.repository.absolute(skill.location.folder)

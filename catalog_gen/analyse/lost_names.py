@@ -82,11 +82,7 @@ def _kinds(found: re.Match[str], line: str, spoken_of: set[str]) -> set[str]:
 
 
 def _lost(
-    skill: Skill,
-    words: Iterable[tuple[str, frozenset[str]]],
-    plugin: Plugin,
-    parts: _Parts,
-    present: set[str],
+    skill: Skill, words: Iterable[tuple[str, frozenset[str]]], plugin: Plugin, parts: _Parts, present: set[str]
 ) -> Iterator[str]:
     for word, kinds in words:
         name = word.removeprefix(f"{plugin.name}:").removeprefix(f"{plugin.entry_name}:")

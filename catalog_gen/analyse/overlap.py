@@ -52,11 +52,9 @@ class Pair:
     shared: tuple[str, ...]
 
 
-def overlaps_among(
-    snapshot: Inspected, derived_triggers: Mapping[str, tuple[DerivedTrigger, ...]], memo: Memo
-) -> tuple[Overlap, ...]:
+def overlaps_among(snapshot: Inspected, memo: Memo) -> tuple[Overlap, ...]:
     found: dict[frozenset[Skill], Overlap] = {}  # A skill and all its variants count once.
-    for first, second, shared in _similar(snapshot, derived_triggers, memo):
+    for first, second, shared in _similar(snapshot, memo):
         if rows_can_meet(snapshot, first, second):
             found.setdefault(frozenset(map(snapshot.primary, (first, second))), Overlap(first.id, second.id, shared))
     return tuple(found.values())
@@ -64,7 +62,7 @@ def overlaps_among(
 
 def overlaps_in_collections(snapshot: Inspected, memo: Memo) -> dict[str, tuple[Overlap, ...]]:
     """A collection's skills all load together. Each also stands for the copies that are worded as it is."""
-    similar = list(_similar(snapshot, snapshot.derived_triggers, memo)) if snapshot.collections else []
+    similar = list(_similar(snapshot, memo)) if snapshot.collections else []
     overlaps = {}
     for name, collection in snapshot.collections.items():
         worded = [(like, skill) for skill in snapshot.each(collection.skills) for like in (snapshot.row(skill), skill)]
@@ -103,12 +101,10 @@ def name_pairs(first: Skill, second: Skill | SkillEntry) -> set[frozenset[str]]:
     return {frozenset((a, b)) for a in (first.name, first.qualified_name) for b in (second.name, second.qualified_name)}
 
 
-def _similar(
-    snapshot: Inspected, derived_triggers: Mapping[str, tuple[DerivedTrigger, ...]], memo: Memo
-) -> Iterator[tuple[Skill, Skill, tuple[str, ...]]]:
+def _similar(snapshot: Inspected, memo: Memo) -> Iterator[tuple[Skill, Skill, tuple[str, ...]]]:
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
     skills = _originals(snapshot)
-    seen = tuple(memo(_seen_of, skill, derived_triggers[skill.id]) for skill in skills)
+    seen = tuple(memo(_seen_of, skill, snapshot.derived_triggers[skill.id]) for skill in skills)
     in_plugins = {at: skill for at, skill in enumerate(skills) if skill.tier == "plugin" and snapshot.has_row(skill)}
     for pair in (*_namesakes(in_plugins, seen, memo), *memo(similar_pairs, seen)):
         first, second = skills[pair.first], skills[pair.second]
@@ -206,12 +202,10 @@ def _vectors(texts: dict[int, str]) -> dict[int, dict[str, float]]:
 def _candidates(vectors: dict[int, dict[str, float]]) -> Iterator[tuple[int, int]]:
     """Pairs each skill with the few that share most of its key terms."""
     spread = Counter(chain.from_iterable(vectors.values()))
-    keys = {
-        position: sorted((stem for stem in vector if spread[stem] > 1), key=vector.__getitem__, reverse=True)[
-            :_KEY_TERMS
-        ]
-        for position, vector in vectors.items()
-    }
+    keys = {}
+    for position, vector in vectors.items():
+        shared = (stem for stem in vector if spread[stem] > 1)
+        keys[position] = sorted(shared, key=vector.__getitem__, reverse=True)[:_KEY_TERMS]
     users: defaultdict[str, list[int]] = defaultdict(list)
     for position, stems in keys.items():
         for stem in stems:

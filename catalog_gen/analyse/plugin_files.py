@@ -22,7 +22,7 @@ def plugin_files_used(skill: Skill, bundle: Bundle, files: Files) -> tuple[str, 
     plugin = skill.plugin
     if not plugin or plugin.path is None:
         return ()
-    top = plugin.source.repository.absolute(plugin.path)
+    top = plugin.folder
     texts = _texts(skill, bundle)
     places = [f"{top}/{path}" for _, text in texts for path in paths_from_plugin(text)] + _above(skill, texts, files)
     outside = (place for place in map(os.path.normpath, places) if not is_within(place, skill.real_folder))
@@ -31,7 +31,7 @@ def plugin_files_used(skill: Skill, bundle: Bundle, files: Files) -> tuple[str, 
 
 def borrowed_folders(paths: Iterable[str], plugin: Plugin, files: Files) -> tuple[str, ...]:
     """Returns the folders that ship with a skill that uses these paths. Those that an agent would load are left out."""
-    top = plugin.source.repository.absolute(plugin.path or "")
+    top = plugin.folder
     folders = {path if files.is_folder(os.path.join(top, path)) else posixpath.dirname(path) or path for path in paths}
     return tuple(sorted(each for each in folders if not any(overlap(each, loaded) for loaded in LOADED_PATHS)))
 

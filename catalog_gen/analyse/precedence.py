@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from catalog_gen.agents.places import Places
 from catalog_gen.analyse.variants import is_variant, library_variants
@@ -11,15 +12,6 @@ from catalog_gen.model.snapshot import Precedence
 from catalog_gen.model.sources import Repository
 
 _ALONE = Precedence()
-
-
-@dataclass
-class _Draft:
-    shadowed_by: str = ""
-    overrides: list[str] = field(default_factory=list)
-    overridden_in: tuple[str, ...] = ()
-    has_namesakes: bool = False
-    variant_of: str = ""
 
 
 def projects_of(skills: Iterable[Skill]) -> list[Repository]:
@@ -35,66 +27,46 @@ def precedence_of(skills: Sequence[Skill], places: Places) -> dict[str, Preceden
         by_name[skill.name].append(skill)
     for namesakes in by_name.values():
         if len(namesakes) > 1:
-            for skill, draft in _settle(namesakes, projects, places).items():
-                precedence[skill.id] = Precedence(
-                    draft.shadowed_by,
-                    tuple(draft.overrides),
-                    draft.overridden_in,
-                    draft.has_namesakes,
-                    draft.variant_of,
-                )
+            precedence |= _settle(namesakes, projects, places)
     return precedence
 
 
-def _settle(namesakes: list[Skill], projects: int, places: Places) -> dict[Skill, _Draft]:
+def _settle(namesakes: list[Skill], projects: int, places: Places) -> dict[str, Precedence]:
     """Works out how the skills of one name relate to each other."""
-    drafts = {skill: _Draft() for skill in namesakes}
-    main_of = library_variants(namesakes)
-    winners, local = _winners([skill for skill in namesakes if skill not in main_of], projects)
-    project_winners = list(local.values())
+    primary_of = library_variants(namesakes)
+    winners, local = _winners([skill for skill in namesakes if skill not in primary_of], projects)
+    variant_of = _variants(winners, places)
+    variant_of |= {skill: variant_of.get(primary, primary.id) for skill, primary in primary_of.items()}
+    sharing = _sharing_winners(winners, list(local.values()))
+    overrides, settled = defaultdict(list), {}
     for skill in namesakes:
-        _note_overrides(drafts, skill, winners[main_of.get(skill, skill)], project_winners)
-    _note_variants(drafts, winners, places)
-    for skill, main in main_of.items():
-        drafts[skill].variant_of = drafts[main].variant_of or main.id
-    _note_namesakes(drafts, winners, project_winners)
-    return drafts
+        winner = winners[primary_of.get(skill, skill)]
+        stronger = [] if skill.tier == "project" else [each.id for each in local.values()]
+        shadowed_by, overridden_in = ("", tuple(stronger)) if winner is skill else (winner.id, ())
+        loses_in_each_project = bool(stronger) and winner.tier == "project"
+        for id in [winner.id] if shadowed_by and not loses_in_each_project else stronger:
+            overrides[id].append(skill.id)
+        settled[skill.id] = Precedence(shadowed_by, (), overridden_in, skill in sharing, variant_of.get(skill, ""))
+    return {id: replace(each, overrides=tuple(overrides[id])) for id, each in settled.items()}
 
 
-def _note_overrides(drafts: dict[Skill, _Draft], skill: Skill, winner: Skill, project_winners: list[Skill]) -> None:
-    overriders = [] if skill.tier == "project" else project_winners
-    if winner is skill:
-        drafts[skill].overridden_in = tuple(other.id for other in overriders)
-    else:
-        drafts[skill].shadowed_by = winner.id
-        loses_in_each_project = bool(overriders) and winner.tier == "project"
-        if not loses_in_each_project:
-            overriders = [winner]
-    for stronger in overriders:
-        drafts[stronger].overrides.append(skill.id)
-
-
-def _note_variants(drafts: dict[Skill, _Draft], winners: dict[Skill, Skill], places: Places) -> None:
-    """A repository's strongest skill is the main one of its variants, even if a copy elsewhere shadows them all."""
+def _variants(winners: dict[Skill, Skill], places: Places) -> dict[Skill, str]:
+    """A repository's strongest skill is the primary of its variants, even if a copy elsewhere shadows them all."""
     strongest: dict[Repository, Skill] = {}
+    variant_of = {}
     for skill, winner in winners.items():
         first = strongest.setdefault(skill.repository, skill)
-        main = winner if winner.repository == skill.repository else first
-        if main is not skill and is_variant(skill, main, places):
-            drafts[skill].variant_of = main.id
+        primary = winner if winner.repository == skill.repository else first
+        if primary is not skill and is_variant(skill, primary, places):
+            variant_of[skill] = primary.id
+    return variant_of
 
 
-def _note_namesakes(drafts: dict[Skill, _Draft], winners: dict[Skill, Skill], project_winners: list[Skill]) -> None:
-    """Marks the winners that share their name with another winner."""
-    unbeaten = [skill for skill, winner in winners.items() if winner is skill]
-    libraries = [skill for skill in unbeaten if skill.tier == "library"]
-    in_plugins = [skill for skill in unbeaten if skill.tier == "plugin"]
-    for skill in project_winners:
-        drafts[skill].has_namesakes = len(project_winners) > 1
-    for skill in libraries:
-        drafts[skill].has_namesakes = len(libraries) + len(in_plugins) > 1
-    for skill in in_plugins:  # A prefix keeps the skills of two plugins apart.
-        drafts[skill].has_namesakes = bool(libraries)
+def _sharing_winners(winners: dict[Skill, Skill], in_projects: list[Skill]) -> set[Skill]:
+    """Returns the winners that share their name with another winner. A prefix keeps two plugins' skills apart."""
+    published = [skill for skill, winner in winners.items() if winner is skill and skill.tier in ("library", "plugin")]
+    groups = in_projects, published if any(skill.tier == "library" for skill in published) else []
+    return {skill for group in groups if len(group) > 1 for skill in group}
 
 
 def _winners(namesakes: list[Skill], projects: int) -> tuple[dict[Skill, Skill], dict[Repository, Skill]]:
@@ -122,8 +94,7 @@ def winning_rule(winner: Skill, loser: Skill) -> str:
         return f"the {winner.tier} tier is stronger than the {loser.tier} tier"
     if winner.source is not loser.source:
         return f"the tier is the same, and {winner.source.name} is the earlier source"
-    if winner.tier == "library" and winner.location.path.startswith("skills/") > loser.location.path.startswith(
-        "skills/"
-    ):
+    winner_is_usual, loser_is_usual = (each.location.path.startswith("skills/") for each in (winner, loser))
+    if winner.tier == "library" and winner_is_usual and not loser_is_usual:
         return "it is the copy under skills/"
     return f"the tier and source are the same, and {winner.repository.show(winner.location.folder)} is read first"

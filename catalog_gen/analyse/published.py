@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from catalog_gen.agents.places import Places
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.analyse.precedence import precedence_of
-from catalog_gen.model.skills import Skill, is_sample
+from catalog_gen.model.skills import Skill, by_priority, is_sample
 from catalog_gen.model.snapshot import Catalog, Precedence
 from catalog_gen.model.sources import TIERS
 
@@ -25,13 +25,13 @@ class PublishedSkills:
     """The published skills, ranked among themselves. In the catalog's own order, a project's copy would win."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._places = places = _places_of(catalog)
+        self._places = _places_of(catalog)
         named = [skill for skill in catalog.skills.values() if not skill.source.discovered and self.is_offered(skill)]
         self._skills = [skill for skill in named if not skill.skipped]
         broken = (skill for skill in named if skill.skipped and not is_sample(skill))
         self.skipped_names = {skill.name for skill in broken}  # No copy takes these over meanwhile.
         ranked = sorted(map(_as_published, self._skills), key=lambda skill: TIERS.index(skill.tier))
-        self.precedence: dict[str, Precedence] = precedence_of(ranked, places)
+        self.precedence: dict[str, Precedence] = precedence_of(ranked, self._places)
 
     def __contains__(self, skill: Skill) -> bool:
         return skill.id in self.precedence
@@ -40,7 +40,7 @@ class PublishedSkills:
     def active(self) -> list[Skill]:
         """The published skills by priority, without those that another published skill shadows."""
         skills = (skill for skill in self._skills if not self.precedence[skill.id].shadowed_by)
-        return sorted(skills, key=lambda skill: (skill.facts.priority, skill.name))
+        return sorted(skills, key=by_priority)
 
     def preferred(self, skills: list[Skill]) -> list[Skill]:
         """Keeps the published skills among these, or else those of named sources, or else all."""
@@ -55,7 +55,14 @@ class PublishedSkills:
 
     def is_offered(self, skill: Skill) -> bool:
         """Returns whether its repository means the skill for others. In a named source, that publishes it."""
-        return _is_offered(skill, self._places)
+        if skill.plugins or skill.tier == "managed":
+            return True
+        if skill.tier != "library" or self._places.missed_by(skill):
+            return False
+        source = skill.source
+        if source.tier or source.plugins_only or source.repository.kind == "home":
+            return True
+        return not AGENT_FOLDER.search(skill.location.path.removeprefix(source.path))
 
 
 def part_of(catalog: _Stage, discovered: bool) -> _Stage:
@@ -65,14 +72,14 @@ def part_of(catalog: _Stage, discovered: bool) -> _Stage:
         return catalog
     listed = tuple(skill for skill in catalog.listed if skill.id in skills)
     precedence = precedence_of(listed, _places_of(catalog))
-    by_priority = sorted(listed, key=lambda skill: (skill.facts.priority, skill.name))
+    ordered = sorted(listed, key=by_priority)
     return dataclasses.replace(
         catalog,
         skills=skills,
         listed=listed,
         precedence=precedence,
-        active=tuple(skill for skill in by_priority if not precedence[skill.id].shadowed_by),
-        shadowed=tuple(skill for skill in by_priority if precedence[skill.id].shadowed_by),
+        active=tuple(skill for skill in ordered if not precedence[skill.id].shadowed_by),
+        shadowed=tuple(skill for skill in ordered if precedence[skill.id].shadowed_by),
         skipped=tuple(skill for skill in catalog.skipped if skill.id in skills),
     )
 
@@ -86,14 +93,3 @@ def _as_published(skill: Skill) -> Skill:
     if skill.tier not in ("project", "global"):
         return skill
     return replace(skill, locations=(replace(skill.location, tier="plugin"),))
-
-
-def _is_offered(skill: Skill, places: Places) -> bool:
-    if skill.plugins or skill.tier == "managed":
-        return True
-    if skill.tier != "library" or places.missed_by(skill):
-        return False
-    source = skill.source
-    if source.tier or source.plugins_only or source.repository.kind == "home":
-        return True
-    return not AGENT_FOLDER.search(skill.location.path.removeprefix(source.path))

@@ -61,20 +61,9 @@ class Names:
         plugins = self._plugins.get(prefix)
         if not plugins or name in self._skills or not re.match(r"(?!latest$|.*-$)[a-z]", rest):
             return False
-        if name in self._elsewhere:
-            return False
-        places = (
-            f"commands/{rest}.md",
-            f"commands/{rest}",
-            f"agents/{rest}.md",
-            f"workflows/{rest}.js",
-            f"skills/{rest}",
-        )
-        return not any(
-            files.exists(plugin.source.repository.absolute(join(plugin.path or "", place)))
-            for plugin in plugins
-            for place in places
-        )
+        paths = f"commands/{rest}.md", f"commands/{rest}", f"agents/{rest}.md", f"workflows/{rest}.js", f"skills/{rest}"
+        places = (each.source.repository.absolute(join(each.path or "", path)) for each in plugins for path in paths)
+        return name not in self._elsewhere and not any(map(files.exists, places))
 
     def mentioned(self, outline: Outline, near: Skill) -> dict[str, Skill]:
         """Returns the skills that a text mentions, keyed by the mention.

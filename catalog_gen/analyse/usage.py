@@ -164,14 +164,9 @@ def _counted_for(
     reached = set()
     for agent in agents:
         for id, verdict in snapshot.verdicts.get(agent, {}).items():
-            if id in rows and rows[id] not in in_doubt and _may_load(verdict):
+            if id in rows and rows[id] not in in_doubt and verdict.is_read:
                 reached.add((rows[id], agent))
     return {id: tuple(agent for agent in agents if (row, agent) in reached) for id, row in rows.items()}
-
-
-def _may_load(verdict: Verdict) -> bool:
-    """A skill that is shadowed here may win on a colleague's machine."""
-    return verdict.loads or verdict.status == "shadowed"
 
 
 def _exported_verdicts(snapshot: Routed, agent: str) -> defaultdict[str, list[Verdict]]:
@@ -186,7 +181,7 @@ def _names_of(
     snapshot: Routed, skill: Skill, verdicts: Sequence[Verdict], former_names: Sequence[str]
 ) -> list[list[str]]:
     """Returns a skill's names, surest first: those that it loads under, those of a copy, and former ones."""
-    loaded = [verdict.name for verdict in verdicts if _may_load(verdict)]
+    loaded = [verdict.name for verdict in verdicts if verdict.is_read]
     possible = [skill.name, skill.qualified_name]
     possible += (prefixed(collection, skill.name) for collection in snapshot.collected.get(skill.id, ()))
     for verdict in verdicts:

@@ -106,6 +106,10 @@ class Skill(Struct, frozen=True, cache_hash=True):
         return prefixed(self.plugins[0].name, self.name)
 
 
+def by_priority(skill: Skill) -> tuple[int, str]:
+    return skill.facts.priority, skill.name
+
+
 def prefixed(plugin: str, name: str) -> str:
     return name if name.startswith(f"{plugin}:") else f"{plugin}:{name}"
 

@@ -22,7 +22,7 @@ from catalog_gen.model.origins import CopyOrigin, InstallRecord, Original
 from catalog_gen.model.rows import spread
 from catalog_gen.model.runs import Hidden, Runs
 from catalog_gen.model.settings import Settings
-from catalog_gen.model.skills import Bundle, Licence, Skill
+from catalog_gen.model.skills import Bundle, Licence, Skill, by_priority
 from catalog_gen.model.sources import Marketplace, Plugin, Provenance, Source, WorkTree
 from catalog_gen.model.texts import DerivedTrigger, Outline
 from catalog_gen.model.usage import Count, Usage
@@ -198,7 +198,7 @@ class Compared(Bundled):
     def unshadowed(self) -> list[Skill]:
         """The active skills and the originals of active copies, by priority."""
         skills = (skill for skill in (*self.active, *self.shadowed) if not self.shadowed_by(skill))
-        return sorted(skills, key=lambda skill: (skill.facts.priority, skill.name))
+        return sorted(skills, key=by_priority)
 
     def spread(self, skill: Skill) -> str:
         """Sums up a skill's copies for its row.

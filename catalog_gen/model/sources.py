@@ -171,6 +171,10 @@ class Plugin(Struct, frozen=True, cache_hash=True):
     displaced_by: str = ""  # The name of its marketplace entry, if an earlier entry has taken that name.
 
     @property
+    def folder(self) -> str:
+        return self.source.repository.absolute(self.path or "")
+
+    @property
     def has_top_manifest(self) -> bool:
         return any(not each.folder for each in self.manifests)
 
@@ -256,6 +260,6 @@ class WorkTree(Struct, frozen=True):
     pin: str = ""  # It means the same as `Provenance.pin`.
 
 
-def from_elsewhere(repository: str | None) -> str | None:
+def from_elsewhere(repository: str | None) -> str:
     """Returns the name of a published catalog's repository, for a reader who is in another repository."""
-    return "the catalog's repository" if repository == THIS_REPOSITORY else repository
+    return "the catalog's repository" if repository == THIS_REPOSITORY else repository or "the catalog"

@@ -45,17 +45,21 @@ class Verdict(Struct, frozen=True, cache_hash=True):
     premise: str = ""  # The sentence of `reason` that assumes a copy made by hand.
     in_empty_project: "Verdict | None" = None  # It is None if it would equal this verdict.
     as_copy: "Verdict | None" = None  # The verdict on an installer's copy of its folder, if that is not `if_installed`.
+    listing: Literal["", "cut", "name-only"] = ""  # What the listing budget does to its description.
 
     @property
     def if_installed(self) -> "Verdict":
         """What happens once the skill is installed in an empty project: with its plugin, or else as a copy."""
         return self.in_empty_project or self
 
-    listing: Literal["", "cut", "name-only"] = ""  # What the listing budget does to its description.
-
     @property
     def loads(self) -> bool:
         return self.status in LOADING
+
+    @property
+    def is_read(self) -> bool:
+        """Returns whether the agent accepts the skill. A shadowed one may still win on another machine."""
+        return self.loads or self.status == "shadowed"
 
 
 def once_installed(status: str) -> str:

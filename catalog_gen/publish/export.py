@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from catalog_gen.agents.reserved_names import is_reserved_plugin
-from catalog_gen.analyse.catalog import personal_skills
+from catalog_gen.analyse.catalog import personal_skills, unlocked_sources
 from catalog_gen.analyse.checks import gate
-from catalog_gen.analyse.unlocked import unlocked_sources
 from catalog_gen.config.project import Project, read_config
 from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import redact

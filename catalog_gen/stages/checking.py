@@ -57,7 +57,7 @@ def check(inspected: Inspected, reader: Reader, records: Records, memo: Memo, ca
         hidden=hidden,
         references=references_among(inspected, outlines, names, links),
         claims=trigger_claims(inspected),
-        overlaps=overlaps_among(inspected, inspected.derived_triggers, memo),
+        overlaps=overlaps_among(inspected, memo),
         collection_overlaps=overlaps_in_collections(inspected, memo),
         plugin_files={s.id: memo(plugin_files_used, s, bundles[s.id], disk) for s in inspected.listed},
         lost_names=lost_names(inspected, ComponentReader(disk, memo).read, memo),

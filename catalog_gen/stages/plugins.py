@@ -1,6 +1,6 @@
 """Reads what plugins and marketplaces hold besides skills."""
 
-from catalog_gen.analyse.components import inventory
+from catalog_gen.agents.context_cost import cost_of_skill
 from catalog_gen.analyse.plugin_files import borrowed_folders, plugin_files_used
 from catalog_gen.memo import Memo
 from catalog_gen.model.components import Component, PluginFolder
@@ -13,7 +13,11 @@ from catalog_gen.sources.reader import Reader
 
 
 def components_of(catalog: Catalog, plugin: Plugin, reader: ComponentReader) -> tuple[Component, ...]:
-    return inventory(catalog, plugin, [] if plugin.id in catalog.partial else reader.read(plugin))
+    skills = (
+        Component(kind="skill", name=skill.name, path=skill.path, cost=cost_of_skill(skill), skill=skill.id)
+        for skill in catalog.each(catalog.members[plugin.id])
+    )
+    return *skills, *(() if plugin.id in catalog.partial else reader.read(plugin))
 
 
 def read_folders(catalog: Catalog, reader: Reader, memo: Memo) -> dict[str, PluginFolder]:

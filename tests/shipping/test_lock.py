@@ -7,7 +7,7 @@ from git_server import git_server
 from support import ENGINES, commit, git, marketplace, names, skill
 
 from catalog_gen import CatalogError
-from catalog_gen.analyse.unlocked import unlocked_sources
+from catalog_gen.analyse.catalog import unlocked_sources
 from catalog_gen.config.lock import read_lock
 from catalog_gen.config.project import open_project
 from catalog_gen.hosts.cli import commands

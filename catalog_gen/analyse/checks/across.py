@@ -105,7 +105,7 @@ def _meetings(snapshot: Related, copies: list[Skill]) -> dict[Skill, tuple[Skill
     met: dict[Skill, dict[Skill, list[Agent]]] = defaultdict(dict)
     for agent in snapshot.agents:
         verdicts = ((skill, snapshot.verdicts[agent.id][skill.id]) for skill in copies)
-        read = [skill for skill, v in verdicts if (v.loads or v.status == "shadowed") and not v.once_installed]
+        read = [skill for skill, v in verdicts if v.is_read and not v.once_installed]
         for skill in read[1:]:
             if _share_a_project(read[0], skill):
                 met[skill].setdefault(read[0], []).append(agent)

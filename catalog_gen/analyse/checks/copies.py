@@ -25,7 +25,7 @@ def original_label(origin: CopyOrigin) -> str:
 
 
 def repository_of(origin: CopyOrigin) -> str:
-    return from_elsewhere(origin.repository) or "the catalog"
+    return from_elsewhere(origin.repository)
 
 
 def is_copy_of(snapshot: Compared, copy: str, other: str) -> bool:
@@ -47,7 +47,7 @@ def stale_copies(snapshot: Compared) -> Iterator[Finding]:
             if first and not snapshot.are_identical(skill, first):
                 yield _alike(skill, first.path, first.repository.name)
             elif not first and (entry := unpublished.commoner_version(skill)):
-                yield _alike(skill, entry.path, from_elsewhere(entry.repository) or "the catalog")
+                yield _alike(skill, entry.path, from_elsewhere(entry.repository))
         elif origin.status == "removed":
             message = f"It is a copy of {original_label(origin)}, which was removed on {origin.original.removed_on}."
             yield rules.OUTDATED_COPY.on(skill, message, span, _IF_REMOVED)

@@ -25,7 +25,7 @@ class Meeting(NamedTuple):
 
     @property
     def place(self) -> str:
-        return f"{self.other.path} in {from_elsewhere(self.other.repository) or 'the catalog'}"
+        return f"{self.other.path} in {from_elsewhere(self.other.repository)}"
 
 
 def copies_elsewhere(snapshot: Compared) -> dict[str, list[SkillEntry]]:

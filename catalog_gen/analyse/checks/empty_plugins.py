@@ -22,7 +22,7 @@ _MOST_NAMED = 5
 def empty_plugins(context: Context) -> Iterator[Finding]:
     snapshot, files = context.snapshot, context.files
     tops = {
-        plugin.id: files.real(plugin.source.repository.absolute(plugin.path))
+        plugin.id: files.real(plugin.folder)
         for plugin in snapshot.plugins.values()
         if plugin.path is not None and not snapshot.members[plugin.id]
     }

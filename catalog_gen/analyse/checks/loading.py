@@ -75,15 +75,12 @@ def file_flaws(subject: Subject) -> Iterator[Finding]:
 def reachability(subject: Subject) -> Iterator[Finding]:
     """Reports a skill that no agent loads, or that is missed by the agent whose folder or plugin it is in."""
     skill, verdicts = subject.skill, subject.verdicts
-    nowhere = not any(verdict.loads or verdict.status == "shadowed" for _, verdict in verdicts)
+    nowhere = not any(verdict.is_read for _, verdict in verdicts)
     for agent, verdict in verdicts:
         own_folder = verdict.root in agent.own_roots
         own_plugin = agent.id == PLUGIN_AGENT and skill.tier == "plugin"
-        if (
-            verdict.cause == "layout"
-            and skill.location.file_name == SKILL_FILE
-            and (nowhere or own_folder or own_plugin)
-        ):
+        is_missed = verdict.cause == "layout" and skill.location.file_name == SKILL_FILE
+        if is_missed and (nowhere or own_folder or own_plugin):
             yield rules.NEVER_LOADED.on(skill, verdict.reason, remedy=verdict.fix)
             return
 

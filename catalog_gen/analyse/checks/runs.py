@@ -64,10 +64,8 @@ def notes_on(run: Run, noun: str) -> Iterator[tuple[Rule, str]]:
         command = _quoted(run.subject)
         yield rules.RUNS_ON_LOAD, f"Claude Code runs {command} when it loads the {noun}."
         if run.is_example:
-            yield (
-                rules.EXAMPLE_RUNS,
-                f"{command} stands in a code block or span, but Claude Code takes it for a command.",
-            )
+            message = f"{command} stands in a code block or span, but Claude Code takes it for a command."
+            yield rules.EXAMPLE_RUNS, message
     elif run.kind == "tool" and is_unrestricted_shell(run.subject):
         yield rules.UNRESTRICTED_SHELL, f"`{run.subject}` pre-approves any command."
 

@@ -76,9 +76,5 @@ def publishing(subject: Subject) -> Iterator[Finding]:
         return
     refusal = installer_refusal(skill, bundle)
     if refusal and not (refusal.site_only and bundle.with_credentials):  # A credential has a finding of its own.
-        yield rules.NOT_INSTALLABLE.on(
-            skill,
-            f"`npx skills` would refuse it: {refusal.problem}.",
-            skill.document.span_at(refusal.line),
-            refusal.remedy,
-        )
+        message = f"`npx skills` would refuse it: {refusal.problem}."
+        yield rules.NOT_INSTALLABLE.on(skill, message, skill.document.span_at(refusal.line), refusal.remedy)

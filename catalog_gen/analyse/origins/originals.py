@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from catalog_gen.analyse.origins.fingerprints import (
     blob_ids,
     content_digest,
@@ -56,25 +58,25 @@ def removed_original(
 
 
 def original_elsewhere(entry: SkillEntry | RemovedEntry) -> Original:
-    """Makes an original from an entry of a published catalog.
-
-    An entry from an earlier release has no sketches, so its description is used instead.
-    """
-    current = entry if isinstance(entry, SkillEntry) else None
-    return Original(
+    """Makes an original from an entry of a published catalog."""
+    original = Original(
         name=entry.name,
-        id=current.id if current else "",
         repository=entry.repository or "",
         url=entry.repository_url or "",
-        removed_on=entry.date if isinstance(entry, RemovedEntry) else "",
         former_names=entry.former_names,
-        description=current.description if current and not entry.sketches else "",
-        digests=tuple(filter(None, (current.digest, current.copy_digest))) if current else (),
-        content_digest=current.content_digest or "" if current else "",
-        metadata_keys=current.metadata_keys if current else (),
         versions=tuple(map(Version, entry.versions)),
         content_versions=entry.content_versions,
         sketches=tuple(map(sketch_from_text, entry.sketches)),
+    )
+    if isinstance(entry, RemovedEntry):
+        return replace(original, removed_on=entry.date)
+    return replace(
+        original,
+        id=entry.id,
+        description="" if entry.sketches else entry.description,  # An earlier release's index has no sketches.
+        digests=tuple(filter(None, (entry.digest, entry.copy_digest))),
+        content_digest=entry.content_digest or "",
+        metadata_keys=entry.metadata_keys,
     )
 
 

@@ -107,15 +107,8 @@ class Admission:
 
         def refused(problem: str, fix: str, flaw: Flaw | None = None) -> Verdict:
             opening = "Not known, and taken as refused" if flaw and flaw.kind in UNREAD else f"{profile.name} drops it"
-            return replace(
-                verdict,
-                status="rejected",
-                cause="file",
-                reason=f"{opening}: {problem}.",
-                problem=problem,
-                fix=Remedy(fix),
-                flaw=flaw,
-            )
+            rejected = replace(verdict, status="rejected", cause="file", reason=f"{opening}: {problem}.")
+            return replace(rejected, problem=problem, fix=Remedy(fix), flaw=flaw)
 
         if isinstance(read, Flaw):
             found = [read] if profile.needs_frontmatter else []

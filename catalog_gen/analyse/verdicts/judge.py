@@ -78,9 +78,8 @@ class Judge:
         scanner, skills = self._scanner.plugins, catalog.each(plugin.skills)
         note = f"It loads once the plugin {plugin.name} is installed."
         if plugin.kind == "plugin":
-            return self._settled(
-                [(s, scanner.exported(s, catalog.plugins[plugin.subject], plugin.name, note)) for s in skills]
-            )
+            whole = catalog.plugins[plugin.subject]
+            return self._settled([(skill, scanner.exported(skill, whole, plugin.name, note)) for skill in skills])
         if plugin.kind == "collection":
             note += " That brings the whole collection."
         elif plugin.kind == "library":
@@ -92,21 +91,20 @@ class Judge:
 
     def _settled(self, routes: list[tuple[Skill, Route | Verdict]]) -> dict[str, Verdict]:
         """Judges skills that are installed together, and with nothing else."""
-        results = [
-            (skill, each if isinstance(each, Verdict) else self._admission.admit(each)) for skill, each in routes
-        ]
+        results = [(skill, self._admitted(each)) for skill, each in routes]
         settled = settle(self._admission, [each for _, each in results if isinstance(each, Admitted)], None)
         refused = ((skill, each) for skill, each in results if isinstance(each, Verdict))
         return {skill.id: replace(each, once_installed=True, location=None) for skill, each in (*refused, *settled)}
 
     def _admit(self, skill: Skill) -> _Found:
         scanned = self._scanner.scan(skill)
-        here: list[Admitted | Verdict]
-        here = [scanned] if isinstance(scanned, Verdict) else [self._admission.admit(route) for route in scanned]
+        here = [self._admitted(each) for each in (scanned if isinstance(scanned, list) else [scanned])]
         if self._scanner.is_as_if_installed(skill, scanned):
             return _Found(here, here[0])
-        fresh = self._scanner.if_installed(skill)
-        return _Found(here, fresh if isinstance(fresh, Verdict) else self._admission.admit(fresh))
+        return _Found(here, self._admitted(self._scanner.if_installed(skill)))
+
+    def _admitted(self, result: Route | Verdict) -> Admitted | Verdict:
+        return result if isinstance(result, Verdict) else self._admission.admit(result)
 
     def _decide_if_installed(
         self, judged: list[tuple[Skill, _Found]], here: Mapping[Skill, Verdict]

@@ -58,9 +58,9 @@ class PluginScanner:
             if not install.enabled:
                 self.switched_off.add(key)
                 continue
-            if not any(self.files.real(_folder_of(plugin)) == folder for plugin in local):
+            if not any(self.files.real(plugin.folder) == folder for plugin in local):
                 # The catalog shows the marketplace's copy in place of the installed one.
-                folder = next((_folder_of(plugin) for plugin in local if _key_of(plugin) == key), folder)
+                folder = next((plugin.folder for plugin in local if _key_of(plugin) == key), folder)
             scan = scan_plugin(self.files, rules, folder, install.plugin, install.entry)
             if install.lacks:
                 failure = f"it depends on `{install.lacks}`, which does not load"
@@ -139,10 +139,8 @@ class PluginScanner:
                 note = f"{profile.name} has another version installed, in {other}. This one would replace it."
             for location in skill.locations:
                 folder = location.source.repository.absolute(location.folder)
-                if is_within(folder, _folder_of(plugin)):
-                    route = Route(
-                        skill, location, ANY_PLUGIN, "", rank, None, "", scan.prefix, _folder_of(plugin), False
-                    )
+                if is_within(folder, plugin.folder):
+                    route = Route(skill, location, ANY_PLUGIN, "", rank, None, "", scan.prefix, plugin.folder, False)
                     note = note or f"It loads once the plugin {plugin.entry_name} is installed."
                     result = self._in_plugin(replace(route, note=note, plugin_id=plugin.id), folder, scan)
                     if isinstance(result, Route):
@@ -152,7 +150,7 @@ class PluginScanner:
 
     def _scan_of(self, plugin: Plugin) -> PluginScan | None:
         """Returns None if the agent cannot install the plugin, so that its skills would be copied one by one."""
-        rules, marketplace, folder = self.profile.plugins, plugin.marketplace, _folder_of(plugin)
+        rules, marketplace, folder = self.profile.plugins, plugin.marketplace, plugin.folder
         if not rules or not rules.marketplaces:
             return None
         if marketplace and (entry := plugin.entry_for(rules.marketplaces)):
@@ -176,7 +174,7 @@ class PluginScanner:
 
     def exported(self, skill: Skill, plugin: Plugin, name: str, note: str) -> Route | Verdict:
         """Scans the export's copy of a whole plugin, which has that name, no links and no marketplace of its own."""
-        top = _folder_of(plugin)
+        top = plugin.folder
         inside = (at for at in skill.locations if is_within(at.source.repository.absolute(at.folder), top))
         location = next(inside, skill.location)
         route = Route(skill, location, ANY_PLUGIN, "", (len(self.profile.roots),), None, "", name, top, False, note)
@@ -184,7 +182,7 @@ class PluginScanner:
         return self._in_plugin(route, folder, self._exported_scans(plugin, name), has_links=False)
 
     def _exported_scan_of(self, plugin: Plugin, name: str) -> PluginScan:
-        rules, top = self.profile.plugins, _folder_of(plugin)
+        rules, top = self.profile.plugins, plugin.folder
         assert rules
         manifests = (each for folder in rules.manifests for each in plugin.manifests if each.folder == folder)
         own = next(manifests, None) or next(iter(plugin.manifests), Declaration("", name))
@@ -200,10 +198,6 @@ def _takes_unlisted(rules: PluginRules, plugin: Plugin) -> bool:
     if plugin.has_top_manifest and "" in rules.manifests:
         return True
     return all(each.folder in rules.manifests for each in plugin.manifests[:1])
-
-
-def _folder_of(plugin: Plugin) -> str:
-    return plugin.source.repository.absolute(plugin.path or "")
 
 
 def _is_linked(files: Files, route: Route, folder: str) -> bool:
