@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from html import escape
-from itertools import groupby
 from typing import Any
 
 from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
+from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
 from pygments.token import STANDARD_TYPES, Token
 from pygments.util import ClassNotFound
 
@@ -32,9 +31,14 @@ _MOST_UNCLOSED = 64
 @cache  # finding a lexer for each block adds a fifth to the time of rendering
 def _lexer(language: str) -> Lexer | None:
     try:
-        return get_lexer_by_name(_ALIASES.get(language, language), stripnl=False, ensurenl=False)
+        kind = find_lexer_class_by_name(_ALIASES.get(language, language))
     except ClassNotFound:
         return None
+    if kind.name == "Python":
+        from catalog_gen.render.python_lexer import QuickPythonLexer  # noqa: PLC0415 - lexers are slow to load
+
+        kind = QuickPythonLexer
+    return kind(stripnl=False, ensurenl=False)
 
 
 @cache  # asked for every token, of a few dozen kinds
@@ -46,6 +50,7 @@ def _css_class(token: Any) -> str:
     return STANDARD_TYPES[token]
 
 
+@cache
 def language_of(file_name: str) -> str:
     lexer = find_lexer_class_for_filename(file_name)
     return next(iter(lexer.aliases), "") if lexer else ""
@@ -53,6 +58,8 @@ def language_of(file_name: str) -> str:
 
 def _is_slow(code: str) -> bool:
     """Lexers take time in the square of a line's length, and seek the end of all that is unclosed to the last line."""
+    if len(code) < limits.HIGHLIGHT_LINE_CHARS // 2:
+        return False  # Most blocks are this short, and no lexer can be slow on them.
     lines = code.split("\n")
     if max(map(len, lines)) > limits.HIGHLIGHT_LINE_CHARS:
         return True
@@ -71,8 +78,13 @@ def _runs(code: str, language: str, coloured: bool) -> Iterable[tuple[str, str]]
     lexer = _lexer(language.lower()) if coloured and language.lower() not in ("", "raw") else None
     if not lexer or _is_slow(code):
         return [("", escape(code, False))]
-    runs = groupby(lexer.get_tokens(code), key=lambda token: _css_class(token[0]))
-    return ((name, escape("".join(text for _, text in run), False)) for name, run in runs)
+    runs, name, pieces = [], "", list[str]()
+    for token, text in lexer.get_tokens(code):
+        if (token_name := _css_class(token)) != name:
+            runs.append((name, escape("".join(pieces), False)))
+            name, pieces = token_name, []
+        pieces.append(text)
+    return [*runs, (name, escape("".join(pieces), False))]
 
 
 def _span(name: str, text: str) -> str:

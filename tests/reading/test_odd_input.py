@@ -32,7 +32,7 @@ def test_a_wrong_clock_moves_no_other_commit(years, corrected):
 )
 def test_code_with_much_left_unclosed_has_no_colour(language, opener, closer):
     assert "<span" in code_block(f"{opener}\n{closer}\n" * 200, language)
-    assert "<span" not in code_block(f"{opener}\n" * 200, language)
+    assert "<span" not in code_block(f"{opener}\n" * 400, language)
 
 
 def test_requests_are_read_under_any_key(space):
