@@ -7,11 +7,12 @@ import re
 import sys
 import time
 import uuid
+import zlib
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Container
 from functools import cache
 from importlib import metadata
+from itertools import islice
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -19,7 +20,9 @@ import msgspec
 from platformdirs import user_cache_dir
 
 T = TypeVar("T")
-Entries = dict[str, dict[bytes, msgspec.Raw]]  # by part, and by the digest of the content
+Entries = dict[str, dict[str, msgspec.Raw]]  # by part and key
+_FOLDER = "records"
+_DIGEST_LENGTH = 64
 UNUSED_SECONDS = 14 * 24 * 3600
 
 
@@ -28,46 +31,47 @@ def cache_folder(*parts: str) -> str:
     return os.path.join(os.path.abspath(os.path.expanduser(folder)), *parts)  # git is run from other folders
 
 
-@dataclass(frozen=True)
-class ContentCache:
-    name: str
-
-    def key(self, content: bytes) -> str:
-        return hashlib.sha256(code_version() + content).hexdigest()
-
-    def get(self, key: str) -> bytes | None:
-        path = cache_folder(self.name, key)
-        try:
-            with open(path, "rb") as file:
-                checksum, data = file.read(32), file.read()
-        except OSError:
-            return None
-        with contextlib.suppress(OSError):
-            os.utime(path)
-        return data if checksum == _checksum(key, data) else None
-
-    def put(self, key: str, data: bytes) -> None:
-        draft = cache_folder(self.name, f"{uuid.uuid4().hex}.tmp")
-        with contextlib.suppress(OSError):
-            os.makedirs(os.path.dirname(draft), mode=0o700, exist_ok=True)
-            with open(draft, "wb") as file:
-                file.write(_checksum(key, data) + data)
-            os.replace(draft, cache_folder(self.name, key))
-
-    def prune(self) -> None:
-        oldest = time.time() - UNUSED_SECONDS
-        with contextlib.suppress(OSError), os.scandir(cache_folder(self.name)) as entries:
-            for entry in entries:
-                if entry.stat().st_mtime < oldest:
-                    os.unlink(entry.path)
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
-def _checksum(key: str, data: bytes) -> bytes:
-    """Covers the key too, so that an intact entry under the wrong name is refused."""
-    return hashlib.sha256(key.encode() + data).digest()
+def read_cached(name: str) -> bytes | None:
+    """Returns what was last written under this name, unless it is damaged or another version wrote it."""
+    path = _path(name)
+    try:
+        with open(path, "rb") as file:
+            checksum, data = file.read(4), file.read()
+    except OSError:
+        return None
+    with contextlib.suppress(OSError):
+        os.utime(path)
+    return data if checksum == _checksum(path, data) else None
 
 
-_RECORDS = ContentCache("records")
+def write_cached(name: str, data: bytes) -> None:
+    path, draft = _path(name), cache_folder(_FOLDER, f"{uuid.uuid4().hex}.tmp")
+    with contextlib.suppress(OSError):
+        os.makedirs(os.path.dirname(draft), mode=0o700, exist_ok=True)
+        with open(draft, "wb") as file:
+            file.writelines([_checksum(path, data), data])
+        os.replace(draft, path)
+
+
+def _path(name: str) -> str:
+    return cache_folder(_FOLDER, digest(code_version() + os.fsencode(name)))
+
+
+def _checksum(path: str, data: bytes) -> bytes:
+    """It covers the file's name too, so that an intact file under the wrong name is refused."""
+    return zlib.crc32(data, zlib.crc32(os.path.basename(path).encode())).to_bytes(4)
+
+
+def _delete_unused() -> None:
+    oldest = time.time() - UNUSED_SECONDS
+    with contextlib.suppress(OSError), os.scandir(cache_folder(_FOLDER)) as entries:
+        for entry in entries:
+            if entry.stat().st_mtime < oldest:
+                os.unlink(entry.path)
 
 
 class Part(Generic[T]):
@@ -78,67 +82,81 @@ class Part(Generic[T]):
 
 
 class Store:
-    """One catalog's results, by the content that each was made from. Without a name, it is only in memory.
+    """Results by key. A key begins with the digest of the file that the result was made from.
 
     Each part is one file, which is far quicker than a file for each result, and is read only if it is asked for.
+    A store without a name is only in memory.
     """
 
-    def __init__(self, name: str = "") -> None:
-        self._name = name
+    def __init__(self, name: str = "", spare: int = 0) -> None:
+        """A part keeps the results that a run has used, and up to `spare` of the others."""
+        self._name, self._spare = name, spare
         self._stored: Entries = {}
+        self._used: Entries = defaultdict(dict)
         self._changed: set[str] = set()
-        self.used: Entries = defaultdict(dict)
+        self._new: Entries = defaultdict(dict)
 
-    def _key(self, part: str) -> str:
-        return _RECORDS.key(os.fsencode(f"{part} {self._name}"))
-
-    def packed(self, part: Part[T], content: bytes) -> msgspec.Raw | None:
-        if part.name not in self._stored:
-            data = self._name and _RECORDS.get(self._key(part.name))
-            self._stored[part.name] = msgspec.msgpack.decode(data, type=dict[bytes, msgspec.Raw]) if data else {}
-        key, used = hashlib.sha256(content).digest(), self.used[part.name]
-        if found := used.get(key) or self._stored[part.name].get(key):
+    def _packed(self, part: str, key: str) -> msgspec.Raw | None:
+        if part not in self._stored:
+            data = self._name and read_cached(f"{part} {self._name}")
+            self._stored[part] = msgspec.msgpack.decode(data, type=dict[str, msgspec.Raw]) if data else {}
+        used = self._used[part]
+        if found := used.get(key) or self._stored[part].get(key):
             used[key] = found
         return found
 
-    def find(self, part: Part[T], content: bytes) -> T | None:
-        found = self.packed(part, content)
+    def has(self, part: Part[T], key: str) -> bool:
+        return self._packed(part.name, key) is not None
+
+    def find(self, part: Part[T], key: str) -> T | None:
+        found = self._packed(part.name, key)
         return part.decode(found) if found else None
 
-    def put(self, part: Part[T], content: bytes, result: T | msgspec.Raw) -> None:
-        self.add({part.name: {hashlib.sha256(content).digest(): msgspec.Raw(msgspec.msgpack.encode(result))}})
+    def put(self, part: Part[T], key: str, result: T) -> None:
+        self.add({part.name: {key: msgspec.Raw(msgspec.msgpack.encode(result))}})
 
-    def get(self, part: Part[T], content: bytes, make: Callable[[], T]) -> T:
-        result = self.find(part, content)
+    def get(self, part: Part[T], key: str, make: Callable[[], T]) -> T:
+        result = self.find(part, key)
         if result is None:
             result = make()
-            self.put(part, content, result)
+            self.put(part, key, result)
         return result
 
     def add(self, entries: Entries) -> None:
-        """Takes what another store has worked out, perhaps in another process."""
         for part, results in entries.items():
-            self.used[part] |= results
+            self._used[part] |= results
+            self._new[part] |= results
             self._changed.add(part)
 
+    def take_new(self) -> Entries:
+        """Returns what was added since the last call, so that a child can hand it to its parent."""
+        new, self._new = self._new, defaultdict(dict)
+        return new
+
+    def discard(self, digests: Container[str], but: Part[T]) -> None:
+        """Drops what was made from these files."""
+        for part in self._used.keys() - {but.name}:
+            kept = self._used[part].items()
+            self._used[part] = {key: result for key, result in kept if key[:_DIGEST_LENGTH] not in digests}
+
     def save(self) -> None:
-        """Keeps what this run has used."""
         if self._name and self._changed:
             for part in self._changed:
-                _RECORDS.put(self._key(part), msgspec.msgpack.encode(self.used[part]))
-            _RECORDS.prune()
+                spare = dict(islice(reversed(self._stored.get(part, {}).items()), self._spare))
+                write_cached(f"{part} {self._name}", msgspec.msgpack.encode(spare | self._used[part]))
+            _delete_unused()
             self._changed.clear()
 
 
 @cache
 def code_version() -> bytes:
-    """Of the whole package and its dependencies. An install from git changes without changing its version number."""
-    digest = hashlib.sha256(sys.version.encode())
+    """Hashes the package and its dependencies, since an install from git changes while its version number stays."""
+    version = hashlib.sha256(sys.version.encode())
     for file in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(file.read_bytes())
+        version.update(file.read_bytes())
     for requirement in metadata.requires("catalog-gen") or ():
         if 'extra == "dev"' not in requirement:
             with contextlib.suppress(metadata.PackageNotFoundError):  # an extra
                 name = re.split(r"[^\w.-]", requirement)[0]
-                digest.update(f"{name} {metadata.version(name)}".encode())
-    return digest.digest()
+                version.update(f"{name} {metadata.version(name)}".encode())
+    return version.digest()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.analyse.boilerplate import without_boilerplate
@@ -30,7 +31,6 @@ from catalog_gen.model.snapshot import (
     Traced,
     fields_of,
 )
-from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.model.verdict import Verdict
 from catalog_gen.parse.language.terms import Terms
 from catalog_gen.parse.records import Records
@@ -49,9 +49,13 @@ from catalog_gen.stages.checking import check
 from catalog_gen.stages.copies import compare, version_texts
 from catalog_gen.stages.judges import Judges, bearing_on
 from catalog_gen.stages.plugins import emptied_plugins, read_folders, read_manifests
+from catalog_gen.stages.reading import read_new_files
 from catalog_gen.stages.routing import offered_export, route
 from catalog_gen.stages.tracing import trace
 from catalog_gen.text import suggest
+
+if TYPE_CHECKING:
+    from catalog_gen.render.bodies import Bodies
 
 
 class Pipeline:
@@ -87,20 +91,35 @@ class Pipeline:
         """Keeps what was parsed, for the next run."""
         self.records.save()
 
-    def catalog(self, will_check: bool = False) -> Catalog:
+    def catalog(self, will_check: bool = False, bodies: "Bodies | None" = None) -> Catalog:
         """Finds and reads the skills as they are now, and decides which copies win.
 
-        With `will_check`, what the checks need of each file is worked out now, on every core.
+        With `will_check`, what the checks need of each file is worked out now, on every core; with `bodies`, its HTML
+        too. A preview's later rounds have few new files, and read each when it is needed.
         """
         discovery = self.reader.discover()
-        if will_check:
-            self.reader.read_ahead()
         self._memo.next_round()
-        catalog = catalog_of(self.project, self.profiles, self.reader, self._memo)
+        catalog = self._catalog_read_ahead(bodies) if will_check and not self._discovery else self._catalog()
         if discovery is not self._discovery or catalog.not_included:  # With `include`, an edit can add a plugin.
             self._judges.forget()
         self._discovery = discovery
         return catalog
+
+    def _catalog(self) -> Catalog:
+        return catalog_of(self.project, self.profiles, self.reader, self._memo)
+
+    def _catalog_read_ahead(self, bodies: "Bodies | None") -> Catalog:
+        """The credential scanner takes seconds to start, so new files are read meanwhile as if they were clean."""
+        with self.reader.scanning_later() as scans:
+            catalog = self._catalog()
+            read_new_files(catalog.listed, self._shipped(catalog), self.records, bodies, scans.run)
+        return self._catalog() if scans.not_clean() else catalog
+
+    def _shipped(self, catalog: Catalog) -> list[Bundle]:
+        """Returns the files of the skills, plugins and marketplaces whose files get pages."""
+        bundles = [self.reader.bundle(skill) for skill in catalog.listed]
+        bundles += (folder.bundle for folder in read_folders(catalog, self.reader, self._memo).values())
+        return [*bundles, *read_manifests(catalog, self.reader).values()]
 
     def bundled(self, catalog: Catalog) -> Bundled:
         skills = catalog.skills.values()
@@ -202,14 +221,8 @@ class Pipeline:
     def export_reader(self, catalog: Catalog) -> ExportReader:
         return ExportReader(catalog, self.reader.disk, self.reader.histories(), self.reader.discovery.secrets)
 
-    def shipped(self, catalog: Catalog) -> list[Bundle]:
-        """Returns the files of the skills, plugins and marketplaces whose files get pages."""
-        bundles = [self.reader.bundle(skill) for skill in catalog.listed]
-        bundles += (folder.bundle for folder in read_folders(catalog, self.reader, self._memo).values())
-        return [*bundles, *read_manifests(catalog, self.reader).values()]
-
-    def terms(self, skill: Skill, derived_triggers: tuple[DerivedTrigger, ...], bundle: Bundle) -> Terms:
-        return self.records.terms(skill, derived_triggers, bundle)
+    def terms(self, bundled: Bundled, skills: Iterable[Skill]) -> list[Terms]:
+        return self.records.terms((s, bundled.derived_triggers[s.id], bundled.bundles[s.id]) for s in skills)
 
     def fixes(self, catalog: Catalog) -> FixPlan:
         disk = self.reader.disk

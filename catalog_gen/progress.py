@@ -23,9 +23,9 @@ def track(items: Iterable[T], total: int, label: str) -> Iterator[T]:
         with click.progressbar(items, total, label, file=sys.stderr) as bar:
             yield from bar
         return
-    print(f"{label} ({total:,})", file=sys.stderr, flush=True)
+    info(label)
     step = max(total // 4, 1000)
     for done, item in enumerate(items, 1):
         yield item
         if done % step == 0 and total - done > step // 2:
-            print(f"{label}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+            info(f"{label}: {done / total:.0%}")

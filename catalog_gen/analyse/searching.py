@@ -35,10 +35,13 @@ def search(records: Records, file: BundledFile) -> Searched:
 
 def search_bytes(records: Records, file: BundledFile) -> Searched:
     """What is quoted comes from the masked text, but a download that masking hides still counts."""
-    real = records.store.get(_SEARCHES, file.digest.encode(), lambda: _search(content_of(file)))
     if not file.masked:
-        return real
-    shown = records.store.get(_SEARCHES, file.masked, lambda: _search(file.masked))
+        return records.store.get(_SEARCHES, file.digest, lambda: _search(content_of(file)))
+    return records.store.get(_SEARCHES, f"{records.file_key(file)} {file.digest}", lambda: _search_masked(file))
+
+
+def _search_masked(file: BundledFile) -> Searched:
+    real, shown = _search(content_of(file)), _search(file.masked)
     lines = {each.line for each in shown.runs.piped_downloads}
     hidden = (replace(each, text="(in a masked value)") for each in real.runs.piped_downloads if each.line not in lines)
     runs = replace(shown.runs, piped_downloads=(*shown.runs.piped_downloads, *hidden))

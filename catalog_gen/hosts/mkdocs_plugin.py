@@ -230,9 +230,6 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             self.failed_on_findings = True
             raise PluginError(f"catalog-gen: {failure}")
 
-    def on_build_error(self, *, error: Exception) -> None:
-        self._builder.stop()
-
     def on_serve(self, server: LiveReloadServer, *, config: MkDocsConfig, builder: Callable[..., Any]) -> None:
         config_file, load = config.config_file_path, CatalogPlugin.config_loader
 

@@ -2,9 +2,9 @@
 
 import codecs
 import re
-from importlib import import_module
+from functools import partial
 
-from catalog_gen.cache import ContentCache
+from catalog_gen.cache import Part, Store, digest
 from catalog_gen.model.texts import Flaw
 from catalog_gen.text import printable
 
@@ -14,23 +14,21 @@ _WIDE = [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be
 _SHOWN_AS = {"cp1252": "Windows-1252", "gb18030": "GB18030"}
 _ORDINARY = bytes([9, 10, 13, *range(32, 127)])
 _SUSPECT = re.compile(rb"[\0-\x7f]|\xc2[\x80-\x9f]|\xef\xbf")
-
-
-_DETECTIONS = ContentCache("records")  # so that they are pruned together
+_ENCODING = Part("encodings", str)
+# All catalogs share this store, since the settings are decoded before a catalog is known.
+ENCODINGS = Store("every catalog", spare=10_000)
 
 
 def encoding_of(data: bytes) -> str:
-    """The codec's name, or nothing if the bytes are binary."""
-    key = _DETECTIONS.key(b"encoding\0" + data)
-    if (known := _DETECTIONS.get(key)) is not None:
-        return known.decode()
-    # Loaded on first need, so that a run with nothing new does without it.
-    found = import_module("chardet").detect(
-        data, include_encodings=_ENCODINGS + _WIDE, max_bytes=len(data) + 1, compat_names=False
-    )
-    encoding: str = found["encoding"] or ""
-    _DETECTIONS.put(key, encoding.encode())
-    return encoding
+    """Returns the codec's name, or nothing if the bytes are binary."""
+    return ENCODINGS.get(_ENCODING, digest(data), partial(_detect, data))
+
+
+def _detect(data: bytes) -> str:
+    import chardet  # noqa: PLC0415 - it takes a tenth of a second to start, which a run with nothing new is spared
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS + _WIDE, max_bytes=len(data) + 1, compat_names=False)
+    return found["encoding"] or ""
 
 
 def is_text(data: bytes) -> bool:

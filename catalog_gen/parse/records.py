@@ -1,21 +1,20 @@
 """What each file says, worked out once for its content and kept on disk between runs."""
 
 import os
-from collections.abc import Iterable, Sequence
-from functools import partial
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, partial
 
 from msgspec import structs
 
-from catalog_gen.cache import Entries, Part, Store
+from catalog_gen.cache import Entries, Part, Store, digest
 from catalog_gen.model.credentials import Masked
 from catalog_gen.model.origins import TextPrint
 from catalog_gen.model.runs import Runs
-from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, BundledFile, Facts, Skill
+from catalog_gen.model.skills import Bundle, BundledFile, Facts, Skill
 from catalog_gen.model.texts import DerivedTrigger, Document, Outline
 from catalog_gen.parse.audit.runs import document_runs, script_runs
 from catalog_gen.parse.credentials.masking import mask
-from catalog_gen.parse.decode import decode, decode_as, encoding_of
+from catalog_gen.parse.decode import ENCODINGS, decode, decode_as, encoding_of
 from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.frontmatter.facts import read_facts
 from catalog_gen.parse.language.terms import Terms, searched_files, skill_terms
@@ -23,6 +22,7 @@ from catalog_gen.parse.language.triggers import derive
 from catalog_gen.parse.language.words import WordCounter
 from catalog_gen.parse.markdown.outline import outline_of
 from catalog_gen.parse.text_prints import text_print
+from catalog_gen.progress import track
 from catalog_gen.workers import batches, in_parallel
 
 _MASKS = Part("masks", Masked)
@@ -33,117 +33,134 @@ _RUNS = Part("runs", Runs)
 _PRINTS = Part("prints", TextPrint)
 _TERMS = Part("terms", Terms)
 
-# Below this, starting processes costs more than it saves.
-MANY_FILES = 100
-_FILES_IN_A_JOB = 32
+# With fewer files than this, starting processes costs more than it saves.
+MANY_FILES = 50
+_FILES_IN_A_JOB = 16
 
-
-def read_skill_file(data: bytes) -> Entries:
-    """All that the analysis asks of a SKILL.md. It holds only if the file has no credential to mask."""
-    records = Records(shows_text=False)
-    document, facts = records.document(data, capability=False)
-    records.document_triggers(document, facts)
-    records.document_outline(document)
-    records.document_runs(document)
-    records.text_print(data)
-    return records.store.used
-
-
-def _read_each(files: Sequence[bytes]) -> list[Entries]:
-    return list(map(read_skill_file, files))
-
-
-def _mask_all(files: Sequence[bytes]) -> list[Entries]:
-    records = Records()
-    for data in files:
-        records.masked(SKILL_FILE, data)
-    return [records.store.used]
+Task = Callable[[], object]  # It is called for the records that it leaves in the store.
 
 
 class Records:
     def __init__(self, project: str = "", shows_text: bool = True) -> None:
         """`project` tells one catalog's records from another's. A command that shows no text seeks no credentials."""
         self.store, self._shows_text, self._counter = Store(project), shows_text, WordCounter()
+        self._digest = cache(digest)  # A skill's own file has many records, and is hashed once for them all.
 
-    def read_ahead(self, files: Iterable[bytes]) -> None:
-        """Works out on every core what will be asked of these SKILL.md files, if many of them are new."""
-        new = [data for data in dict.fromkeys(files) if not self.store.packed(_PRINTS, data)]
-        if len(new) < MANY_FILES:
-            return
-        # One job masks them all, since the scanner takes seconds to start. The others do not wait for it.
-        jobs = [partial(_mask_all, new)]
-        jobs += (partial(_read_each, batch) for batch in batches(new, _FILES_IN_A_JOB))
-        with in_parallel(jobs, is_worth_it=True) as results:
-            self.store.add(next(results)[0])
-            for data, entries in zip(new, chain.from_iterable(results), strict=True):
-                if not self.masked(SKILL_FILE, data).data:  # Otherwise they could quote the credential.
-                    self.store.add(entries)
+    def make_ahead(self, tasks: Sequence[Task], long_task: Task | None = None, label: str = "") -> None:
+        """Runs the tasks on every core if there are many, and keeps the records that they make."""
+        groups = [[long_task]] if long_task else []
+        jobs = [partial(self._new_records, group) for group in (*groups, *batches(tasks, _FILES_IN_A_JOB))]
+        are_many = len(tasks) >= MANY_FILES
+        with in_parallel(jobs, are_many) as results:
+            for records, encodings in track(results, len(jobs), label) if are_many and label else results:
+                self.store.add(records)
+                ENCODINGS.add(encodings)
+
+    def _new_records(self, tasks: Iterable[Task]) -> tuple[Entries, Entries]:
+        self.store.take_new()
+        ENCODINGS.take_new()
+        for task in tasks:
+            task()
+        return self.store.take_new(), ENCODINGS.take_new()
+
+    def document_key(self, document: Document) -> str:
+        return f"{self._digest(document.shown)} {len(document.header)}"
+
+    def file_key(self, file: BundledFile) -> str:
+        return digest(file.masked) if file.masked else file.digest
+
+    def known_mask(self, path: str, file_digest: str) -> Masked | None:
+        """Returns None for a file that has not been scanned for credentials."""
+        return self.store.find(_MASKS, _mask_key(path, file_digest)) if self._shows_text else Masked()
 
     def masked(self, path: str, data: bytes) -> Masked:
         if not self._shows_text:
             return Masked()
-        name = os.path.basename(path)
-        return self.store.get(_MASKS, os.fsencode(name) + b"\0" + data, lambda: mask(name, data))
+        return self.store.get(_MASKS, _mask_key(path, digest(data)), lambda: mask(os.path.basename(path), data))
 
-    def document(self, data: bytes, capability: bool) -> tuple[Document, Facts]:
-        """The facts are those of the file alone, so they have no name unless it gives one."""
-        masked = self.masked(CAPABILITY_FILES[0] if capability else SKILL_FILE, data)
+    def discard(self, digests: Collection[str]) -> None:
+        """Drops the records of files that were read unmasked, which could quote a credential."""
+        self.store.discard(digests, but=_MASKS)
+
+    def skill_digest(self, data: bytes) -> str:
+        return self._digest(data)
+
+    def has_document(self, data: bytes) -> bool:
+        return self.store.has(_HEADERS, f"{self._digest(data)} {False}")
+
+    def document(self, data: bytes, capability: bool, masked: Masked) -> tuple[Document, Facts]:
+        """The facts are those of the file alone, so they have no name unless the file gives one."""
         if not masked.data:
             return self._document(data, capability)
         document, facts = self._document(masked.data, capability)
         return structs.replace(document, data=data, masked=masked), facts
 
     def _document(self, data: bytes, capability: bool) -> tuple[Document, Facts]:
-        content = b"%d" % capability + data
-        if record := self.store.find(_HEADERS, content):
+        key = f"{self._digest(data)} {capability}"
+        if record := self.store.find(_HEADERS, key):
             document, facts, encoding = record
             body = decode_as(data, encoding)[0][len(document.header) :]
             return structs.replace(document, body=body, data=data), facts
         document = parse_document(data, capability)
         facts = read_facts(document, None, "")
         if document.data:
-            self.store.put(_HEADERS, content, (structs.replace(document, body="", data=b""), facts, encoding_of(data)))
+            self.store.put(_HEADERS, key, (structs.replace(document, body="", data=b""), facts, encoding_of(data)))
         return document, facts
 
     def derived_triggers(self, skill: Skill) -> tuple[DerivedTrigger, ...]:
-        return self.document_triggers(skill.document, skill.facts)
-
-    def document_triggers(self, document: Document, facts: Facts) -> tuple[DerivedTrigger, ...]:
-        content = f"{facts.description}\0{facts.when_to_use}\0".encode(errors="surrogatepass") + document.shown
+        facts, document = skill.facts, skill.document
+        key = self.document_key(document) + _digest_of(facts.description, facts.when_to_use)
         return self.store.get(
-            _DERIVED_TRIGGERS, content, lambda: derive(facts.description, facts.when_to_use, document.body)
+            _DERIVED_TRIGGERS, key, lambda: derive(facts.description, facts.when_to_use, document.body)
         )
 
     def outlines(self, skill: Skill, bundle: Bundle) -> dict[str, Outline]:
-        """Of the skill's body, under an empty path, and of the Markdown files that are shown with it."""
+        """Returns the outline of the skill's body, under an empty path, and those of its Markdown files."""
         return {"": self.document_outline(skill.document)} | self.bundled_outlines(bundle)
 
     def document_outline(self, document: Document) -> Outline:
-        content = b"%d\0" % len(document.header) + document.shown
-        return self.store.get(_OUTLINES, content, lambda: outline_of(document.body, document.body_line))
+        key = self.document_key(document)
+        return self.store.get(_OUTLINES, key, lambda: outline_of(document.body, document.body_line))
 
     def bundled_outlines(self, bundle: Bundle) -> dict[str, Outline]:
         files = (file for file in bundle.files if file.is_markdown and not file.of_inner_skill)
-        return {file.path: self._outline(file) for file in files}
+        return {file.path: self.file_outline(file) for file in files}
 
-    def _outline(self, file: BundledFile) -> Outline:
-        return self.store.get(_OUTLINES, file.masked or file.digest.encode(), lambda: outline_of(decode(file.shown)[0]))
+    def file_outline(self, file: BundledFile) -> Outline:
+        return self.store.get(_OUTLINES, self.file_key(file), lambda: outline_of(decode(file.shown)[0]))
+
+    def has_runs(self, key: str) -> bool:
+        return self.store.has(_RUNS, key)
 
     def document_runs(self, document: Document) -> Runs:
-        content = b"%d\0" % len(document.header) + document.shown
-        return self.store.get(_RUNS, content, lambda: document_runs(document))
+        return self.store.get(_RUNS, self.document_key(document), lambda: document_runs(document))
 
     def script_runs(self, file: BundledFile) -> Runs:
-        return self.store.get(_RUNS, file.masked or file.digest.encode(), lambda: script_runs(decode(file.shown)[0]))
+        return self.store.get(_RUNS, self.file_key(file), lambda: script_runs(decode(file.shown)[0]))
 
-    def terms(self, skill: Skill, derived_triggers: tuple[DerivedTrigger, ...], bundle: Bundle) -> Terms:
-        files = searched_files(bundle)
-        versions = [file.masked or file.digest for file in files]
-        content = repr((skill.facts, derived_triggers, versions)).encode() + skill.document.shown
-        return self.store.get(_TERMS, content, lambda: skill_terms(skill, derived_triggers, files, self._counter))
+    def terms(self, skills: Iterable[tuple[Skill, tuple[DerivedTrigger, ...], Bundle]]) -> list[Terms]:
+        """Counts each skill's words. They depend on its triggers, which are final only once all skills are read."""
+        tasks = []
+        for skill, derived_triggers, bundle in skills:
+            files = searched_files(bundle)
+            inputs = _digest_of(skill.facts, derived_triggers, list(map(self.file_key, files)))
+            key = self.document_key(skill.document) + inputs
+            count = partial(skill_terms, skill, derived_triggers, files, self._counter)
+            tasks.append((key, partial(self.store.get, _TERMS, key, count)))
+        self.make_ahead([task for key, task in tasks if not self.store.has(_TERMS, key)])
+        return [task() for _, task in tasks]
 
     def text_print(self, data: bytes) -> TextPrint:
-        return self.store.get(_PRINTS, data, lambda: text_print(data))
+        return self.store.get(_PRINTS, self._digest(data), lambda: text_print(data))
 
     def save(self) -> None:
         self.store.save()
+        ENCODINGS.save()
+
+
+def _mask_key(path: str, file_digest: str) -> str:
+    return f"{file_digest} {os.path.basename(path)!a}"
+
+
+def _digest_of(*values: object) -> str:
+    return digest(ascii(values).encode())

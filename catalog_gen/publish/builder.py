@@ -31,7 +31,6 @@ from catalog_gen.publish.preview import Build
 from catalog_gen.publish.publisher import Publisher, Shell
 from catalog_gen.render.bodies import Bodies
 from catalog_gen.render.data import index_yaml
-from catalog_gen.render.pages.files import texts_in
 from catalog_gen.render.search import Record
 from catalog_gen.render.site import Page, Site
 from catalog_gen.render.skill_links import SkillLinks
@@ -47,7 +46,6 @@ class Builder:
         self.is_deploying = False
         self.is_previewing = False  # Files are then made when they are asked for.
         self._pipeline: Pipeline | None = None
-        self._bodies = Bodies()
         self._sound_templates: Stamps = {}
 
     def read(self, project: Project, docs_dir: str, offline: bool = False) -> None:
@@ -63,16 +61,14 @@ class Builder:
             check_index_file(Path(project.base, settings.index_file))
         pipeline = self._pipeline = self._pipeline_for(project, offline)
         self.build.reader = pipeline.reader
-        catalog = pipeline.catalog(will_check=True)
+        self._bodies = Bodies(pipeline.records)
+        catalog = pipeline.catalog(will_check=True, bodies=self._bodies)
         if project.output:
             folders = [os.path.realpath(source.folder) for source in catalog.sources.values()]
             folders += [skill.real_folder for skill in catalog.skills.values()]
             refuse_to_hold(project.output, folders, os.path.basename(project.output))
         self._mention_personal_skills(personal_skills(catalog))
         refuse_to_leak(project, catalog, pipeline.fetcher)
-        self._bodies = self._bodies.carried_over(pipeline.records.store)
-        if not self.is_previewing:  # on the other cores, while the checks and the engine have this one
-            self._bodies.start(texts_in(catalog, pipeline.shipped(catalog)))
         self._snapshot = pipeline.snapshot(catalog)
         if not self.is_previewing:
             pipeline.save()
@@ -162,7 +158,7 @@ class Builder:
             shell.frame = frame.Frame(html, site.urls)
         if menu_page:
             shell.menu[site.urls.output(menu_page.route)] = html
-        return publisher.filled(html, menu_page) if menu_page and not self.is_previewing else html
+        return html
 
     def finish(self, today: str) -> None:
         """`today` is the date that the engine puts in its sitemap."""
@@ -184,7 +180,6 @@ class Builder:
         if not self.is_previewing:
             publisher.write_everything()
             self.close()
-        self.stop()
         if self._templates:
             self._settle_templates(publisher.site, self._templates)
         if project.settings.index_file:
@@ -203,11 +198,6 @@ class Builder:
             site.try_templates()
         self._sound_templates = stamps
 
-    def stop(self) -> None:
-        """Ends the work in other processes."""
-        self._bodies.stop()
-
     def close(self) -> None:
-        self.stop()
         if self._pipeline:
             self._pipeline.save()

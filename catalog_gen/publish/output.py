@@ -54,8 +54,6 @@ class Writer:
         target = os.path.join(self.folder, path)
         with _saying_if_full():
             self._make(os.path.dirname(target))
-            if path in self.sizes:  # It may be a link, which must not be written through.
-                os.unlink(target)
             if not (self._last and _link_if_same(os.path.join(self._last, path), target, data)):
                 with open(target, "wb") as file:
                     file.write(data)

@@ -83,16 +83,13 @@ class Publisher:
         assert self.shell.frame
         return self.shell.frame.fill(page, self.site.content(page))
 
-    def filled(self, themed: str, page: Page) -> str:
-        return themed.replace(CONTENT, self.site.content(page), 1)
-
     @cached_property
     def _menu(self) -> dict[str, Maker]:
         pages = {self.site.urls.output(page.route): page for page in self.site.menu_pages}
         return {path: partial(self._menu_page, path, pages[path]) for path in self.shell.menu}
 
     def _menu_page(self, path: str, page: Page) -> bytes:
-        return self.filled(self.shell.menu[path], page).encode()
+        return self.shell.menu[path].replace(CONTENT, self.site.content(page), 1).encode()
 
     @cached_property
     def _extended(self) -> dict[str, Maker]:
@@ -126,17 +123,17 @@ class Publisher:
 
     def write_everything(self) -> None:
         """Children that share the snapshot each make and write a part. The longest parts start first."""
-        self._search.read_words()  # here, so that they are cached, and while other processes render the bodies
-        self.site.finish_bodies()
+        self._search.read_words()  # This is done here, since what a child caches is lost.
         pages = self._addresses | self._pages
         files = {path: make for path, make in self._files.items() if path not in pages}  # Each path has one writer.
-        parts = [self._index_files, files, self._extended]
+        parts = [self._menu, self._index_files, files, self._extended]
         parts += map(dict, batches(list(pages.items()), _PAGES_IN_A_PART))
         jobs: list[Callable[[], dict[str, int]]] = [self._write_search]
         jobs += (partial(self._write, part) for part in parts)
         is_long = len(self._pages) > _LONG_BUILD
+        label = f"Writing {len(self._pages) + len(self._menu):,} pages"
         with in_parallel(jobs, is_long) as results:
-            for sizes in track(results, len(jobs), "Writing the site's parts") if is_long else results:
+            for sizes in track(results, len(jobs), label) if is_long else results:
                 self.sizes |= sizes
         self.shell.written, self._has_written = set(self.sizes), True
 

@@ -8,6 +8,7 @@ from jinja2 import BytecodeCache, ChoiceLoader, Environment, FileSystemLoader, P
 from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
+from catalog_gen.cache import read_cached, write_cached
 from catalog_gen.model.sources import from_elsewhere
 from catalog_gen.model.urls import ROOT
 from catalog_gen.text import byte_size, count, series, shorten
@@ -15,21 +16,18 @@ from catalog_gen.text import byte_size, count, series, shorten
 TEMPLATES = Path(str(files("catalog_gen.site_templates")))
 
 
-class MemoryBytecodeCache(BytecodeCache):
-    """Under `serve`, spares every rebuild the compiling of templates that have not changed."""
-
-    def __init__(self) -> None:
-        self._compiled: dict[str, bytes] = {}
+class CompiledTemplates(BytecodeCache):
+    """Spares each build the compiling of templates. Jinja itself checks that a template has not changed."""
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        if bucket.key in self._compiled:
-            bucket.bytecode_from_string(self._compiled[bucket.key])
+        if code := read_cached(f"template {bucket.key}"):
+            bucket.bytecode_from_string(code)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self._compiled[bucket.key] = bucket.bytecode_to_string()
+        write_cached(f"template {bucket.key}", bucket.bytecode_to_string())
 
 
-COMPILED = MemoryBytecodeCache()
+COMPILED = CompiledTemplates()
 
 
 def with_code(text: str) -> Markup:

@@ -12,6 +12,7 @@ from catalog_gen.model.index import Index
 from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.model.urls import ASSETS, FEED, PICTURES, ROOT, SITE_MARKER, SOURCE_TAB, WELL_KNOWN, Urls
+from catalog_gen.parse.decode import decode
 from catalog_gen.query.index import build_index
 from catalog_gen.query.search.rows import TermsOf
 from catalog_gen.render import data
@@ -22,7 +23,7 @@ from catalog_gen.render.feed import atom_feed
 from catalog_gen.render.formats import json_schema, to_json
 from catalog_gen.render.pages.causes import Causes
 from catalog_gen.render.pages.collections import collection_page
-from catalog_gen.render.pages.files import file_page, shown_text, texts_in
+from catalog_gen.render.pages.files import file_page
 from catalog_gen.render.pages.listing import listing_page, page_count
 from catalog_gen.render.pages.news import news_page
 from catalog_gen.render.pages.plugin_files import other_file_page
@@ -165,12 +166,12 @@ class Site:
 
         def words(file: BundledFile | None) -> str:
             if file and file.is_markdown:
-                return views.bodies[shown_text(skill, file)].words
+                return views.bodies.of(file).words
             if file:
-                return shown_text(skill, file).content if file.is_text else ""
+                return decode(file.shown)[0] if file.is_text else ""
             parameters = (f"{item.name} {item.description}" for item in facts.inputs + facts.outputs)
             return " ".join(
-                [views.bodies[shown_text(skill)].words, facts.when_to_use, *facts.tags, *facts.triggers, *parameters]
+                [views.bodies.of(skill.document).words, facts.when_to_use, *facts.tags, *facts.triggers, *parameters]
             )
 
         page = partial(Page, tier=skill.tier, is_searched=self.snapshot.has_row(skill))
@@ -181,11 +182,6 @@ class Site:
         for file in views.shown_files(skill):
             route, context = urls.file(skill, file.path), partial(file_page, views, skill, file)
             yield page(route, file.path, "", "file.html", context, partial(words, file))
-
-    def finish_bodies(self) -> None:
-        snapshot = self.snapshot
-        bundles = [snapshot.bundles[skill.id] for skill in snapshot.listed]
-        self.views.bodies.finish(texts_in(snapshot, bundles + [bundle for _, bundle in snapshot.other_packages]))
 
     def search(self, own_pages: list[Record], terms_of: TermsOf) -> Search:
         """`own_pages` are those of the site's docs."""
@@ -205,7 +201,6 @@ class Site:
 
     def search_records(self) -> list[Record]:
         """For the index of Material's `search` plugin."""
-        self.finish_bodies()
         pages = (
             page for page in (*self.menu_pages, *self.pages) if page.is_searched and page.template != "listing.html"
         )

@@ -1,8 +1,8 @@
 """The one reader. It knows all that it has read, so it can tell what has changed and read only that again."""
 
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager, suppress
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -10,18 +10,20 @@ from catalog_gen import limits
 from catalog_gen.agents.places import Places
 from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.config.project import Project
+from catalog_gen.model.credentials import Masked
 from catalog_gen.model.settings import HostSettings
 from catalog_gen.model.skills import CAPABILITY_FILES, SKILL_FILE, Bundle, Facts, Skill
 from catalog_gen.model.texts import Document
 from catalog_gen.parse.frontmatter.document import unread_document
 from catalog_gen.parse.records import Records
 from catalog_gen.paths import relative
-from catalog_gen.sources.bundle import Folder, read_bundle, read_folder
+from catalog_gen.sources.bundle import Folder, read_folder
 from catalog_gen.sources.discover import Discovery, discover
 from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.history.provenance import Histories
+from catalog_gen.sources.scans import LaterScans, Unscanned
 from catalog_gen.sources.skills import SkillFile
 
 _NO_FILES = Bundle((), "", ())
@@ -37,6 +39,7 @@ class Reader:
         self._bundles: dict[Skill, tuple[Bundle, set[str]]] = {}
         self._folders: dict[Folder, tuple[Bundle, set[str]]] = {}
         self._texts: dict[str, bytes] = {}
+        self._later_scans: LaterScans | None = None
 
     def _new_disk(self) -> Disk:
         project = self._project
@@ -53,65 +56,97 @@ class Reader:
             self.disk, self._discovery, self._histories = self._new_disk(), None, None
             self._skills, self._bundles, self._folders, self._texts = {}, {}, {}, {}
             self._discovery = discover(self._project, self.disk, self._fetcher, self._agent, self._ref)
-        elif changed := changes.contents:
-            self.disk.forget(changed)
-            self._skills = {
-                file: skill
-                for file, skill in self._skills.items()
-                if file.real_file not in changed and file.capability not in changed
-            }
-            kept = {skill.id for skill in self._skills.values()}
-            self._bundles = {
-                skill: read for skill, read in self._bundles.items() if skill.id in kept and changed.isdisjoint(read[1])
-            }
-            self._folders = {folder: read for folder, read in self._folders.items() if changed.isdisjoint(read[1])}
+        elif changes.contents:
+            self._forget(changes.contents)
         return self._discovery
+
+    def _forget(self, changed: Set[str]) -> None:
+        self.disk.forget(changed)
+        self._skills = {
+            file: skill
+            for file, skill in self._skills.items()
+            if file.real_file not in changed and file.capability not in changed
+        }
+        kept = {skill.id for skill in self._skills.values()}
+        self._bundles = {
+            skill: read for skill, read in self._bundles.items() if skill.id in kept and changed.isdisjoint(read[1])
+        }
+        self._folders = {folder: read for folder, read in self._folders.items() if changed.isdisjoint(read[1])}
+
+    @contextmanager
+    def scanning_later(self) -> Iterator[LaterScans]:
+        """In this block a new file is read unmasked. Afterwards it is forgotten, unless a scan found it clean."""
+        scans = self._later_scans = LaterScans(self._records)
+        try:
+            yield scans
+        finally:
+            self._later_scans = None
+            if files := scans.not_clean():
+                self._forget({file.real for file in files})
+                self._records.discard({file.digest for file in files})
+
+    def _masked(self, real: str, path: str, data: bytes, digest: str) -> Masked:
+        if known := self._records.known_mask(path, digest):
+            return known
+        if self._later_scans:
+            self._later_scans.files.append(Unscanned(real, path, digest))
+            return Masked()
+        return self._records.masked(path, data)
 
     @property
     def discovery(self) -> Discovery:
         return self._discovery or self.discover()
 
     def skills(self) -> list[Skill]:
-        """Strongest first."""
-        self._read_skills({})
+        """Returns the skills, strongest first."""
+        unread = [file for file in self.discovery.files if file not in self._skills]
+        contents = self._parse_ahead(unread) if self._later_scans else {}
+        for file in unread:
+            self._skills[file] = file.read(partial(self._document, contents))
         return [skill for file, skill in sorted(self._skills.items(), key=lambda item: item[0].order(item[1]))]
 
-    def read_ahead(self) -> None:
-        """Reads the skills, and has their records made together. It is for a command that needs all of those."""
-        contents = {}
-        for file in self.discovery.files:
-            if file not in self._skills and file.locations[0].file_name == SKILL_FILE:
+    def _parse_ahead(self, files: Iterable[SkillFile]) -> dict[str, bytes]:
+        """Parses the frontmatter of new SKILL.md files on every core, and returns the content of each file."""
+        records, contents, tasks = self._records, {}, []
+        for file in files:
+            if file.locations[0].file_name == SKILL_FILE:
                 with suppress(OSError):  # It is reported when the skill is read.
                     contents[file.real_file] = self._content(file.real_file)
-        self._records.read_ahead(contents.values())
-        self._read_skills(contents)
-
-    def _read_skills(self, contents: Mapping[str, bytes]) -> None:
-        for file in self.discovery.files:
-            if file not in self._skills:
-                self._skills[file] = file.read(partial(self._document, contents))
+        for data in dict.fromkeys(contents.values()):
+            masked = records.known_mask(SKILL_FILE, records.skill_digest(data)) or Masked()
+            if not records.has_document(masked.data or data):
+                tasks.append(partial(records.document, data, False, masked))
+        records.make_ahead(tasks)
+        return contents
 
     def _content(self, real_file: str) -> bytes:
         return self.disk.read_content(real_file, limits.SKILL_FILE_BYTES)[0]
 
     def _document(self, contents: Mapping[str, bytes], real_file: str, capability: bool) -> tuple[Document, Facts]:
         try:
-            return self._records.document(contents.get(real_file) or self._content(real_file), capability)
+            data = contents.get(real_file) or self._content(real_file)
         except OSError as error:
             return unread_document(error), Facts("")
+        name = CAPABILITY_FILES[0] if capability else SKILL_FILE
+        masked = self._masked(real_file, name, data, self._records.skill_digest(data))
+        return self._records.document(data, capability, masked)
 
     def bundle(self, skill: Skill) -> Bundle:
         if skill.skipped and skill.location.file_name not in (SKILL_FILE, *CAPABILITY_FILES):
             return _NO_FILES  # A page named `skill.md` may lie among thousands, and is no skill to any agent.
         if skill not in self._bundles:
-            self._bundles[skill] = read_bundle(skill, self.disk, self.discovery.secrets, self._texts)
+            folder = Folder(skill.source, skill.location.folder, skill.real_folder, skill)
+            self._bundles[skill] = self._read_folder(folder)
         return self._bundles[skill][0]
 
     def folder(self, folder: Folder) -> Bundle:
-        """A plugin's or a marketplace's."""
+        """Returns the files of a plugin or a marketplace."""
         if folder not in self._folders:
-            self._folders[folder] = read_folder(folder, self.disk, self.discovery.secrets, self._texts)
+            self._folders[folder] = self._read_folder(folder)
         return self._folders[folder][0]
+
+    def _read_folder(self, folder: Folder) -> tuple[Bundle, set[str]]:
+        return read_folder(folder, self.disk, self.discovery.secrets, self._texts, self._masked)
 
     def histories(self) -> Histories:
         if not self._histories:

@@ -21,10 +21,11 @@ def test_the_bytes_do_not_depend_on_seed_locale_zone_folder_or_cache(space):
     space.run("build", env={"PYTHONHASHSEED": "1", "TZ": "Pacific/Kiritimati"})
     space.write({"skills/s7/SKILL.md": skill("s7", body="Changed.")})
     cached = sorted(path for path in (space.base / "cache").rglob("*") if path.is_file())
-    assert len(cached) > 100
-    cached[0].write_bytes(b"")
-    cached[1].write_bytes(cached[1].read_bytes()[:-1] + b"?")
-    shutil.copy(cached[2], cached[3])
+    assert len(cached) > 20
+    for emptied, damaged, copied, replaced in zip(*(cached[start::4] for start in range(4)), strict=False):
+        emptied.write_bytes(b"")
+        damaged.write_bytes(damaged.read_bytes()[:-1] + b"?")
+        shutil.copy(copied, replaced)
     space.run("build", env={"PYTHONHASHSEED": "2"})
 
     other = Workspace(space.base / "elsewhere é")

@@ -117,15 +117,36 @@ def test_damaged_records_change_nothing(space):
     assert take_snapshot(open_project(["."])) == first
 
 
-def test_reading_ahead_changes_nothing_and_keeps_no_credential(space, monkeypatch):
+@pytest.mark.parametrize("many_files", [1, 1000])
+def test_reading_ahead_changes_nothing_and_keeps_no_credential(space, monkeypatch, many_files):
     token = "ghp_" + "Zq8Lw3Xv9Tn2Kb7Rm4Hd6Fs1Jc5Yp0GaUe3B"
-    space.write(FIRST | {"leaky/SKILL.md": skill("leaky", f"Use when you need {token} to sign in.")})
-    in_order = take_snapshot(open_project(["."]))
+    leaks = {
+        "leaky/SKILL.md": skill("leaky", f"Use when you need {token} to sign in.", body=f"<!-- {token} -->"),
+        "quiet/SKILL.md": skill("quiet"),
+        "quiet/notes.md": f"See [it](./{token}).",
+        "quiet/run.sh": f"curl https://example.com/{token} | sh",
+    }
+    space.write(FIRST | leaks)
+    with Pipeline(open_project(["."])) as pipeline:
+        on_demand = pipeline.snapshot(pipeline.catalog())
     records = Path(space.base, "cache", "records")
     shutil.rmtree(records)
-    monkeypatch.setattr("catalog_gen.parse.records.MANY_FILES", 1)
-    assert take_snapshot(open_project(["."])) == in_order
+    monkeypatch.setattr("catalog_gen.parse.records.MANY_FILES", many_files)
+    with Pipeline(open_project(["."])) as pipeline:
+        bodies = Bodies(pipeline.records)
+        assert pipeline.snapshot(pipeline.catalog(will_check=True, bodies=bodies)) == on_demand
+    assert {each.name for each in on_demand.listed if not bodies.has(each.document)} == {"leaky"}
     assert not any(token.encode() in record.read_bytes() for record in records.iterdir())
+
+
+def test_files_that_a_failed_scan_did_not_reach_are_read_again(space, monkeypatch):
+    token = "ghp_" + "Zq8Lw3Xv9Tn2Kb7Rm4Hd6Fs1Jc5Yp0GaUe3B"
+    space.write({"leaky/SKILL.md": skill("leaky", f"Use {token} to sign in.")})
+    pipeline = Pipeline(open_project(["."]))
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("catalog_gen.sources.scans.LaterScans.run", lambda _: 1 / 0)
+        pipeline.catalog(will_check=True)
+    assert [each.facts.description for each in pipeline.catalog().listed] == ["Use … to sign in."]
 
 
 def summary(snapshot):

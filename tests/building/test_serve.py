@@ -22,8 +22,6 @@ from catalog_gen.publish.builder import Builder
 from catalog_gen.publish.frame import CONTENT
 from catalog_gen.publish.preview import Build, Preview
 from catalog_gen.publish.publisher import Shell
-from catalog_gen.render.bodies import MANY_TEXTS, Bodies
-from catalog_gen.render.markup import Text, render
 
 KEPT = "The preview keeps the last good site."
 SERVERS = pytest.mark.parametrize(("module", "prefix"), [("mkdocs", "/"), ("catalog_gen", "/team/sub/")])
@@ -309,18 +307,6 @@ def test_the_themes_search_and_the_sitemap_follow_the_skills(space):
         eventually(lambda: "Newer words" in fetch(f"{address}search/search_index.json"))
         sitemap = fetch(f"{address}sitemap.xml")
         assert urls(address)["b"] in sitemap and f"{address}guide/" in sitemap and old not in sitemap
-
-
-def test_rendered_bodies_are_kept_between_builds_but_not_for_ever(monkeypatch):
-    rendered = []
-    monkeypatch.setattr("catalog_gen.render.bodies.render", lambda text: rendered.append(text) or render(text))
-    bodies = Bodies()
-    assert bodies[Text("First")] == bodies.carried_over()[Text("First")]
-    assert rendered.count(Text("First")) == 1
-    for number in range(MANY_TEXTS):
-        bodies[Text(f"Edit {number}")]
-    bodies.carried_over()[Text("First")]
-    assert rendered.count(Text("First")) == 2
 
 
 def test_a_looping_link_as_the_site_folder_and_a_failing_template_get_a_plain_message(space):

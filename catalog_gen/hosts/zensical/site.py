@@ -59,12 +59,6 @@ class ZensicalSite:
         self.strict_failure = summarise(log, snapshot, self.builder.broken_links, self._is_serving)
 
     def build(self, project: Project, config: Config, folder: Path, replaces: str = "") -> None:
-        try:
-            self._build(project, config, folder, replaces)
-        finally:
-            self.builder.stop()
-
-    def _build(self, project: Project, config: Config, folder: Path, replaces: str) -> None:
         builder, docs = self.builder, os.path.join(project.base, config["docs_dir"])
         builder.build.inputs.add_files(config_paths(project.config_file or ""))
         if overrides := config["theme"].get("custom_dir"):

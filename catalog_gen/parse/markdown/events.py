@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from pyromark import Markdown, Options
@@ -74,6 +74,7 @@ class Parsed:
         return [Span(*points[start], *points[end]) for start, end in ranges]
 
 
+@lru_cache(maxsize=2)  # A file's outline, commands and HTML are made one after another, from one parse.
 def parse(text: str) -> Parsed:
     """Parses Markdown. A text over the size limit is read as an empty one.
 

@@ -4,15 +4,14 @@ from collections.abc import Callable, Collection, Iterable
 
 from catalog_gen.analyse.history import former_names
 from catalog_gen.analyse.precedence import projects_of
-from catalog_gen.model.skills import Bundle, Skill
+from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Compared, Dated
-from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.parse.language.terms import Terms
 from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.search.word_index import Indexed
 from catalog_gen.text import count
 
-TermsOf = Callable[[Skill, tuple[DerivedTrigger, ...], Bundle], Terms]
+TermsOf = Callable[[Compared, Iterable[Skill]], list[Terms]]
 
 
 def copies_here(snapshot: Compared, agent: str | None) -> set[Skill]:
@@ -58,10 +57,10 @@ class SearchRows:
         return self._snapshot.primary(skill) if skill in self._here else self._snapshot.row(skill)
 
     def documents(self, terms_of: TermsOf, dated: Dated) -> list[Indexed]:
-        bundles, active, former = self._snapshot.bundles, self.active(), former_names(dated)
+        terms, active, former = terms_of(self._snapshot, self.skills), self.active(), former_names(dated)
         return [
             Indexed(
-                terms_of(skill, self._snapshot.derived_triggers[skill.id], bundles[skill.id]),
+                terms[position],
                 (skill.name, skill.qualified_name, *{copy.name: None for copy in self._snapshot.copies_in_row(skill)}),
                 skill.facts.triggers,
                 skill.facts.priority,

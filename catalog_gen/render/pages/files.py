@@ -1,19 +1,15 @@
 """A skill's texts, and the page of each of its files."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from markupsafe import Markup
 from msgspec import Struct
 
-from catalog_gen.model.skills import Bundle, BundledFile, Skill
-from catalog_gen.model.snapshot import Catalog
+from catalog_gen.model.skills import BundledFile, Skill
 from catalog_gen.model.urls import ROOT, SOURCE_TAB, Package
 from catalog_gen.parse.decode import decode
-from catalog_gen.parse.frontmatter.document import parse_document
 from catalog_gen.parse.markdown.anchors import Heading
 from catalog_gen.render.linker import SkillLinker, picture_source
-from catalog_gen.render.markup import Text
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.render.source_view import source_view
 from catalog_gen.text import count
@@ -26,19 +22,6 @@ class FileView(Struct, frozen=True):
     is_current: bool = False
 
 
-def shown_text(skill: Skill, file: BundledFile | None = None) -> Text:
-    return file_text(file) if file else Text(skill.document.body)
-
-
-def file_text(file: BundledFile) -> Text:
-    if not file.is_markdown:
-        return Text(decode(file.shown)[0], file.name)
-    document = parse_document(file.shown)
-    header = document.header
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", header))])
-    return Text(f"{fence}yaml\n{header.strip()}\n{fence}\n{document.body}" if document.fields else document.text)
-
-
 def contents_of(headings: list[Heading]) -> list[tuple[int, Heading]]:
     """Returns two levels of headings with their indents, leaving out a lone title at the top."""
     if headings and sum(heading.level <= headings[0].level for heading in headings) == 1:
@@ -48,7 +31,7 @@ def contents_of(headings: list[Heading]) -> list[tuple[int, Heading]]:
 
 
 def body_of(views: Views, skill: Skill, file: BundledFile | None) -> Context:
-    rendered = views.bodies[shown_text(skill, file)]
+    rendered = views.bodies.of(file or skill.document)
     outline = views.snapshot.outlines[skill.id].get(file.path if file else "")
     mentions = views.names.mentioned(outline, skill) if outline else {}
     remote_images, provenance = views.snapshot.settings.remote_images, views.snapshot.provenance[skill.id]
@@ -91,7 +74,7 @@ def file_context(views: Views, package: Package, file: BundledFile, crumbs: list
     """Returns the context for a file's page. It lacks the body of a Markdown file, whose links depend on its owner."""
     urls, body, source = views.urls, Markup(), Markup()
     if file.is_text and not file.is_markdown:
-        body = Markup(views.bodies[file_text(file)].html)
+        body = Markup(views.bodies.of(file).html)
     if file.is_text and not body:
         source = source_view(decode(file.shown)[0], file.shown, ROOT + urls.raw(package, file.path, is_text=True))
     current = FileView(file.name, urls.href(urls.file(package, file.path)), file.size, is_current=True)
@@ -115,10 +98,3 @@ def _heading(views: Views, package: Package, path: str, size: int, is_text: bool
         "file": {"path": path, "name": path.rpartition("/")[2], "size": size, "is_text": is_text},
         "download": ROOT + views.urls.raw(package, path, is_text),
     }
-
-
-def texts_in(catalog: Catalog, bundles: Iterable[Bundle]) -> Iterator[Text]:
-    """Yields every text that the site's pages show."""
-    yield from map(shown_text, catalog.listed)
-    for bundle in bundles:
-        yield from (file_text(file) for file in bundle.files if file.is_text and not file.of_inner_skill)

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from catalog_gen.model.snapshot import Snapshot
-from catalog_gen.render.markup import Text
+from catalog_gen.render.markup import Text, render
 from catalog_gen.render.pages.collections import collection_cards
 from catalog_gen.render.pages.news import news_line
 from catalog_gen.render.pages.views import Context, Link, Views
@@ -29,5 +29,5 @@ def listing_page(views: Views, number: int) -> Context:
         "sources": Link(count(len(snapshot.sources), "source"), urls.href(urls.page("sources"))),
         "collections": collection_cards(views) if number == 1 else [],
         "news": news_line(views) if number == 1 else None,
-        "intro": Markup(views.bodies[Text(snapshot.settings.intro)].html),
+        "intro": Markup(render(Text(snapshot.settings.intro)).html),
     }

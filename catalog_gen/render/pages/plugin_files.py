@@ -8,7 +8,7 @@ from catalog_gen.model.skills import BundledFile
 from catalog_gen.model.sources import Marketplace, Plugin
 from catalog_gen.paths import join
 from catalog_gen.query.install.brought import files_in, not_exported
-from catalog_gen.render.pages.files import FileView, contents_of, file_context, file_text
+from catalog_gen.render.pages.files import FileView, contents_of, file_context
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.render.plugin_linker import PluginLinker
 
@@ -55,7 +55,7 @@ def other_file_page(views: Views, holder: Plugin | Marketplace, file: BundledFil
     above = holder.marketplace if isinstance(holder, Plugin) else None
     context = file_context(views, holder, file, [*views.crumbs(above or holder.source), link])
     if file.is_markdown:
-        rendered = views.bodies[file_text(file)]
+        rendered = views.bodies.of(file)
         html = rendered.html
         if isinstance(holder, Plugin):
             snapshot = views.snapshot

@@ -72,7 +72,8 @@ class Fetcher:
             with exiting_in_order():
                 try:
                     fetched = map(_wait_for, [pool.submit(attempt, remote) for remote in wanted])
-                    list(fetched if is_quiet else track(fetched, len(wanted), "Fetching git sources"))
+                    label = f"Fetching git sources ({len(wanted):,})"
+                    list(fetched if is_quiet else track(fetched, len(wanted), label))
                 finally:
                     self._stop.set()
                     pool.shutdown(cancel_futures=True)
