@@ -72,7 +72,7 @@ def _news(changes: list[PastChange], deprecations: list[PastChange]) -> tuple[Pa
 def _deprecations(
     snapshot: Compared, edits: Sequence[SettingsEdit], others: Sequence[PastChange]
 ) -> Iterator[PastChange]:
-    """For each skill that the settings deprecate today, the commit since which they have done so."""
+    """Yields, for each skill that the settings deprecate today, the commit since which they have done so."""
     if not edits:
         return
     picker = Picker(snapshot, lambda skill: snapshot.bundles[skill.id])
@@ -106,7 +106,7 @@ def _deprecations(
 
 
 def _latest_time(changes: Sequence[PastChange]) -> int:
-    """Where the news ends. A wrong clock must not push the rest out, and a build has no clock of its own to ask.
+    """Returns the time at which the news ends. A build has no clock, and a wrong commit date must not hide the rest.
 
     So the very latest commit, which no later one has corrected, does not count alone.
     """
