@@ -19,10 +19,10 @@ _FINDINGS_SHOWN = 10
 
 
 class _Console(logging.StreamHandler):  # type: ignore[type-arg]
-    """Our own lines and anyone's warnings; MkDocs' running commentary names scratch folders."""
+    """Prints our own lines and anyone's warnings. MkDocs' other lines name temporary folders."""
 
     def filter(self, record: logging.LogRecord) -> bool:
-        is_serving = "Serving on" in record.getMessage()  # after the time of day
+        is_serving = "Serving on" in record.getMessage()  # That line starts with the time of day.
         return record.levelno >= logging.WARNING or record.name == log.name or is_serving
 
     def format(self, record: logging.LogRecord) -> str:
@@ -68,7 +68,7 @@ def summarise(
     failing = [finding for finding in snapshot.failing if finding not in snapshot.contained]
     skipped = f", {len(snapshot.skipped):,} skipped" if snapshot.skipped else ""
     for finding in snapshot.source_findings:
-        if finding.rule == "stale-source":  # whatever its severity is set to
+        if finding.rule == "stale-source":  # It is printed whatever its severity is set to.
             log.info(f"The site is built from a stale copy. {finding.message}")
     for message in (*map(headline, failing[:_FINDINGS_SHOWN]), *broken_links):
         (log.info if is_serving else log.warning)(message)

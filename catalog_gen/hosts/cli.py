@@ -31,7 +31,7 @@ def _sources(command: F) -> F:
 
 
 def _format(*choices: str) -> Callable[[F], F]:
-    return click.option("--format", "form", type=click.Choice(choices), default=choices[0], show_default=True)
+    return click.option("--format", "output_format", type=click.Choice(choices), default=choices[0], show_default=True)
 
 
 class _AgentOption(click.Option):
@@ -57,7 +57,7 @@ _skip_unreachable = click.option(
 
 
 def _visibility(context: click.Context, option: click.Parameter, typed: str | None) -> str | None:
-    """Takes a CI system's own word for it, which is empty where the system does not say."""
+    """Accepts a CI system's own word for visibility, which is empty where the system does not say."""
     if typed is None:
         return None
     word = typed.strip().lower() or "unknown"
@@ -105,7 +105,16 @@ def _runner(project: "Project") -> ModuleType:
     return import_module(f"catalog_gen.hosts.{runners[project.settings.engine]}")
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # Click would exit with 1, which means that there are findings.
+            click.echo("\nInterrupted.", err=True)
+            sys.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="catalog-gen")
 def commands() -> None:
     """Find your agent skills, build a site of them, and learn which copy each agent will load.
@@ -155,16 +164,16 @@ def serve(dev_addr: str | None, **options: Any) -> None:
 @_agent
 @_catalog("Answer from")
 @click.option("--collection", metavar="NAME", help="Only the skills of this collection.")
-def index(form: str, agent: str | None, collection: str | None, catalog: str | None, **options: Any) -> None:
+def index(output_format: str, agent: str | None, collection: str | None, catalog: str | None, **options: Any) -> None:
     """Print the index."""
     if catalog is not None:
         from catalog_gen.hosts.published import print_published_index
 
-        print_published_index(_published(catalog, options), form, agent, collection)
+        print_published_index(_published(catalog, options), output_format, agent, collection)
     else:
         from catalog_gen.hosts.queries import print_index
 
-        print_index(_project(options), form, agent, collection)
+        print_index(_project(options), output_format, agent, collection)
 
 
 @commands.command()
@@ -180,20 +189,22 @@ def index(form: str, agent: str | None, collection: str | None, catalog: str | N
 @_catalog("Also see the other repositories of")
 @_audience
 def check(
-    base: str | None, form: str, fail_on: str | None, everything: bool, fix: bool, diff: bool, **options: Any
+    base: str | None, output_format: str, fail_on: str | None, everything: bool, fix: bool, diff: bool, **options: Any
 ) -> None:
     """Print findings. Exits 0 if none fails, 1 if any does, 2 if it could not run."""
     from catalog_gen.hosts.fixing import apply_fixes, print_patch
     from catalog_gen.hosts.queries import print_findings
 
-    if diff and form != "text":
+    if diff and output_format != "text":
         raise CatalogError("`--diff` prints a patch. Leave out `--format`.")
     project, fetcher, written = _project(options), None, True
     if diff:
         fetcher = print_patch(project)
     elif fix:
         fetcher, written = apply_fixes(project)
-    passed = print_findings(project, None if diff else form, fail_on, everything, fetcher, base, options["forbidden"])
+    passed = print_findings(
+        project, None if diff else output_format, fail_on, everything, fetcher, base, options["forbidden"]
+    )
     sys.exit(2 if not written else 0 if passed else 1)
 
 
@@ -204,11 +215,11 @@ def check(
 @_skip_unreachable
 @_catalog("Also see the other repositories of")
 @_patch
-def diff(base: str, form: str, patch: bool, **options: Any) -> None:
+def diff(base: str, output_format: str, patch: bool, **options: Any) -> None:
     """Say what the working tree changes since REF, riskiest first."""
     from catalog_gen.hosts.queries import print_review
 
-    print_review(_project(options), base, form, patch)
+    print_review(_project(options), base, output_format, patch)
 
 
 @commands.command()
@@ -217,7 +228,7 @@ def diff(base: str, form: str, patch: bool, **options: Any) -> None:
 @_format("text", "markdown", "json")
 @click.option("--dry-run", is_flag=True, help="Print the review, and write nothing.")
 @_patch
-def update(names: tuple[str, ...], config_file: str | None, form: str, dry_run: bool, patch: bool) -> None:
+def update(names: tuple[str, ...], config_file: str | None, output_format: str, dry_run: bool, patch: bool) -> None:
     """Lock git sources at their newest commits, and say what that changes.
 
     With NAME, only that source or fetched plugin moves.
@@ -225,7 +236,7 @@ def update(names: tuple[str, ...], config_file: str | None, form: str, dry_run: 
     from catalog_gen.config.project import open_project
     from catalog_gen.hosts.updating import run_update
 
-    run_update(open_project(config_file=config_file), names, form, dry_run, patch)
+    run_update(open_project(config_file=config_file), names, output_format, dry_run, patch)
 
 
 @commands.command()
@@ -246,20 +257,20 @@ def resolve(name: str, agent: str | None, **options: Any) -> None:
 @click.option("-n", "--limit", type=click.IntRange(1), default=10, show_default=True, help="How many to list.")
 @click.option("--agent", metavar="ID", help="Rank only what this agent's model is offered.")
 @_catalog("Answer from, or rank SOURCE among,")
-def match(request: str, form: str, limit: int, agent: str | None, catalog: str | None, **options: Any) -> None:
+def match(request: str, output_format: str, limit: int, agent: str | None, catalog: str | None, **options: Any) -> None:
     """Rank skills for REQUEST, by the words they share."""
     if catalog is not None and (options["sources"] or options["config_file"]):
         from catalog_gen.hosts.drafts import print_draft_matches
 
-        print_draft_matches(_project(options | {"catalog": catalog}), request, form, limit, agent)
+        print_draft_matches(_project(options | {"catalog": catalog}), request, output_format, limit, agent)
     elif catalog is not None:
         from catalog_gen.hosts.published import print_published_matches
 
-        print_published_matches(_published(catalog, options), request, form, limit, agent)
+        print_published_matches(_published(catalog, options), request, output_format, limit, agent)
     else:
         from catalog_gen.hosts.queries import print_matches
 
-        print_matches(_project(options), request, form, limit, agent)
+        print_matches(_project(options), request, output_format, limit, agent)
 
 
 def _statuses(context: click.Context, option: click.Parameter, typed: str | None) -> set[str]:
@@ -276,11 +287,11 @@ def _statuses(context: click.Context, option: click.Parameter, typed: str | None
     callback=_statuses,
     help="Exit with 1 if a skill or plugin has one of these, such as outdated,removed.",
 )
-def status(catalog: str, form: str, fail_on: set[str]) -> None:
+def status(catalog: str, output_format: str, fail_on: set[str]) -> None:
     """Say whether the skills in this project and your home folder are current. Changes nothing."""
     from catalog_gen.hosts.status import print_status
 
-    if failing := sorted(fail_on & print_status(_published(catalog, {}), form)):
+    if failing := sorted(fail_on & print_status(_published(catalog, {}), output_format)):
         click.echo(f"Failed, since something here is {' or '.join(failing)}.", err=True)
         raise SystemExit(1)
 
@@ -327,7 +338,7 @@ def init(
 
 
 def main() -> None:
-    # Or file names, and so ids, would depend on the locale. They do not on Windows, which has no true exec either.
+    # Without UTF-8 mode, file names and so ids depend on the locale. Windows has neither that fault nor a true exec.
     if sys.platform != "win32" and sys.getfilesystemencoding() != "utf-8":
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "catalog_gen", *sys.argv[1:]])
     for stream in (sys.stdout, sys.stderr):
@@ -340,4 +351,4 @@ def main() -> None:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2)
     finally:
-        gc.freeze()  # or exiting would first search everything for garbage
+        gc.freeze()  # Otherwise, exiting would first search everything for garbage.

@@ -14,7 +14,7 @@ from catalog_gen.progress import warn
 from catalog_gen.sources.usage.logs import Log, Use, read_log, uses_in
 from catalog_gen.text import count, printable, series
 
-# What a spreadsheet would take for a formula, a number, a truth value or a date.
+# A spreadsheet would take these for a formula, a number, a truth value or a date.
 _NOT_TEXT = re.compile(r"[\W\d]|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-\d /]+$", re.I)
 
 
@@ -49,9 +49,8 @@ def _report_gaps(uses: Counter[Use]) -> None:
         known = series((f"`{event.name}` from {agent.name}" for agent, event in events), joint="or")
         _warn(f"These files record no use of a skill. Export logs and traces, not only metrics: a use is {known}.")
     for agent, event in events:
-        if hidden := sum(
-            times for use, times in uses.items() if (use.agent, use.skill) == (agent.id, event.hidden_name)
-        ):
+        hidden = sum(times for use, times in uses.items() if (use.agent, use.skill) == (agent.id, event.hidden_name))
+        if hidden:
             _warn(
                 f"{agent.name} hid the skill's name in {count(hidden, 'use')}, counted as `{event.hidden_name}`. "
                 f"Set `{event.shows_names}` where it runs; its logs then hold tools' inputs too."

@@ -24,14 +24,14 @@ from catalog_gen.render.formats import to_json
 from catalog_gen.text import printable
 
 
-def print_draft_matches(project: Project, request: str, form: str, limit: int, agent: str | None) -> None:
-    """The index has no bodies, so none counts here either."""
+def print_draft_matches(project: Project, request: str, output_format: str, limit: int, agent: str | None) -> None:
+    """Ranks without the skills' bodies, since the published index has none."""
     with Pipeline(project, agent) as pipeline:
         snapshot = pipeline.traced(pipeline.compared(read_catalog(pipeline)))
     rows, entry_rows = SearchRows(snapshot, copies_here(snapshot, agent)), EntryRows(snapshot.elsewhere)
     here = rows.offered(Outcomes(snapshot), agent) if agent else rows.active()
     candidates = [local_candidate(snapshot, skill) for skill in here.values()]
-    # A copy at hand is what loads here, so its original is no rival.
+    # A local copy is what loads here, so its original does not compete.
     copied = {snapshot.origins[skill.id].id for skill in here.values() if skill.id in snapshot.origins}
     others = (entry for entry in active_elsewhere(snapshot) if entry.id not in copied)
     candidates += [published_candidate(entry) for entry in others if not agent or is_offered(entry, agent)]
@@ -49,12 +49,9 @@ def print_draft_matches(project: Project, request: str, form: str, limit: int, a
         else:
             entry, place = subject, f"in {from_elsewhere(subject.repository) or 'the catalog'}"
         entries.append(replace(entry, score=match.score, matched=match.words))
-        ranked.append(
-            Ranked(
-                entry.qualified_name, entry.source, entry.description, [place, *entry_flags(entry_rows, entry)], match
-            )
-        )
-    if form == "json":
+        flags = [place, *entry_flags(entry_rows, entry)]
+        ranked.append(Ranked(entry.qualified_name, entry.source, entry.description, flags, match))
+    if output_format == "json":
         click.echo(to_json(entries), nl=False)
     else:
         print_ranked(ranked)

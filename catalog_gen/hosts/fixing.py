@@ -18,7 +18,7 @@ from catalog_gen.text import count, one_line, printable
 
 
 def apply_fixes(project: Project) -> tuple[Fetcher, bool]:
-    """The fetcher, which need not fetch again, and whether every fix could be written."""
+    """Returns the fetcher, which need not fetch again, and whether every fix could be written."""
     with Pipeline(project) as pipeline:
         fixes = _planned(pipeline)
     here, written = os.path.realpath(os.curdir), 0

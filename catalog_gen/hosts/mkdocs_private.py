@@ -14,7 +14,7 @@ def is_watching(server: LiveReloadServer) -> bool:
 
 
 def site_version(server: LiveReloadServer) -> int:
-    """Grows with each rebuild."""
+    """Returns a number that grows with each rebuild."""
     return server._visible_epoch
 
 

@@ -52,7 +52,7 @@ def _mkdocs_options(project: Project, no_docs: str) -> dict[str, Any]:
 
 
 def build_site(project: Project, site_dir: str | None, site_url: str | None, strict: bool) -> bool:
-    """False if `strict` and a finding is at the failing level; the previous site then stays."""
+    """Returns false if `strict` is set and a finding is at the failing level. The previous site then stays."""
     site, shown = site_folder(project, site_dir)
     plugin = None
     try:

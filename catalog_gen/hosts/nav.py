@@ -11,7 +11,7 @@ _ENTRIES = ("catalog/index.md", "skill-catalog/index.md")
 
 
 def with_catalog(nav: list[Any], menu: Mapping[str, Page], own_files: Collection[str]) -> list[Any]:
-    """`menu` is by file name, the listing first. An entry stands for the listing wherever that is published."""
+    """`menu` is keyed by file name, with the listing first. An entry stands for the listing wherever that is."""
     listing, named = next(iter(menu)), set(files_in(nav))
     entries = {name for name in _ENTRIES if name not in own_files}
     if not entries & named and listing not in map(_file, nav):  # A home page at the top keeps its tabs.
@@ -45,7 +45,7 @@ def grouped(pages: Mapping[str, Page]) -> list[Any]:
 
 
 def _parts(item: Any) -> tuple[Any, Any]:
-    """The title, if there is one, and a file name or a section's items."""
+    """Returns an item's title, if it has one, and its file name or its section's items."""
     if not (isinstance(item, dict) and len(item) == 1):
         return None, item if isinstance(item, str) else None
     [(title, target)] = item.items()

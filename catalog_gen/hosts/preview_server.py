@@ -38,7 +38,7 @@ class PreviewServer:
 
     def build(self, build: Build) -> None:
         self._builder.build = build
-        with _holding_errors() as errors:
+        with _deferring_errors() as errors:
             try:
                 self._run_engine()
             except Exception as error:
@@ -85,22 +85,22 @@ def _error_page(error: Exception) -> bytes:
 
 
 @contextmanager
-def _holding_errors() -> Iterator[list[logging.LogRecord]]:
+def _deferring_errors() -> Iterator[list[logging.LogRecord]]:
     """MkDocs logs why it fails, then raises without the reason. What is left in the list is logged at the end."""
-    held: list[logging.LogRecord] = []
+    errors: list[logging.LogRecord] = []
 
-    def hold(record: logging.LogRecord) -> bool:
+    def defer(record: logging.LogRecord) -> bool:
         if record.levelno >= logging.ERROR:
-            held.append(record)
+            errors.append(record)
         return record.levelno < logging.ERROR
 
     loggers = [logging.getLogger(name) for name in ("mkdocs.config", "mkdocs.commands.build")]
     for logger in loggers:
-        logger.addFilter(hold)
+        logger.addFilter(defer)
     try:
-        yield held
+        yield errors
     finally:
         for logger in loggers:
-            logger.removeFilter(hold)
-        for record in held:
+            logger.removeFilter(defer)
+        for record in errors:
             logging.getLogger(record.name).handle(record)

@@ -24,6 +24,13 @@ def fitting(items: Iterable[str], room: int) -> Sequence[str]:
     return kept
 
 
+def fitting_list(items: Sequence[str], room: int, advice: str = ", which `--format text` lists") -> str:
+    """Returns a Markdown list of the items that fit, which ends by counting the others."""
+    kept = fitting((f"- {item}" for item in items), room)
+    more = [f"- … and {len(items) - len(kept):,} more{advice}"] if len(kept) < len(items) else []
+    return "\n".join([*kept, *more])
+
+
 def spelt_out(text: str) -> str:
     """Puts text on one line, and spells out the characters that hide or reorder text."""
     return "".join(label(c) if unicodedata.category(c) in ("Cc", "Cs") else c for c in visible(one_line(text)))

@@ -24,7 +24,7 @@ def _say(line: str) -> None:
 
 
 def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
-    """True if the name reaches a skill."""
+    """Returns true if the name reaches a skill."""
     name = printable(typed.strip().lstrip("/$"))
     with Pipeline(project, agent, shows_text=False) as pipeline:
         catalog = read_catalog(pipeline)
@@ -62,7 +62,7 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
 
 
 def _answer(outcomes: Outcomes, skill: Skill, agent: str) -> Verdict:
-    """A copy that is installed through another form of it keeps its own verdict, since both are listed."""
+    """A skill that is installed through a variant keeps its own verdict, since both are listed."""
     outcome = outcomes.of(skill, agent)
     return outcome.first if outcomes.shipped_copy(skill) is skill else outcomes.snapshot.verdicts[agent][skill.id]
 

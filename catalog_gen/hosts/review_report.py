@@ -15,12 +15,12 @@ from catalog_gen.query.index import finding_entry
 from catalog_gen.render.formats import to_json
 from catalog_gen.text import count, series, shorten
 
-_MOST_BYTES = 60_000  # a comment holds 65,536 characters, and a job's summary 1 MiB
-_FRAME_BYTES = 1_000  # for the headings, the summary and the sentence on what was left out
+_MOST_BYTES = 60_000  # A comment holds 65,536 characters, and a job's summary 1 MiB.
+_FRAME_BYTES = 1_000  # This is kept for the headings, the summary and the sentence on what was left out.
 _MOST_DETAILS, _MOST_VALUES = 15, 8
 _MOST_PROJECT_FILES = 30
 _TOKEN = re.compile(r"(?:`([^`]+)`|“([^“”]+)”)([.,:;]?)(?!\S)|\S+")
-# Nothing that GitHub reads as markup, an address, a commit, an issue or an emoji.
+# It matches nothing that GitHub reads as markup, an address, a commit, an issue or an emoji.
 _PLAIN = re.compile(r"\(?(?![A-Fa-f]{7})(?:[A-Za-z]+(?:['-][A-Za-z]+)*|\d{1,3}(?:,\d{3})*)\)?[.,:;]?")
 
 
@@ -100,15 +100,15 @@ def _caveats(review: Review, quote: Callable[[str], str], prose: Callable[[str],
 
 def _source(source: SourceChange, quote: Callable[[str], str]) -> str:
     old, new = quote(source.old_commit[:10]), quote(source.commit[:10])
-    said = []
+    clauses = []
     if source.old_commit and source.commit and old != new:
-        said.append(f"moves from {old} to {new}")
+        clauses.append(f"moves from {old} to {new}")
     elif source.old_commit != source.commit:
-        said.append(f"is added at {new}" if source.commit else "is removed")
+        clauses.append(f"is added at {new}" if source.commit else "is removed")
     numbers = (source.new_skills_not_included, "new skill"), (source.new_plugins_not_included, "new plugin")
     if left_out := series(count(number, noun) for number, noun in numbers if number):
-        said.append(f"has {left_out} that the catalog does not include")
-    return f"Source {quote(source.name)} {', and '.join(said)}."
+        clauses.append(f"has {left_out} that the catalog does not include")
+    return f"Source {quote(source.name)} {', and '.join(clauses)}."
 
 
 def _headline(change: Change, quote: Callable[[str], str], kind: str) -> str:
@@ -141,7 +141,7 @@ def _finding_item(finding: Finding) -> str:
 
 
 def _prose(text: str) -> str:
-    """A sentence that may quote a skill anywhere: only its plain words stay outside code spans."""
+    """Leaves only plain words outside code spans, since the sentence may quote a skill anywhere."""
 
     def safe(token: re.Match[str]) -> str:
         if quoted := token[1] or token[2]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from catalog_gen.hosts.quoting import code_span, fitting, spelt_out
+from catalog_gen.hosts.quoting import code_span, fitting_list, spelt_out
 from catalog_gen.hosts.report import inert
 from catalog_gen.hosts.review_report import review_as_json, review_as_markdown, review_as_text
 from catalog_gen.model.lock import Move
@@ -14,7 +14,7 @@ from catalog_gen.render.formats import to_json
 from catalog_gen.text import count
 
 _NO_SOURCE = "There is no git source or fetched plugin to lock."
-_MOST_BYTES = 4_000  # of a pull request's text
+_MOST_BYTES = 4_000  # The list of sources may take this much of a pull request's text.
 
 
 def update_as_json(moves: Sequence[Move], review: Review) -> str:
@@ -27,15 +27,12 @@ def update_as_text(moves: Sequence[Move], review: Review) -> str:
 
 
 def update_as_markdown(moves: Sequence[Move], review: Review) -> str:
-    items = list(fitting((f"- {_line(move, code_span)}" for move in moves), _MOST_BYTES))
-    if len(items) < len(moves):
-        items.append(f"- … and {len(moves) - len(items):,} more, which `--format text` lists")
-    listing = inert("\n".join(items)) or _NO_SOURCE
-    return review_as_markdown(_without_commits(review), above=f"## Sources\n\n{listing}\n\n")
+    sources = inert(fitting_list([_line(move, code_span) for move in moves], _MOST_BYTES)) or _NO_SOURCE
+    return review_as_markdown(_without_commits(review), above=f"## Sources\n\n{sources}\n\n")
 
 
 def _without_commits(review: Review) -> Review:
-    """The lines above it have given them."""
+    """Leaves out the sources' commits, which are printed above the review."""
     leaving_out = (each for each in review.sources if each.new_skills_not_included or each.new_plugins_not_included)
     return replace(review, sources=tuple(replace(each, old_commit="", commit="") for each in leaving_out))
 
@@ -43,7 +40,7 @@ def _without_commits(review: Review) -> Review:
 def _line(move: Move, quote: Callable[[str], str]) -> str:
     old, new = quote(move.old[:10]), quote(move.new[:10])
     stays = f"stays at {old}" if move.old else "is not locked, so other commands will stop"
-    said = {
+    outcomes = {
         "unreachable": f"unreachable, and {stays}: {quote(move.problem)}",
         "lost": f"upstream has lost {old}. Name this source to move it",
         "moved": f"{old} -> {new}, {_distance(move)}",
@@ -54,7 +51,7 @@ def _line(move: Move, quote: Callable[[str], str]) -> str:
         "current": f"up to date at {new}",
     }
     ref = f" ({quote(move.ref)})" if move.ref else ""
-    return f"{quote(move.name)}{ref}: {said[move.outcome]}"
+    return f"{quote(move.name)}{ref}: {outcomes[move.outcome]}"
 
 
 def _distance(move: Move) -> str:

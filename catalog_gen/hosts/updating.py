@@ -26,14 +26,16 @@ from catalog_gen.sources.git.relock import Relock, Update
 from catalog_gen.text import count
 
 
-def run_update(project: Project, names: Sequence[str], form: str, dry_run: bool, patch: bool = False) -> None:
+def run_update(project: Project, names: Sequence[str], output_format: str, dry_run: bool, patch: bool = False) -> None:
     if not project.config_file:
         raise CatalogError("The lock belongs beside catalog-gen's settings. Run `catalog-gen init`, or give `-f FILE`.")
     if project.settings.offline:
         raise CatalogError("`update` asks each source for its newest commit. Remove `offline` from the settings.")
     with _taking_turns(project):
         # The lock is read again, since the run before this one may have written it.
-        _update(replace(project, lock=read_lock(project.base), skips_unreachable=True), names, form, dry_run, patch)
+        _update(
+            replace(project, lock=read_lock(project.base), skips_unreachable=True), names, output_format, dry_run, patch
+        )
 
 
 @contextmanager
@@ -57,7 +59,7 @@ def _lock_path(project: Project) -> Path:
     return Path(os.path.realpath(os.path.join(project.base, LOCK_FILE)))
 
 
-def _update(project: Project, names: Sequence[str], form: str, dry_run: bool, patch: bool) -> None:
+def _update(project: Project, names: Sequence[str], output_format: str, dry_run: bool, patch: bool) -> None:
     fetcher = Fetcher(timeout=project.settings.git_timeout)
     update = _next_lock(project, names, fetcher)
     before = replace(project, lock=update.before) if project.lock else None
@@ -73,8 +75,8 @@ def _update(project: Project, names: Sequence[str], form: str, dry_run: bool, pa
         changes = structs.replace(changes, unread=(caveat, *changes.unread))
     if not before:
         click.echo("There is no lock yet, so all of the catalog is reviewed as new, your own skills too.", err=True)
-    write = {"text": update_as_text, "markdown": update_as_markdown, "json": update_as_json}[form]
-    # First, so that no lock is written whose review was not delivered.
+    write = {"text": update_as_text, "markdown": update_as_markdown, "json": update_as_json}[output_format]
+    # The review is printed first, so that no lock is written whose review was not delivered.
     click.echo(write(update.moves, changes), nl=False)
     if project.lock and project.lock.by_key == update.lock.by_key:
         click.echo(f"{LOCK_FILE} is unchanged.", err=True)
@@ -91,17 +93,17 @@ def _next_lock(project: Project, names: Sequence[str], fetcher: Fetcher) -> Upda
         sources = Pipeline(replace(project, lock=relock), fetcher=fetcher).reader.discover().configured
         if not relock.start_again():
             break
-    listing = sum(bool(source.fetch_plugins) for source in project.settings.sources if not source.org)
+    expected = sum(bool(source.fetch_plugins) for source in project.settings.sources if not source.org)
     read = {source.key for source in sources if source.fetch_plugins and not source.discovered}
     commits = {entry.commit for entry in relock.entries}
     markets = (source.repository.checkout for source in sources if source.fetch_plugins and not source.follow)
     has_new_list = any(checkout and checkout.commit not in commits for checkout in markets)
     listed_by = _old_plugins(project, fetcher) if has_new_list and relock.entries else {}
-    return relock.result(has_met_all=len(read) == listing, listed_by=listed_by)
+    return relock.result(has_met_all=len(read) == expected, listed_by=listed_by)
 
 
 def _old_plugins(project: Project, fetcher: Fetcher) -> dict[LockKey, str]:
-    """The marketplace that lists each fetched plugin, at the commits that are locked now."""
+    """Maps each fetched plugin to the marketplace that lists it, at the commits that are locked now."""
     unmoved = Relock(project.lock.entries if project.lock else (), fetcher=fetcher, names=frozenset([""]))
     with suppress(CatalogError):  # Today's settings may not fit the old commits. The review says so.
         Pipeline(replace(project, lock=unmoved), fetcher=fetcher).reader.discover()

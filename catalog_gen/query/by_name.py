@@ -21,9 +21,10 @@ class ByName:
                 self._named[name].append(skill)
 
     def choices(self, skills: Iterable[Skill]) -> list[Skill]:
-        """One for all the variants and identical copies of a skill. Those that are shadowed come last.
+        """Returns one skill for all its variants and identical copies.
 
-        Where some are published, the others are no choice: a copy never stands in for its original.
+        Shadowed skills come last. Where some are published, the others are left out: a copy never stands in for its
+        original.
         """
         found: dict[object, Skill] = {}
         for primary in sorted(map(self._primary, self.published.preferred(list(skills))), key=self.is_shadowed):
@@ -47,13 +48,9 @@ class ByName:
         named = self._named.get(name, [])
         found = self.choices(named)
         found = [skill for skill in found if not self.is_shadowed(skill)] or found
-        # `plugin:name` asks for the plugin's own form, which may be another's variant.
-        return [
-            primary
-            if primary.name == name or primary in named
-            else next(s for s in named if self._primary(s) is primary)
-            for primary in found
-        ]
+        # `plugin:name` asks for the plugin's own copy, which may be a variant of another skill.
+        copies = {self._primary(skill): skill for skill in reversed(named)}
+        return [primary if primary.name == name or primary in named else copies[primary] for primary in found]
 
     def unique_name(self, skill: Skill) -> str:
         return next(name for name in (skill.name, skill.qualified_name, skill.id) if self.meant(name) == [skill])

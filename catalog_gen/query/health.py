@@ -16,15 +16,15 @@ from catalog_gen.model.sources import Repository
 from catalog_gen.model.usage import RECENT_DAYS
 from catalog_gen.query.outcomes import Outcomes
 
-Concern = Literal["deprecated", "unused", "twice", "unchanged", "unowned"]  # the most pressing first
+Concern = Literal["deprecated", "unused", "twice", "unchanged", "unowned"]  # The most pressing is first.
 LONG_DAYS = 180
 
 
 class Checkup(Struct, frozen=True):
     skill: Skill
     concerns: tuple[Concern, ...]
-    cost: int  # characters that are always in the context
-    uses: int | None  # in the last 30 days; None where the data cannot tell
+    cost: int  # This many characters are always in the context.
+    uses: int | None  # It covers the last 30 days, and is None where the data cannot tell.
 
 
 def _days_before(day: str, days: int) -> str:
@@ -48,12 +48,12 @@ class Health:
         found = (each for each in map(self._of, rows) if each.concerns)
         return sorted(found, key=lambda each: (order.index(each.concerns[0]), -each.cost, each.skill.name))
 
-    def _of(self, forms: list[Skill]) -> Checkup:
-        """For a skill with a row, given first, and the variants that the row stands for."""
-        snapshot, skill = self._snapshot, forms[0]
+    def _of(self, copies: list[Skill]) -> Checkup:
+        """Assesses a row's skill, which is given first, together with its variants."""
+        snapshot, skill = self._snapshot, copies[0]
         uses = snapshot.usage.uses(skill.id) if snapshot.usage else None
-        changed = max(snapshot.provenance[form.id].last_change for form in forms)
-        collections = {name for form in forms for name in snapshot.collected.get(form.id, ())}
+        changed = max(snapshot.provenance[copy.id].last_change for copy in copies)
+        collections = {name for copy in copies for name in snapshot.collected.get(copy.id, ())}
         applies: dict[Concern, bool] = {
             "deprecated": bool(skill.facts.deprecated and uses),
             "unused": self._is_unused(skill),
@@ -79,7 +79,7 @@ class Health:
         return any("" < day <= opening for day in seen)
 
     def listed_now(self, agent: str, project: Repository | None) -> Iterator[int]:
-        """The characters of each line that the agent gives its model in that project."""
+        """Yields the length of each line in the list of skills that the agent gives its model in that project."""
         for skill in self._snapshot.listed:
             if skill.projects and project not in skill.projects:
                 continue

@@ -1,4 +1,4 @@
-"""From a snapshot to its index."""
+"""Builds the index of a snapshot."""
 
 import dataclasses
 import json
@@ -42,12 +42,16 @@ from catalog_gen.query.status.plugins import plugin_digest
 def build_index(snapshot: Snapshot, urls: Urls, agent: str | None = None) -> Index:
     installs = index_installs(snapshot, urls)
     if agent:
-        return _as_agent_sees_it(snapshot, urls, installs, agent)
+        skills, shadowed, skipped = _as_agent_sees_it(snapshot, urls, installs, agent)
+    else:
+        skills = [skill_entry(snapshot, urls, installs, skill) for skill in snapshot.active]
+        shadowed = [skill_entry(snapshot, urls, installs, skill) for skill in snapshot.shadowed]
+        skipped = [_skipped(skill, skill.skipped) for skill in snapshot.skipped]
     return Index(
         schema_version=1,
-        skills=tuple(skill_entry(snapshot, urls, installs, skill) for skill in snapshot.active),
-        shadowed=tuple(skill_entry(snapshot, urls, installs, skill) for skill in snapshot.shadowed),
-        skipped=tuple(_skipped(skill, skill.skipped) for skill in snapshot.skipped),
+        skills=tuple(skills),
+        shadowed=tuple(shadowed),
+        skipped=tuple(skipped),
         findings=tuple(map(finding_entry, snapshot.findings)),
         plugins=_plugins(snapshot, urls),
         collections=_collections(snapshot, urls),
@@ -87,7 +91,7 @@ def _removed(snapshot: Traced) -> tuple[RemovedEntry, ...]:
 
 
 def _unpublished(snapshot: Traced, skill: Skill) -> Original:
-    """A project's own skill has a sketch, by which another project tells a drifted copy from a stranger."""
+    """A project's own skill has a sketch, so that another project can tell a drifted copy from a namesake."""
     origin = snapshot.origins.get(skill.id)
     is_own = skill.tier == "project" and not (origin and origin.original)
     return Original(skill.name, sketches=(text_print(skill.document.data).sketch,) if is_own else ())
@@ -271,7 +275,7 @@ def _skipped(skill: Skill, reason: str) -> SkippedEntry:
 
 
 def loaded_by(catalog: Catalog, verdicts: Mapping[str, Verdict]) -> Iterator[tuple[Skill, Verdict]]:
-    """What the agent loads as things lie now, by priority and then name."""
+    """Yields what the agent loads now, by priority and then name."""
     loaded = [(catalog.skills[id], v) for id, v in verdicts.items() if v.loads and not v.once_installed]
     yield from sorted(loaded, key=lambda item: (item[0].facts.priority, _bare(*item), item[1].rank))
 
@@ -284,7 +288,10 @@ def _why_not(verdict: Verdict) -> str:
     return f"It is not installed. {verdict.reason}" if verdict.once_installed else verdict.reason
 
 
-def _as_agent_sees_it(snapshot: Snapshot, urls: Urls, installs: Installs, agent: str) -> Index:
+def _as_agent_sees_it(
+    snapshot: Snapshot, urls: Urls, installs: Installs, agent: str
+) -> tuple[list[SkillEntry], list[SkillEntry], list[SkippedEntry]]:
+    """Returns what the agent loads, what is shadowed for it, and the rest."""
     verdicts = {snapshot.skills[id]: verdict for id, verdict in snapshot.verdicts[agent].items()}
     loaded = dict(loaded_by(snapshot, snapshot.verdicts[agent]))
     losers = [
@@ -311,16 +318,5 @@ def _as_agent_sees_it(snapshot: Snapshot, urls: Urls, installs: Installs, agent:
         )
 
     shown = {*loaded, *losers}
-    return Index(
-        schema_version=1,
-        skills=tuple(map(entry, loaded)),
-        shadowed=tuple(map(entry, losers)),
-        skipped=tuple(
-            _skipped(skill, _why_not(verdicts[skill])) for skill in snapshot.skills.values() if skill not in shown
-        ),
-        findings=tuple(map(finding_entry, snapshot.findings)),
-        plugins=_plugins(snapshot, urls),
-        collections=_collections(snapshot, urls),
-        removed=_removed(snapshot),
-        exported=_exported(snapshot),
-    )
+    skipped = [_skipped(skill, _why_not(verdicts[skill])) for skill in snapshot.skills.values() if skill not in shown]
+    return list(map(entry, loaded)), list(map(entry, losers)), skipped

@@ -1,6 +1,6 @@
-"""For one skill and one agent: what happens now, the install route that we offer, and what happens after it.
+"""Works out what an agent does with a skill now, how to install it, and what the agent does afterwards.
 
-Every page and command prints these, and none works them out again.
+Every page and command prints these outcomes, and none works them out again.
 """
 
 from collections import defaultdict
@@ -21,14 +21,14 @@ from catalog_gen.query.install.plugin_commands import InstallCommand, marketplac
 
 
 class Outcome(Struct, frozen=True):
-    now: Verdict | None  # None unless the skill lies in an agent's folder, or in a plugin that this agent has enabled
-    route: Literal["export", "marketplace", "copy", ""]  # empty if it is withheld, or no way of installing it loads
-    after: Verdict  # in an empty project
-    command: InstallCommand | None = None  # of a route by a plugin
+    now: Verdict | None  # It is None unless the skill is in an agent's folder or an enabled plugin.
+    route: Literal["export", "marketplace", "copy", ""]  # It is empty if the skill is withheld, or loads by no route.
+    after: Verdict  # This supposes an install into an empty project.
+    command: InstallCommand | None = None  # Only a route through a plugin has one.
 
     @property
     def first(self) -> Verdict:
-        """The answer where there is room for only one."""
+        """This is the verdict to show where there is room for only one."""
         return self.now or self.after
 
 
@@ -47,18 +47,18 @@ class Outcomes:
         return {self.snapshot.primary(skill): skill for skill in reversed(in_plugins)}
 
     def shipped_copy(self, skill: Skill) -> Skill:
-        """The one to install from this skill's page: for a row, the form that a plugin ships."""
+        """Returns the copy to install from this skill's page. For a primary copy, that is one in a plugin."""
         return skill if skill.plugins else self._shipped.get(skill, skill)
 
     def _of(self, skill: Skill, agent: str) -> Outcome:
-        """The first route after which it loads: the export, its own marketplace, then a copy of its folder."""
+        """Picks the first route after which the skill loads: the export, its marketplace, or a copy of its folder."""
         verdict, shipped = self.snapshot.verdicts[agent][skill.id], self.shipped_copy(skill)
         now = None if verdict.once_installed else verdict
         if skill.skipped:
             return Outcome(now, "", verdict.if_installed)
         if withheld := self.snapshot.withheld.get(skill.id):
             return Outcome(now, "", replace(verdict.if_installed, reason=withheld))
-        for name in self.export.holding(shipped):
+        for name in self.export.plugins_with(shipped):
             command = self._export_command(name, agent)
             if command and (after := self.snapshot.exported[agent, name][shipped.id]).loads:
                 return Outcome(now, "export", after, command)
@@ -80,25 +80,23 @@ class Outcomes:
         return self._marketplace_command(installed.plugin, agent) if installed.loads and installed.plugin else None
 
     def of_plugin(self, plugin: Plugin, agent: str) -> tuple[InstallCommand | None, list[Verdict]]:
-        """The command that installs it whole, and what then becomes of each of its skills."""
+        """Returns the command that installs the whole plugin, and the verdict on each of its skills afterwards."""
         name, members = self.export.name_of(plugin), self.snapshot.members[plugin.id]
         if name and (command := self._export_command(name, agent)):
             return command, [self.snapshot.exported[agent, name][id] for id in members]
         own = (id for id in members if self.snapshot.skills[id].plugin == plugin)
-        return self._marketplace_command(plugin.id, agent), [
-            self.snapshot.verdicts[agent][id].if_installed for id in own
-        ]
+        verdicts = [self.snapshot.verdicts[agent][id].if_installed for id in own]
+        return self._marketplace_command(plugin.id, agent), verdicts
 
     def of_collection(self, collection: Collection, agent: str) -> tuple[InstallCommand | None, list[Verdict]]:
-        """Likewise. Without a command of the export, its skills are copied."""
+        """Does the same for a collection. If the export has no command for it, its skills are copied."""
         snapshot = self.snapshot
         command = self._export_command(collection.name, agent) if self.export.of_collection(collection) else None
         verdicts = []
         for skill in snapshot.each(collection.skills):
             if not can_stand_alone(snapshot, skill):
-                verdicts.append(
-                    Verdict("not-scanned", f"`{skill.name}` is left out: {why_not_alone(snapshot, skill)}.")
-                )
+                reason = f"`{skill.name}` is left out: {why_not_alone(snapshot, skill)}."
+                verdicts.append(Verdict("not-scanned", reason))
             elif command:
                 verdicts.append(snapshot.exported[agent, collection.name][skill.id])
             else:
@@ -106,9 +104,9 @@ class Outcomes:
         return command, verdicts
 
     def loads_now(self, skill: Skill, agent: str) -> Skill | None:
-        """The skill itself, or the variant that its row stands for too, such as a build for this agent."""
-        forms = (skill, *self._variants.get(skill.id, ()))
-        return next((form for form in forms if (now := self.of(form, agent).now) and now.loads), None)
+        """Returns the skill if the agent loads it now, or else a variant that it loads, such as a build for it."""
+        copies = (skill, *self._variants.get(skill.id, ()))
+        return next((copy for copy in copies if (now := self.of(copy, agent).now) and now.loads), None)
 
     @cached_property
     def _variants(self) -> dict[str, list[Skill]]:
@@ -119,7 +117,7 @@ class Outcomes:
         return variants
 
     def missing(self, skill: Skill) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The names of the agents that never load it, and of those that do not now but would once it is installed."""
+        """Returns the names of the agents that never load the skill, and of those that would once it is installed."""
         outcomes = [
             (agent.name, self.of(skill, agent.id))
             for agent in self.snapshot.agents

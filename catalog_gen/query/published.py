@@ -19,13 +19,13 @@ from catalog_gen.text import one_line, suggest
 
 
 class Ranking(NamedTuple):
-    found: list[tuple[SkillEntry, list[str], Match]]  # each with its flags
+    found: list[tuple[SkillEntry, list[str], Match]]  # Each entry comes with its flags.
     corrections: list[Correction]
     is_sites_own: bool
 
 
 def is_early(index: Index) -> bool:
-    """Whether it is from before indexes held install commands, earlier versions and `manual_only`."""
+    """Whether the index predates install commands, earlier versions and `manual_only`."""
     entries = (*index.skills, *index.shadowed)
     later = (e.install or e.versions or any(v.if_installed for v in e.agents.values()) for e in entries)
     return bool(entries) and not any(later)
@@ -38,13 +38,8 @@ def as_agent_sees_it(index: Index, agent: str) -> Index:
     for entry in sorted((*index.skills, *index.shadowed), key=lambda entry: (entry.priority, entry.name)):
         verdict = entry.agents.get(agent)
         if not verdict or verdict.once_installed or verdict.status not in (*LOADING, "shadowed"):
-            skipped.append(
-                SkippedEntry(
-                    path=entry.path,
-                    reason=verdict.reason if verdict else "It has no verdict.",
-                    repository=entry.repository,
-                )
-            )
+            reason = verdict.reason if verdict else "It has no verdict."
+            skipped.append(SkippedEntry(path=entry.path, reason=reason, repository=entry.repository))
         elif verdict.status == "shadowed":
             shadowed.append(replace(entry, status=verdict.status))
         else:

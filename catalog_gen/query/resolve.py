@@ -21,8 +21,8 @@ class Copy:
     reached: bool
     fix: str = ""
     invoke: str = ""
-    goes_by: str = ""  # where it loads, but under another name
-    once_installed: bool = False  # no agent that was asked about has it now
+    goes_by: str = ""  # It is set where the copy loads under another name.
+    once_installed: bool = False  # If so, no agent that was asked about has it now.
 
 
 def _names(skill: Skill) -> set[str]:
@@ -111,7 +111,7 @@ def _is_clone_of(skill: Skill, installed: set[tuple[str, str]]) -> bool:
 
 
 def namesakes(catalog: Catalog, name: str) -> list[Skill]:
-    """The skills that some agent may know by this name, whatever prefix installing gives them."""
+    """Returns the skills that some agent may know by this name, whatever prefix installing gives them."""
     bare = name.rpartition(":")[2]
     skills = catalog.skills.values()
     return [skill for skill in skills if {name, bare} & {skill.name, skill.location.folder_name, *_names(skill)}]

@@ -12,7 +12,7 @@ from catalog_gen.paths import is_within, relative
 from catalog_gen.render.environment import TEMPLATES
 from catalog_gen.sources.git.program import ask_git
 
-Say = Callable[[str], None]  # tells the user
+Say = Callable[[str], None]  # It prints a message for the user.
 
 
 def render_template(name: str, values: dict[str, object]) -> str:

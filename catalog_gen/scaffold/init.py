@@ -30,7 +30,7 @@ from catalog_gen.sources.git.program import git_top
 _WORKFLOW = ".github/workflows/skill-catalog.yml"
 _REVIEW_WORKFLOW = ".github/workflows/skill-review.yml"
 
-_Root = dict[str, object]  # one item of the `sources` setting
+_Root = dict[str, object]  # This is one item of the `roots` setting.
 
 
 def scaffold(sources: Sequence[str], runner: Sequence[str], say: Say, pages: bool = True) -> None:
@@ -144,7 +144,7 @@ def _say_next_steps(pages: bool, say: Say) -> None:
 
 
 def scaffold_review(sources: Sequence[str], catalog: str, rules: str, runner: Sequence[str], say: Say) -> None:
-    """For a repository that holds skills and publishes no site."""
+    """Writes the review workflow, for a repository that has skills and publishes no site."""
     here = os.path.realpath(os.curdir)
     if not (top := git_top(here)):
         raise CatalogError("This is no git checkout. Run `init --review` in the repository that holds the skills.")
@@ -156,7 +156,7 @@ def scaffold_review(sources: Sequence[str], catalog: str, rules: str, runner: Se
     rules_source = source_options(rules) if rules else {}
     if rules and "git" not in rules_source:
         raise CatalogError(f"`{rules}` is no git URL. Give `--rules` the catalog's repository, as URL or URL#REF:PATH.")
-    if rules and not folders:  # or the catalog's own sources would be reviewed
+    if rules and not folders:  # Otherwise, the catalog's own sources would be reviewed.
         folders = [here]
     if host := other_host(top, GitHosts(), say):
         say(review_advice(host, [relative(folder, here) or "." for folder in folders], catalog, rules))

@@ -14,7 +14,7 @@ _NAMES = {"gitlab": _GITLAB, "bitbucket": "Bitbucket", "gitea": "Gitea or Forgej
 
 
 def other_host(top: str, hosts: GitHosts, say: Say) -> str:
-    """The name of the repository's host. Empty if that is GitHub, or may be."""
+    """Returns the name of the repository's host, or an empty string if that is or may be GitHub."""
     urls = {name: ask_git("config", f"remote.{name}.url", cwd=top) for name in ask_git("remote", cwd=top).split()}
     url = urls.get("origin") or next(iter(urls.values()), "")
     if kind := hosts.kind(url):

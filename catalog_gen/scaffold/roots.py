@@ -4,10 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from catalog_gen.config.project import (
-    is_toml,
-    source_options,
-)
+from catalog_gen.config.project import is_toml, source_options
 from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import redact, shareable
 from catalog_gen.model.settings import Settings
@@ -29,9 +26,8 @@ def root_for(text: str, here: str, top: str, say: Say) -> dict[str, object] | No
     folder, home = os.path.realpath(os.path.expanduser(text)), os.path.realpath(os.path.expanduser("~"))
     if not os.path.exists(folder):
         raise CatalogError(f"The source `{text}` does not exist. Correct the path.")
-    if folder == home or (
-        is_within(folder, home) and relative(folder, home).startswith(".") and not is_within(folder, top)
-    ):
+    is_dot_folder = is_within(folder, home) and relative(folder, home).startswith(".")
+    if folder == home or (is_dot_folder and not is_within(folder, top)):
         say(f"Left out {text}: skills in your home folder are personal, and CI does not have them.")
         return None
     if not is_within(folder, top):

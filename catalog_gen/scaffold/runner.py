@@ -30,7 +30,7 @@ def installing(package: str, url: str, commit: str, say: Say) -> dict[str, objec
 
 
 def own_origin(hosts: GitHosts) -> tuple[str, str]:
-    """The URL and commit that pip got this copy from, in a form that CI can fetch; empty if there is none."""
+    """Returns the URL and commit that pip got this copy from, in a form that CI can fetch, or empty strings."""
     with suppress(PackageNotFoundError, ValueError):
         origin = json.loads(distribution("catalog-gen").read_text("direct_url.json") or "{}")
         url, commit = origin.get("url", ""), origin.get("vcs_info", {}).get("commit_id", "")

@@ -8,7 +8,7 @@ from catalog_gen.errors import CatalogError
 from catalog_gen.git_urls import is_ssh, redact, url_parts
 from catalog_gen.sources.git.git_hosts import GitHosts
 
-_PLAIN = re.compile(r"[\w.:/%~+@-]+")  # means nothing to a shell or to GitHub's expressions
+_PLAIN = re.compile(r"[\w.:/%~+@-]+")  # These mean nothing to a shell or to GitHub's expressions.
 
 
 @dataclass
@@ -16,8 +16,9 @@ class HostAccess:
     scheme: str
     host: str
     user: str
-    secret: str  # one for each host: a token must not reach another
-    rewrites: dict[str, str] = field(default_factory=dict)  # the start of a URL, and the path on the host it stands for
+    secret: str  # Each host has its own, since a token must not reach another host.
+    # It maps the start of a URL to the path on the host that it stands for.
+    rewrites: dict[str, str] = field(default_factory=dict)
 
 
 def host_access(urls: Iterable[str], hosts: GitHosts) -> list[HostAccess]:
@@ -38,7 +39,7 @@ def host_access(urls: Iterable[str], hosts: GitHosts) -> list[HostAccess]:
         access = found.setdefault(host, HostAccess(scheme, host, hosts.token_user(url), secret))
         access.rewrites[f"{scheme}://{host}/"] = ""
         if host == "dev.azure.com" and _PLAIN.fullmatch(organisation := rest.split("/")[1]):
-            access.rewrites[f"https://{organisation}@{host}/"] = ""  # as its Clone button gives it
+            access.rewrites[f"https://{organisation}@{host}/"] = ""  # Its Clone button gives this form.
         # Submodules and remote plugins may use the usual SSH forms, whatever the source does.
         name = host.partition(":")[0]
         for each in (f"git@{name}:team/repository", f"ssh://git@{name}/team/repository", url):
@@ -54,7 +55,7 @@ def reaches(workflow: str, url: str, hosts: GitHosts) -> bool:
 
 
 def _differing_starts(url: str, path: str) -> tuple[str, str]:
-    """Without the folders that both end in, so that the rewrite holds for the repository's neighbours too."""
+    """Strips the folders that both end in, so that the rewrite works for the repository's neighbours too."""
     url, names = url.rstrip("/"), path.split("/")
     endings = ("/".join(names[at:]) for at in range(len(names)))
     shared = next((ending for ending in endings if url.endswith((f"/{ending}", f":{ending}"))), "")

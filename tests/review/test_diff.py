@@ -207,3 +207,17 @@ def test_the_review_workflow_passes_actionlint(space, options):
     space.run("init", "--review", *options)
     done = subprocess.run([program("actionlint")], cwd=space.project, capture_output=True, text=True)
     assert (done.returncode, done.stdout, (space.project / "mkdocs.yml").exists()) == (0, "", False)
+
+
+def test_an_overlap_of_the_same_two_skills_is_old_whatever_phrases_they_share(space):
+    def both(first, second):
+        text = f'Use when the user says "{first}" or "{second}".'
+        return {A: skill("a", text), B: skill("b", text)}
+
+    commit(space.project, both("rotate the signing keys", "renew the certificates"))
+    space.write(both("rotate the signing keys", "revoke the leaked tokens"))
+    comparison = compare(open_project(), "HEAD")
+    sides = comparison.before, comparison.after
+    (then,), (now,) = ([each.message for each in side.findings if each.rule == "overlap"] for side in sides)
+    assert then != now
+    assert review(comparison).findings == ()

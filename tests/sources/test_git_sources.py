@@ -115,6 +115,8 @@ def test_a_signal_ends_a_stalled_fetch_and_its_git(space, module, number):
             process.send_signal(number)
             assert "Traceback" not in process.communicate(timeout=30)[1]
             assert process.returncode
+            if (module, number) == ("catalog_gen", signal.SIGINT):
+                assert process.returncode == 130
             assert connection.recv(9999) == b""
 
 

@@ -38,7 +38,7 @@ def keeps_theme_search(config: Config) -> bool:
 
 
 def with_catalog(config: Config, menu: dict[str, Page], own_files: list[str]) -> Config:
-    """`menu` has the catalog's pages by their Markdown files, the listing first."""
+    """`menu` maps the Markdown files of the catalog's pages to those pages, with the listing first."""
     has_own_pages = any(path.endswith(".md") for path in own_files)
     theme = theme_defaults(has_own_pages) | theme_of(config)
     added = {

@@ -37,7 +37,7 @@ def _prepare(project: Project) -> None:
 
 
 def build_site(project: Project, site_dir: str | None, site_url: str | None, strict: bool) -> bool:
-    """False if `strict` and a finding is at the failing level; the previous site then stays."""
+    """Returns false if `strict` is set and a finding is at the failing level. The previous site then stays."""
     _prepare(project)
     folder, shown = site_folder(project, site_dir)
     config, site = read_site_config(project), ZensicalSite()

@@ -39,24 +39,24 @@ def run_zensical(base: str, config: dict[str, Any], own: Iterable[str], added: d
         stage, docs = Path(folder).resolve(), Path(config["docs_dir"])
         for path in own:
             shutil.copyfile(Path(base, docs, path), _with_folder(stage / docs / path))
-            if path.startswith(".well-known/"):  # which Zensical drops
+            if path.startswith(".well-known/"):  # Zensical drops this folder.
                 shutil.copyfile(Path(base, docs, path), _with_folder(site / path))
         for path, text in added.items():
             _with_folder(stage / docs / path).write_text(text, "utf-8")
         _link_neighbours(Path(base), stage, docs)
         settings = yaml.dump(config | {"site_dir": _OUTPUT}, Dumper=_Dumper, sort_keys=False)
         (stage / "mkdocs.yml").write_text(settings, "utf-8")
-        # -B, or a module of the team's would leave its bytecode in their repository.
+        # Without -B, a module of the team's would leave its bytecode in their repository.
         command = [sys.executable, "-BP", "-X", "utf8", "-m", "zensical", "build", "-f", str(stage / "mkdocs.yml")]
         strict = ["--strict"] if config["strict"] else []
         done = subprocess.run([*command, *strict], cwd=base, capture_output=True, encoding="utf-8", errors="replace")
-        said = _TRACEBACK.sub("", _COLOUR.sub("", done.stderr)).replace(str(stage), base)
-        said = said.replace("No issues found", "").strip()
+        messages = _TRACEBACK.sub("", _COLOUR.sub("", done.stderr)).replace(str(stage), base)
+        messages = messages.replace("No issues found", "").strip()
         if done.returncode:
-            raise CatalogError(f"Zensical did not build the site.\n{said}")
+            raise CatalogError(f"Zensical did not build the site.\n{messages}")
         for entry in (stage / _OUTPUT).iterdir():
             shutil.move(entry, site / entry.name)
-    return said
+    return messages
 
 
 def _with_folder(file: Path) -> Path:

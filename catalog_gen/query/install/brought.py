@@ -10,10 +10,10 @@ from catalog_gen.paths import below, join
 
 
 class PluginFile(NamedTuple):
-    path: str  # from the plugin's top
+    path: str  # It starts from the plugin's folder.
     size: int
-    skill: str = ""  # the id of the skill that it belongs to
-    digest: str = ""  # of one that belongs to no skill
+    skill: str = ""  # This is the id of the skill that the file belongs to.
+    digest: str = ""  # Only a file that belongs to no skill has one.
 
 
 def files_in(snapshot: Snapshot, plugin: Plugin) -> Iterator[PluginFile]:
@@ -35,7 +35,10 @@ def is_brought(snapshot: Snapshot, file: PluginFile, skills: Container[str], exp
 
 
 def lacking_files(snapshot: Snapshot, skill: Skill, skills: Container[str], exported: str = "") -> list[str]:
-    """What it uses of its plugin, and such an install lacks. A path that the plugin lacks too is only an example."""
+    """Returns the plugin's files that the skill uses and such an install lacks.
+
+    A path that the plugin lacks too is only an example.
+    """
     used = snapshot.plugin_files[skill.id]
     if not used or not skill.plugin:
         return []
@@ -45,7 +48,7 @@ def lacking_files(snapshot: Snapshot, skill: Skill, skills: Container[str], expo
 
 
 def not_exported(snapshot: Snapshot, plugin: Plugin, name: str) -> set[str]:
-    """The paths of its files that are not in the export's plugin of that name."""
+    """Returns the paths of the plugin's files that the exported plugin of that name lacks."""
     files = files_in(snapshot, plugin)
     if plugin.id in snapshot.partial:
         return {file.path for file in files if not is_brought(snapshot, file, snapshot.members[plugin.id], name)}

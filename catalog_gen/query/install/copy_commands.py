@@ -88,7 +88,7 @@ def is_served(snapshot: Bundled, skill: Skill) -> bool:
 
 
 def installer_names(skills: list[Skill]) -> dict[Skill, str]:
-    """Their names in one index, which become their folders. Skills that share one all get a prefix."""
+    """Returns the skills' names in one index, which become their folders. Namesakes all get a prefix."""
     names = {skill: slug(skill.name) for skill in skills}
     for qualify in (_with_prefix, _with_id):
         used = Counter(names.values())

@@ -28,7 +28,7 @@ class ExportCopies:
 
     @cached_property
     def _folders(self) -> dict[str, str]:
-        """On the branch, by the skill's id. A collection comes last, since its members change more often."""
+        """Maps a skill's id to its folder on the branch. Collections come last, since their members change more."""
         export = self.snapshot.export
         folders: dict[str, str] = {}
         for plugin in sorted(export.plugins if export and export.url else (), key=lambda p: p.kind == "collection"):

@@ -14,7 +14,7 @@ from catalog_gen.model.sources import Plugin
 
 @dataclass(frozen=True)
 class ExportRoutes:
-    """There is none unless `export` is set, and the catalog's repository has a URL."""
+    """There are routes only if `export` is set and the catalog's repository has a URL."""
 
     snapshot: Routed
 
@@ -25,11 +25,11 @@ class ExportRoutes:
 
     @cached_property
     def _by_skill(self) -> dict[str, list[ExportedPlugin]]:
-        holding = defaultdict(list)
+        by_skill = defaultdict(list)
         for plugin in sorted(self._plugins.values(), key=lambda plugin: plugin.kind == "collection"):
             for id in plugin.skills:
-                holding[id].append(plugin)
-        return holding
+                by_skill[id].append(plugin)
+        return by_skill
 
     @cached_property
     def _by_subject(self) -> dict[str, str]:
@@ -47,8 +47,8 @@ class ExportRoutes:
         has_any = any(can_stand_alone(self.snapshot, skill) for skill in self.snapshot.each(collection.skills))
         return self.address(collection.name) if has_any and collection.name in self._plugins else None
 
-    def holding(self, skill: Skill) -> list[str]:
-        """The plugins to offer for it. A whole collection is offered only where nothing else is approved."""
+    def plugins_with(self, skill: Skill) -> list[str]:
+        """Returns the plugins to offer for a skill. A collection is offered only where nothing else is approved."""
         snapshot, plugins = self.snapshot, self._by_skill.get(skill.id, ())
         if not plugins:
             return []

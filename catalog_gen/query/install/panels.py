@@ -28,13 +28,13 @@ class InstallTab:
     agent_id: str
     agent: str
     command: InstallCommand | None
-    status: str = ""  # of the skill, once that command has run
+    status: str = ""  # This is the skill's status once the command has run.
     reason: str = ""
     invoke: str = ""
 
     @property
     def label(self) -> tuple[str, str]:
-        """The agent's name, split before the part that a phone can do without."""
+        """Splits the agent's name before the part that a phone can do without."""
         short = self.agent.removesuffix(" CLI")
         return short, self.agent[len(short) :]
 
@@ -42,7 +42,7 @@ class InstallTab:
 @dataclass(frozen=True)
 class InstallPanel:
     tabs: list[InstallTab]
-    others: list[InstallCommand]  # not the first choice of any one agent
+    others: list[InstallCommand]  # These are no single agent's first choice.
 
     @property
     def commands(self) -> list[InstallCommand]:
@@ -50,14 +50,14 @@ class InstallPanel:
 
     @property
     def distinct(self) -> list[InstallCommand]:
-        """The install commands, without those that only add `--agent` to one of `others`."""
+        """Returns the commands, without those that only add `--agent` to one of `others`."""
         shared = {command.label for command in self.others}
         return [*(tab.command for tab in self.tabs if tab.command and tab.command.label not in shared), *self.others]
 
 
 @dataclass(frozen=True)
 class Committing:
-    """How a repository gets its own copy of a collection, which is all that a cloud agent sees."""
+    """These commands give a repository its own copy of a collection, which is all that a cloud agent sees."""
 
     add: InstallCommand
     check: InstallCommand
@@ -83,7 +83,7 @@ class Installs:
 
     @cached_property
     def _unjudged(self) -> list[Profile]:
-        """The agents that have a tab and no verdicts."""
+        """These agents have a tab and no verdicts."""
         ids = TAB_ONLY_AGENTS if self.snapshot.settings.agents is None else ()
         judged = {agent.id for agent in self.snapshot.agents}
         return [self.outcomes.profiles[id] for id in ids if id not in judged]
@@ -111,7 +111,7 @@ class Installs:
                 displaced.append(replace(upstream, label=f"{profile.name}, from its repository"))
             tabs.append(_tab(profile, command, reason, after.status, after.invoke))
         for profile in self._unjudged:
-            if skipped := _passed_over(profile, [shipped]):
+            if skipped := _reserved_name_note(profile, [shipped]):
                 tabs.append(_tab(profile, None, skipped))
             else:
                 command = _for_agent(profile, copies[0]) if copies else None
@@ -137,39 +137,39 @@ class Installs:
             elif refusal := next((verdict for verdict in verdicts if verdict.cause == "plugin"), None):
                 tabs.append(_tab(profile, None, refusal.reason, refusal.status))
             elif command:
-                tabs.append(_tab(profile, command, _shortfall(verdicts)))
+                tabs.append(_tab(profile, command, _caveats(verdicts)))
             else:
                 tabs.append(_tab(profile, None, _no_command(profile, "this plugin")))
         tabs += [self._copy_tab(profile, plugin, copy) for profile in self._unjudged]
         return InstallPanel(tabs, [])
 
     def _copy_tab(self, profile: Profile, plugin: Plugin, copy: InstallCommand) -> InstallTab:
-        """For an agent that cannot install the plugin, but can take its skills."""
+        """Makes the tab of an agent that cannot install the plugin, but can take its skills."""
         if not copy.text or not (command := _for_agent(profile, copy)):
             return _tab(profile, None, _no_command(profile, "this plugin"))
         members = self.snapshot.each(self.snapshot.members[plugin.id])
         skills = list(filter(self.exported.takes, members))
-        said = ["It copies the skills, and nothing else of the plugin."]
+        notes = ["It copies the skills, and nothing else of the plugin."]
         if refused := [f"`{skill.name}`" for skill in members if not self.exported.takes(skill)]:
-            said.append(f"`npx skills` cannot install {series(refused, 5)}.")
+            notes.append(f"`npx skills` cannot install {series(refused, 5)}.")
         if profile in self._unjudged:
-            said.append(_passed_over(profile, skills))
+            notes.append(_reserved_name_note(profile, skills))
         else:
             verdicts = (self.snapshot.verdicts[profile.id][skill.id] for skill in skills)
-            said.append(_shortfall([verdict.as_copy or verdict.if_installed for verdict in verdicts]))
-        return _tab(profile, command, " ".join(said).strip())
+            notes.append(_caveats([verdict.as_copy or verdict.if_installed for verdict in verdicts]))
+        return _tab(profile, command, " ".join(notes).strip())
 
     def of_collection(self, collection: Collection, folder: str) -> InstallPanel:
         """`folder` is where `Archives.index_files` publishes its skills; empty if it publishes none."""
         copies, tabs = self._collection_copies(collection, folder), []
         for profile in (*self._profiles, *self._unjudged):
             if profile in self._unjudged:
-                command, catches = None, _passed_over(profile, self.snapshot.each(collection.skills))
+                command, caveats = None, _reserved_name_note(profile, self.snapshot.each(collection.skills))
             else:
                 command, verdicts = self.outcomes.of_collection(collection, profile.id)
-                catches = _shortfall(verdicts)
+                caveats = _caveats(verdicts)
             command = command or (_for_agent(profile, copies[0]) if copies else None)
-            tabs.append(_tab(profile, command, catches if command else _no_command(profile, "these")))
+            tabs.append(_tab(profile, command, caveats if command else _no_command(profile, "these")))
         return InstallPanel(tabs, copies)
 
     def to_commit(self, collection: Collection, folder: str) -> Committing | None:
@@ -214,24 +214,24 @@ def _no_command(profile: Profile, what: str) -> str:
     return f"{profile.name} has no command for {what}. See each skill's page."
 
 
-def _passed_over(profile: Profile, skills: Sequence[Skill]) -> str:
+def _reserved_name_note(profile: Profile, skills: Sequence[Skill]) -> str:
     """The installer names each folder after its skill."""
     names = [f"`{name}`" for skill in skills if (name := slug(skill.name)) in profile.reserved]
     return f"By its documentation and source, {profile.name} skips a folder named {series(names)}." if names else ""
 
 
-def _shortfall(verdicts: Sequence[Verdict]) -> str:
-    """The catches of installing several skills at once."""
-    failing, said = [verdict for verdict in verdicts if not verdict.loads], []
+def _caveats(verdicts: Sequence[Verdict]) -> str:
+    """Says what will not work after installing several skills at once."""
+    failing, notes = [verdict for verdict in verdicts if not verdict.loads], []
     if failing:
         loading = f"{len(verdicts) - len(failing):,} of {count(len(verdicts), 'skill')}"
-        said.append(f"This loads {loading}. {failing[0].reason} Each skill's page says what works for it.")
+        notes.append(f"This loads {loading}. {failing[0].reason} Each skill's page says what works for it.")
     bare = [verdict for verdict in verdicts if verdict.loads and verdict.listing == "name-only"]
     if named := sum(verdict.offered for verdict in bare):
-        said.append(f"With the agent's default settings, its model gets no description for {count(named, 'skill')}.")
+        notes.append(f"With the agent's default settings, its model gets no description for {count(named, 'skill')}.")
     if unlisted := len(bare) - named:
-        said.append(f"There is no room in its model's list for {count(unlisted, 'skill')}.")
-    return " ".join(said)
+        notes.append(f"There is no room in its model's list for {count(unlisted, 'skill')}.")
+    return " ".join(notes)
 
 
 def _installer_name(profile: Profile) -> str:

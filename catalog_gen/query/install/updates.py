@@ -12,7 +12,7 @@ from catalog_gen.model.origins import CopyOrigin, InstallRecord
 from catalog_gen.query.install.copy_commands import SITE_PLACEHOLDER
 from catalog_gen.text import slug
 
-# Over words that are joined by NUL, which none can hold.
+# It matches words joined by NUL, which no word can contain.
 _ADD = re.compile(r"npx\0skills\0add\0\w[^\0]*\0--skill\0\w[^\0]*(\0--full-depth)?")
 _DOTAGENTS = "npx @sentry/dotagents"
 _MOVED = "It becomes `{}`, in place of any folder of that name. Change any link to the old folder."
@@ -25,7 +25,7 @@ class Update(NamedTuple):
 
 
 def add_arguments(installs: Iterable[str], site: str) -> list[str]:
-    """The first of an original's commands that copies it. An index is not trusted, so it is taken apart and checked."""
+    """Returns the first command that copies the original. An index is not trusted, so it is parsed and checked."""
     for text in (text for text in installs if len(text) < 4096 and "\n" not in text):
         try:
             words = shlex.split(text)
@@ -95,7 +95,7 @@ def _by_skills(add: list[str], record: InstallRecord | None, folder: str, is_ren
 
 
 def _project_of(root: str, known: str) -> str:
-    """The folder that holds `root`, if that is the `known` agent's folder."""
+    """Returns the folder that contains `root`, if that is the `known` agent's folder."""
     return posixpath.normpath(root.removesuffix(known)) if f"/{root}".endswith(f"/{known}") else ""
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from catalog_gen.model.review import TOPICS, Change, ChangeKind, Comparison, Detail, Review, Topic
 from catalog_gen.model.skills import Skill
 from catalog_gen.query.review.copy_changes import Copies
-from catalog_gen.query.review.details import listing
+from catalog_gen.query.review.details import itemise
 from catalog_gen.query.review.export_changes import collection_changes, export_changes
 from catalog_gen.query.review.manifest_changes import marketplace_changes
 from catalog_gen.query.review.new_findings import new_findings
@@ -50,7 +50,7 @@ def review(comparison: Comparison, with_patch: bool = False) -> Review:
 
 
 def _risk(change: Change) -> tuple[bool, bool, list[int], str, str]:
-    """Code that changes under those who have it comes first. An external plugin ships nothing, and is last."""
+    """Changes to installed code arrived first. An external plugin ships nothing, and is last."""
     topics = {_LEAST_RISK[change.kind], *(detail.topic for detail in change.details)}
     changes_code = change.kind != "added" and "runs" in topics
     ranks = [*sorted(map(TOPICS.index, topics)), len(TOPICS)]
@@ -58,7 +58,7 @@ def _risk(change: Change) -> tuple[bool, bool, list[int], str, str]:
 
 
 def _edits(comparison: Comparison, pairing: Pairing) -> Iterator[tuple[Skill | None, Skill | None, list[Detail]]]:
-    """Every skill under review, with what differs in its own files."""
+    """Yields every skill under review, with what differs in its own files."""
     before, after = comparison.before, comparison.after
     for gone in before.skills.values():
         if gone.repository.key in comparison.reviewed and gone.id not in pairing.skills:
@@ -74,9 +74,9 @@ def _edits(comparison: Comparison, pairing: Pairing) -> Iterator[tuple[Skill | N
                 details.append(Detail("name", "Moved from", (old.path,)))
         else:
             details = added_files(comparison, new)
-            details += listing("starts-loading", "Description", filter(None, [new.facts.description]))
-            details += listing("starts-loading", "Triggers", new.facts.triggers)
-            details += listing("content", "Skipped", filter(None, [new.skipped]))
+            details += itemise("starts-loading", "Description", filter(None, [new.facts.description]))
+            details += itemise("starts-loading", "Triggers", new.facts.triggers)
+            details += itemise("content", "Skipped", filter(None, [new.skipped]))
         yield old, new, details
 
 
@@ -85,10 +85,10 @@ def _skill_changes(
 ) -> Iterator[Change]:
     winners, dangling = Winners(comparison, pairing), Dangling(comparison, pairing)
     copies = Copies(comparison, pairing)
-    contested = {skill.name for pair, own in edits.items() if own or not all(pair) for skill in pair if skill}
+    changed_names = {skill.name for pair, own in edits.items() if own or not all(pair) for skill in pair if skill}
     for (old, new), own in edits.items():
-        if old and new and not own and new.name in contested:
-            continue  # What befalls it is told with the skill of its name that did change.
+        if old and new and not own and new.name in changed_names:
+            continue  # The effect on it is reported with the namesake that did change.
         details = [*own, *copies.of(old, new), *winners.of(old, new), *(dangling.of(old) if old else ())]
         if old and new:
             details += loading(comparison.before, old, comparison.after, new)

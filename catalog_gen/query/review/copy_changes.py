@@ -5,7 +5,7 @@ from catalog_gen.analyse.checks.elsewhere import copies_elsewhere
 from catalog_gen.model.origins import CopyOrigin
 from catalog_gen.model.review import Comparison, Detail
 from catalog_gen.model.skills import Skill
-from catalog_gen.query.review.details import listing
+from catalog_gen.query.review.details import itemise
 from catalog_gen.query.review.pairing import Pairing
 from catalog_gen.text import count
 
@@ -30,7 +30,7 @@ class Copies:
         now = self._after.origins.get(new.id) if new else None
         details = self._left_behind(old, new) if old else []
         if now:
-            details.append(Detail("copy", _what_befell(was, now) if old else _ADDED[now.status], (_label(now),)))
+            details.append(Detail("copy", _describe(was, now) if old else _ADDED[now.status], (_label(now),)))
         elif was and new:
             details.append(Detail("copy", "No longer a copy of", (_label(was),)))
         return details
@@ -44,14 +44,16 @@ class Copies:
             if not origin or origin.status != "current":
                 places.append(f"{copy.repository.name}/{copy.path}")
         digest = after.bundles[new.id].digest if new else ""
-        far = (entry for entry in self._elsewhere.get(old.name, ()) if entry.digest != digest and not entry.variant)
-        places += (f"{entry.repository}/{entry.path}" for entry in far)
+        published = (
+            entry for entry in self._elsewhere.get(old.name, ()) if entry.digest != digest and not entry.variant
+        )
+        places += (f"{entry.repository}/{entry.path}" for entry in published)
         copies = count(len(places), "copy")
         label = f"Leaves {copies} behind" if new else f"Leaves {copies} without an original"
-        return listing("copy", label, sorted(places))
+        return itemise("copy", label, sorted(places))
 
 
-def _what_befell(was: CopyOrigin | None, now: CopyOrigin) -> str:
+def _describe(was: CopyOrigin | None, now: CopyOrigin) -> str:
     if not was or was.repository != now.repository:
         return f"Is now {_ADDED[now.status].removeprefix('Adds ')}"
     if now.status == "edited":

@@ -1,15 +1,16 @@
-"""The forms in which a review tells of a difference."""
+"""Makes the details in which a review describes a difference."""
 
+import os
 from collections.abc import Iterable
 
 from catalog_gen.model.review import Detail, Topic
 from catalog_gen.text import one_line
 
-_CONTEXT = 40  # characters before the first difference
+_CONTEXT = 40  # This many characters are kept before the first difference.
 
 
-def listing(topic: Topic, label: str, values: Iterable[str]) -> list[Detail]:
-    """No detail if there is nothing to list."""
+def itemise(topic: Topic, label: str, values: Iterable[str]) -> list[Detail]:
+    """Returns one detail that lists the values, or none if there are no values."""
     return [Detail(topic, label, found)] if (found := tuple(dict.fromkeys(values))) else []
 
 
@@ -18,7 +19,7 @@ def was_and_now(topic: Topic, what: str, old: str, new: str) -> list[Detail]:
     old, new = one_line(old), one_line(new)
     if old == new:
         return []
-    same = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    same = len(os.path.commonprefix([old, new]))  # noqa: RUF071 - these are texts, not paths
     if same > 3 * _CONTEXT:
         start = old.rfind(" ", same - 2 * _CONTEXT, same - _CONTEXT) + 1 or same - _CONTEXT
         old, new = f"…{old[start:]}", f"…{new[start:]}"

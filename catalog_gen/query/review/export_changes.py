@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from catalog_gen.model.export import ExportedPlugin
 from catalog_gen.model.review import Change, ChangeKind, Comparison, Detail, Planned, Subject
 from catalog_gen.model.sources import THIS_REPOSITORY
-from catalog_gen.query.review.details import listing, was_and_now
+from catalog_gen.query.review.details import itemise, was_and_now
 from catalog_gen.query.review.pairing import Pairing
 from catalog_gen.query.review.plugin_changes import brought_by
 
@@ -32,19 +32,19 @@ def export_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
     for name, new in now.items():
         old = then.get(name)
         is_other = not old or (old.kind, _subject(pairing, old)) != (new.kind, new.subject)
-        # A collection's skills are told with the collection.
-        is_told = new.kind == "collection" and not is_other
-        details = [] if is_told else _members(comparison, pairing, old.skills if old else (), new.skills)
+        # A collection's skills are reported with the collection.
+        is_reported = new.kind == "collection" and not is_other
+        details = [] if is_reported else _members(comparison, pairing, old.skills if old else (), new.skills)
         if is_other and new.kind == "plugin" and new.subject in {each.id for each in pairing.plugins.values()}:
-            details += brought_by(after, after.plugins[new.subject])  # A new plugin tells that itself.
+            details += brought_by(after, after.plugins[new.subject])  # A new plugin has its own report.
         details += _licences(comparison, old, new)
         if details or not old:
             yield _change("changed" if old else "added", "exported plugin", name, details)
     if before.export and after.export:
         details = was_and_now("name", "The marketplace's name", before.export.name, after.export.name)
         details += was_and_now("name", "The marketplace's branch", before.export.branch, after.export.branch)
-        details += listing("content", "No longer retired", sorted(_retired(before) - retired))
-        details += listing("content", "Now retired", sorted(retired - _retired(before) - then.keys()))
+        details += itemise("content", "No longer retired", sorted(_retired(before) - retired))
+        details += itemise("content", "Now retired", sorted(retired - _retired(before) - then.keys()))
         if details:
             yield _change("changed", "marketplace", after.export.name, details)
 
@@ -74,16 +74,16 @@ def _subject(pairing: Pairing, old: ExportedPlugin) -> str:
 
 def _members(comparison: Comparison, pairing: Pairing, then: Sequence[str], now: Sequence[str]) -> list[Detail]:
     before, after = comparison.before, comparison.after
-    became, holds = {pairing.skills[id].id: id for id in then if id in pairing.skills}, set(now)
-    stayed = {old for new, old in became.items() if new in holds}
+    became, members = {pairing.skills[id].id: id for id in then if id in pairing.skills}, set(now)
+    stayed = {old for new, old in became.items() if new in members}
     joined = after.each(id for id in now if id not in became)
     left = [s for s in before.each(then) if s.id not in stayed and s.repository.key not in comparison.absent]
-    details = listing("starts-loading", "Skills that join", (skill.qualified_name for skill in joined))
-    details += listing("stops-loading", "Skills that leave", (skill.qualified_name for skill in left))
-    # A skill that is new to the catalog tells that itself.
+    details = itemise("starts-loading", "Skills that join", (skill.qualified_name for skill in joined))
+    details += itemise("stops-loading", "Skills that leave", (skill.qualified_name for skill in left))
+    # A skill that is new to the catalog has its own report.
     known = (skill for skill in joined if skill.id in pairing.old_skills)
     running = (s for s in known if not after.runs[s.id].is_instructions_only)
-    return details + listing("runs", "Of those, with something that runs", (skill.qualified_name for skill in running))
+    return details + itemise("runs", "Of those, with something that runs", (skill.qualified_name for skill in running))
 
 
 def _licences(comparison: Comparison, old: ExportedPlugin | None, new: ExportedPlugin) -> list[Detail]:
@@ -92,10 +92,10 @@ def _licences(comparison: Comparison, old: ExportedPlugin | None, new: ExportedP
     were = {skill.facts.license for skill in comparison.before.each(old.skills if old else ())}
     are = {skill.facts.license for skill in comparison.after.each(new.skills)}
     return [
-        *listing("content", "New licences", sorted(are - were - {""})),
-        *listing("content", "Licence files added", (path for path in now if path not in then)),
-        *listing("content", "Licence files edited", (path for path in now if then.get(path, now[path]) != now[path])),
-        *listing("content", "Licence files removed", (path for path in then if path not in now)),
+        *itemise("content", "New licences", sorted(are - were - {""})),
+        *itemise("content", "Licence files added", (path for path in now if path not in then)),
+        *itemise("content", "Licence files edited", (path for path in now if then.get(path, now[path]) != now[path])),
+        *itemise("content", "Licence files removed", (path for path in then if path not in now)),
     ]
 
 

@@ -7,14 +7,14 @@ from catalog_gen.model.review import Contents, Detail, Fingerprint
 from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import Bundle
 from catalog_gen.parse.audit.file_kinds import kind_of
-from catalog_gen.query.review.details import listing
+from catalog_gen.query.review.details import itemise
 from catalog_gen.query.review.pairing import pair_off
 from catalog_gen.text import count
 
 
 @dataclass
 class _Changes:
-    """The changed paths, by what happened to them. A path may be in several lists."""
+    """Sorts the changed paths by what happened to them. A path may be in several lists."""
 
     moves: list[tuple[str, str]]
     added: list[str] = field(default_factory=list)
@@ -37,7 +37,7 @@ def fingerprints(contents: Contents) -> dict[str, Fingerprint]:
 
 
 def code_in(bundle: Bundle, runs: Runs) -> set[str]:
-    """The paths of the files that are code, or may be."""
+    """Returns the paths of the files that are code, or may be."""
     scripts = {run.path for run in runs.items if run.kind == "script"}
     return scripts | {file.path for file in bundle.files if kind_of(file) in ("code", "unknown")}
 
@@ -47,8 +47,8 @@ def _exclusions(then: Contents, now: Contents, code: Collection[str]) -> list[De
     kept = [path for path in now if path in then]
     freed = [path for path in kept if now[path].name and not then[path].name]
     withheld = [path for path in kept if then[path].name and not now[path].name]
-    details = listing("runs", "Scripts no longer excluded", (now[path].name for path in freed if path in code))
-    details += listing("content", "Files no longer excluded", (now[path].name for path in freed if path not in code))
+    details = itemise("runs", "Scripts no longer excluded", (now[path].name for path in freed if path in code))
+    details += itemise("content", "Files no longer excluded", (now[path].name for path in freed if path not in code))
     return [*details, Detail("content", f"{count(len(withheld), 'file')} now excluded")] if withheld else details
 
 
@@ -72,14 +72,14 @@ def file_changes(
 
     changes = _classify(compared, old, new)
     details = [Detail("runs", f"{count(len(excluded), 'excluded file')} changed")] if excluded else []
-    details += listing("runs", "Files changed that were not read", unread)
+    details += itemise("runs", "Files changed that were not read", unread)
     details += _exclusions(then, now, code)
-    details += listing("runs", "Links added or changed", (now[path].name for path in changes.relinked))
+    details += itemise("runs", "Links added or changed", (now[path].name for path in changes.relinked))
     details += _new_text(changes, code, explained, unsearched)
     details += _moves(changes, then, now, code)
-    details += listing("content", "Files removed", (then[path].name for path in changes.removed))
-    details += listing("runs", "Made executable", changes.made_executable)
-    details += listing("content", "No longer executable", changes.made_plain)
+    details += itemise("content", "Files removed", (then[path].name for path in changes.removed))
+    details += itemise("runs", "Made executable", changes.made_executable)
+    details += itemise("content", "No longer executable", changes.made_plain)
     return details
 
 
@@ -115,10 +115,10 @@ def _new_text(
     details = []
     for verb, paths in (("edited", changes.edited), ("added", changes.added)):
         unexplained = [path for path in paths if path not in explained]
-        details += listing("runs", f"Scripts {verb}", (path for path in unexplained if path in code))
-        details += listing("content", f"Files {verb}", (path for path in unexplained if path not in code))
+        details += itemise("runs", f"Scripts {verb}", (path for path in unexplained if path in code))
+        details += itemise("content", f"Files {verb}", (path for path in unexplained if path not in code))
     binary = (path for path in (*changes.edited, *changes.added) if path in unsearched)
-    return details + listing("runs", "Binary files that could not be searched", binary)
+    return details + itemise("runs", "Binary files that could not be searched", binary)
 
 
 def _moves(changes: _Changes, then: Contents, now: Contents, code: Collection[str]) -> list[Detail]:
@@ -127,4 +127,4 @@ def _moves(changes: _Changes, then: Contents, now: Contents, code: Collection[st
     for before, after in changes.moves:
         group = scripts if after in code else others
         group.append(f"{then[before].name} → {now[after].name}")
-    return listing("runs", "Scripts moved", scripts) + listing("content", "Files moved", others)
+    return itemise("runs", "Scripts moved", scripts) + itemise("content", "Files moved", others)

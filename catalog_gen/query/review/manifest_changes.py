@@ -10,7 +10,7 @@ from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import ManifestField, Marketplace, Plugin
 from catalog_gen.parse.manifests.plugins import fields_of
 from catalog_gen.parse.manifests.read import ManifestError, mapping_of, parse_manifest, text_of
-from catalog_gen.query.review.details import listing
+from catalog_gen.query.review.details import itemise
 from catalog_gen.query.review.file_changes import file_changes
 from catalog_gen.query.review.pairing import pair_off
 
@@ -26,32 +26,32 @@ def declared_changes(old: Plugin, new: Plugin) -> list[Detail]:
 
     The same field in several agents' manifests is reported once.
     """
-    told = {key for key in ("name", "version", "description") if getattr(old, key) != getattr(new, key)}
+    reported = {key for key in ("name", "version", "description") if getattr(old, key) != getattr(new, key)}
     if old.path != new.path:
-        told.add("source")
+        reported.add("source")
     details = []
     for what, olds, news in (("Entry", old.entries, new.entries), ("Manifest", old.manifests, new.manifests)):
         then, now = ({each.folder: each.fields for each in side} for side in (olds, news))
         for folder in now:
-            details += _field_changes(what, then.get(folder, ()), now[folder], told)
-        details += listing("content", f"{what} removed from", (folder or "." for folder in then if folder not in now))
-        details += listing("content", f"{what} added to", (folder or "." for folder in now if folder not in then))
+            details += _field_changes(what, then.get(folder, ()), now[folder], reported)
+        details += itemise("content", f"{what} removed from", (folder or "." for folder in then if folder not in now))
+        details += itemise("content", f"{what} added to", (folder or "." for folder in now if folder not in then))
     return list(dict.fromkeys(details))
 
 
 def _field_changes(
-    what: str, old: Iterable[ManifestField], new: Iterable[ManifestField], told: set[str]
+    what: str, old: Iterable[ManifestField], new: Iterable[ManifestField], reported: set[str]
 ) -> list[Detail]:
-    then, now = ({said.key: said for said in side} for side in (old, new))
+    then, now = ({field.key: field for field in side} for side in (old, new))
     values: dict[Topic, list[str]] = {"runs": [], "content": []}
     for key in then | now:
-        if then.get(key) != now.get(key) and key not in told:
+        if then.get(key) != now.get(key) and key not in reported:
             values["content" if key in _DESCRIPTIVE else "runs"].append(_difference(key, then.get(key), now.get(key)))
-    return [detail for topic, found in values.items() for detail in listing(topic, f"{what} changed", found)]
+    return [detail for topic, found in values.items() for detail in itemise(topic, f"{what} changed", found)]
 
 
 def _difference(key: str, old: ManifestField | None, new: ManifestField | None) -> str:
-    was, now = (said.shown if said else "none" for said in (old, new))
+    was, now = (field.shown if field else "none" for field in (old, new))
     if was and now and was != now:
         return f"{key}: {was} → {now}"
     return key if old and new else f"{key} ({'added' if new else 'removed'})"
@@ -78,17 +78,20 @@ def _own_changes(comparison: Comparison, old: Marketplace, new: Marketplace) -> 
     if files[0] == files[1]:
         return []
     then, now = _manifests(comparison.before, old), _manifests(comparison.after, new)
-    details, told = [], set()
+    details, reported = [], set()
     for path in (path for path in now if path in then):
         (own, entries), (new_own, new_entries) = then[path], now[path]
         details += _field_changes("Manifest", fields_of(own), fields_of(new_own), set())
         if (own, entries) != (new_own, new_entries):
-            told.add(path)
-    return list(dict.fromkeys(details + file_changes(*files, (), told)))
+            reported.add(path)
+    return list(dict.fromkeys(details + file_changes(*files, (), reported)))
 
 
 def _manifests(snapshot: Related, marketplace: Marketplace) -> dict[str, tuple[dict[str, Any], dict[str, Any]]]:
-    """By its path, each file's own fields and its plugins' entries. An entry that makes no plugin counts as a field."""
+    """Returns each manifest's own fields and its plugins' entries, by its path.
+
+    An entry that makes no plugin counts as a field.
+    """
     plugins = (plugin for plugin in snapshot.plugins.values() if plugin.marketplace == marketplace)
     declared = {entry.fields for plugin in plugins for entry in plugin.entries}
     left_out = (plugin for each in snapshot.not_included.values() for plugin in each.plugins)

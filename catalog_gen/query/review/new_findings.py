@@ -30,17 +30,21 @@ def new_findings(comparison: Comparison, pairing: Pairing) -> tuple[Finding, ...
         key, file = finding.repository.key, finding.file
         return finding.rule, finding.severity, key, moves.path_now(key, file) if id(finding) in old else file
 
-    def mutual(finding: Finding) -> Hashable:
-        if finding.rule not in _MUTUAL:
+    def conflict(finding: Finding) -> Hashable:
+        """An overlap is known by its skills, whatever phrases they share. A clash is known by its trigger too."""
+        if finding.rule not in _MUTUAL or not finding.others:
             return None
-        name = (before if id(finding) in old else after).skills[finding.skill].qualified_name
-        return finding.rule, finding.severity, *sorted(_WORD.findall(moves.gist(f"{name} {finding.message}")))
+        skills = {finding.skill, *finding.others}
+        if id(finding) in old:
+            skills = {pairing.skills[each].id if each in pairing.skills else each for each in skills}
+        trigger = "" if finding.rule == rules.OVERLAP.name else _WORD.findall(finding.message)[0].casefold()
+        return finding.rule, finding.severity, frozenset(skills), trigger
 
     keys: list[Callable[[Finding], Hashable]] = [
         lambda finding: (place(finding), finding.message, finding.line),
         lambda finding: (place(finding), finding.message),
-        lambda finding: (place(finding), moves.gist(finding.message)),
-        mutual,
+        lambda finding: (place(finding), moves.normalised(finding.message)),
+        conflict,
     ]
     known = {id(new) for _, new in pair_off(then, now, keys)}
     return tuple(one_for_each_file([finding for finding in now if id(finding) not in known], after.settings))
@@ -80,7 +84,7 @@ class _Moves:
             above = above.rpartition("/")[0]
         return path
 
-    def gist(self, message: str) -> str:
+    def normalised(self, message: str) -> str:
         """Strips a message of its numbers, and of the names and paths that the change moved. A quoted number stays."""
 
         def masked(word: re.Match[str]) -> str:

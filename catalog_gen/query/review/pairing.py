@@ -1,4 +1,4 @@
-"""Which skill or plugin of the working tree is which of the base."""
+"""Pairs each skill and plugin of the base with what it became in the working tree."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -30,34 +30,34 @@ def pair_off(old: Iterable[T], new: Iterable[T], keys: Sequence[Callable[[T], Ha
 class Pairing:
     def __init__(self, comparison: Comparison) -> None:
         before, after = comparison.before, comparison.after
-        self.skills = _skills(before, after)  # by the old id
-        self.old_skills = {new.id: before.skills[old] for old, new in self.skills.items()}  # by the new id
-        self.plugins = _plugins(before, after)  # by the old id
+        self.skills = _skills(before, after)  # It is keyed by the old id.
+        self.old_skills = {new.id: before.skills[old] for old, new in self.skills.items()}  # It is keyed by the new id.
+        self.plugins = _plugins(before, after)  # It is keyed by the old id.
 
 
 def _skills(before: Bundled, after: Bundled) -> dict[str, Skill]:
     pairs = {id: after.skills[id] for id in before.skills if id in after.skills}
     gone = [skill for skill in before.skills.values() if skill.id not in pairs]
-    come = [skill for skill in after.skills.values() if skill.id not in pairs]
-    for key in sorted({skill.repository.key for skill in gone} & {skill.repository.key for skill in come}):
+    arrived = [skill for skill in after.skills.values() if skill.id not in pairs]
+    for key in sorted({skill.repository.key for skill in gone} & {skill.repository.key for skill in arrived}):
         olds = {skill.location.path: skill for skill in gone if skill.repository.key == key}
-        news = {skill.location.path: skill for skill in come if skill.repository.key == key}
+        news = {skill.location.path: skill for skill in arrived if skill.repository.key == key}
         pairs |= _renamed(before, olds, after, news, key)
     return pairs
 
 
 def _renamed(
-    before: Bundled, gone: Mapping[str, Skill], after: Bundled, come: Mapping[str, Skill], repository: str
+    before: Bundled, gone: Mapping[str, Skill], after: Bundled, arrived: Mapping[str, Skill], repository: str
 ) -> dict[str, Skill]:
-    sayers = defaultdict(set)
+    names_by_line = defaultdict(set)
     for skill in before.skills.values():
         if skill.repository.key == repository:
             for line in _lines(skill):
-                sayers[line].add(skill.name)
+                names_by_line[line].add(skill.name)
     olds = {path: _likeness(before, skill) for path, skill in gone.items()}
-    news = {path: _likeness(after, skill) for path, skill in come.items()}
-    renames = find_renames(olds, news, lambda _, line: len(sayers[line]) > 1)
-    return {gone[old].id: come[new] for old, new in renames.new_paths.items()}
+    news = {path: _likeness(after, skill) for path, skill in arrived.items()}
+    renames = find_renames(olds, news, lambda _, line: len(names_by_line[line]) > 1)
+    return {gone[old].id: arrived[new] for old, new in renames.new_paths.items()}
 
 
 def _likeness(snapshot: Bundled, skill: Skill) -> Likeness:

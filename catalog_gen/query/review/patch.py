@@ -32,21 +32,21 @@ from catalog_gen.sources.git.text_diffs import unified_diffs
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]+")
 
-_Place = tuple[str, str]  # a repository's key, or a skill's id, and a path in it
+_Place = tuple[str, str]  # It is a repository's key or a skill's id, and a path in that.
 
 
 @dataclass(frozen=True)
 class _File:
-    """On one side of the comparison."""
+    """This is a file on one side of the comparison."""
 
     place: _Place
     repository: str
-    path: str  # as it is shown
+    path: str  # This is the path that is printed.
     shipped: Shipped
-    shown: bytes | None  # with its credentials masked; None if it is not read as text
+    shown: bytes | None  # Credentials are masked. It is None unless the file is read as text.
     is_masked: bool = False
     runs: bool = False
-    in_skill: _Place | None = None  # by the id that the skill has after the change
+    in_skill: _Place | None = None  # It uses the id that the skill has after the change.
 
 
 def patch_of(comparison: Comparison, pairing: Pairing) -> Patch:
@@ -113,7 +113,7 @@ def _running(bundle: Bundle, runs: Runs) -> set[str]:
 
 
 def _licences(snapshot: Planned) -> Iterator[_File]:
-    """Each one's path begins with its repository's name."""
+    """Yields the licence files. Each path begins with its repository's name."""
     texts = {path: data for files in snapshot.licence_files.values() for path, data in files.items()}
     for path, data in texts.items():
         masked = mask(posixpath.basename(path), data).data
@@ -153,7 +153,7 @@ def _file_patch(old: _File | None, new: _File | None, diff: str) -> FilePatch:
 
 
 def _notes(old: _File | None, file: _File, diff: str, is_removed: bool) -> Iterator[str]:
-    """What the lines do not show. A link's target is never shown, since it may name a private place."""
+    """Says what the diff does not show. A link's target is never given, since it may name a private place."""
     then, now = old.shipped.fingerprint if old else Fingerprint(), file.shipped.fingerprint
     if now.link:
         yield "a link" if then.link == now.link or not old else "a link to a new target"

@@ -15,7 +15,7 @@ from catalog_gen.model.sources import Plugin
 from catalog_gen.model.texts import Span
 from catalog_gen.parse.manifests.read import parse_manifest
 from catalog_gen.paths import below, join
-from catalog_gen.query.review.details import listing, was_and_now
+from catalog_gen.query.review.details import itemise, was_and_now
 from catalog_gen.query.review.file_changes import code_in, file_changes, fingerprints
 from catalog_gen.query.review.manifest_changes import declared_changes
 from catalog_gen.query.review.pairing import Pairing, pair_off
@@ -40,7 +40,7 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
         if new.source.repository.key not in comparison.reviewed:
             continue
         if new.id not in old_plugins:
-            details = listing("runs", "Comes from", filter(None, [new.external, *new.external_address[1:]]))
+            details = itemise("runs", "Comes from", filter(None, [new.external, *new.external_address[1:]]))
             details += brought_by(after, new)
             details += (each for each in _files(comparison, None, new, details) if each.topic == "runs")
             yield _change("added", new, details)
@@ -51,13 +51,10 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
                 yield _change("changed", new, details)
             continue
         details = list(_components(_others(before, old), _others(after, new)))
-        if (old.id in before.partial) != (new.id in after.partial):
-            is_whole = old.id in before.partial
-            details.append(
-                Detail("runs", "Now included whole")
-                if is_whole
-                else Detail("content", "Now only its skills are included")
-            )
+        if old.id in before.partial and new.id not in after.partial:
+            details.append(Detail("runs", "Now included whole"))
+        elif new.id in after.partial and old.id not in before.partial:
+            details.append(Detail("content", "Now only its skills are included"))
         details += declared_changes(old, new)
         details += _files(comparison, old, new, details)
         if _is_stale(comparison, pairing, old, new):
@@ -68,7 +65,7 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
         details += was_and_now("runs", "Source", old.external, new.external)
         skills = _changed_skills(comparison, pairing, old, new)
         if details or any(skills.values()):
-            details += listing("content", "Skills added, removed or changed", (skill.name for skill in skills))
+            details += itemise("content", "Skills added, removed or changed", (skill.name for skill in skills))
         if (old.name, old.path) != (new.name, new.path):
             yield _change("renamed", new, details, old)
         elif details:
@@ -95,19 +92,18 @@ def stale_versions(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _is_stale(comparison: Comparison, pairing: Pairing, old: Plugin, new: Plugin) -> bool:
+    before, after = comparison.before, comparison.after
     if not new.version or (old.name, old.version) != (new.name, new.version):
         return False
-    # Another's version is not ours to raise, and a plugin that is picked from is not installed by its version.
-    if new.declared_at[0].kind != "local" or old.id in comparison.before.partial or new.id in comparison.after.partial:
+    # The team cannot raise a third party's version, and a partly included plugin is not installed by its version.
+    if new.declared_at[0].kind != "local" or old.id in before.partial or new.id in after.partial:
         return False
     if old.id not in comparison.then.plugins or new.id not in comparison.now.plugins:
         return False
-    if comparison.before.settings.exclude != comparison.after.settings.exclude:
+    if before.settings.exclude != after.settings.exclude:
         # Skills that it brings into view, or hides, were in the plugin all along.
-        return _every_file(comparison.before, comparison.then, old) != _every_file(
-            comparison.after, comparison.now, new
-        )
-    then, now = _installed(comparison.before, comparison.then, old), _installed(comparison.after, comparison.now, new)
+        return _every_file(before, comparison.then, old) != _every_file(after, comparison.now, new)
+    then, now = _installed(before, comparison.then, old), _installed(after, comparison.now, new)
     return then != now or bool(_changed_skills(comparison, pairing, old, new))
 
 
@@ -119,7 +115,7 @@ def _every_file(snapshot: Related, side: Side, plugin: Plugin) -> dict[str, Fing
 
 
 def _installed(snapshot: Related, side: Side, plugin: Plugin) -> object:
-    """Its files, and the components that its entry adds to them."""
+    """Returns what an install gets: the plugin's files, and the components that its entry adds."""
     # At the top of a repository, or in a folder that plugins share, other skills are someone else's.
     folder = snapshot.folders[plugin.id]
     is_alone = plugin.path and sum(each.shown_with == folder.shown_with for each in snapshot.folders.values()) == 1
@@ -131,7 +127,7 @@ def _installed(snapshot: Related, side: Side, plugin: Plugin) -> object:
 
 
 def _changed_skills(comparison: Comparison, pairing: Pairing, old: Plugin, new: Plugin) -> dict[Skill, bool]:
-    """With each, whether it joined or left the plugin while staying in the catalog, which nothing else tells."""
+    """Maps each changed skill to whether it joined or left the plugin while staying in the catalog."""
     before, after = comparison.before, comparison.after
     then, now = set(before.members[old.id]), set(after.members[new.id])
     changed = {}
@@ -222,18 +218,16 @@ def _new_commands(new: Component, place: str, old_helper: str, known: set[str]) 
 
 
 def _contents(snapshot: Related, side: Side, plugin: Plugin) -> Contents:
-    """Without the manifests of a marketplace that shares its folder, which are told with that."""
+    """Returns a plugin's files, without the manifests of a marketplace in the same folder."""
     marketplace, contents = plugin.marketplace, side.plugins.get(plugin.id, {})
-    is_shared = marketplace and (marketplace.source.repository, marketplace.path) == (
-        plugin.source.repository,
-        plugin.path,
-    )
-    apart = side.marketplaces.get(marketplace.id, {}) if marketplace and is_shared else {}
+    if not marketplace or (marketplace.source.repository, marketplace.path) != (plugin.source.repository, plugin.path):
+        return contents
+    apart = side.marketplaces.get(marketplace.id, {})
     return {path: file for path, file in contents.items() if path not in apart}
 
 
-def _files(comparison: Comparison, old: Plugin | None, new: Plugin, told: list[Detail]) -> list[Detail]:
-    """Those that belong to no skill. An edit that `told` has explained is not listed again."""
+def _files(comparison: Comparison, old: Plugin | None, new: Plugin, reported: list[Detail]) -> list[Detail]:
+    """Compares the files that belong to no skill. An edit that `reported` explains is not listed again."""
     before, after = comparison.before, comparison.after
     if not (folder := after.folders.get(new.id)):
         return []
@@ -246,6 +240,6 @@ def _files(comparison: Comparison, old: Plugin | None, new: Plugin, told: list[D
         return [Detail("content", "Its files are listed with", (after.plugins[folder.shown_with].name,))]
     commands = " ".join(f"{each.runs} {each.helper}" for each in _others(after, new))
     code = code_in(folder.bundle, folder.runs) | {path for path in now if f"/{path}" in commands}
-    places = {detail.place.rpartition(":")[0] for detail in told}
+    places = {detail.place.rpartition(":")[0] for detail in reported}
     explained = {path for path in now if new.source.repository.show(join(new.path or "", path)) in places}
     return run_changes(ran, folder.runs) + file_changes(then, now, code, explained, folder.runs.unsearched)

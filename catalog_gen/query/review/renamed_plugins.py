@@ -30,7 +30,7 @@ def missing_renames(comparison: Comparison) -> Iterator[Finding]:
         old_renames, renames = dict(old.renames), dict(new.renames)
         arrived = now - then
         for name in sorted((then | old_renames.keys()) - {""}):
-            if _is_answered(name, now, renames) or not _is_answered(name, then, old_renames):
+            if _resolves(name, now, renames) or not _resolves(name, then, old_renames):
                 continue
             if name in old_renames and old_renames[name] == renames.get(name):
                 continue  # The name that it leads to has the finding.
@@ -38,10 +38,8 @@ def missing_renames(comparison: Comparison) -> Iterator[Finding]:
             if successor in now:
                 what, remedy = f"is now `{successor}`", f'Add `"renames": {{"{name}": "{successor}"}}`.'
             else:
-                what, remedy = (
-                    "is no longer listed",
-                    f"Under `renames`, map `{name}` to the plugin that replaces it, or to `null`.",
-                )
+                what = "is no longer listed"
+                remedy = f"Under `renames`, map `{name}` to the plugin that replaces it, or to `null`."
             message = f"Plugin `{name}` {what}, with no working `renames` entry. Its users get “not found”."
             finding = rules.MISSING_RENAME.at(
                 repository, join(new.path, _FOLDER, "marketplace.json"), message, remedy=remedy
@@ -51,8 +49,8 @@ def missing_renames(comparison: Comparison) -> Iterator[Finding]:
             yield replace(finding, severity="info", consequence="tidy") if is_removal else finding
 
 
-def _is_answered(name: str, listed: Container[str], renames: Mapping[str, str]) -> bool:
-    """Whether the name leads to an entry, or is said to be removed."""
+def _resolves(name: str, listed: Container[str], renames: Mapping[str, str]) -> bool:
+    """Whether the name leads to an entry, or is declared to be removed."""
     seen = set()
     while name not in listed and name in renames and name not in seen:
         seen.add(name)

@@ -9,7 +9,7 @@ from catalog_gen.model.runs import Runs
 from catalog_gen.model.skills import SKILL_FILE, Facts, Skill
 from catalog_gen.model.snapshot import Related
 from catalog_gen.paths import join
-from catalog_gen.query.review.details import listing, was_and_now
+from catalog_gen.query.review.details import itemise, was_and_now
 from catalog_gen.query.review.file_changes import code_in, file_changes
 from catalog_gen.text import count, one_line
 
@@ -17,7 +17,7 @@ _RUNS = {"inline-command": "command, run on loading", "hook": "hook", "tool": "a
 
 
 def what_runs(runs: Runs) -> dict[tuple[str, str], str]:
-    """The place of each, by its kind and text."""
+    """Maps the kind and text of each thing that runs to its file and line."""
     found = [("download piped to a shell", each.text, each.path, each.line) for each in runs.piped_downloads]
     found += [(_RUNS[run.kind], run.text, run.path, run.line) for run in runs.items if run.kind != "script"]
     found += [("host", each.text, each.path, each.line) for each in runs.hosts]
@@ -28,7 +28,7 @@ def run_changes(old: Runs, new: Runs) -> list[Detail]:
     """Lists the changes to what a skill runs. Scripts are left out, since they are reported with the files."""
     then, now = what_runs(old), what_runs(new)
     found = [Detail("runs", f"New {key[0]}", key[1:], place) for key, place in now.items() if key not in then]
-    return found + listing("content", "No longer runs or names", (key[1] for key in then if key not in now))
+    return found + itemise("content", "No longer runs or names", (key[1] for key in then if key not in now))
 
 
 def added_files(comparison: Comparison, new: Skill) -> list[Detail]:
@@ -43,24 +43,24 @@ def own_contents(side: Side, skill: Skill) -> Contents:
     contents, top = side.skills[skill.id], skill.location.folder
     names = (path for path in contents if path.endswith(f"/{SKILL_FILE}"))
     inner = {path.removesuffix(SKILL_FILE): side.by_path.get((skill.repository.key, join(top, path))) for path in names}
-    told = {folder + path for folder, id in inner.items() if id for path in side.skills[id]}
-    return {path: file for path, file in contents.items() if path not in told}
+    reported = {folder + path for folder, id in inner.items() if id for path in side.skills[id]}
+    return {path: file for path, file in contents.items() if path not in reported}
 
 
 def own_changes(comparison: Comparison, old: Skill, new: Skill) -> list[Detail]:
     before, after = comparison.before, comparison.after
     then, now = own_contents(comparison.then, old), own_contents(comparison.now, new)
     details = run_changes(before.runs[old.id], after.runs[new.id])
-    told: set[str] = set()
+    reported: set[str] = set()
     if old.document.text != new.document.text:
         details += _text_changes(comparison, old, new)
-        told.add(new.location.file_name)
+        reported.add(new.location.file_name)
     details += was_and_now("winner", "Tier", old.tier, new.tier)
     if before.settings.annotations != after.settings.annotations:
         details += _annotated(old.facts, new.facts)
     if then != now:
         runs = after.runs[new.id]
-        details += file_changes(then, now, code_in(after.bundles[new.id], runs), told, runs.unsearched)
+        details += file_changes(then, now, code_in(after.bundles[new.id], runs), reported, runs.unsearched)
     return details
 
 
@@ -68,8 +68,8 @@ def _annotated(old: Facts, new: Facts) -> list[Detail]:
     return [
         *was_and_now("trigger", "Deprecation", old.deprecated, new.deprecated),
         *was_and_now("content", "Owner", old.owner, new.owner),
-        *listing("content", "Tags added", (tag for tag in new.tags if tag not in old.tags)),
-        *listing("content", "Tags removed", (tag for tag in old.tags if tag not in new.tags)),
+        *itemise("content", "Tags added", (tag for tag in new.tags if tag not in old.tags)),
+        *itemise("content", "Tags removed", (tag for tag in old.tags if tag not in new.tags)),
     ]
 
 
@@ -78,23 +78,23 @@ def _text_changes(comparison: Comparison, old: Skill, new: Skill) -> Iterator[De
     yield from was_and_now("trigger", "Description", old.facts.description, new.facts.description)
     yield from was_and_now("trigger", "When to use", old.facts.when_to_use, new.facts.when_to_use)
     first, second = _triggers(before, old), _triggers(after, new)
-    yield from listing("trigger", "Triggers added", (each for each in second if each not in first))
-    yield from listing("trigger", "Triggers removed", (each for each in first if each not in second))
+    yield from itemise("trigger", "Triggers added", (each for each in second if each not in first))
+    yield from itemise("trigger", "Triggers removed", (each for each in first if each not in second))
     fields = list(_fields(old, new))
     yield from fields
     if old.document.body != new.document.body:
         yield Detail("content", f"Instructions edited: {_extent(old.document.body, new.document.body)}")
-    elif not fields and _told_apart(old) == _told_apart(new):
+    elif not fields and _compared_separately(old) == _compared_separately(new):
         yield Detail("content", "Frontmatter reformatted")
 
 
-def _told_apart(skill: Skill) -> tuple[object, ...]:
+def _compared_separately(skill: Skill) -> tuple[object, ...]:
     facts = skill.facts
     return facts.name, one_line(facts.description), one_line(facts.when_to_use), frozenset(facts.triggers)
 
 
 def _triggers(snapshot: Related, skill: Skill) -> list[str]:
-    """Those that come from the description are shown with it."""
+    """Returns the triggers, except those derived from the description, which is compared as a whole."""
     derived_triggers = (derived for derived in snapshot.derived_triggers[skill.id] if derived.origin == "body")
     return [
         *skill.facts.triggers,
@@ -115,8 +115,8 @@ def _fields(old: Skill, new: Skill) -> Iterator[Detail]:
     if "hooks" in keys:  # Their commands are listed apart.
         keys.remove("hooks")
         yield Detail("runs", "Hooks edited")
-    yield from listing(topic, "Frontmatter is now", (f"{key}: {now[key]}" for key in keys if key in now))
-    yield from listing(topic, "Frontmatter removed", (key for key in keys if key not in now))
+    yield from itemise(topic, "Frontmatter is now", (f"{key}: {now[key]}" for key in keys if key in now))
+    yield from itemise(topic, "Frontmatter removed", (key for key in keys if key not in now))
 
 
 def _extent(old: str, new: str) -> str:

@@ -9,7 +9,7 @@ from catalog_gen.analyse.checks.elsewhere import meetings
 from catalog_gen.model.review import Comparison, Detail, Topic
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Related
-from catalog_gen.query.review.details import listing
+from catalog_gen.query.review.details import itemise
 from catalog_gen.query.review.pairing import Pairing
 from catalog_gen.text import series
 
@@ -39,7 +39,7 @@ def _where(skill: Skill, near: Skill) -> str:
 class Winners:
     def __init__(self, comparison: Comparison, pairing: Pairing) -> None:
         self._after, self._pairing = comparison.after, pairing
-        self._now, self._then = _contests(comparison.after), _contests(comparison.before)
+        self._now, self._then = _name_conflicts(comparison.after), _name_conflicts(comparison.before)
         self._shared_now, self._shared_then = _with_shared(comparison.after), _with_shared(comparison.before)
 
     def of(self, old: Skill | None, new: Skill | None) -> Iterator[Detail]:
@@ -47,45 +47,45 @@ class Winners:
         then = {(wins, moved[id].id) for wins, id in self._then[old.id] if id in moved} if old else set()
         now = self._now[new.id] if new else set()
         near = new or old
-        for label, contests, side in (
+        for label, conflicts, side in (
             ("Now overrides", now - then, True),
             ("Now loses its name to", now - then, False),
             ("No longer overrides", then - now, True),
         ):
-            others = self._after.each(sorted(id for wins, id in contests if wins == side))
-            yield from listing("winner", label, (_where(other, near or other) for other in others))
-        was, stands = self._shared_then[old.id if old else ""], self._shared_now[new.id if new else ""]
-        for label, met, outcome in (
-            ("Now overrides the shared", stands - was, "wins"),
-            ("Now loses its name to", stands - was, "loses"),
-            ("No longer overrides the shared", was - stands, "wins"),
+            others = self._after.each(sorted(id for wins, id in conflicts if wins == side))
+            yield from itemise("winner", label, (_where(other, near or other) for other in others))
+        former, current = self._shared_then[old.id if old else ""], self._shared_now[new.id if new else ""]
+        for label, results, outcome in (
+            ("Now overrides the shared", current - former, "wins"),
+            ("Now loses its name to", current - former, "loses"),
+            ("No longer overrides the shared", former - current, "wins"),
         ):
-            yield from listing("winner", label, sorted(other for result, other in met if result == outcome))
+            yield from itemise("winner", label, sorted(other for result, other in results if result == outcome))
 
 
 def _with_shared(snapshot: Related) -> dict[str, set[tuple[str, str]]]:
-    """For each skill, how it fares against those of its name in a published catalog."""
+    """Maps each skill to whether it wins or loses against its namesakes in a published catalog."""
     found: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for meeting in meetings(snapshot):
         found[meeting.skill.id].add((meeting.outcome, f"{meeting.other.qualified_name} ({meeting.place})"))
     return found
 
 
-def _contests(snapshot: Related) -> dict[str, set[tuple[bool, str]]]:
-    """For each skill, those of its name that it beats or loses to, in the catalog's order or in an agent's."""
+def _name_conflicts(snapshot: Related) -> dict[str, set[tuple[bool, str]]]:
+    """Maps each skill to the namesakes that it beats or loses to, in the catalog's order or in an agent's."""
     pairs = [(own.shadowed_by, id) for id, own in snapshot.precedence.items() if not own.variant_of]
     pairs += [(winner, id) for id, own in snapshot.precedence.items() for winner in own.overridden_in]
     pairs += [(verdict.winner, id) for each in snapshot.verdicts.values() for id, verdict in each.items()]
-    contests = defaultdict(set)
+    conflicts = defaultdict(set)
     for winner, loser in pairs:
         if winner and not is_copy_of(snapshot, winner, loser):
-            contests[winner].add((True, loser))
-            contests[loser].add((False, winner))
-    return contests
+            conflicts[winner].add((True, loser))
+            conflicts[loser].add((False, winner))
+    return conflicts
 
 
 class Dangling:
-    """The skills that still call another by a name or path that now leads nowhere."""
+    """Finds the skills that still refer to another by a name or path that now leads nowhere."""
 
     def __init__(self, comparison: Comparison, pairing: Pairing) -> None:
         self._before, self._after, self._pairing = comparison.before, comparison.after, pairing
@@ -105,7 +105,7 @@ class Dangling:
     def of(self, old: Skill) -> list[Detail]:
         places = {user.id: _where(user, old) for user in self._users(old)}
         places |= self._in_prose.get((old.repository.key, old.name), {})
-        return listing("dangling", "References left dangling in", sorted(places.values()))
+        return itemise("dangling", "References left dangling in", sorted(places.values()))
 
     def _users(self, old: Skill) -> Iterator[Skill]:
         before, after, folder = self._before, self._after, old.location.folder_name

@@ -9,7 +9,7 @@ from catalog_gen.model.sources import Source
 
 def source_changes(comparison: Comparison) -> Iterator[SourceChange]:
     before, after = comparison.before, comparison.after
-    # By name, so that what upstream has only moved is not counted.
+    # They are compared by name, so that what upstream has only moved is not counted.
     left_out = before.not_included.values()
     skills = [*before.skills.values(), *(skill for each in left_out for skill in each.skills)]
     plugins = [*before.plugins.values(), *(plugin for each in left_out for plugin in each.plugins)]

@@ -16,19 +16,19 @@ from catalog_gen.query.search.ranking import Match
 from catalog_gen.query.search.requests import RequestRanker, offered_here
 from catalog_gen.text import count, series, shorten
 
-_MARGIN = 1.2  # times the other's score
+_MARGIN = 1.2  # A new winner needs this many times the former one's score.
 _IF_LOST = "Put those words back, or move the request to the other skill's `evals/`."
 _IF_UNWANTED = "Narrow the description, or say there what the skill is not for."
 
 
 class _Move(NamedTuple):
     request: str
-    gained: tuple[str, ...]  # the words that lead to the winner now
-    lost: tuple[str, ...]  # those that no longer lead to the former one
+    gained: tuple[str, ...]  # These words lead to the winner now.
+    lost: tuple[str, ...]  # These words no longer lead to the former winner.
 
 
 def unread_requests(comparison: Comparison) -> Iterator[str]:
-    """A sentence on each file of requests that the change leaves unreadable."""
+    """Yields a sentence on each file of requests that the change leaves unreadable."""
     before, after = comparison.before, comparison.after
     for skill in after.listed:
         bundle, old = after.bundles[skill.id], before.bundles.get(skill.id)
@@ -38,7 +38,7 @@ def unread_requests(comparison: Comparison) -> Iterator[str]:
 
 
 def taken_requests(comparison: Comparison) -> Iterator[Finding]:
-    """One finding for each pair of skills. A request that never reached its skill is not reported."""
+    """Yields one finding for each pair of skills. A request that never reached its skill is not reported."""
     after = comparison.after
     has_evals = any(is_evals_file(file) for bundle in after.bundles.values() for file in bundle.files)
     if not has_evals and not any(entry.requests for entry in after.elsewhere):
@@ -74,7 +74,7 @@ class _Sides:
         return candidate not in self.was or self.was[candidate].wording != candidate.wording
 
     def move(self, request: RequestEntry, owner: Candidate) -> tuple[Candidate, _Move] | None:
-        """The skill that wins it wrongly, if the change did that."""
+        """Returns the skill that wrongly wins the request, if the change caused that."""
         text = request.text
         winner, match = self._now.first(text, owner)
         if not winner or not match or (winner is owner) == request.should_trigger:
@@ -105,7 +105,7 @@ def _quoted(texts: Sequence[str]) -> str:
 
 
 def _finding(owner: Candidate, winner: Candidate, moves: Sequence[_Move], is_winners: bool) -> Iterator[Finding]:
-    """On the skill that was edited, with the request that the most words moved."""
+    """Reports on the skill that was edited, and quotes the request that the most words moved."""
     move = max(moves, key=lambda move: len(move.gained) + len(move.lost))
     number = count(len(moves), "example request")
     if winner is owner:

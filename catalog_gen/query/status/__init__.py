@@ -1,1 +1,1 @@
-"""How what is installed stands to a published catalog."""
+"""Compares what is installed with a published catalog."""

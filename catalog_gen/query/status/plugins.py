@@ -11,7 +11,7 @@ from catalog_gen.model.export import LOOKUP
 from catalog_gen.model.index import Index
 from catalog_gen.model.sources import Install
 
-# What an agent adds to an installed plugin, and what says only where the export came from or is published.
+# An agent adds these to an installed plugin, or they only say where the export came from or is published.
 _BESIDE_PLUGIN = re.compile(
     r"(^|/)(\.git/|node_modules/|__pycache__/|\.DS_Store$|\.gitattributes$)"
     r"|^(\.in_use|\.orphaned_at|licenses/|PROVENANCE\.json$|\.codex-plugin/(?!plugin\.json$).)"
@@ -48,7 +48,7 @@ def _update_command(install: Install) -> str:
 
 
 def is_plugins_own(path: str) -> bool:
-    """Whether it counts in comparing an installed plugin with the export. A folder's path ends in a slash."""
+    """Whether a path counts in comparing an installed plugin with the export. A folder's ends in a slash."""
     return not _BESIDE_PLUGIN.search(path) and not LEFTOVERS.search(path)
 
 

@@ -16,7 +16,7 @@ State = Literal[CopyStatus, "deprecated"]
 class SkillStatus(NamedTuple):
     status: State
     reason: str = ""
-    entry: SkillEntry | None = None  # what it is a copy of, where that can be told
+    entry: SkillEntry | None = None  # This is its original, where that is known.
     origin: CopyOrigin | None = None
 
 
