@@ -1,5 +1,6 @@
 """Evidence for keeping, fixing or retiring a skill, and what the skills cost in context."""
 
+from calendar import timegm
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from typing import Literal, get_args
@@ -15,6 +16,7 @@ from catalog_gen.model.snapshot import Traced
 from catalog_gen.model.sources import Repository
 from catalog_gen.model.usage import RECENT_DAYS
 from catalog_gen.query.outcomes import Outcomes
+from catalog_gen.sources.history.clocks import latest_credible
 
 Concern = Literal["deprecated", "unused", "twice", "unchanged", "unowned"]  # The most pressing is first.
 LONG_DAYS = 180
@@ -39,7 +41,8 @@ class Health:
         if usage := self._snapshot.usage:
             dates.append(usage.end)
         # The newest date that is known stands for today, so that a build depends on no clock.
-        self.newest = max(dates, default="")
+        times = [timegm(date.fromisoformat(day).timetuple()) for day in dates if day]
+        self.newest = date_of(latest_credible(times)) if times else ""
         self.long_ago = _days_before(self.newest, LONG_DAYS) if self.newest else ""
 
     def concerning(self, rows: Iterable[list[Skill]]) -> list[Checkup]:

@@ -12,6 +12,8 @@ from catalog_gen.config.settings import parse_settings
 from catalog_gen.model.history import date_of
 from catalog_gen.model.versions import version_of
 from catalog_gen.pipeline import Pipeline, take_snapshot
+from catalog_gen.query.health import Health
+from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.sources.history.past_paths import Subjects
 from tests.support import checked, commit, git, needs_posix, skill, write
 
@@ -286,7 +288,7 @@ def test_a_future_date_neither_tops_the_news_nor_ages_other_skills(space, route)
     space.configure(roots=[str(each) for each in dict.fromkeys([space.project, wrong])])
     snapshot = take_snapshot(open_project())
     assert {each.name for each in snapshot.news} == {"a", "b"}
-    assert date_of(snapshot.news[0].time) == "2026-01-01"
+    assert date_of(snapshot.news[0].time) == Health(snapshot, Outcomes(snapshot)).newest == "2026-01-01"
     if wrong == space.project:
         assert {each.last_change for each in snapshot.provenance.values()} == {"2026-01-01"}
 
