@@ -50,26 +50,32 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
             if details := declared_changes(replace(old, path=None, manifests=()), new):
                 yield _change("changed", new, details)
             continue
-        details = list(_components(_others(before, old), _others(after, new)))
-        if old.id in before.partial and new.id not in after.partial:
-            details.append(Detail("runs", "Now included whole"))
-        elif new.id in after.partial and old.id not in before.partial:
-            details.append(Detail("content", "Now only its skills are included"))
-        details += declared_changes(old, new)
-        details += _files(comparison, old, new, details)
-        if _is_stale(comparison, pairing, old, new):
-            label = "Its contents changed, but its users get no update while its version stays"
-            details.append(Detail("no-update", label, (new.version,)))
-        details += was_and_now("content", "Version", old.version, new.version)
-        details += was_and_now("content", "Description", old.description, new.description)
-        details += was_and_now("runs", "Source", old.external, new.external)
-        skills = _changed_skills(comparison, pairing, old, new)
-        if details or any(skills.values()):
-            details += itemise("content", "Skills added, removed or changed", (skill.name for skill in skills))
+        details = _edits(comparison, pairing, old, new)
         if (old.name, old.path) != (new.name, new.path):
             yield _change("renamed", new, details, old)
         elif details:
             yield _change("changed", new, details)
+
+
+def _edits(comparison: Comparison, pairing: Pairing, old: Plugin, new: Plugin) -> list[Detail]:
+    before, after = comparison.before, comparison.after
+    details = list(_components(_others(before, old), _others(after, new)))
+    if old.id in before.partial and new.id not in after.partial:
+        details.append(Detail("runs", "Now included whole"))
+    elif new.id in after.partial and old.id not in before.partial:
+        details.append(Detail("content", "Now only its skills are included"))
+    details += declared_changes(old, new)
+    details += _files(comparison, old, new, details)
+    if _is_stale(comparison, pairing, old, new):
+        label = "Its contents changed, but its users get no update while its version stays"
+        details.append(Detail("no-update", label, (new.version,)))
+    details += was_and_now("content", "Version", old.version, new.version)
+    details += was_and_now("content", "Description", old.description, new.description)
+    details += was_and_now("runs", "Source", old.external, new.external)
+    skills = _changed_skills(comparison, pairing, old, new)
+    if details or any(skills.values()):
+        details += itemise("content", "Skills added, removed or changed", (skill.name for skill in skills))
+    return details
 
 
 def brought_by(snapshot: Related, plugin: Plugin) -> list[Detail]:
