@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from catalog_gen.agents.profiles import profiles_for
@@ -148,8 +149,7 @@ class Pipeline:
         return with_past(compared, pasts, edits)
 
     def _judged(self, bundled: Bundled, agents: Iterable[str], among: Container[str]) -> Judged:
-        verdicts = {agent: self._judges.verdicts(bundled, agent, among) for agent in agents}
-        return Judged(**fields_of(Bundled, bundled), verdicts=verdicts)
+        return self._judges.judge(bundled, agents, among, partial(self._memo, self.records.outlines))
 
     def _routed(self, judged: Judged, reader: ExportReader, among: Container[str]) -> Routed:
         export = offered_export(self.export_plan(judged), self.project.base, reader) if judged.settings.export else None

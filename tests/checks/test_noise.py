@@ -46,6 +46,8 @@ def test_only_an_inner_skill_that_its_parent_does_not_use_is_told_to_move(space)
     space.write({f"kit/skills/a/parts/{name}/SKILL.md": skill(name) for name in ("one", "two", "three")})
     told = [each.path for each in space.index().findings if each.rule == "never-loaded"]
     assert told == ["kit/skills/a/parts/three/SKILL.md"]
+    for name in ("one", "two", "three"):
+        assert ("Move it" in space.run("resolve", name, "--agent", "claude-code").stdout) == (name == "three")
 
 
 def test_a_server_with_an_empty_url_is_a_placeholder(space):

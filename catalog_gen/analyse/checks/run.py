@@ -11,12 +11,11 @@ from catalog_gen.analyse.checks.outside_plugin import without_lesser_notes
 from catalog_gen.analyse.checks.repeats import without_repeats
 from catalog_gen.analyse.checks.scopes import Context, Subject
 from catalog_gen.analyse.checks.translations import excuse_translations
-from catalog_gen.analyse.inner_skills import meant_to_be_inside
 from catalog_gen.analyse.third_party import for_the_team
 from catalog_gen.memo import Memo
 from catalog_gen.model.findings import SEVERITIES, Finding
 from catalog_gen.model.index import FindingEntry
-from catalog_gen.model.rules import NEVER_LOADED, RULES
+from catalog_gen.model.rules import RULES
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.sources import Repository
 from catalog_gen.parse.records import Records
@@ -38,8 +37,6 @@ def run_checks(
     found = without_lesser_notes(found)
     shipped = shipments.shipments_of(snapshot)
     found += shipments.in_unlisted_files(shipped, records, memo)
-    inside = meant_to_be_inside(snapshot, snapshot.skills, lambda skill, _: snapshot.outlines[skill.id])
-    found = [each for each in found if each.rule != NEVER_LOADED.name or each.skill not in inside]
     found = list(map(_excused, excuse_translations(snapshot, found)))
     ours = [*for_the_team(snapshot, found), *unchecked(shipped, snapshot.settings, memo, matcher_for)]
     return without_repeats(snapshot, graded(ours, snapshot.settings, matcher_for), found, published)

@@ -8,7 +8,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from catalog_gen.analyse.causes import shared_remedy
-from catalog_gen.analyse.inner_skills import meant_to_be_inside
 from catalog_gen.analyse.third_party import team_remedy
 from catalog_gen.analyse.verdicts.remedies import in_one_plan
 from catalog_gen.model import rules
@@ -68,10 +67,8 @@ def _steps(views: Views) -> Iterator[Step]:
         for agent in snapshot.agents
         if (now := views.outcomes.of(skill, agent.id).now) and now.loads
     }
-    inside = meant_to_be_inside(snapshot, snapshot.skills, lambda skill, _: snapshot.outlines[skill.id])
     for skill in snapshot.skills.values():
         misses = [] if is_sample(skill) else list(_misses(views, skill, served))
-        misses = [miss for miss in misses if skill.id not in inside or miss.verdict.cause != "layout"]
         plan, vendor = in_one_plan(miss.verdict.fix for miss in misses), views.finder.vendor_of(skill)
         misses_by_fix = defaultdict(list)
         for miss in misses:
