@@ -41,6 +41,7 @@ from catalog_gen.sources.export import ExportReader
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.install_records import InstallRecords
 from catalog_gen.sources.locate import Locator
+from catalog_gen.sources.privacy.leaks import refuse_to_leak
 from catalog_gen.sources.published.own_copies import skills_elsewhere
 from catalog_gen.sources.reader import Reader
 from catalog_gen.sources.skill_licences import Licences
@@ -104,6 +105,7 @@ class Pipeline:
         if discovery is not self._discovery or catalog.not_included:  # With `include`, an edit can add a plugin.
             self._judges.forget()
         self._discovery = discovery
+        refuse_to_leak(self.project, catalog, self.fetcher)
         return catalog
 
     def _catalog(self) -> Catalog:

@@ -198,10 +198,10 @@ def check(
     if diff and output_format != "text":
         raise CatalogError("`--diff` prints a patch. Leave out `--format`.")
     project, fetcher, written = _project(options), None, True
-    if diff:
-        fetcher = print_patch(project)
+    if diff:  # `--to` is checked once, with the findings.
+        fetcher = print_patch(replace(project, audience=None))
     elif fix:
-        fetcher, written = apply_fixes(project)
+        fetcher, written = apply_fixes(replace(project, audience=None))
     passed = print_findings(
         project, None if diff else output_format, fail_on, everything, fetcher, base, options["forbidden"]
     )

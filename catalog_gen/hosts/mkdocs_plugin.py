@@ -33,13 +33,13 @@ from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.publish import frame
 from catalog_gen.publish.builder import Builder
 from catalog_gen.publish.inputs import config_paths
-from catalog_gen.publish.leaks import gh_deploy_audience
 from catalog_gen.publish.marker import record_skills
 from catalog_gen.publish.output import refuse_to_empty
 from catalog_gen.publish.preview import Preview
 from catalog_gen.publish.publisher import Shell, ThemeSearch
 from catalog_gen.render.assets import SCRIPT, STYLE
 from catalog_gen.render.environment import COMPILED
+from catalog_gen.sources.privacy.leaks import gh_deploy_audience
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -48,14 +48,14 @@ if TYPE_CHECKING:
 
 log = get_plugin_logger("catalog-gen")
 _LAST = -100
-# Two thirds of Material's own files, which no reader needs.
+# Source maps are two thirds of Material's own files, and no reader needs them.
 _SOURCE_MAP = re.compile(r"assets/.*\.min\.(js|css)\.map$")
 _SEARCH_SCRIPTS = "assets/javascripts/lunr/"
 _SEARCH_INDEX = ThemeSearch("search/search_index.json", "docs")
 
 
 @contextmanager
-def _plainly() -> Iterator[None]:
+def _as_plugin_error() -> Iterator[None]:
     """MkDocs shows a PluginError as a message, and anything else as a traceback."""
     try:
         yield
@@ -64,22 +64,22 @@ def _plainly() -> Iterator[None]:
 
 
 class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
-    offline = False  # set by `--offline`, before MkDocs makes the instance
-    # Set by `catalog-gen serve`, whose mkdocs.yml may come and go: the places for one, and how to load the settings.
+    offline = False  # `--offline` sets it, before MkDocs makes the instance.
+    # `catalog-gen serve` sets where a mkdocs.yml may appear and how to load it, since it may come and go.
     config_files: tuple[str, ...] = ()
     config_loader: Callable[[str, str], MkDocsConfig] | None = None
 
     def __init__(self) -> None:
         self.failed_on_findings = False
         self.command = "build"
-        self.final_site_dir: str | None = None  # where `catalog-gen build` will move the site to
-        self.audience: Audience | None = None  # from `catalog-gen build --to`
+        self.final_site_dir: str | None = None  # `catalog-gen build` will move the site here.
+        self.audience: Audience | None = None  # It comes from `catalog-gen build --to`.
         self._builder = Builder(log, self._summarise)
         self._preview: Preview | None = None
 
     def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
         result = super().load_config({}, config_file_path)
-        with _plainly():
+        with _as_plugin_error():
             self._settings = parse_settings(options)
         return result
 
@@ -102,9 +102,9 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             )
         config_file = config.config_file_path if os.path.isfile(config.config_file_path) else None
         base = os.path.dirname(os.path.abspath(config.config_file_path))
-        config.config_file_path = config_file or ""  # or `serve` would watch a file that is not there
+        config.config_file_path = config_file or ""  # Otherwise, `serve` would watch a missing file.
         self._builder.build.inputs.add_files(config_paths(config_file) if config_file else ())
-        with _plainly():
+        with _as_plugin_error():
             typed = read_config(config_file).get("theme") if config_file else None
             lock = read_lock(base) if config_file else None
         self._project = Project(self._settings, base, config_file, self.final_site_dir or config.site_dir, lock=lock)
@@ -126,26 +126,20 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self._is_strict = config.strict and self.command != "serve"
         if config.theme.custom_dir:
             self._builder.build.inputs.add_tree(config.theme.custom_dir)
-        with _plainly():
+        with _as_plugin_error():
             self._builder.read(self._project, config.docs_dir, self.offline)
             if not self.final_site_dir and self.command != "serve":
                 refuse_to_empty(config.site_dir, os.path.basename(config.site_dir))
 
-    @event_priority(_LAST)  # after the plugins that add pages, so that the catalog fits around those too
+    @event_priority(_LAST)  # The catalog has to fit around the pages that other plugins add.
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         docs = {file.src_uri: file for file in files if file.src_dir == config.docs_dir}
         for path in self._builder.withheld(docs):
             files.remove(docs[path])
-        own = [
-            file
-            for file in files
-            if file.inclusion is not InclusionLevel.EXCLUDED and file.src_dir not in config.theme.dirs
-        ]
-        searches = (plugin for name, plugin in config.plugins.items() if name.rpartition("/")[2] == "search")
-        with_search_box = not any(plugin.config.get("enabled", True) for plugin in searches)
-        for file in [file for file in files if file.src_dir in config.theme.dirs]:
-            if _SOURCE_MAP.match(file.src_uri) or (with_search_box and file.src_uri.startswith(_SEARCH_SCRIPTS)):
-                files.remove(file)
+        included = (file for file in files if file.inclusion is not InclusionLevel.EXCLUDED)
+        own = [file for file in included if file.src_dir not in config.theme.dirs]
+        with_search_box = not _has_theme_search(config)
+        _remove_unused_assets(files, config, with_search_box)
         taken = frozenset(file.dest_uri for file in own)
         shell = Shell(config.site_dir, taken, None if with_search_box else _SEARCH_INDEX, self.final_site_dir or "")
         sources = (file.src_uri for file in own)
@@ -207,17 +201,17 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
     @event_priority(_LAST)
     def on_post_page(self, output: str, *, page: Page, config: MkDocsConfig) -> str:
-        with _plainly():
+        with _as_plugin_error():
             uri = page.file.src_uri
             return self._builder.themed(output, self._menu.get(uri), is_frame=uri == self._frame_uri, url=page.url)
 
     def on_post_template(self, output_content: str, *, template_name: str, config: MkDocsConfig) -> str:
-        with _plainly():
+        with _as_plugin_error():
             return self._builder.not_found(output_content) if template_name == "404.html" else output_content
 
-    @event_priority(_LAST)  # after the `search` plugin has written its index
+    @event_priority(_LAST)  # The `search` plugin has to write its index first.
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        with _plainly():
+        with _as_plugin_error():
             try:
                 self._builder.finish(get_build_date())
             finally:  # Strict mode fails after the site is written.
@@ -246,8 +240,19 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self._preview = PreviewServer(server, self._builder, run_mkdocs, config_files).preview
 
 
+def _has_theme_search(config: MkDocsConfig) -> bool:
+    searches = (plugin for name, plugin in config.plugins.items() if name.rpartition("/")[2] == "search")
+    return any(plugin.config.get("enabled", True) for plugin in searches)
+
+
+def _remove_unused_assets(files: Files, config: MkDocsConfig, with_search_box: bool) -> None:
+    for file in [file for file in files if file.src_dir in config.theme.dirs]:
+        if _SOURCE_MAP.match(file.src_uri) or (with_search_box and file.src_uri.startswith(_SEARCH_SCRIPTS)):
+            files.remove(file)
+
+
 def _is_techdocs(config: MkDocsConfig) -> bool:
-    """Its plugin chooses the theme's settings, and takes itself off the list once it has."""
+    """The TechDocs plugin chooses the theme's settings, and then takes itself off the list of plugins."""
     return "techdocs-core" in config.plugins or "techdocs_metadata.json" in config.theme.static_templates
 
 

@@ -12,14 +12,16 @@ from catalog_gen.sources.published.catalog import Published
 from catalog_gen.text import printable
 
 
-def print_published_index(published: Published, form: str, agent: str | None, collection: str | None) -> None:
+def print_published_index(published: Published, output_format: str, agent: str | None, collection: str | None) -> None:
     index = as_agent_sees_it(published.index, agent) if agent else published.index
+    entries = *published.index.skills, *published.index.shadowed
     if collection is not None:
-        index = only_collection(published.index, collection, index if agent else None)
-    if form != "prompt":
-        click.echo(to_json(index) if form == "json" else to_yaml(index), nl=False)
+        files = {entry.id: (entry.repository, entry.path) for entry in entries}
+        index = only_collection(index, collection, files, is_agents_view=bool(agent))
+    if output_format != "prompt":
+        click.echo(to_json(index) if output_format == "json" else to_yaml(index), nl=False)
         return
-    rows = EntryRows((*published.index.skills, *published.index.shadowed))
+    rows = EntryRows(entries)
     offered = list(index.skills) if collection else rows.one_of_each(index.skills) if agent else rows.active()
     pages = [(e, published.skill_file(e) or published.page(e)) for e in offered if not e.manual_only]
     click.echo(to_prompt((e.qualified_name, e, page or e.view_url or e.path) for e, page in pages), nl=False)
@@ -31,7 +33,9 @@ def print_published_index(published: Published, form: str, agent: str | None, co
         click.echo("This index is from an earlier release, so manual-only skills cannot be left out.", err=True)
 
 
-def print_published_matches(published: Published, request: str, form: str, limit: int, agent: str | None) -> None:
+def print_published_matches(
+    published: Published, request: str, output_format: str, limit: int, agent: str | None
+) -> None:
     found, corrections, is_sites_own = rank_published(published.index, published.read, printable(request), limit, agent)
     if not is_sites_own:
         click.echo(
@@ -40,7 +44,7 @@ def print_published_matches(published: Published, request: str, form: str, limit
             err=True,
         )
     print_corrections(corrections)
-    if form == "json":
+    if output_format == "json":
         entries = [replace(e, score=m.score, matched=tuple(map(printable, m.words))) for e, _, m in found]
         click.echo(to_json(entries), nl=False)
     else:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 
 from catalog_gen.analyse.causes import Cause, causes_of
 from catalog_gen.model.findings import SEVERITIES, Finding
-from catalog_gen.model.sources import Location
 from catalog_gen.model.texts import Span
 from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.paths import is_within, relative
@@ -24,23 +23,12 @@ def tally(findings: Sequence[Finding]) -> str:
 
 
 def place_from(folder: str, finding: Finding) -> str:
-    """A path that works from `folder` where there is one; else the repository's name and the path in it."""
+    """Returns a path that works from `folder`, or else the repository's name and the path in it."""
     repository = finding.repository
     absolute = repository.absolute(finding.file)
     if repository.kind == "local" and (is_within(absolute, folder) or repository.key == "."):
         return printable(relative(absolute, folder) or ".")
     return finding.path if repository.kind == "home" else f"{repository.prefix}/{finding.path}"
-
-
-def path_to_open(location: Location) -> str:
-    """Returns a path that the user can open, from the current folder or from `~`.
-
-    For a git source it leads into the cache, where the whole commit is.
-    """
-    repository = location.source.repository
-    if repository.kind == "home":
-        return location.shown
-    return printable(relative(repository.absolute(location.path), os.path.realpath(os.curdir)))
 
 
 def headline(finding: Finding) -> str:

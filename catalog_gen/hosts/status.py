@@ -7,7 +7,6 @@ import click
 
 from catalog_gen.agents.profiles import PLUGIN_AGENT
 from catalog_gen.config.project import Project
-from catalog_gen.hosts.report import path_to_open
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.skills import Skill, is_sample
 from catalog_gen.model.sources import Install
@@ -29,7 +28,7 @@ from catalog_gen.text import count, one_line, printable
 _COLOURS = {"current": "green", "unknown": None, "removed": "red", "retired": "red"}
 
 
-def print_status(published: Published, form: str) -> set[str]:
+def print_status(published: Published, output_format: str) -> set[str]:
     """Returns the statuses that were found."""
     # With an agent, the folders above this one count too.
     pipeline = Pipeline(Project(Settings(), os.getcwd()), PLUGIN_AGENT, shows_text=False)
@@ -45,7 +44,7 @@ def print_status(published: Published, form: str) -> set[str]:
     marketplaces = {entry.marketplace for entry in published.index.exported}
     installs = pipeline.reader.discovery.state.installs
     plugins = [_plugin_row(each, published) for each in installs if each.marketplace in marketplaces]
-    if form == "json":
+    if output_format == "json":
         click.echo(to_json(rows + plugins), nl=False)
     else:
         for row in rows + plugins:
@@ -76,7 +75,7 @@ def _plugin_row(install: Install, published: Published) -> dict[str, str]:
 
 
 def _row(skill: Skill, result: SkillStatus, published: Published) -> dict[str, str]:
-    row = {"name": skill.name, "path": path_to_open(skill.location), "status": result.status}
+    row = {"name": skill.name, "path": _path_to_open(skill), "status": result.status}
     more = {"reason": one_line(result.reason)}
     if result.entry and result.status != "current":
         more["page"] = published.page(result.entry)
@@ -86,6 +85,13 @@ def _row(skill: Skill, result: SkillStatus, published: Published) -> dict[str, s
         more["command"], note = update_of(result.origin, add, folder, skill.tier)
         more["reason"] = one_line(f"{result.reason} {note}").strip()
     return row | {key: value for key, value in more.items() if value}
+
+
+def _path_to_open(skill: Skill) -> str:
+    """Returns a path from the current folder or from `~`."""
+    if skill.repository.kind == "home":
+        return skill.location.shown
+    return printable(relative(skill.repository.absolute(skill.location.path), os.path.realpath(os.curdir)))
 
 
 def _print_row(row: dict[str, str]) -> None:

@@ -25,7 +25,6 @@ from catalog_gen.parse.markdown.anchors import plain_text
 from catalog_gen.pipeline import Pipeline
 from catalog_gen.publish import frame
 from catalog_gen.publish.inputs import Stamps, tree
-from catalog_gen.publish.leaks import refuse_to_leak
 from catalog_gen.publish.output import check_index_file, refuse_to_hold, write_index_file
 from catalog_gen.publish.preview import Build
 from catalog_gen.publish.publisher import Publisher, Shell
@@ -68,7 +67,6 @@ class Builder:
             folders += [skill.real_folder for skill in catalog.skills.values()]
             refuse_to_hold(project.output, folders, os.path.basename(project.output))
         self._mention_personal_skills(personal_skills(catalog))
-        refuse_to_leak(project, catalog, pipeline.fetcher)
         self._snapshot = pipeline.snapshot(catalog)
         if not self.is_previewing:
             pipeline.save()

@@ -14,7 +14,6 @@ from catalog_gen.model.export import Export, ExportedFiles
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.snapshot import Catalog
 from catalog_gen.pipeline import Pipeline
-from catalog_gen.publish.leaks import refuse_to_leak
 from catalog_gen.publish.output import Writer, refuse_to_hold, replacing
 from catalog_gen.render.export import Exporter
 from catalog_gen.sources.bundle import content_of
@@ -37,7 +36,6 @@ def export_to(project: Project, shown: str, site_url: str | None) -> tuple[Expor
         inputs += [skill.real_folder for skill in catalog.skills.values()]
         refuse_to_hold(str(folder), map(os.path.realpath, inputs), shown)
         _refuse_personal(catalog)
-        refuse_to_leak(project, catalog, pipeline.fetcher)
         checked = pipeline.checked(catalog)
         plan = pipeline.export_plan(checked)
         exporter = Exporter(checked, plan, pipeline.export_reader(catalog), site_url and f"{site_url}/")

@@ -1,12 +1,13 @@
 """An index cut down to one collection, for an orchestrator."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
 from catalog_gen.errors import CatalogError
-from catalog_gen.model.index import Index
+from catalog_gen.model.index import FindingEntry, Index
+from catalog_gen.paths import folders_above
 from catalog_gen.text import one_line, suggest
 
 
@@ -16,35 +17,36 @@ def require_collection(name: str, known: Collection[str]) -> None:
         raise CatalogError(f"The catalog has no collection `{one_line(name)}`. {remedy}")
 
 
-def only_collection(whole: Index, name: str, seen: Index | None = None) -> Index:
-    """`seen` is the same index as one agent sees it. Without it no member is shadowed: the collection chose each."""
-    collections = {each.name: each for each in whole.collections}
+def only_collection(
+    index: Index, name: str, files: Mapping[str, tuple[str | None, str]], is_agents_view: bool
+) -> Index:
+    """`files` maps each skill's id to its repository and path, since an agent's view does not list them all."""
+    collections = {each.name: each for each in index.collections}
     require_collection(name, collections)
-    ids = set(collections[name].skills)
-    members = [entry for entry in (*whole.skills, *whole.shadowed) if entry.id in ids]
-    files = {(entry.repository, entry.path) for entry in members}
-    folders = {(repository, posixpath.dirname(path)) for repository, path in files}
-    if seen:
-        skills = [entry for entry in seen.skills if entry.id in ids]
-    else:
-        skills = sorted((replace(e, shadowed_by=None) for e in members), key=lambda e: (e.priority, e.name))
-    return replace(
-        whole,
-        skills=tuple(skills),
-        shadowed=tuple(entry for entry in seen.shadowed if entry.id in ids) if seen else (),
-        skipped=tuple(each for each in seen.skipped if (each.repository, each.path) in files) if seen else (),
-        findings=tuple(
-            finding
-            for finding in whole.findings
-            if any((finding.repository, folder) in folders for folder in _folders_above(finding.path))
-        ),
+    members = {id: files[id] for id in collections[name].skills if id in files}
+    paths = set(members.values())
+    index = replace(
+        index,
+        skills=tuple(entry for entry in index.skills if entry.id in members),
+        shadowed=tuple(entry for entry in index.shadowed if entry.id in members),
+        skipped=tuple(each for each in index.skipped if (each.repository, each.path) in paths),
+        findings=tuple(_findings_beside(paths, index)),
         plugins=(),
         collections=(collections[name],),
         removed=(),
-        exported=tuple(each for each in whole.exported if each.name == name),
+        exported=tuple(each for each in index.exported if each.name == name),
     )
+    return index if is_agents_view else _unshadowed(index)
 
 
-def _folders_above(path: str) -> list[str]:
-    parts = path.split("/")
-    return ["/".join(parts[:length]) for length in range(len(parts))]
+def _findings_beside(paths: set[tuple[str | None, str]], index: Index) -> Iterator[FindingEntry]:
+    folders = {(repository, posixpath.dirname(path)) for repository, path in paths}
+    for finding in index.findings:
+        if any((finding.repository, folder) in folders for folder in folders_above(finding.path)):
+            yield finding
+
+
+def _unshadowed(index: Index) -> Index:
+    """The collection chose each of its members, so none is shadowed."""
+    skills = (replace(entry, shadowed_by=None) for entry in (*index.skills, *index.shadowed))
+    return replace(index, skills=tuple(sorted(skills, key=lambda e: (e.priority, e.name))), shadowed=(), skipped=())

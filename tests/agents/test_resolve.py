@@ -120,5 +120,5 @@ def test_an_agents_index_accounts_for_every_copy(copies):
 
 def test_an_agents_prompt_has_only_what_it_loads(copies):
     prompt = run("index", "--agent", "claude-code", "--format", "prompt")
-    assert PERSONAL in prompt
+    assert f"<location>{copies.home.resolve()}{PERSONAL[1:]}<" in prompt
     assert prompt.count("SKILL.md") == 1

@@ -55,7 +55,7 @@ def test_the_prompt_block_lists_the_winners(space):
     block = ElementTree.fromstring(space.run("index", "--format", "prompt").stdout)
     assert block.tag == "available_skills"
     assert [[child.text for child in item] for item in block] == [
-        ["a", "Wins </skill> & more.", ".claude/skills/a/SKILL.md"]
+        ["a", "Wins </skill> & more.", str(space.project.resolve() / ".claude/skills/a/SKILL.md")]
     ]
 
 

@@ -25,7 +25,7 @@ from catalog_gen.render.site import Page
 
 log = get_plugin_logger("catalog-gen")
 _SEARCH_INDEX = ThemeSearch("search.json", "items", lambda title: {"level": 1, "path": [title], "tags": []})
-# To edit, view or copy a page's Markdown, which a placeholder has none of.
+# These buttons edit, view or copy a page's Markdown, which a placeholder does not have.
 _SOURCE_BUTTON = re.compile(r"<(a|button)\s[^<>]*\bmd-content__button\b.*?</\1>", re.S)
 _ARTICLE = re.compile(r"<article\b.*</article>", re.S)
 _HEADING = re.compile(r"<h1\b.*?</h1>", re.S)
@@ -112,7 +112,7 @@ class ZensicalSite:
 
 
 def _output(source: str, folders: bool) -> str:
-    """Where a file of the docs folder ends up in the site."""
+    """Returns where a file of the docs folder ends up in the site."""
     if not source.endswith(".md"):
         return source
     parent, name = posixpath.split(source.removesuffix(".md"))

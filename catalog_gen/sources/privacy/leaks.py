@@ -37,6 +37,7 @@ def gh_deploy_audience(project: Project, remote: str) -> Audience | None:
 
 
 def refuse_to_leak(project: Project, catalog: Catalog, fetcher: Fetcher) -> None:
+    """The pipeline calls this whenever it reads a catalog, so that no command can forget to."""
     audience = project.audience
     if not audience or audience.to == "private" or project.settings.public:
         return
