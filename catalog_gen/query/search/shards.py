@@ -15,7 +15,7 @@ _SHARD_BYTES = 12_000
 
 
 def content_name(data: bytes) -> str:
-    """What is named so cannot be mistaken, in a browser's cache, for another build's."""
+    """Names a file by its content, so that a browser's cache cannot mistake it for another build's."""
     return hashlib.sha256(data).hexdigest()[:10]
 
 
@@ -24,7 +24,7 @@ def index_files(index: WordIndex, more: Mapping[str, object], about: Mapping[str
     shards: list[dict[str, msgspec.Raw]] = [{}]
     size = 0
     table = _table(index) | {key: msgspec.json.encode(value) for key, value in more.items()}
-    for key in sorted(table, key=lambda key: key.encode("utf-16-be")):  # as JavaScript compares
+    for key in sorted(table, key=lambda key: key.encode("utf-16-be")):  # JavaScript compares in this order.
         length = len(key) + len(table[key])
         if size and size + length > _SHARD_BYTES:
             shards.append({})

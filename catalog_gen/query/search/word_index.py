@@ -14,12 +14,12 @@ from catalog_gen.parse.language.words import is_unspaced, stems, words
 from catalog_gen.query.search.declared import filed_under
 from catalog_gen.query.search.tuning import TUNING as T
 
-# The worth of one occurrence in the name, description, triggers and tags, and body triggers: together, the head.
+# These weigh an occurrence in the name, description, triggers and tags, and body triggers, which make up the head.
 _HEAD_WORTH = (2.5, 1.0, 1.0, 0.5)
 _OPENING_WORTH = 0.25
 _LENGTH_DISCOUNT = 0.5
-_REST_WEIGHT = 16  # At most. One mention in the opening weighs about 60.
-_LONG_REST = 20_000  # Characters that halve it: a long text has most words somewhere.
+_REST_WEIGHT = 16  # This is the most. One mention in the opening weighs about 60.
+_LONG_REST = 20_000  # This many characters halve the weight, since a long text has most words somewhere.
 _EXCLUSION_WEIGHT = 220  # A one-word exclusion cancels about one word of the description.
 _SHORT_WORD = 5  # So many words are one letter from a short one that it is corrected only to a word of a name.
 
@@ -34,11 +34,11 @@ class Indexed(Struct, frozen=True):
 
 
 class Occurrences(Struct, omit_defaults=True):
-    """Where one stem occurs."""
+    """Records where one stem occurs."""
 
-    forms: dict[str, list[int]] = {}  # each word's postings
-    before: dict[str, list[int]] = {}  # by the next stem, the positions that have the pair
-    against: list[tuple[int, int]] = []  # positions, with a negative weight
+    forms: dict[str, list[int]] = {}  # It maps each form of the word to its postings.
+    before: dict[str, list[int]] = {}  # It maps the next stem to the positions that have the pair.
+    against: list[tuple[int, int]] = []  # Each position comes with a negative weight.
 
 
 def prefix_of(word: str) -> str:
@@ -55,7 +55,7 @@ def _with_stems(found: list[str]) -> dict[str, str]:
 
 
 class Searchable(Protocol):
-    """What ranking asks of an index: a `WordIndex`, or the shards that were published of one."""
+    """Ranking needs this of an index, which is a `WordIndex` or its published shards."""
 
     size: int
     shadowed: list[int]
@@ -97,7 +97,7 @@ class WordIndex:
         return found
 
     def _in_order(self, found: Iterable[str]) -> list[str]:
-        """Those that more heads have come first, then the shorter."""
+        """Sorts words by how many heads have them, and then by length."""
         return sorted(sorted(sorted(found), key=len), key=self.in_heads.__getitem__, reverse=True)
 
     @cached_property
@@ -122,7 +122,7 @@ class WordIndex:
 
     @cached_property
     def by_length(self) -> dict[int, list[str]]:
-        """The words that a typo may be corrected to."""
+        """Groups the words that a typo may be corrected to."""
         in_names = {word for each in self.documents for word in each.terms.head[0]}
         grouped = defaultdict(list)
         for word in self._in_order(self.in_heads):
@@ -132,7 +132,7 @@ class WordIndex:
 
     @cached_property
     def names(self) -> dict[str, list[int]]:
-        """The positions that have a name, by its key."""
+        """Maps the key of each name to the positions that have it."""
         grouped = defaultdict(list)
         for position, document in enumerate(self.documents):
             for name in filter(None, dict.fromkeys(map(name_key, document.names))):
@@ -141,7 +141,7 @@ class WordIndex:
 
     @cached_property
     def names_by_length(self) -> dict[int, list[str]]:
-        """The skills' names, by the length of their keys."""
+        """Groups the skills' names by the length of their keys."""
         grouped = defaultdict(list)
         for name in dict.fromkeys(name for skill in self.documents[: self.size] for name in skill.names):
             grouped[len(name_key(name))].append(name)
@@ -196,7 +196,7 @@ class WordIndex:
         return entries
 
     def _groups(self, terms: Terms) -> Iterator[tuple[int, int, list[str]]]:
-        """A document's words, with the part that they are in and their amount."""
+        """Yields a document's words, with the part that they are in and their amount."""
         worths = [
             T.unit * worth / (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * length / average)
             for worth, length, average in zip(

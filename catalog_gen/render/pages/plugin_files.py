@@ -50,16 +50,16 @@ def neighbours(views: Views, plugin: Plugin) -> list[Link]:
     return list(map(views.link, dict.fromkeys([*inside, *sharing])))
 
 
-def other_file_page(views: Views, holder: Plugin | Marketplace, file: BundledFile) -> Context:
-    link, urls = views.link(holder), views.urls
-    above = holder.marketplace if isinstance(holder, Plugin) else None
-    context = file_context(views, holder, file, [*views.crumbs(above or holder.source), link])
+def other_file_page(views: Views, package: Plugin | Marketplace, file: BundledFile) -> Context:
+    link, urls = views.link(package), views.urls
+    above = package.marketplace if isinstance(package, Plugin) else None
+    context = file_context(views, package, file, [*views.crumbs(above or package.source), link])
     if file.is_markdown:
         rendered = views.bodies.of(file)
         html = rendered.html
-        if isinstance(holder, Plugin):
+        if isinstance(package, Plugin):
             snapshot = views.snapshot
-            html = PluginLinker(snapshot.settings.remote_images, urls, views.places, holder, file.path).link(html)
+            html = PluginLinker(snapshot.settings.remote_images, urls, views.places, package, file.path).link(html)
         context |= {"body": Markup(html), "contents": contents_of(rendered.headings)}
-    all_files = Link(f"All files of {holder.name}", f"{link.url}#cg-files") if isinstance(holder, Plugin) else None
+    all_files = Link(f"All files of {package.name}", f"{link.url}#cg-files") if isinstance(package, Plugin) else None
     return context | {"all_files": all_files}
