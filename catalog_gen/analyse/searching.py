@@ -17,11 +17,11 @@ from catalog_gen.sources.bundle import content_of
 
 
 class Searched(msgspec.Struct, frozen=True):
-    """Its paths are empty, since it is kept by content."""
+    """The result of searching one file. Its paths are empty, since it is cached by content."""
 
     runs: Runs
-    invisible: tuple[str, Span] | None = None  # what `hidden_in` says, where the bytes were searched
-    is_binary: bool = False  # so finding nothing in it proves nothing
+    invisible: tuple[str, Span] | None = None  # What `hidden_in` found, if the bytes were searched.
+    is_binary: bool = False  # Finding nothing in a binary file proves nothing.
 
 
 _SEARCHES = Part("searches", Searched)

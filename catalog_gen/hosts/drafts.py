@@ -47,7 +47,7 @@ def print_draft_matches(project: Project, request: str, output_format: str, limi
         if isinstance(subject, Skill):
             entry, place = skill_entry(snapshot, urls, installs, subject), "here"
         else:
-            entry, place = subject, f"in {from_elsewhere(subject.repository) or 'the catalog'}"
+            entry, place = subject, f"in {from_elsewhere(subject.repository)}"
         entries.append(replace(entry, score=match.score, matched=match.words))
         flags = [place, *entry_flags(entry_rows, entry)]
         ranked.append(Ranked(entry.qualified_name, entry.source, entry.description, flags, match))

@@ -46,8 +46,12 @@ def test_only_an_inner_skill_that_its_parent_does_not_use_is_told_to_move(space)
     space.write({f"kit/skills/a/parts/{name}/SKILL.md": skill(name) for name in ("one", "two", "three")})
     told = [each.path for each in space.index().findings if each.rule == "never-loaded"]
     assert told == ["kit/skills/a/parts/three/SKILL.md"]
-    for name in ("one", "two", "three"):
-        assert ("Move it" in space.run("resolve", name, "--agent", "claude-code").stdout) == (name == "three")
+    space.write({".claude/skills/b/SKILL.md": skill("b", body="See [it](used/SKILL.md#top).")})
+    space.write({f".claude/skills/b/{name}/SKILL.md": skill(name) for name in ("used", "unused")})
+    for name in ("used", "unused"):
+        assert ("Move it" in space.run("resolve", name, "--agent", "claude-code", status=1).stdout) == (
+            name == "unused"
+        )
 
 
 def test_a_server_with_an_empty_url_is_a_placeholder(space):

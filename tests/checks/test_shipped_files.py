@@ -40,6 +40,7 @@ def test_a_file_that_a_skill_names_and_lacks(space):
     sound = [
         "Run `scripts/have.py`, then `scripts/script_name.py` or `scripts/type-*.py`.",
         "In the project, run `scripts/test.sh`.",
+        "> ```python\n> open('references/style.md')\n> ```",
         "Save your notes to `references/notes.md`.",
         "Use the `other` skill's\n`references/style.md`.",
     ]

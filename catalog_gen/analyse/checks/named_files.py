@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from catalog_gen.analyse.checks.code_blocks import POSIX_SHELLS, code_in
 from catalog_gen.analyse.checks.scopes import Context
+from catalog_gen.cache import Part
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import SKILL_FILE, Bundle, Skill
@@ -33,6 +34,7 @@ _LOOK_BACK = 200
 _ABOUT_SKILLS = 5  # A skill that says SKILL.md this often teaches how to write one, and its paths are samples.
 _WORD = re.compile(r"[\w-]++")
 _SHELLS = {*POSIX_SHELLS, "powershell"}
+_SAMPLES = Part("samples", list[int])
 
 
 def missing_files(skill: Skill, context: Context) -> Iterator[Finding]:
@@ -42,10 +44,10 @@ def missing_files(skill: Skill, context: Context) -> Iterator[Finding]:
     links = context.snapshot.outlines[skill.id][""].links  # A broken link has a finding of its own.
     linked = {posixpath.normpath(link.text.partition("#")[0]) for link in links}
     absent = [each for each in named if linked.isdisjoint((each["path"], each[0])) and _is_absent(each, skill, context)]
-    if not absent:  # This spares nearly every skill the parse.
+    if not absent:
         return
-    samples = (code for code in code_in(body) if code.language is not None and code.language not in _SHELLS)
-    edges = [edge for code in samples for edge in (code.start, code.end)]
+    records = context.records
+    edges = records.store.get(_SAMPLES, records.document_key(skill.document), lambda: _sample_edges(body))
     missing: dict[str, int] = {}
     for found in absent:
         if not is_inside(edges, found.start()) or "CLAUDE_SKILL_DIR" in found[0]:
@@ -54,6 +56,12 @@ def missing_files(skill: Skill, context: Context) -> Iterator[Finding]:
         message = f"It names {series([f'`{path}`' for path in missing], 3)}, which its folder does not have."
         line = skill.document.body_line + body.count("\n", 0, min(missing.values()))
         yield rules.MISSING_FILE.on(skill, message, Span(line))
+
+
+def _sample_edges(body: str) -> list[int]:
+    """Returns the start and end of each fenced block that holds no shell commands, and so is only a sample."""
+    samples = (code for code in code_in(body) if code.language is not None and code.language not in _SHELLS)
+    return [edge for code in samples for edge in (code.start, code.end)]
 
 
 def _named_paths(body: str, bundle: Bundle) -> Iterator[re.Match[str]]:

@@ -18,14 +18,13 @@ from catalog_gen.model.index import FindingEntry
 from catalog_gen.model.rules import RULES
 from catalog_gen.model.settings import Settings
 from catalog_gen.model.sources import Repository
-from catalog_gen.parse.records import Records
 from catalog_gen.patterns import path_matcher
 
 MatcherFor = Callable[[Sequence[str], Repository], Callable[[str], bool]]
 
 
 def run_checks(
-    context: Context, records: Records, memo: Memo, matcher_for: MatcherFor, published: Sequence[FindingEntry]
+    context: Context, memo: Memo, matcher_for: MatcherFor, published: Sequence[FindingEntry]
 ) -> tuple[Finding, ...]:
     """Runs every check. `published` are the findings of the catalog that `--catalog` names."""
     snapshot = context.snapshot
@@ -36,7 +35,7 @@ def run_checks(
     found += _registered(context, memo)
     found = without_lesser_notes(found)
     shipped = shipments.shipments_of(snapshot)
-    found += shipments.in_unlisted_files(shipped, records, memo)
+    found += shipments.in_unlisted_files(shipped, context.records, memo)
     found = list(map(_excused, excuse_translations(snapshot, found)))
     ours = [*for_the_team(snapshot, found), *unchecked(shipped, snapshot.settings, memo, matcher_for)]
     return without_repeats(snapshot, graded(ours, snapshot.settings, matcher_for), found, published)

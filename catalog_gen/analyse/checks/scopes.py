@@ -11,6 +11,7 @@ from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Related
 from catalog_gen.model.texts import DerivedTrigger
 from catalog_gen.model.verdict import Agent, Verdict
+from catalog_gen.parse.records import Records
 
 OwnerOf = Callable[[Skill], str]
 
@@ -32,5 +33,6 @@ class Context:
     names: Names
     links: Links
     files: Files
+    records: Records
     owner_of: OwnerOf
     is_excluded: Callable[[str], bool]
