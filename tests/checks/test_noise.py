@@ -54,6 +54,13 @@ def test_only_an_inner_skill_that_its_parent_does_not_use_is_told_to_move(space)
         )
 
 
+def test_an_inner_skill_that_is_a_link_is_linked_again_and_not_moved(space):
+    space.write({".claude/skills/b/SKILL.md": skill("b"), "shared/x/SKILL.md": skill("x")})
+    space.link(".claude/skills/b/x", space.project / "shared/x")
+    answer = space.run("resolve", "x", "--agent", "claude-code", status=1).stdout
+    assert "Delete this link, and link the same folder from `.claude/skills/x`." in answer
+
+
 def test_a_server_with_an_empty_url_is_a_placeholder(space):
     servers = {"later": {"type": "http", "url": ""}, "bare": {}}
     space.write({**PLUGIN, A: skill("a"), "kit/.mcp.json": json.dumps({"mcpServers": servers})})

@@ -56,6 +56,10 @@ class Moves:
         nearest = self._by_name[start : start + 2]
         return any(other == name and folder != own and folder.startswith(top + os.sep) for other, folder in nearest)
 
+    def _is_link(self, folder: str) -> bool:
+        parent, name = os.path.split(folder)
+        return self._files.real(folder) != os.path.join(self._files.real(parent), name)
+
     def into(self, top: str, skill: Skill, location: Location) -> Remedy:
         """Returns the remedy of moving a skill to a free folder in `top`, which is relative to its repository."""
         repository, inner = location.source.repository, below(location.folder, top)
@@ -71,13 +75,13 @@ class Moves:
             longer = "-".join(part.lstrip(".") for part in parts)
             names = (f"{longer}-{number}" if number > 1 else longer for number in count(1))
             name = next(each for each in names if each != wanted and not is_taken(each))
-        what = f"`{location.file_name}` and its files into" if inner == "" else "it to"
+        step = f"Move `{location.file_name}` and its files into" if inner == "" else "Move it to"
+        if inner != "" and self._is_link(repository.absolute(location.folder)):  # Moving a relative link breaks it.
+            step = "Delete this link, and link the same folder from"
         renaming = f", and change its `name` to `{name}`" if name != wanted else ""
         clash = self.clash(skill, name, name if renaming else skill.name)
         target = repository.show(join(top, name))
-        return path_remedy(target, location.folder_name, lambda path: f"Move {what} `{path}`{renaming}.", "move").then(
-            clash
-        )
+        return path_remedy(target, location.folder_name, lambda path: f"{step} `{path}`{renaming}.", "move").then(clash)
 
 
 def _only_in(skill: Skill) -> Repository | None:
