@@ -105,19 +105,10 @@ def is_offered(entry: SkillEntry, agent: str) -> bool:
 
 
 def _wording(entry: SkillEntry) -> Wording:
-    derived_triggers = tuple(DerivedTrigger(text, "exclusion", "description") for text in entry.not_for)
+    exclusions = tuple(DerivedTrigger(text, "exclusion", "description") for text in entry.not_for)
     # Derived triggers are all that the index has of the body.
-    body = "\n\n".join(entry.derived_triggers)
-    return Wording(
-        entry.name,
-        entry.description,
-        entry.when_to_use or "",
-        entry.triggers,
-        derived_triggers,
-        entry.tags,
-        body,
-        entry.priority,
-    )
+    body, when = "\n\n".join(entry.derived_triggers), entry.when_to_use or ""
+    return Wording(entry.name, entry.description, when, entry.triggers, exclusions, entry.tags, body, entry.priority)
 
 
 def entry_flags(rows: EntryRows, entry: SkillEntry) -> list[str]:

@@ -13,7 +13,7 @@ from catalog_gen.model.urls import Urls
 from catalog_gen.pipeline import take_snapshot
 from catalog_gen.query.resolve import in_agent, in_catalog
 from catalog_gen.render.bodies import Bodies
-from catalog_gen.render.pages import rivals
+from catalog_gen.render.pages import conflicts
 from catalog_gen.render.pages.namesakes import namesakes_of
 from catalog_gen.render.pages.views import Views
 
@@ -91,11 +91,11 @@ def test_reports_and_pages_agree_with_resolve(space, seed):
         space.write({f"{place}/brew/SKILL.md": skill("brew", chance.choice(["One.", "Another."]))})
     snapshot = take_snapshot(open_project((".", str(space.home))))
     views = Views(snapshot, Urls(), Bodies())
-    contests = [row.contest for report in (rivals.shadowing, rivals.overrides) for row in report(views)["rows"]]
-    contests += filter(None, (namesakes_of(views, each)["conflict"] for each in snapshot.listed))
-    assert bool(contests) == bool(snapshot.shadowed) or snapshot.origins
+    shown = [row.conflict for report in (conflicts.shadowing, conflicts.overrides) for row in report(views)["rows"]]
+    shown += filter(None, (namesakes_of(views, each)["conflict"] for each in snapshot.listed))
+    assert bool(shown) == bool(snapshot.shadowed) or snapshot.origins
     assert all(snapshot.has_row(snapshot.row(each)) for each in snapshot.listed)
-    for contest in contests:
+    for contest in shown:
         assert contest.winner.id in [copy.skill.id for copy in in_catalog(snapshot, "brew") if copy.reached]
         for agent in snapshot.agents:
             copies = in_agent(snapshot, profiles_for(snapshot.settings)[agent.id], snapshot.verdicts[agent.id], "brew")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from catalog_gen.model.review import TOPICS, Change, ChangeKind, Comparison, Detail, Review, Topic
 from catalog_gen.model.skills import Skill
 from catalog_gen.query.review.copy_changes import Copies
-from catalog_gen.query.review.details import itemise
+from catalog_gen.query.review.details import change_of, itemise
 from catalog_gen.query.review.export_changes import collection_changes, export_changes
 from catalog_gen.query.review.manifest_changes import marketplace_changes
 from catalog_gen.query.review.new_findings import new_findings
@@ -36,10 +36,9 @@ def review(comparison: Comparison, with_patch: bool = False) -> Review:
         *collection_changes(comparison, pairing),
         *export_changes(comparison, pairing),
     ]
-    ordered = (replace(c, details=tuple(sorted(c.details, key=lambda d: TOPICS.index(d.topic)))) for c in changes)
     return Review(
         commits=comparison.commits,
-        changes=tuple(sorted(ordered, key=_risk)),
+        changes=tuple(sorted(changes, key=_risk)),
         findings=new_findings(comparison, pairing),
         changed_settings=comparison.changed_settings,
         sources=tuple(source_changes(comparison)),
@@ -101,12 +100,5 @@ def _skill_changes(
 
 
 def _change(kind: ChangeKind, skill: Skill, details: list[Detail]) -> Change:
-    return Change(
-        kind=kind,
-        name=skill.name,
-        subject="skill",
-        qualified_name=skill.qualified_name,
-        path=skill.path,
-        repository=skill.repository.name,
-        details=tuple(details),
-    )
+    change = change_of(kind, "skill", skill.name, details, skill.path, skill.repository.name)
+    return replace(change, qualified_name=skill.qualified_name)

@@ -1,12 +1,21 @@
-"""Makes the details in which a review describes a difference."""
+"""Makes the changes and details with which a review describes a difference."""
 
 import os
 from collections.abc import Iterable
 
-from catalog_gen.model.review import Detail, Topic
+from catalog_gen.model.review import TOPICS, Change, ChangeKind, Detail, Subject, Topic
+from catalog_gen.model.sources import THIS_REPOSITORY
 from catalog_gen.text import one_line
 
 _CONTEXT = 40  # This many characters are kept before the first difference.
+
+
+def change_of(
+    kind: ChangeKind, subject: Subject, name: str, details: Iterable[Detail], path: str = ".", at: str = THIS_REPOSITORY
+) -> Change:
+    """Makes a change to something `at` a repository, with its riskiest details first."""
+    ordered = tuple(sorted(details, key=lambda detail: TOPICS.index(detail.topic)))
+    return Change(kind=kind, name=name, subject=subject, qualified_name=name, path=path, repository=at, details=ordered)
 
 
 def itemise(topic: Topic, label: str, values: Iterable[str]) -> list[Detail]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from catalog_gen.model.export import ExportedPlugin
-from catalog_gen.model.review import Change, ChangeKind, Comparison, Detail, Planned, Subject
-from catalog_gen.model.sources import THIS_REPOSITORY
-from catalog_gen.query.review.details import itemise, was_and_now
+from catalog_gen.model.review import Change, Comparison, Detail, Planned
+from catalog_gen.query.review.details import change_of, itemise, was_and_now
 from catalog_gen.query.review.pairing import Pairing
 from catalog_gen.query.review.plugin_changes import brought_by
 
@@ -18,9 +17,9 @@ def collection_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Cha
         if old and new:
             details += was_and_now("content", "Description", old.description, new.description)
         if not (old and new):
-            yield _change("added" if new else "removed", "collection", name, details)
+            yield change_of("added" if new else "removed", "collection", name, details)
         elif details:
-            yield _change("changed", "collection", name, details)
+            yield change_of("changed", "collection", name, details)
 
 
 def export_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]:
@@ -28,7 +27,7 @@ def export_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
     then, now, retired = _exported(before), _exported(after), _retired(after)
     for name in _leaving(comparison):
         outcome = "Retired: an empty plugin takes its place" if name in retired else "Not retired"
-        yield _change("removed", "exported plugin", name, [Detail("stops-loading", outcome)])
+        yield change_of("removed", "exported plugin", name, [Detail("stops-loading", outcome)])
     for name, new in now.items():
         old = then.get(name)
         is_other = not old or (old.kind, _subject(pairing, old)) != (new.kind, new.subject)
@@ -39,14 +38,14 @@ def export_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
             details += brought_by(after, after.plugins[new.subject])  # A new plugin has its own report.
         details += _licences(comparison, old, new)
         if details or not old:
-            yield _change("changed" if old else "added", "exported plugin", name, details)
+            yield change_of("changed" if old else "added", "exported plugin", name, details)
     if before.export and after.export:
         details = was_and_now("name", "The marketplace's name", before.export.name, after.export.name)
         details += was_and_now("name", "The marketplace's branch", before.export.branch, after.export.branch)
         details += itemise("content", "No longer retired", sorted(_retired(before) - retired))
         details += itemise("content", "Now retired", sorted(retired - _retired(before) - then.keys()))
         if details:
-            yield _change("changed", "marketplace", after.export.name, details)
+            yield change_of("changed", "marketplace", after.export.name, details)
 
 
 def not_retired(comparison: Comparison) -> list[str]:
@@ -97,15 +96,3 @@ def _licences(comparison: Comparison, old: ExportedPlugin | None, new: ExportedP
         *itemise("content", "Licence files edited", (path for path in now if then.get(path, now[path]) != now[path])),
         *itemise("content", "Licence files removed", (path for path in then if path not in now)),
     ]
-
-
-def _change(kind: ChangeKind, subject: Subject, name: str, details: Sequence[Detail]) -> Change:
-    return Change(
-        kind=kind,
-        name=name,
-        subject=subject,
-        qualified_name=name,
-        path=".",
-        repository=THIS_REPOSITORY,
-        details=tuple(details),
-    )

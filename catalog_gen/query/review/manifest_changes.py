@@ -1,16 +1,18 @@
 """What differs in marketplaces' and plugins' manifests, field by field."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
+
+from msgspec.structs import replace
 
 from catalog_gen.model.review import Change, ChangeKind, Comparison, Detail, Topic
 from catalog_gen.model.snapshot import Related
 from catalog_gen.model.sources import ManifestField, Marketplace, Plugin
 from catalog_gen.parse.manifests.plugins import fields_of
 from catalog_gen.parse.manifests.read import ManifestError, mapping_of, parse_manifest, text_of
-from catalog_gen.query.review.details import itemise
+from catalog_gen.query.review.details import change_of, itemise
 from catalog_gen.query.review.file_changes import file_changes
 from catalog_gen.query.review.pairing import pair_off
 
@@ -68,7 +70,8 @@ def marketplace_changes(comparison: Comparison) -> Iterator[Change]:
     for old, new in pairs:
         details = _own_changes(comparison, old, new)
         if (old.name, old.path) != (new.name, new.path):
-            yield _change("renamed", new, details, old)
+            old_path = old.source.repository.show(old.path)
+            yield replace(_change("renamed", new, details), old_name=old.name, old_path=old_path)
         elif details:
             yield _change("changed", new, details)
 
@@ -111,18 +114,6 @@ def _manifests(snapshot: Related, marketplace: Marketplace) -> dict[str, tuple[d
     return found
 
 
-def _change(
-    kind: ChangeKind, new: Marketplace, details: Sequence[Detail] = (), old: Marketplace | None = None
-) -> Change:
-    repository = new.source.repository
-    return Change(
-        kind=kind,
-        name=new.name,
-        subject="marketplace",
-        qualified_name=new.name,
-        path=repository.show(new.path),
-        repository=repository.name,
-        old_name=old.name if old else "",
-        old_path=repository.show(old.path) if old else "",
-        details=tuple(details),
-    )
+def _change(kind: ChangeKind, marketplace: Marketplace, details: Iterable[Detail] = ()) -> Change:
+    repository = marketplace.source.repository
+    return change_of(kind, "marketplace", marketplace.name, details, repository.show(marketplace.path), repository.name)

@@ -15,7 +15,7 @@ from catalog_gen.model.sources import Plugin
 from catalog_gen.model.texts import Span
 from catalog_gen.parse.manifests.read import parse_manifest
 from catalog_gen.paths import below, join
-from catalog_gen.query.review.details import itemise, was_and_now
+from catalog_gen.query.review.details import change_of, itemise, was_and_now
 from catalog_gen.query.review.file_changes import code_in, file_changes, fingerprints
 from catalog_gen.query.review.manifest_changes import declared_changes
 from catalog_gen.query.review.pairing import Pairing, pair_off
@@ -52,7 +52,7 @@ def plugin_changes(comparison: Comparison, pairing: Pairing) -> Iterator[Change]
             continue
         details = _edits(comparison, pairing, old, new)
         if (old.name, old.path) != (new.name, new.path):
-            yield _change("renamed", new, details, old)
+            yield replace(_change("renamed", new, details), old_name=old.name, old_path=_path(old))
         elif details:
             yield _change("changed", new, details)
 
@@ -153,19 +153,9 @@ def _placed(side: Side, plugin: Plugin, skill: Skill) -> object:
     return below(skill.location.path, plugin.path or ""), fingerprints(side.skills.get(skill.id, {}))
 
 
-def _change(kind: ChangeKind, plugin: Plugin, details: list[Detail], old: Plugin | None = None) -> Change:
-    return Change(
-        kind=kind,
-        name=plugin.name,
-        subject="plugin",
-        qualified_name=plugin.name,
-        path=_path(plugin),
-        repository=plugin.source.repository.name,
-        old_name=old.name if old else "",
-        old_path=_path(old) if old else "",
-        details=tuple(details),
-        fetched=plugin.path is not None,
-    )
+def _change(kind: ChangeKind, plugin: Plugin, details: list[Detail]) -> Change:
+    change = change_of(kind, "plugin", plugin.name, details, _path(plugin), plugin.source.repository.name)
+    return replace(change, fetched=plugin.path is not None)
 
 
 def _path(plugin: Plugin) -> str:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 import unicodedata
 from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from catalog_gen.query.search.scoring import Tallies, Tally, score
 from catalog_gen.query.search.tuning import TUNING as T
 from catalog_gen.query.search.word_index import Searchable, name_key
 
+_EVERY_POSITION = range(sys.maxsize)
 _COMMAND = re.compile(r"[/$]([^ /]+)(?: |$)")  # It is matched against a `spelling`.
 
 
@@ -43,15 +45,13 @@ def rank(
     request: str,
     index: Searchable,
     limit: int,
-    among: Container[int] | None = None,
+    among: Container[int] = _EVERY_POSITION,
     typing: bool = False,
     former_names: bool = True,
 ) -> tuple[list[Match], list[Correction]]:
     """Returns the matches, best first, and the corrections. Turn off `former_names` for an agent, which knows none."""
     request = request[: T.longest_request]
     typed = request.strip(" ")
-    if among is None:
-        among = _Everything()
 
     called = _called(request, index, among)
     renamed = _renamed(request, index, among) if former_names and not called else {}
@@ -82,11 +82,6 @@ def rank(
             Match(position, scores[position], _strength(tally, ideal) / 100, matched, against, tally.trigger)
         )
     return matches, [*name_corrections, *(Correction(word, used) for word, used in corrections.items())]
-
-
-class _Everything:
-    def __contains__(self, position: object) -> bool:
-        return True
 
 
 def _skills_named(name: str, index: Searchable, among: Container[int]) -> list[int]:

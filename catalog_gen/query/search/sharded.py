@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import accumulate
+from operator import attrgetter
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -15,6 +16,8 @@ from catalog_gen.query.search.word_index import Occurrences
 K = TypeVar("K")
 V = TypeVar("V")
 Read = Callable[[str], bytes | None]
+# Shards can be read only if these settings, which shape their keys and postings, are the same as ours.
+_layout = attrgetter("parts", "amounts", "head", "opening", "rest", "file", "unit", "prefix")
 
 
 class UnusableShardsError(Exception):
@@ -123,19 +126,6 @@ class ShardedIndex:
 
     def _file(self, name: str, kind: Any) -> Any:
         return _decode(self._read(f"{SEARCH}/{name}") or b"", kind)
-
-
-def _layout(tuning: Tuning) -> tuple[int, ...]:
-    return (
-        tuning.parts,
-        tuning.amounts,
-        tuning.head,
-        tuning.opening,
-        tuning.rest,
-        tuning.file,
-        tuning.unit,
-        tuning.prefix,
-    )
 
 
 def _decode(data: bytes, kind: Any) -> Any:

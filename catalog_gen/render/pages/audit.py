@@ -10,7 +10,7 @@ from catalog_gen.model.skills import Skill
 from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.audit.shell import is_unrestricted_shell
 from catalog_gen.render.pages.components import ComponentGroup, agent_names, counts, groups
-from catalog_gen.render.pages.filters import Ownership, whose
+from catalog_gen.render.pages.filters import Filter, Ownership, whose
 from catalog_gen.render.pages.runs import KINDS, RunRow, RunsView, plugin_runs_view, runs_view
 from catalog_gen.render.pages.views import Context, Link, Views
 from catalog_gen.text import count, series
@@ -48,6 +48,7 @@ def audit(views: Views) -> Context:
     totals = (("skill", len(views.in_order)), ("plugin", len(plugins)))
     return {
         "cards": cards,
+        "filters": [Filter("kind", [(kind, title) for kind, (title, _) in KINDS.items()])],
         "totals": series(f"{tally[noun]:,} of {count(total, noun)}" for noun, total in totals if total),
         "unasked": sorted((card for card in cards if card.unasked), key=lambda card: "hook" not in card.keys),
         "hosts": _by_host(cards),

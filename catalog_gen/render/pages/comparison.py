@@ -49,11 +49,14 @@ def is_copy_and_original(snapshot: Compared, first: Skill, second: Skill) -> boo
     return False
 
 
+def without_copies(snapshot: Compared, skill: Skill, ids: tuple[str, ...]) -> list[Skill]:
+    return [other for other in snapshot.each(ids) if not is_copy_and_original(snapshot, skill, other)]
+
+
 def name_conflict(views: Views, winner: Skill) -> NameConflict:
     """Describes the skills that share the winner's name, in the same way for every page."""
     snapshot = views.snapshot
-    beaten = snapshot.each(snapshot.precedence[winner.id].overrides)
-    losers = [other.id for other in beaten if not is_copy_and_original(snapshot, winner, other)]
+    losers = [other.id for other in without_copies(snapshot, winner, snapshot.precedence[winner.id].overrides)]
     copies = views.skills((winner.id, *losers[:MOST_COPIES]))
     tiers = [(str(tier), [copy for copy in copies if copy.tier == tier]) for tier in TIERS]
     uses = views.uses.of(winner.name, views.uses.project_of(winner))

@@ -64,17 +64,13 @@ def agent_names(ids: Iterable[str]) -> str:
 
 
 def groups(views: Views, plugin: Plugin, components: Sequence[Component]) -> list[ComponentGroup]:
-    return [
-        ComponentGroup(
-            kind,
-            counts(members)[0],
-            "Event" if kind == "hook" else "Name",
-            kind in ("command", "agent"),
-            [_row(views, plugin, each) for each in members],
-        )
-        for kind in _NOUNS
-        if (members := [each for each in components if each.kind == kind])
-    ]
+    found = []
+    for kind in _NOUNS:
+        if members := [each for each in components if each.kind == kind]:
+            heading, has_cost = "Event" if kind == "hook" else "Name", kind in ("command", "agent")
+            rows = [_row(views, plugin, each) for each in members]
+            found.append(ComponentGroup(kind, counts(members)[0], heading, has_cost, rows))
+    return found
 
 
 def _row(views: Views, plugin: Plugin, component: Component) -> ComponentRow:

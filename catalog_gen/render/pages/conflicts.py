@@ -15,6 +15,7 @@ from catalog_gen.render.pages.comparison import (
     hidden,
     is_copy_and_original,
     name_conflict,
+    without_copies,
 )
 from catalog_gen.render.pages.views import Context, SkillView, Views
 
@@ -28,11 +29,10 @@ class OverrideRow(Struct, frozen=True):
 
 def _overridden_by(snapshot: Snapshot, winner: Skill) -> list[Skill]:
     """Returns the skills that it overrides, except its variants and what the Copies report covers."""
-    losers = snapshot.each(snapshot.precedence[winner.id].overrides)
+    losers = without_copies(snapshot, winner, snapshot.precedence[winner.id].overrides)
     if winner.id in snapshot.origins:
         losers = [skill for skill in losers if skill.id not in snapshot.originals]
-    others = (skill for skill in losers if snapshot.primary(skill) is not snapshot.primary(winner))
-    return [skill for skill in others if not is_copy_and_original(snapshot, winner, skill)]
+    return [skill for skill in losers if snapshot.primary(skill) is not snapshot.primary(winner)]
 
 
 def overrides(views: Views) -> Context:

@@ -43,15 +43,12 @@ def body_of(views: Views, skill: Skill, file: BundledFile | None) -> Context:
 def file_tree(views: Views, skill: Skill, files: Sequence[BundledFile]) -> list[tuple[str, list[FileView]]]:
     """Groups a skill's files by folder, with the skill file first."""
     urls, original = views.urls, views.snapshot.shown_with(skill)
-    folders = {"": [FileView(skill.location.file_name, source_url(views, skill), len(skill.document.data))]}
+    source_url = f"{urls.href(urls.skill(skill))}#{SOURCE_TAB}"
+    folders = {"": [FileView(skill.location.file_name, source_url, len(skill.document.data))]}
     for file in files:
         view = FileView(file.name, urls.href(urls.file(original, file.path)), file.size)
         folders.setdefault(file.folder, []).append(view)
     return sorted(folders.items())
-
-
-def source_url(views: Views, skill: Skill) -> str:
-    return f"{views.urls.href(views.urls.skill(skill))}#{SOURCE_TAB}"
 
 
 def source_of(views: Views, skill: Skill) -> Context:
@@ -64,7 +61,8 @@ def source_of(views: Views, skill: Skill) -> Context:
 
 def file_page(views: Views, skill: Skill, file: BundledFile) -> Context:
     view, amount = views.skill(skill), len(views.shown_files(skill)) + 1
-    context = file_context(views, skill, file, _crumbs(views, skill))
+    crumbs = [*views.crumbs(skill.plugin or skill.source), Link(skill.name, view.url)]
+    context = file_context(views, skill, file, crumbs)
     if file.is_markdown:
         context |= body_of(views, skill, file)
     return context | {"skill": view, "all_files": Link(f"All {count(amount, 'file')}", f"{view.url}#cg-files")}
@@ -73,12 +71,15 @@ def file_page(views: Views, skill: Skill, file: BundledFile) -> Context:
 def file_context(views: Views, package: Package, file: BundledFile, crumbs: list[Link]) -> Context:
     """Returns the context for a file's page. It lacks the body of a Markdown file, whose links depend on its owner."""
     urls, body, source = views.urls, Markup(), Markup()
+    download = ROOT + urls.raw(package, file.path, file.is_text)
     if file.is_text and not file.is_markdown:
         body = Markup(views.bodies.of(file).html)
     if file.is_text and not body:
-        source = source_view(decode(file.shown)[0], file.shown, ROOT + urls.raw(package, file.path, is_text=True))
+        source = source_view(decode(file.shown)[0], file.shown, download)
     current = FileView(file.name, urls.href(urls.file(package, file.path)), file.size, is_current=True)
-    return _heading(views, package, file.path, file.size, file.is_text) | {
+    return {
+        "file": {"path": file.path, "name": file.name, "size": file.size, "is_text": file.is_text},
+        "download": download,
         "crumbs": crumbs,
         "tree": [(file.folder, [current])],
         "body": body or source,
@@ -86,15 +87,4 @@ def file_context(views: Views, package: Package, file: BundledFile, crumbs: list
         "source": source if file.is_markdown else "",
         "picture": picture_source(views.urls, package, file),
         "is_masked": bool(file.masked),
-    }
-
-
-def _crumbs(views: Views, skill: Skill) -> list[Link]:
-    return [*views.crumbs(skill.plugin or skill.source), Link(skill.name, views.skill(skill).url)]
-
-
-def _heading(views: Views, package: Package, path: str, size: int, is_text: bool) -> Context:
-    return {
-        "file": {"path": path, "name": path.rpartition("/")[2], "size": size, "is_text": is_text},
-        "download": ROOT + views.urls.raw(package, path, is_text),
     }

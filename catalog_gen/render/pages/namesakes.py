@@ -4,7 +4,14 @@ from itertools import islice
 
 from catalog_gen.analyse.precedence import winning_rule
 from catalog_gen.model.skills import Skill
-from catalog_gen.render.pages.comparison import MOST_COPIES, comparison, hidden, is_copy_and_original, name_conflict
+from catalog_gen.render.pages.comparison import (
+    MOST_COPIES,
+    comparison,
+    hidden,
+    is_copy_and_original,
+    name_conflict,
+    without_copies,
+)
 from catalog_gen.render.pages.views import Context, Views
 
 
@@ -14,8 +21,8 @@ def namesakes_of(views: Views, skill: Skill) -> Context:
     winner = snapshot.skills.get(snapshot.shadowed_by(skill))
     if winner and is_copy_and_original(snapshot, winner, skill):
         winner = None
-    losers = _without_copies(views, skill, precedence.overrides)
-    overriders = _without_copies(views, skill, precedence.overridden_in)
+    losers = without_copies(snapshot, skill, precedence.overrides)
+    overriders = without_copies(snapshot, skill, precedence.overridden_in)
     others = _other_variants(views, skill)
     hidden_by = hidden(views, skill)
     return {
@@ -26,10 +33,6 @@ def namesakes_of(views: Views, skill: Skill) -> Context:
         **_shadowing(views, skill, winner, losers),
         **_variants(views, skill, others),
     }
-
-
-def _without_copies(views: Views, skill: Skill, ids: tuple[str, ...]) -> list[Skill]:
-    return [other for other in views.snapshot.each(ids) if not is_copy_and_original(views.snapshot, skill, other)]
 
 
 def _other_variants(views: Views, skill: Skill) -> list[Skill]:

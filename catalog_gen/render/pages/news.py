@@ -87,21 +87,13 @@ def news_line(views: Views) -> Context | None:
 
 
 def news_page(views: Views) -> Context:
-    weeks = []
+    weeks, most = [], limits.NEWS_PER_COMMIT
     for monday, group in groupby(recent_commits(views.snapshot), lambda changes: _monday(changes[0])):
         commits = list(group)
         kinds = Counter(kind for kind, _ in {(c.kind, c.skill) for changes in commits for c in changes})
-        shown = [changes[: limits.NEWS_PER_COMMIT] for changes in commits]
-        weeks.append(
-            {
-                "monday": monday,
-                "summary": ", ".join(f"{kinds[kind]:,} {kind}" for kind in _KINDS if kinds[kind]),
-                "commits": [
-                    ([change_view(views, change) for change in some], len(changes) - len(some))
-                    for some, changes in zip(shown, commits, strict=True)
-                ],
-            }
-        )
+        summary = ", ".join(f"{kinds[kind]:,} {kind}" for kind in _KINDS if kinds[kind])
+        shown = [([change_view(views, each) for each in changes[:most]], len(changes[most:])) for changes in commits]
+        weeks.append({"monday": monday, "summary": summary, "commits": shown})
     return {"weeks": weeks, "feed": ROOT + FEED, "most_weeks": limits.NEWS_WEEKS, "most_commits": limits.NEWS_COMMITS}
 
 

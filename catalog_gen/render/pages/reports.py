@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby
 
 from catalog_gen.model.findings import SEVERITIES
-from catalog_gen.render.pages import conflicts, runs
+from catalog_gen.render.pages import conflicts
 from catalog_gen.render.pages.attention import figures
 from catalog_gen.render.pages.audit import audit
 from catalog_gen.render.pages.causes import REJECTED, TITLES, Causes
@@ -49,12 +49,6 @@ def _overview(views: Views) -> Context:
     rows.sort(key=lambda row: row.rank)
     sections = [(title, list(group)) for title, group in groupby(rows, lambda row: row.title)]
     return {"sections": sections, "cases_shown": _CASES_SHOWN, "figures": figures(views, causes)} if rows else {}
-
-
-def _runs(views: Views) -> Context:
-    tables = audit(views)
-    kinds = Filter("kind", [(kind, title) for kind, (title, _) in runs.KINDS.items()])
-    return {**tables, "filters": [kinds] if tables else []}
 
 
 def _findings(views: Views) -> Context:
@@ -144,7 +138,7 @@ REPORTS = (
         "What runs",
         "For a security review: what each skill and plugin runs, from an account of every file that it ships.",
         "Every file of every skill and plugin is prose, a picture, a font or plain data, and none hides text.",
-        _runs,
+        audit,
     ),
     Report(
         "findings",

@@ -177,13 +177,8 @@ class Views:
         return [Link("Skills", self.urls.href(self.urls.listing)), *(self.link(each) for each in above if each)]
 
     def verdicts(self, skill: Skill) -> list[VerdictView]:
-        views = []
-        for agent in self.snapshot.agents:
-            outcome = self.outcomes.of(skill, agent.id)
-            views.append(
-                verdict_view(agent, outcome.first, verdict_view(agent, outcome.after) if outcome.now else None)
-            )
-        return views
+        outcomes = ((agent, self.outcomes.of(skill, agent.id)) for agent in self.snapshot.agents)
+        return [_verdict(agent, o.first, _verdict(agent, o.after) if o.now else None) for agent, o in outcomes]
 
     def finding(self, finding: Finding) -> FindingView:
         package, subject = self._subject(finding), None
@@ -295,6 +290,6 @@ class Views:
         return Names(self.snapshot)
 
 
-def verdict_view(agent: Agent, verdict: Verdict, after: VerdictView | None = None) -> VerdictView:
+def _verdict(agent: Agent, verdict: Verdict, after: VerdictView | None = None) -> VerdictView:
     details = verdict.status, verdict.reason, verdict.fix.sentence, verdict.invoke
     return VerdictView(agent.name, agent.basis, *details, verdict.once_installed, after)
