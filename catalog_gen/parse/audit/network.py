@@ -16,8 +16,11 @@ _NAME = r"(?P<host>[a-z0-9][a-z0-9.-]*+|\[[0-9a-f:]++\])"
 # A name that goes on in a variable, a pattern or a password is not known.
 _WHOLE = r"(?![\w{$%*@\[]|\\\.|:(?![\d$%{<\"'`]|\s|\Z)|:\d++[a-z@])"
 _AUTHORITY = re.compile(rf"://(?:[^\s/?#\\`]{{0,500}}@)?{_NAME}{_WHOLE}", re.I)
-_REMOTE = re.compile(rf"git@{_NAME}:", re.I)
-_CLIENT = re.compile(r"(?<![\w.-])(curl|wget|ssh|scp|sftp|rsync|nc|ncat|telnet|ping) ([^\n|;&`)]{1,500})")
+_REMOTE = re.compile(rf"@(?<=git@){_NAME}:", re.I)
+_CLIENTS = ("curl", "wget", "ssh", "scp", "sftp", "rsync", "nc", "ncat", "telnet", "ping")
+# The engine is several times faster if it looks behind only once it has found a name.
+_CLIENT_NAME = "|".join(rf"{name}(?<![\w.-]{name})" for name in _CLIENTS)
+_CLIENT = re.compile(rf"({_CLIENT_NAME}) ([^\n|;&`)]{{1,500}})")
 _ARGUMENT = re.compile(r"""(?:"[^"]*+"|'[^']*+'|\S)++""")
 _TARGET = re.compile(rf"(?:[^@/\s]+@)?{_NAME}(?P<rest>[:/].*)?", re.I)
 _SWITCHES = {  # These options take no value, so the next word is an operand.
@@ -40,7 +43,8 @@ _WRAPPERS = (
 )
 _OPTIONS = r"(?: ++-[\w=-]{0,40}+){0,6}"
 _FETCH = r"(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)(?:\.exe)?"
-_MAY_FETCH = ("curl", "wget", "iwr", "irm ", "irm.", "invoke-", "webclient")
+# Each begins with plain letters, which the engine finds far faster than any of several.
+_MAY_FETCH = [re.compile(each) for each in ("curl", "wget", "iwr", "irm(?<![a-z]irm)[ .]", "invoke-", "webclient")]
 
 _INTO_INTERPRETER = re.compile(
     rf"\|(?<!\|\|)&?[\s\\]{{0,80}}+{_WRAPPERS}"
@@ -112,23 +116,21 @@ def _operands(text: str) -> Iterator[Found]:
 
 def piped_downloads(text: str) -> list[Found]:
     """Finds the downloads that a shell or another interpreter runs at once."""
-    if not _may_fetch(text):
+    # One byte for each character keeps the offsets.
+    lowercase = text.encode("ascii", "replace").lower().decode()
+    places = sorted(found.start() for pattern in _MAY_FETCH for found in pattern.finditer(lowercase))
+    if not places:
         return []
-    return sorted([*_substituted(text), *_piped(text), *_saved_and_run(text)])
+    return sorted([*_substituted(text, places), *_piped(text), *_saved_and_run(text, places)])
 
 
-def _may_fetch(text: str) -> bool:
-    """This test is far quicker than the patterns, and rules out most texts."""
-    lowered = text.lower()
-    return any(word in lowered for word in _MAY_FETCH)
-
-
-def _substituted(text: str) -> Iterator[Found]:
-    start = 0
-    for line in text.split("\n"):
-        if _may_fetch(line):
-            yield from ((start + found.start(), found[0]) for found in _SUBSTITUTED.finditer(line))
-        start += len(line) + 1
+def _substituted(text: str, places: list[int]) -> Iterator[Found]:
+    """Searches the lines that have one of `places`."""
+    end = -1
+    for place in places:
+        if place > end:
+            start, end = text.rfind("\n", 0, place) + 1, text.find("\n", place) % (len(text) + 1)
+            yield from ((found.start(), found[0]) for found in _SUBSTITUTED.finditer(text, start, end))
 
 
 def _piped(text: str) -> Iterator[Found]:
@@ -157,12 +159,15 @@ def _runs_its_input(interpreter: str, arguments: list[str]) -> bool:
     return True
 
 
-def _saved_and_run(text: str) -> Iterator[Found]:
+def _saved_and_run(text: str, places: list[int]) -> Iterator[Found]:
     """Yields the downloads that are saved and then run, as in `curl -o x.sh URL && sh x.sh`."""
-    for download in _FETCH_COMMAND.finditer(text):
-        words = download["words"]
+    end = 0
+    for place in places:
+        if place < end or not (download := _FETCH_COMMAND.match(text, place)):
+            continue
+        words, end = download["words"], download.end()
         saved = {_file_name(path) for path in (*_SAVED_AS.findall(words), *_URL_FILE.findall(words))}
-        rest = _REST_OF_LINE.findall(text[download.end() : download.end() + 500])[0]
+        rest = _REST_OF_LINE.findall(text[end : end + 500])[0]
         for run in _RUNS_FILE.finditer(rest):
             if _file_name(run["file"]) in saved:
                 yield download.start(), download[0] + rest[: run.end()]

@@ -32,6 +32,11 @@ _DECLARING_KEY = re.compile(
     r"""|\btype["']?: *+["']?(?:mcp|stdio|sse)\b""",
     re.I,
 )
+# In lowercase text, these rule out most files far faster than the patterns above.
+_MAY_DECLARE = [
+    *(re.compile(rf"""{key}["']?\s*+[:=.\]]""") for key in ("servers", "mcp", "hooks", "monitors", "statusline")),
+    re.compile(r"""type["']?: *+["']?(?:mcp|stdio|sse)"""),
+]
 _MAY_BE_ENTRY = re.compile(r'"(?:command|bash|powershell|url)"')
 _COMMAND_KEY = re.compile(
     r"command\w*|bash|powershell|exec|\w+helper|windows|linux|osx|args|if|\w*url|source|registry|\w*servers"
@@ -55,6 +60,9 @@ def _parts(name: str, text: str) -> Iterator[tuple[int, str, str]]:
         return
     if header := _FRONTMATTER.match(text):
         yield 0, header[0], ""
+    lowercase = text.casefold()
+    if not any(pattern.search(lowercase) for pattern in _MAY_DECLARE):
+        return
     for marker, pattern in _FENCES.items():
         for fence in pattern.finditer(text, header.end() if header else 0) if marker in text else ():
             extension = f".{fence['label'].lower() or 'json'}"

@@ -14,19 +14,20 @@ if TYPE_CHECKING:
 
 # These rules go by a value's place and not by its form, so they report the examples in documentation.
 _RULES_LEFT_OFF = ("betterleaks.curl-auth-", "betterleaks.generic-")
-_LONG_WORD = re.compile(r"[\w-]{16,}+|://[^\s/:@]{0,200}:[^\s/@]{1,200}@", re.A)
+_LONG_WORD = re.compile(r"[\w-][\w-]{15,}+", re.A)  # A lone first character lets the engine skip ahead.
+_URL_WITH_PASSWORD = re.compile(r"://[^\s/:@]{0,200}:[^\s/@]{1,200}@", re.A)
 _WORDS = re.compile(r"[a-z]*+(?:[_-]++[a-z]*+)++|[A-Z]*+(?:[_-]++[A-Z]*+)++")
 # Many rules want a space or a quote after a token, which prose and Markdown need not have.
 _WITHOUT_PUNCTUATION = bytes(byte if re.match(rb"[\w\n.:/+=@-]", bytes([byte])) else 32 for byte in range(256))
 _WITHOUT_JOINTS = bytes.maketrans(b".:/+=@", b" " * 6)
-_AT_WORDS_EDGE = re.compile(rb"[._](?=_?\s)|_(?<=\s_)|_(?<=\s__)")
+_AT_WORDS_EDGE = re.compile(rb"[._](?:(?=_?\s)|(?<=\s_)|(?<=\s__))")
 _ESCAPED_BREAK = re.compile(rb"\\[nrt]")
 _PRINTABLE = re.compile(rb"[ -~\n]{16,}")
 
 
 def tokens_in(text: str) -> Iterator[tuple[int, int, str]]:
     """Where each starts and ends, and the name of the rule that found it."""
-    if all(_WORDS.fullmatch(word[0]) for word in _LONG_WORD.finditer(text)):
+    if all(_WORDS.fullmatch(word[0]) for word in _LONG_WORD.finditer(text)) and not _URL_WITH_PASSWORD.search(text):
         return  # This spares the scanner's start-up.
     data = text.encode("ascii", "replace").replace(b"\0", b" ")  # One byte for each character keeps the offsets.
     spaced = _ESCAPED_BREAK.sub(b"  ", data).translate(_WITHOUT_PUNCTUATION)

@@ -8,9 +8,9 @@ from catalog_gen.parse.markdown.events import Event, Parsed, is_inside, parse
 
 _PARSER = Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_MATH)
 # Only these characters may surround a formula, so `$5-$10` and `$HOME/${DIR}` are not math.
-_BEFORE = rb"(?<![^\s(*|\x80-\xbf])"
+_OPENING = rb"\$(?<![^\s(*|\x80-\xbf]\$)"
 _AFTER = rb"(?![^\s.,;:!?)*|'\"\xe2\xe3\xef-])"
-_FORMULA = re.compile(_BEFORE + rb"(?:\$[^\s$`][^$`\n]*+(?<!\s)\$|\$\$[^$`]++\$\$)" + _AFTER)
+_FORMULA = re.compile(_OPENING + rb"(?:[^\s$`][^$`\n]*+(?<!\s)\$|\$[^$`]++\$\$)" + _AFTER)
 # A block is found by its lines, since a line of math may look like a list item or a heading's underline.
 _BLOCK = re.compile(rb"^( *+)\$\$ *+\r?\n((?: *+[^\s$`][^$`\n]*+\n)++) *+\$\$ *+(?=\r?$)", re.M)
 
