@@ -9,7 +9,6 @@ from catalog_gen.agents.profiles import profiles_for
 from catalog_gen.analyse.boilerplate import without_boilerplate
 from catalog_gen.analyse.containment import Containment
 from catalog_gen.analyse.export_plan import plan_export, retired
-from catalog_gen.analyse.fixes import plan_fixes
 from catalog_gen.analyse.history import with_past
 from catalog_gen.analyse.runs import runs_of
 from catalog_gen.analyse.variants import identical_copies
@@ -47,7 +46,6 @@ from catalog_gen.sources.reader import Reader
 from catalog_gen.sources.skill_licences import Licences
 from catalog_gen.sources.usage.counts import read_usage
 from catalog_gen.stages.catalog import catalog_of
-from catalog_gen.stages.checking import check
 from catalog_gen.stages.copies import compare, version_texts
 from catalog_gen.stages.judges import Judges, bearing_on
 from catalog_gen.stages.plugins import emptied_plugins, read_folders, read_manifests
@@ -172,6 +170,8 @@ class Pipeline:
         return Inspected(**earlier, runs=runs, counts=tuple(counts), count_findings=tuple(unread))
 
     def _checked(self, inspected: Inspected) -> Checked:
+        from catalog_gen.stages.checking import check  # noqa: PLC0415 - quick commands start without the rules
+
         return check(inspected, self.reader, self.records, self._memo, self.project.published)
 
     def checked(self, catalog: Catalog) -> Checked:
@@ -227,6 +227,8 @@ class Pipeline:
         return self.records.terms((s, bundled.derived_triggers[s.id], bundled.bundles[s.id]) for s in skills)
 
     def fixes(self, catalog: Catalog) -> FixPlan:
+        from catalog_gen.analyse.fixes import plan_fixes  # noqa: PLC0415 - quick commands start without the rules
+
         disk = self.reader.disk
         rejected = {kind for agent in catalog.agents for kind in self.profiles[agent.id].rejects}
         editable = Editable(Locator(self.project, disk, self.fetcher))

@@ -192,8 +192,8 @@ def check(
     base: str | None, output_format: str, fail_on: str | None, everything: bool, fix: bool, diff: bool, **options: Any
 ) -> None:
     """Print findings. Exits 0 if none fails, 1 if any does, 2 if it could not run."""
+    from catalog_gen.hosts.checking import print_findings
     from catalog_gen.hosts.fixing import apply_fixes, print_patch
-    from catalog_gen.hosts.queries import print_findings
 
     if diff and output_format != "text":
         raise CatalogError("`--diff` prints a patch. Leave out `--format`.")
@@ -217,7 +217,7 @@ def check(
 @_patch
 def diff(base: str, output_format: str, patch: bool, **options: Any) -> None:
     """Say what the working tree changes since REF, riskiest first."""
-    from catalog_gen.hosts.queries import print_review
+    from catalog_gen.hosts.checking import print_review
 
     print_review(_project(options), base, output_format, patch)
 

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from catalog_gen.analyse.candidates import active_elsewhere, local_candidate, published_candidate
 from catalog_gen.config.layout import urls_of
 from catalog_gen.config.project import Project
-from catalog_gen.hosts.queries import read_catalog
 from catalog_gen.hosts.ranked import Ranked, print_corrections, print_ranked
+from catalog_gen.hosts.stale import read_catalog
 from catalog_gen.model.index import SkillEntry
 from catalog_gen.model.rows import EntryRows
 from catalog_gen.model.skills import Skill

@@ -33,7 +33,6 @@ from catalog_gen.model.snapshot import Snapshot
 from catalog_gen.publish import frame
 from catalog_gen.publish.builder import Builder
 from catalog_gen.publish.inputs import config_paths
-from catalog_gen.publish.marker import record_skills
 from catalog_gen.publish.output import refuse_to_empty
 from catalog_gen.publish.preview import Preview
 from catalog_gen.publish.publisher import Shell, ThemeSearch
@@ -212,11 +211,7 @@ class CatalogPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     @event_priority(_LAST)  # The `search` plugin has to write its index first.
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         with _as_plugin_error():
-            try:
-                self._builder.finish(get_build_date())
-            finally:  # Strict mode fails after the site is written.
-                if not self.final_site_dir and self.command != "serve":
-                    record_skills(Path(config.site_dir))
+            self._builder.finish(get_build_date())
 
     def _summarise(self, snapshot: Snapshot) -> None:
         failure = summarise(log, snapshot, self._builder.broken_links, self.command == "serve")

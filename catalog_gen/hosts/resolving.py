@@ -5,7 +5,7 @@ import click
 from catalog_gen.analyse.in_use import Uses
 from catalog_gen.analyse.precedence import projects_of
 from catalog_gen.config.project import Project
-from catalog_gen.hosts.queries import read_catalog
+from catalog_gen.hosts.stale import read_catalog
 from catalog_gen.model import rules
 from catalog_gen.model.skills import Skill
 from catalog_gen.model.snapshot import Judged

@@ -47,9 +47,10 @@ def decode(data: bytes) -> tuple[str, list[Flaw]]:
 
 
 def decode_as(data: bytes, encoding: str) -> tuple[str, list[Flaw]]:
-    flaws = _encoding_flaws(data, encoding)
     # A skill's own file is read even if its control characters make it binary, as agents read it: as UTF-8.
     text = data.removeprefix(codecs.BOM_UTF8).decode(encoding or "utf-8", "replace")
+    is_plain = encoding in ("ascii", "utf-8") and "\ufffd" not in text and not data.startswith(codecs.BOM_UTF8)
+    flaws = [] if is_plain else _encoding_flaws(data, encoding)
     text = text.lstrip("\ufeff").rstrip("\x1a\0")
     if "\r" in text:
         if "\n" not in text:

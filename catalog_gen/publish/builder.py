@@ -29,7 +29,6 @@ from catalog_gen.publish.output import check_index_file, refuse_to_hold, write_i
 from catalog_gen.publish.preview import Build
 from catalog_gen.publish.publisher import Publisher, Shell
 from catalog_gen.render.bodies import Bodies
-from catalog_gen.render.data import index_yaml
 from catalog_gen.render.search import Record
 from catalog_gen.render.site import Page, Site
 from catalog_gen.render.skill_links import SkillLinks
@@ -181,7 +180,7 @@ class Builder:
         if self._templates:
             self._settle_templates(publisher.site, self._templates)
         if project.settings.index_file:
-            write_index_file(Path(project.base, project.settings.index_file), index_yaml(publisher.site.index))
+            write_index_file(Path(project.base, project.settings.index_file), publisher.index_yaml())
         if (total := sum(publisher.sizes.values())) > limits.PAGES_SITE_BYTES:
             size = math.ceil(total / 1000**2)  # The limit is in decimal units.
             self._log.warning(f"The site is {size:,} MB, over GitHub Pages' 1 GB (1,000 MB). Exclude some large files.")

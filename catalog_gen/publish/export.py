@@ -13,7 +13,9 @@ from catalog_gen.git_urls import redact
 from catalog_gen.model.export import Export, ExportedFiles
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.model.snapshot import Catalog
+from catalog_gen.model.urls import SITE_MARKER
 from catalog_gen.pipeline import Pipeline
+from catalog_gen.publish.marker import marker_text
 from catalog_gen.publish.output import Writer, refuse_to_hold, replacing
 from catalog_gen.render.export import Exporter
 from catalog_gen.sources.bundle import content_of
@@ -66,6 +68,6 @@ def _refuse_personal(catalog: Catalog) -> None:
 def _write(files: ExportedFiles, folder: Path, shown: str) -> None:
     with replacing(folder, shown, "export") as scratch:
         writer = Writer(str(scratch))
-        for path, file in files.items():
+        for path, file in {**files, SITE_MARKER: marker_text(b"", files)}.items():
             writer.write(path, file if isinstance(file, bytes) else content_of(file))
             (scratch / path).chmod(0o755 if not isinstance(file, bytes) and file.executable else 0o644)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -21,22 +21,29 @@ def kind_of(folder: Path) -> OutputKind | None:
     return "export" if (folder / ".claude-plugin/marketplace.json").is_file() else None
 
 
-def skill_files(folder: Path) -> Iterator[str]:
-    for inner, folders, files in os.walk(folder):
+def is_skill_file(path: str) -> bool:
+    return path.rpartition("/")[2].lower() in SKILL_FILE_NAMES
+
+
+def skill_files(folder: str | Path, above: str = "") -> Iterator[str]:
+    """Yields their paths in the folder. A site has many small folders, on which `os.walk` takes twice as long."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in listing)
+    except OSError:
+        return
+    for name, is_folder in entries:
+        if not is_folder and is_skill_file(name):
+            yield above + name
         # Git's own folder and scratch folders are never replaced.
-        folders[:] = sorted(name for name in folders if name != ".git" and not name.startswith(f"{SITE_MARKER}-"))
-        for name in sorted(name for name in files if name.lower() in SKILL_FILE_NAMES):
-            yield Path(inner, name).relative_to(folder).as_posix()
+        elif is_folder and name != ".git" and not name.startswith(f"{SITE_MARKER}-"):
+            yield from skill_files(f"{folder}/{name}", f"{above}{name}/")
 
 
-def record_skills(folder: Path) -> None:
-    """Once the folder is whole, since a site engine or its plugins may copy skill files too."""
-    marker = folder / SITE_MARKER
-    if marker.is_file():
-        note = marker.read_bytes().partition(_HEADING)[0]
-        listed = b"".join(_line(path) + b"\n" for path in skill_files(folder))
-        marker.unlink()  # It may be a link to the last site's.
-        marker.write_bytes(note + _HEADING + listed)
+def marker_text(note: bytes, paths: Iterable[str]) -> bytes:
+    """Returns the marker of a folder that has these files. Only a site's has a note."""
+    skills = sorted(set(filter(is_skill_file, paths)))
+    return note + _HEADING + b"".join(_line(path) + b"\n" for path in skills)
 
 
 def added_skill(folder: Path) -> str:

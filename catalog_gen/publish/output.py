@@ -21,7 +21,7 @@ from catalog_gen.model.skills import SKILL_FILE
 from catalog_gen.model.urls import SITE_MARKER
 from catalog_gen.parse.decode import decode
 from catalog_gen.paths import is_within
-from catalog_gen.publish.marker import OutputKind, added_skill, kind_of, record_skills, skill_files
+from catalog_gen.publish.marker import OutputKind, added_skill, kind_of, skill_files
 from catalog_gen.text import printable
 from catalog_gen.workers import batches, in_parallel
 
@@ -190,7 +190,6 @@ def replacing(site: Path, shown: str, kind: OutputKind = "site") -> Iterator[Pat
     with _saying_if_full(), _scratch(*place) as new:
         _keep_access(site, new)
         yield new
-        record_skills(new)
         try:
             if is_mount:
                 _swap_contents(new, site)

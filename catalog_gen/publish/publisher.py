@@ -10,10 +10,11 @@ from functools import cached_property, partial
 from html import escape
 from pathlib import Path
 
-from catalog_gen.model.urls import SEARCH, WELL_KNOWN
+from catalog_gen.model.urls import SEARCH, SITE_MARKER, WELL_KNOWN
 from catalog_gen.parse.audit.invisible import visible
 from catalog_gen.progress import track
 from catalog_gen.publish.frame import CONTENT, FRAME_FOLDER, Frame
+from catalog_gen.publish.marker import marker_text, skill_files
 from catalog_gen.publish.output import Writer
 from catalog_gen.query.search.rows import TermsOf
 from catalog_gen.render.addresses import Addresses
@@ -126,6 +127,9 @@ class Publisher:
         self._search.read_words()  # This is done here, since what a child caches is lost.
         pages = self._addresses | self._pages
         files = {path: make for path, make in self._files.items() if path not in pages}  # Each path has one writer.
+        # The engine and its plugins may have copied skill files too.
+        paths = [*skill_files(self.shell.folder), *files]
+        files[SITE_MARKER] = partial(marker_text, files[SITE_MARKER](), paths)
         parts = [self._menu, self._index_files, files, self._extended]
         parts += map(dict, batches(list(pages.items()), _PAGES_IN_A_PART))
         jobs: list[Callable[[], dict[str, int]]] = [self._write_search]
@@ -146,6 +150,11 @@ class Publisher:
             if path not in self.shell.own_files or path in self._extended:
                 writer.write(path, make())
         return writer.sizes
+
+    def index_yaml(self) -> bytes:
+        """Reads it back if a child has made it already."""
+        is_written = "index.yaml" in self.sizes
+        return Path(self.shell.folder, "index.yaml").read_bytes() if is_written else self._index_files["index.yaml"]()
 
     def make(self, path: str) -> bytes | None:
         """One file, for a preview. None if the catalog has no such file."""

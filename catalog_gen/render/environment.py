@@ -1,6 +1,7 @@
 """The Jinja environment. Escaping is on, and a skill's text is only ever a value in it."""
 
 import re
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class CompiledTemplates(BytecodeCache):
 COMPILED = CompiledTemplates()
 
 
+@lru_cache(maxsize=1024, typed=True)  # Most sentences stand on every skill's page.
 def with_code(text: str) -> Markup:
     """Our own messages mark names with backticks."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))

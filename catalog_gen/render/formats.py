@@ -1,7 +1,8 @@
 """The index as JSON and as YAML, its schema, and the block for a prompt."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -13,6 +14,8 @@ from catalog_gen.model.skills import Facts
 from catalog_gen.text import one_line
 
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+_MAPPING_START, _MAPPING_END = yaml.MappingStartEvent(None, None, True), yaml.MappingEndEvent()
+_LIST_START, _LIST_END = yaml.SequenceStartEvent(None, None, True), yaml.SequenceEndEvent()
 _WORDS = frozenset(("true", "false", "null", "yes", "no", "on", "off", "y", "n"))
 
 
@@ -22,30 +25,35 @@ def to_json(value: object) -> str:
 
 def to_yaml(index: Index) -> str:
     """Feeds the emitter directly: `yaml.dump` takes five times as long, deciding what we already know."""
-    events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()], _events(msgspec.to_builtins(index))
-    closing = yaml.DocumentEndEvent(), yaml.StreamEndEvent()
-    stream = (event for part in (*events, closing) for event in part)
-    return str(yaml.emit(stream, Dumper=_DUMPER, allow_unicode=True, width=1 << 30))
+    events: list[yaml.Event] = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
+    _add_events(msgspec.to_builtins(index), events)
+    events += yaml.DocumentEndEvent(), yaml.StreamEndEvent()
+    return str(yaml.emit(events, Dumper=_DUMPER, allow_unicode=True, width=1 << 30))
 
 
-def _events(value: Any) -> Iterator[yaml.Event]:
-    if isinstance(value, str):
-        # Anything that some YAML version could read as a number, date, boolean or null is quoted.
-        is_words = value[:1].isalpha() and value.lower() not in _WORDS and value.isprintable()
-        yield yaml.ScalarEvent(None, None, (True, True), value, style=None if is_words else '"')
-    elif isinstance(value, dict):
-        yield yaml.MappingStartEvent(None, None, True)
+def _add_events(value: Any, events: list[yaml.Event]) -> None:
+    if isinstance(value, dict):
+        events.append(_MAPPING_START)
         for key, item in value.items():
-            yield from _events(key)
-            yield from _events(item)
-        yield yaml.MappingEndEvent()
+            events.append(_scalar(key))
+            _add_events(item, events)
+        events.append(_MAPPING_END)
     elif isinstance(value, list | tuple):
-        yield yaml.SequenceStartEvent(None, None, True)
+        events.append(_LIST_START)
         for item in value:
-            yield from _events(item)
-        yield yaml.SequenceEndEvent()
+            _add_events(item, events)
+        events.append(_LIST_END)
     else:
-        yield yaml.ScalarEvent(None, None, (True, False), json.dumps(value))
+        events.append(_scalar(value))
+
+
+@lru_cache(maxsize=4096, typed=True)  # Every entry has the same keys, and many of the same values.
+def _scalar(value: object) -> yaml.ScalarEvent:
+    if not isinstance(value, str):
+        return yaml.ScalarEvent(None, None, (True, False), json.dumps(value))
+    # Anything that some YAML version could read as a number, date, boolean or null is quoted.
+    is_words = value[:1].isalpha() and value.lower() not in _WORDS and value.isprintable()
+    return yaml.ScalarEvent(None, None, (True, True), value, style=None if is_words else '"')
 
 
 def json_schema() -> str:

@@ -241,7 +241,7 @@ class Locator:
             return
         for name in self.disk.names(source.folder):
             clone = os.path.join(source.folder, name)
-            if not name.startswith(".") and not os.path.islink(clone) and git_top(clone) == clone:
+            if not name.startswith(".") and not os.path.islink(clone) and os.path.lexists(os.path.join(clone, ".git")):
                 if is_within(main_git_folder(self.disk, clone), source.folder):
                     continue  # It is another checkout of a clone that is here.
                 made = make_source(source.kind, self._repository(clone), "")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from catalog_gen import limits
 from catalog_gen.analyse.checks.code_blocks import POSIX_SHELLS, Code, code_in
-from catalog_gen.analyse.checks.scopes import Subject
+from catalog_gen.analyse.checks.scopes import Context, Subject
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.remedies import Remedy, path_remedy
@@ -43,14 +43,13 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
         yield replace(finding, severity="info") if changes_nothing else finding
 
 
-def overwritten_amounts(subject: Subject) -> Iterator[Finding]:
-    skill = subject.skill
+def overwritten_amounts(skill: Skill, context: Context) -> Iterator[Finding]:
     document = skill.document
     if skill.facts.capability_type or len(document.body) > limits.MARKDOWN_CHARS:
         return
     if not _PLACEHOLDER.search(document.body):
         return
-    code = list(code_in(document.body))
+    code = code_in(document, context.records)
     yield from _in_prose(skill, code)
     yield from _in_shell_functions(skill, code)
 

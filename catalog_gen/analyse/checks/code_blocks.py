@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from catalog_gen.cache import Part
+from catalog_gen.model.texts import Document
 from catalog_gen.parse.markdown.events import parse
+from catalog_gen.parse.records import Records
 
 POSIX_SHELLS = frozenset({"sh", "bash", "zsh", "ksh", "shell", "console", "shellscript"})
 
@@ -15,7 +18,14 @@ class Code(NamedTuple):
     language: str | None  # It is None for a code span or an indented block, and empty for a fence with no label.
 
 
-def code_in(body: str) -> Iterator[Code]:
+_CODE = Part("code", list[Code])
+
+
+def code_in(document: Document, records: Records) -> list[Code]:
+    return records.store.get(_CODE, records.document_key(document), lambda: list(_code_in(document.body)))
+
+
+def _code_in(body: str) -> Iterator[Code]:
     parsed = parse(body)
     offset = passed = 0  # The same place is counted in characters and in bytes.
     for event, place in parsed.events:

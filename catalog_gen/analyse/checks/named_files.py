@@ -4,9 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from catalog_gen.analyse.checks.code_blocks import POSIX_SHELLS, code_in
+from catalog_gen.analyse.checks.code_blocks import POSIX_SHELLS, Code, code_in
 from catalog_gen.analyse.checks.scopes import Context
-from catalog_gen.cache import Part
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import SKILL_FILE, Bundle, Skill
@@ -34,7 +33,6 @@ _LOOK_BACK = 200
 _ABOUT_SKILLS = 5  # A skill that says SKILL.md this often teaches how to write one, and its paths are samples.
 _WORD = re.compile(r"[\w-]++")
 _SHELLS = {*POSIX_SHELLS, "powershell"}
-_SAMPLES = Part("samples", list[int])
 
 
 def missing_files(skill: Skill, context: Context) -> Iterator[Finding]:
@@ -46,8 +44,7 @@ def missing_files(skill: Skill, context: Context) -> Iterator[Finding]:
     absent = [each for each in named if linked.isdisjoint((each["path"], each[0])) and _is_absent(each, skill, context)]
     if not absent:
         return
-    records = context.records
-    edges = records.store.get(_SAMPLES, records.document_key(skill.document), lambda: _sample_edges(body))
+    edges = _sample_edges(code_in(skill.document, context.records))
     missing: dict[str, int] = {}
     for found in absent:
         if not is_inside(edges, found.start()) or "CLAUDE_SKILL_DIR" in found[0]:
@@ -58,9 +55,9 @@ def missing_files(skill: Skill, context: Context) -> Iterator[Finding]:
         yield rules.MISSING_FILE.on(skill, message, Span(line))
 
 
-def _sample_edges(body: str) -> list[int]:
+def _sample_edges(blocks: list[Code]) -> list[int]:
     """Returns the start and end of each fenced block that holds no shell commands, and so is only a sample."""
-    samples = (code for code in code_in(body) if code.language is not None and code.language not in _SHELLS)
+    samples = (code for code in blocks if code.language is not None and code.language not in _SHELLS)
     return [edge for code in samples for edge in (code.start, code.end)]
 
 

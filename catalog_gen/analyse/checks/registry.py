@@ -33,7 +33,6 @@ SKILL_CHECKS: tuple[Callable[[Subject], Iterable[Finding]], ...] = (
     single.body_size,
     single.publishing,
     as_read.misspelt_keys,
-    as_read.overwritten_amounts,
 )
 
 # These run for each skill, and may look at the settings, at other skills and at the disk.
@@ -42,6 +41,7 @@ SKILL_IN_CONTEXT_CHECKS: tuple[Callable[[Skill, Context], Iterable[Finding]], ..
     runs.what_a_skill_runs,
     links.broken_links,
     named_files.missing_files,
+    as_read.overwritten_amounts,
     links.broken_references,
 )
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -48,4 +49,9 @@ def whose_attribute(
         skills = snapshot.each(each.id for each in flat if isinstance(each, SkillView))
         flat += [whose(views, copy) for skill in skills for copy in snapshot.copies_in_row(skill)]
     found = (each if isinstance(each, Ownership) else whose(views, snapshot.skills[each.id]) for each in flat)
-    return Markup('data-cg-whose="{}"').format(json.dumps(list(dict.fromkeys(found)), separators=(",", ":")))
+    return _attribute(tuple(dict.fromkeys(found)))
+
+
+@lru_cache(maxsize=1024)  # Thousands of rows have a few owners.
+def _attribute(owners: tuple[Ownership, ...]) -> Markup:
+    return Markup('data-cg-whose="{}"').format(json.dumps(owners, separators=(",", ":")))
