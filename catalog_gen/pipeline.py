@@ -49,7 +49,7 @@ from catalog_gen.stages.catalog import catalog_of
 from catalog_gen.stages.copies import compare, version_texts
 from catalog_gen.stages.judges import Judges, bearing_on
 from catalog_gen.stages.plugins import emptied_plugins, read_folders, read_manifests
-from catalog_gen.stages.reading import read_new_files
+from catalog_gen.stages.reading import read_new_files, word_counts
 from catalog_gen.stages.routing import offered_export, route
 from catalog_gen.stages.tracing import trace
 from catalog_gen.text import suggest
@@ -191,10 +191,14 @@ class Pipeline:
         compared = replace(compared, withheld=self._withheld(compared))
         return self._traced(self._inspected(compared), self.export_reader(compared))
 
-    def snapshot(self, catalog: Catalog) -> Snapshot:
-        inspected, reader = self._inspected(self.compared(catalog)), self.export_reader(catalog)
-        checked = self._checked(inspected)
-        traced = self._traced(replace(inspected, withheld=checked.withheld), reader)
+    def snapshot(self, catalog: Catalog, will_search: bool = False) -> Snapshot:
+        """With `will_search`, the other cores count the words of new skills meanwhile."""
+        compared, reader = self.compared(catalog), self.export_reader(catalog)
+        searched = filter(compared.has_row, compared.listed) if will_search else ()
+        with self.records.making(word_counts(compared, searched, self.records)):
+            inspected = self._inspected(compared)
+            checked = self._checked(inspected)
+            traced = self._traced(replace(inspected, withheld=checked.withheld), reader)
         licences = Licences(reader)
         return Snapshot(
             **fields_of(Checked, checked) | fields_of(Traced, traced),
@@ -223,8 +227,9 @@ class Pipeline:
     def export_reader(self, catalog: Catalog) -> ExportReader:
         return ExportReader(catalog, self.reader.disk, self.reader.histories(), self.reader.discovery.secrets)
 
-    def terms(self, bundled: Bundled, skills: Iterable[Skill]) -> list[Terms]:
-        return self.records.terms((s, bundled.derived_triggers[s.id], bundled.bundles[s.id]) for s in skills)
+    def terms(self, bundled: Bundled, skills: Collection[Skill]) -> list[Terms]:
+        self.records.make_now(word_counts(bundled, skills, self.records))
+        return [self.records.terms(s, bundled.derived_triggers[s.id], bundled.bundles[s.id]) for s in skills]
 
     def fixes(self, catalog: Catalog) -> FixPlan:
         from catalog_gen.analyse.fixes import plan_fixes  # noqa: PLC0415 - quick commands start without the rules

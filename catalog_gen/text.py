@@ -5,6 +5,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 # Controls would drive a terminal, and surrogates (from undecodable file names) cannot be written as UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -23,6 +24,7 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
+@lru_cache(maxsize=1 << 14)  # A build asks for each skill's about twenty times.
 def slug(text: str, length: int = 64) -> str:
     """Returns lowercase ASCII that is safe in a path on any file system. It may be empty."""
     letters = unicodedata.normalize("NFKD", text[: length * 4]).encode("ascii", "ignore").decode()

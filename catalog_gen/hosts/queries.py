@@ -24,7 +24,7 @@ from catalog_gen.text import count, printable
 
 def print_index(project: Project, output_format: str, agent: str | None, collection: str | None) -> None:
     with Pipeline(project, agent) as pipeline:
-        catalog = read_catalog(pipeline)
+        catalog = read_catalog(pipeline, will_check=output_format != "prompt")
         if collection is not None:
             require_collection(collection, catalog.collections)
         if output_format == "prompt":

@@ -1,7 +1,8 @@
 """What each file says, worked out once for its content and kept on disk between runs."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 
 from msgspec import structs
@@ -45,16 +46,23 @@ class Records:
         """`project` tells one catalog's records from another's. A command that shows no text seeks no credentials."""
         self.store, self._shows_text, self._counter = Store(project), shows_text, WordCounter()
         self._digest = cache(digest)  # A skill's own file has many records, and is hashed once for them all.
+        self._terms_key = cache(self._new_terms_key)
 
-    def make_ahead(self, tasks: Sequence[Task], long_task: Task | None = None, label: str = "") -> None:
-        """Runs the tasks on every core if there are many, and keeps the records that they make."""
+    @contextmanager
+    def making(self, tasks: Sequence[Task], long_task: Task | None = None, label: str = "") -> Iterator[None]:
+        """Runs the tasks on every core during the block, if there are many. Afterwards their records are here."""
         groups = [[long_task]] if long_task else []
         jobs = [partial(self._new_records, group) for group in (*groups, *batches(tasks, _FILES_IN_A_JOB))]
         are_many = len(tasks) >= MANY_FILES
         with in_parallel(jobs, are_many) as results:
+            yield
             for records, encodings in track(results, len(jobs), label) if are_many and label else results:
                 self.store.add(records)
                 ENCODINGS.add(encodings)
+
+    def make_now(self, tasks: Sequence[Task], long_task: Task | None = None, label: str = "") -> None:
+        with self.making(tasks, long_task, label):
+            pass
 
     def _new_records(self, tasks: Iterable[Task]) -> tuple[Entries, Entries]:
         self.store.take_new()
@@ -138,17 +146,16 @@ class Records:
     def script_runs(self, file: BundledFile) -> Runs:
         return self.store.get(_RUNS, self.file_key(file), lambda: script_runs(decode(file.shown)[0]))
 
-    def terms(self, skills: Iterable[tuple[Skill, tuple[DerivedTrigger, ...], Bundle]]) -> list[Terms]:
-        """Counts each skill's words. They depend on its triggers, which are final only once all skills are read."""
-        tasks = []
-        for skill, derived_triggers, bundle in skills:
-            files = searched_files(bundle)
-            inputs = _digest_of(skill.facts, derived_triggers, list(map(self.file_key, files)))
-            key = self.document_key(skill.document) + inputs
-            count = partial(skill_terms, skill, derived_triggers, files, self._counter)
-            tasks.append((key, partial(self.store.get, _TERMS, key, count)))
-        self.make_ahead([task for key, task in tasks if not self.store.has(_TERMS, key)])
-        return [task() for _, task in tasks]
+    def terms(self, skill: Skill, derived_triggers: tuple[DerivedTrigger, ...], bundle: Bundle) -> Terms:
+        key, files = self._terms_key(skill, derived_triggers, bundle), searched_files(bundle)
+        return self.store.get(_TERMS, key, lambda: skill_terms(skill, derived_triggers, files, self._counter))
+
+    def has_terms(self, skill: Skill, derived_triggers: tuple[DerivedTrigger, ...], bundle: Bundle) -> bool:
+        return self.store.has(_TERMS, self._terms_key(skill, derived_triggers, bundle))
+
+    def _new_terms_key(self, skill: Skill, derived_triggers: tuple[DerivedTrigger, ...], bundle: Bundle) -> str:
+        files = list(map(self.file_key, searched_files(bundle)))
+        return self.document_key(skill.document) + _digest_of(skill.facts, derived_triggers, files)
 
     def text_print(self, data: bytes) -> TextPrint:
         return self.store.get(_PRINTS, self._digest(data), lambda: text_print(data))

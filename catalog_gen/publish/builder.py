@@ -66,7 +66,7 @@ class Builder:
             folders += [skill.real_folder for skill in catalog.skills.values()]
             refuse_to_hold(project.output, folders, os.path.basename(project.output))
         self._mention_personal_skills(personal_skills(catalog))
-        self._snapshot = pipeline.snapshot(catalog)
+        self._snapshot = pipeline.snapshot(catalog, will_search=not self.is_previewing)
         if not self.is_previewing:
             pipeline.save()
 

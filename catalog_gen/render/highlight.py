@@ -50,7 +50,6 @@ def _css_class(token: Any) -> str:
     return STANDARD_TYPES[token]
 
 
-@cache
 def language_of(file_name: str) -> str:
     lexer = find_lexer_class_for_filename(file_name)
     return next(iter(lexer.aliases), "") if lexer else ""

@@ -22,7 +22,7 @@ from catalog_gen.render.pages.places import FilePages
 
 _ELEMENTS = (
     r"<(?:a\b(?P<attributes>[^>]*)>(?P<inner>.*?)</a>|(?P<image>img\b[^>]*>)"
-    r"|pre>.*?</pre>|code>(?P<code>[^<]{1,200})</code>)"
+    r"|pre>[^<]*+(?:<(?!/pre>)[^<]*+)*+</pre>|code>(?P<code>[^<]{1,200})</code>)"
 )
 _ELEMENT = re.compile(_ELEMENTS, re.S)
 _ELEMENT_OR_NAME = re.compile(rf"{_ELEMENTS}|<[^>]*>|(?<![\w:-])(?P<name>[\w-]++:[\w-]++)", re.S)

@@ -116,7 +116,7 @@ class Reader:
             masked = records.known_mask(SKILL_FILE, records.skill_digest(data)) or Masked()
             if not records.has_document(masked.data or data):
                 tasks.append(partial(records.document, data, False, masked))
-        records.make_ahead(tasks)
+        records.make_now(tasks)
         return contents
 
     def _content(self, real_file: str) -> bytes:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from catalog_gen.model.skills import Bundle, BundledFile, Skill
+from catalog_gen.model.snapshot import Bundled
 from catalog_gen.parse.records import Records, Task
 from catalog_gen.text import count
 
@@ -30,7 +31,16 @@ def read_new_files(
             new[f"{key} {file.name}"] = file.size, partial(_read_bundled_file, file, records, bodies)
     # The largest go first, so that no core is left with a long job at the end.
     tasks = [task for _, task in sorted(new.values(), key=lambda each: -each[0])]
-    records.make_ahead(tasks, scan, f"Reading {count(len(tasks), 'new file')}" if bodies else "")
+    records.make_now(tasks, scan, f"Reading {count(len(tasks), 'new file')}" if bodies else "")
+
+
+def word_counts(bundled: Bundled, skills: Iterable[Skill], records: Records) -> list[Task]:
+    """Returns a task for each skill whose words are not yet counted.
+
+    They are not counted with the rest, since they depend on the triggers that are left once all skills are compared.
+    """
+    inputs = ((skill, bundled.derived_triggers[skill.id], bundled.bundles[skill.id]) for skill in skills)
+    return [partial(records.terms, *each) for each in inputs if not records.has_terms(*each)]
 
 
 def _read_skill(skill: Skill, records: Records, bodies: Bodies | None) -> None:

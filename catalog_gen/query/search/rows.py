@@ -11,7 +11,7 @@ from catalog_gen.query.outcomes import Outcomes
 from catalog_gen.query.search.word_index import Indexed
 from catalog_gen.text import count
 
-TermsOf = Callable[[Compared, Iterable[Skill]], list[Terms]]
+TermsOf = Callable[[Compared, Collection[Skill]], list[Terms]]
 
 
 def copies_here(snapshot: Compared, agent: str | None) -> set[Skill]:
