@@ -1,4 +1,4 @@
-"""Bytes to text, however the file was saved."""
+"""Decodes bytes to text, however the file was saved."""
 
 import codecs
 import re
@@ -36,13 +36,13 @@ def is_text(data: bytes) -> bool:
 
 
 def wide_encoding(data: bytes) -> str | None:
-    """The codec's name, if the bytes are UTF-16 or UTF-32."""
+    """Returns the codec's name, if the bytes are UTF-16 or UTF-32."""
     encoding = encoding_of(data)
     return encoding if encoding in _WIDE else None
 
 
 def decode(data: bytes) -> tuple[str, list[Flaw]]:
-    """Printable text with Unix line ends, and what was odd about the encoding."""
+    """Returns printable text with Unix line ends, and what was odd about the encoding."""
     return decode_as(data, encoding_of(data))
 
 

@@ -1,4 +1,4 @@
-"""What each file says, worked out once for its content and kept on disk between runs."""
+"""Works out what each file says once for its content, and keeps that on disk between runs."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence

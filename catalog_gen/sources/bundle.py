@@ -1,4 +1,4 @@
-"""The files of a skill's or a plugin's folder that may be published."""
+"""Reads the files of a skill's or a plugin's folder that may be published."""
 
 import hashlib
 import os
@@ -43,17 +43,17 @@ class _OverLimitError(Exception):
 
 @dataclass(frozen=True)
 class Folder:
-    """A skill's or a plugin's."""
+    """This is the folder of a skill or a plugin."""
 
     source: Source
     path: str
     real: str
     skill: Skill | None = None
-    wanted: Callable[[str], bool] = lambda _: True  # asked of each path inside it, before anything else
+    wanted: Callable[[str], bool] = lambda _: True  # Each path inside must first pass this test.
 
     @property
     def own_file(self) -> str:
-        """The file that makes it what it is."""
+        """Returns the name of the skill file, or of the plugin's manifest."""
         return self.skill.location.file_name if self.skill else "plugin.json"
 
     def finding(self, rule: Rule, message: str, path: str = "", line: int = 1) -> Finding:
@@ -64,7 +64,7 @@ class Folder:
 def read_folder(
     top: Folder, disk: Disk, secrets: Sequence[str], texts: dict[str, bytes], mask: Mask | None = None
 ) -> tuple[Bundle, set[str]]:
-    """Also returns the files that were read. `texts` lets skills share the bytes of equal files, by their digest."""
+    """Returns the bundle and the files that were read. Through `texts`, skills share the bytes of equal files."""
     reader = _Reader(top, disk, secrets, texts, mask)
     refused = False
     try:
@@ -92,7 +92,7 @@ def read_folder(
 
 
 def digest_of(skill: Skill, files: Mapping[str, str]) -> str:
-    """From each bundled file's own digest, by its path."""
+    """Returns a skill's digest. `files` maps each bundled file's path to its own digest."""
     # Line ends and encoding depend on the checkout, and make no copy a different skill.
     parts = [unmasked(skill.document).text]
     parts += [f"{printable(path)}\0{digest}" for path, digest in sorted(files.items())]
@@ -111,7 +111,7 @@ def content_of(file: BundledFile) -> bytes:
 
 
 def published_content(file: BundledFile) -> bytes:
-    """For a file's raw view on the site, which anyone may read. Zips and the export have the file itself."""
+    """Returns the masked bytes for a file's raw view on the site. Zips and the export have the file itself."""
     return file.masked or content_of(file)
 
 
@@ -198,13 +198,13 @@ class _Reader:
         return any(name in ("SKILL.md", *CAPABILITY_FILES) for name in names)
 
     def _item(self, folder: str, real_folder: str, name: str, listing: FolderEntries) -> FolderItem:
-        """Also notes the item if it is a link that ships."""
+        """Describes a name in a folder, and records it if it is a link that ships."""
         path, place, is_link = join(folder, name), os.path.join(real_folder, name), name in listing.links
         real = self.disk.real(place) if is_link else place
         is_folder = name in listing.folders or (is_link and self.disk.is_folder(real))
         entry = FolderItem(self.top.source, join(self.top.path, path), place, real, is_folder)
-        if is_link and self._ships(entry) and not self._is_excluded(entry):
-            self.links.append((path, os.readlink(place)))
+        if is_link and self._ships(entry) and not self._is_excluded(entry) and not self.disk.has_token(path):
+            self.links.append((path, self.disk.shown_path(os.readlink(place))))
         return entry
 
     def _may_enter(self, path: str, entry: FolderItem, way: tuple[str, ...]) -> bool:
@@ -216,7 +216,7 @@ class _Reader:
         return False
 
     def _listing(self, folder: str, real: str) -> FolderEntries | None:
-        """None for a folder that is not entered."""
+        """Lists a folder, or returns None if it is not to be entered."""
         entry = FolderItem(self.top.source, join(self.top.path, folder), real, real, is_folder=True)
         try:
             listing = self.disk.listing(real)
@@ -264,7 +264,7 @@ class _Reader:
 
     @cached_property
     def _tops(self) -> list[str]:
-        """The source's folder, or the skill's own where that was linked in from elsewhere."""
+        """Returns the source's folder, or the skill's own if that was linked in from elsewhere."""
         source = self.disk.real(self.top.source.folder)
         return [source if is_within(self.top.real, source) else self.top.real]
 
@@ -277,6 +277,8 @@ class _Reader:
             return False
         if refusal is Refusal.EXCLUDED:
             self._count_excluded(path, entry)
+        elif self.disk.has_token(path):
+            self._leave_out(path, entry, "its name holds a token, which you should revoke")
         elif entry.real != entry.place and not self.disk.exists(entry.real):
             self._leave_out(path, entry, "it is a link to nothing", rules.DANGLING_SYMLINK)
         elif refusal:
@@ -298,5 +300,6 @@ class _Reader:
             self.unread.append(Unread(printable(path), entry.place, reason))
 
     def _leave_out(self, path: str, entry: FolderItem, reason: str, rule: Rule = rules.PRIVATE_FILE) -> None:
+        path = self.disk.shown_path(path)
         self._not_read(path, entry, reason)
         self.findings.append(self.top.finding(rule, f"`{path}` is not published: {reason}.", path.rstrip("/")))

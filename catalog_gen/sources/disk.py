@@ -1,6 +1,7 @@
 """Reads the file system under the privacy rules."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 
 from catalog_gen.agents.places import Places
@@ -12,8 +13,11 @@ from catalog_gen.paths import is_within, relative
 from catalog_gen.sources.file_system import FileSystem, FolderEntries
 from catalog_gen.sources.privacy.ignores import Ignores
 from catalog_gen.sources.privacy.rules import FolderItem, Privacy, Refusal
+from catalog_gen.text import printable
 
 PASSED_OVER = (".git", "node_modules", "__pycache__")
+# A token is a long word with digits or many capitals. Other names do not wait for the scanner to start.
+_MAY_BE_TOKEN = re.compile(r"(?<![\w-])(?=[\w-]{20})(?:[\w-]*\d|(?:[a-z_-]*+[A-Z]){5})", re.A)
 
 
 class RefusedError(WithheldError):
@@ -54,6 +58,16 @@ class Disk(FileSystem):
     def shown(self, path: str, data: bytes) -> bytes:
         """Returns a file's bytes without its credentials."""
         return self.masked(path, data).data or data
+
+    def shown_path(self, path: str) -> str:
+        """Returns a path with `…` for any provider's token in it. A file whose path has one is not published."""
+        if not _MAY_BE_TOKEN.search(path):
+            return path
+        masked = self.masked("path.md", printable(path).encode()).data
+        return masked.decode(errors="replace") if masked else path
+
+    def has_token(self, path: str) -> bool:
+        return self.shown_path(path) != path
 
     def read_in(self, source: Source, top: str, file: str, limit: int) -> bytes:
         """Does what `read` does for a file anywhere in `top`, such as the work tree around the source."""

@@ -155,7 +155,7 @@ class ExportReader:
         top = self.folder(plugin)
         place = os.path.join(top, name)
         entry = FolderItem(plugin.source, join(plugin.path or "", name), place, place, self.disk.is_folder(place))
-        return not self.disk.privacy.refusal(entry, [top])
+        return not self.disk.has_token(name) and not self.disk.privacy.refusal(entry, [top])
 
     def _with_neighbours(self, top: str, paths: Iterable[str]) -> set[str]:
         """A script may import what lies beside it."""

@@ -1,4 +1,4 @@
-"""The one reader. It knows all that it has read, so it can tell what has changed and read only that again."""
+"""Reads a catalog's sources, and remembers what it has read, so that it reads again only what has changed."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Set
@@ -50,7 +50,7 @@ class Reader:
         return Disk(base, project.settings.exclude, output, places, usage, self._records.masked)
 
     def discover(self) -> Discovery:
-        """The same object for as long as the layout stays as it is. Forgets each file that has changed."""
+        """Returns the same object for as long as the layout is unchanged. It forgets each file that has changed."""
         changes = self.disk.changes()
         if changes.layout or not self._discovery:
             self.disk, self._discovery, self._histories = self._new_disk(), None, None

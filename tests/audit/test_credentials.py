@@ -199,6 +199,46 @@ def test_a_user_name_in_a_clone_url_is_no_token(user):
     assert secrets_of(f"https://{user}@dev.azure.com/a/_git/b") == []
 
 
+def test_a_token_that_is_written_with_escapes_is_masked():
+    chance = random.Random(3)
+    escapes = r"\x%02x", r"\u%04X", r"\U%08x", "\\\n  %c", "\\\r\n  %c"
+    for escape in escapes * 4:
+        token = made_up_token(chance)
+        places = {chance.choice([0, 1, len(token) - 1]), 12, 24}
+        typed = "".join(escape % ord(letter) if at in places else letter for at, letter in enumerate(token))
+        header = f'name: "\\x61"\ndescription: "Send {typed} now"\n'
+        masked = mask("SKILL.md", f"---\n{header}---\n".encode())
+        fields = yaml.safe_load(masked.data.decode().split("---")[1])
+        assert (fields["name"], fields["description"].split()) == ("a", ["Send", "…", "now"]), typed
+        assert len(masked.credentials) == 1
+
+
+def test_a_file_whose_name_has_a_token_is_left_out_and_the_token_is_not_shown(space):
+    chance = random.Random(4)
+    removed, *tokens = (made_up_token(chance) for _ in range(6))
+    space.configure(roots=["."], export={"name": "acme"})
+    files = {
+        ".gitignore": "site/",
+        ".claude-plugin/marketplace.json": marketplace({"name": "kit", "source": "./kit"}),
+        "kit/skills/a/SKILL.md": skill("a"),
+        "kit/skills/a/Report-2026-Quarter-Three.md": "x",
+        f"kit/skills/a/{tokens[0]}.md": "x",
+        f"kit/skills/a/{tokens[1]}/notes.md": "x",
+        f"kit/commands/{tokens[2]}.md": skill("go"),
+    }
+    commit(space.project, files | {f"kit/skills/a/{removed}.txt": "x"})
+    git(space.project, "rm", "-q", f"kit/skills/a/{removed}.txt")
+    commit(space.project, {"kit/skills/a/more.md": "x"})
+    space.write({f"kit/skills/a/scripts/{tokens[3]}.sh": "x", f"kit/{tokens[4]}": "x"})
+    exported = space.base / "exported"
+    commands = [("build",), ("check", "--all"), ("diff", "--base", "HEAD~1", "--patch"), ("export", "-d", exported)]
+    shown = "".join(done.stdout + done.stderr for done in (space.run(*command) for command in commands))
+    shown += repr(contents(space.site)) + repr(contents(exported))
+    assert [token for token in (removed, *tokens) if token[-20:].lower() in shown.lower()] == []
+    assert "Report-2026-Quarter-Three.md" in repr(list(contents(exported)))
+    assert shown.count("its name holds a token") >= len(tokens)
+
+
 def planted_tree(chance, version):
     """The files of a marketplace, and what must never be shown of them."""
     secrets = []

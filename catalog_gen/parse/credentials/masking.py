@@ -1,10 +1,11 @@
-"""Makes the one form of a file that may be shown."""
+"""Masks the credentials in a file. Only the masked text may be shown."""
 
 import re
 
 from catalog_gen.model.credentials import LOCAL_PATH, Credential, Masked
 from catalog_gen.parse.audit.network import with_lines
 from catalog_gen.parse.credentials.declarations import literal_secrets
+from catalog_gen.parse.credentials.escapes import escaped_tokens_in
 from catalog_gen.parse.credentials.install_records import sources_in_record
 from catalog_gen.parse.credentials.literals import MASK, masked_command, runs_something
 from catalog_gen.parse.credentials.tokens import token_in_binary, tokens_in
@@ -13,11 +14,11 @@ from catalog_gen.parse.decode import encoding_of
 _WITHHELD = b"This file holds a credential, so it is not published.\n"
 _SECRET_PART = re.compile(r"(?<![\w+-])[\w+-]{12,}+(?!\.\w)")
 
-_Edit = tuple[int, int, str]  # where a secret starts and ends, and what is shown in its place
+_Edit = tuple[int, int, str]  # An edit is the start and end of a secret, and what is shown in its place.
 
 
 def mask(name: str, data: bytes) -> Masked:
-    """The same lines in the same encoding, with `…` for each credential. `name` is the file's, without its folder."""
+    """Puts `…` for each credential, and keeps the lines and the encoding. `name` is the file's, without its folder."""
     encoding = encoding_of(data)
     is_archive = data.startswith((b"PK\3\4", b"\x1f\x8b"))  # A small one can pass for UTF-16.
     if is_archive or not (encoding or _is_read_as_text(name)):
@@ -25,7 +26,7 @@ def mask(name: str, data: bytes) -> Masked:
         return Masked(_WITHHELD, (Credential(1, rule),)) if rule else Masked()
     encoding = "utf-8" if encoding in ("", "ascii") else encoding
     text = data.decode(encoding, "replace")
-    tokens = sorted(tokens_in(text))
+    tokens = sorted({*tokens_in(text), *escaped_tokens_in(text)})
     lines = dict(with_lines(text, ((start, rule) for start, _, rule in tokens)))
     text = _edited(text, [(start, end, _masked_token(text[start:end])) for start, end, _ in tokens])
     sources = list(sources_in_record(name, text))

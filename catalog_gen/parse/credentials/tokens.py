@@ -1,4 +1,4 @@
-"""Providers' tokens, as Kingfisher finds them. It only scans: nothing here asks a provider whether a token works."""
+"""Finds providers' tokens with Kingfisher. It only scans: nothing here asks a provider whether a token works."""
 
 import os
 import re
@@ -26,14 +26,14 @@ _PRINTABLE = re.compile(rb"[ -~\n]{16,}")
 
 
 def tokens_in(text: str) -> Iterator[tuple[int, int, str]]:
-    """Where each starts and ends, and the name of the rule that found it."""
+    """Yields the start and end of each token, and the name of the rule that found it."""
     if all(_WORDS.fullmatch(word[0]) for word in _LONG_WORD.finditer(text)) and not _URL_WITH_PASSWORD.search(text):
         return  # This spares the scanner's start-up.
     data = text.encode("ascii", "replace").replace(b"\0", b" ")  # One byte for each character keeps the offsets.
     spaced = _ESCAPED_BREAK.sub(b"  ", data).translate(_WITHOUT_PUNCTUATION)
     spaced = _AT_WORDS_EDGE.sub(b" ", b" " + spaced + b" ")[1:]
-    for form in (data, spaced, spaced.translate(_WITHOUT_JOINTS)):
-        found = _scanner().scan(form)
+    for variant in (data, spaced, spaced.translate(_WITHOUT_JOINTS)):
+        found = _scanner().scan(variant)
         if any(map(_is_token, found)):
             # A token's other half, such as the secret beside an AWS key's id, is a finding that is not `visible`.
             for each in found:
@@ -42,7 +42,7 @@ def tokens_in(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def token_in_binary(name: str, data: bytes) -> str:
-    """The name of a rule that finds one in the file's strings, or in what it holds if it is an archive."""
+    """Returns the name of a rule that finds a token in the file's strings, or in an archive's members."""
     from kingfisher_sdk import ScanInput, expand_archives  # noqa: PLC0415 - only a command that scans loads it
 
     members = [data]

@@ -90,7 +90,7 @@ class PastPaths:
             return False
         if path != printable(path) or "\\" in path or has_secret_name(path) or holds_secret(path, b"", ()):
             return False
-        return not self.is_private(join(folder, path))
+        return not self._disk.has_token(path) and not self.is_private(join(folder, path))
 
 
 class Subjects:

@@ -112,7 +112,7 @@ class ComponentFiles:
                 seen.add(real)
                 if not self._links_out(path, real):
                     names = (name for name in reversed(disk.names(absolute(path))) if name not in PASSED_OVER)
-                    waiting += [(join(path, name), (*parts, name)) for name in names]
+                    waiting += [(join(path, name), (*parts, name)) for name in names if not disk.has_token(name)]
 
     def _links_out(self, path: str, real: str) -> bool:
         """A folder linked from elsewhere is not listed, so that not even the names in it are published."""

@@ -23,7 +23,7 @@ class PrivateDocs:
 
     def __init__(self, snapshot: Bundled, disk: Disk, secrets: Sequence[str], docs_dir: str) -> None:
         self._privacy, self._secrets, self._docs = disk.privacy, secrets, os.path.realpath(docs_dir)
-        self._masked = disk.masked
+        self._masked, self._has_token = disk.masked, disk.has_token
         self._files = FileSystem()  # A preview would take each new page that `disk` saw for a change of the sources.
         self._top = git_top(self._privacy.base) or self._privacy.base
         self._listed = {skill.real_file for skill in snapshot.skills.values()}
@@ -101,7 +101,7 @@ class PrivateDocs:
         entry = FolderItem(source, relative(file, source.repository.root), place, os.path.realpath(file))
         own_file = os.path.join(os.path.realpath(plugin_folder), "plugin.json")
         try:
-            if self._privacy.refusal(entry, [os.path.realpath(source.folder)], own_file):
+            if self._has_token(entry.path) or self._privacy.refusal(entry, [os.path.realpath(source.folder)], own_file):
                 return True
             data = self._files.read_content(file, limits.BUNDLED_FILE_BYTES)[0]
             return holds_secret(entry.real, data, self._secrets) or bool(self._masked(entry.path, data).data)
