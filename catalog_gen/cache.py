@@ -35,6 +35,10 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def digest_of_values(*values: object) -> str:
+    return digest(ascii(values).encode())
+
+
 def read_cached(name: str) -> bytes | None:
     """Returns what was last written under this name, unless it is damaged or another version wrote it."""
     path = _path(name)

@@ -99,7 +99,10 @@ class Pipeline:
         """
         discovery = self.reader.discover()
         self._memo.next_round()
-        catalog = self._catalog_read_ahead(bodies) if will_check and not self._discovery else self._catalog()
+        catalog = None
+        if will_check and not self._discovery:
+            catalog = self.reader.scanning_later(partial(self._read_ahead, bodies))
+        catalog = catalog or self._catalog()
         if discovery is not self._discovery or catalog.not_included:  # With `include`, an edit can add a plugin.
             self._judges.forget()
         self._discovery = discovery
@@ -109,12 +112,11 @@ class Pipeline:
     def _catalog(self) -> Catalog:
         return catalog_of(self.project, self.profiles, self.reader, self._memo)
 
-    def _catalog_read_ahead(self, bodies: "Bodies | None") -> Catalog:
+    def _read_ahead(self, bodies: "Bodies | None") -> Catalog:
         """The credential scanner takes seconds to start, so new files are read meanwhile as if they were clean."""
-        with self.reader.scanning_later() as scans:
-            catalog = self._catalog()
-            read_new_files(catalog.listed, self._shipped(catalog), self.records, bodies, scans.run)
-        return self._catalog() if scans.not_clean() else catalog
+        catalog = self._catalog()
+        read_new_files(catalog.listed, self._shipped(catalog), self.records, bodies, self.reader.scans.run_postponed)
+        return catalog
 
     def _shipped(self, catalog: Catalog) -> list[Bundle]:
         """Returns the files of the skills, plugins and marketplaces whose files get pages."""

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from msgspec import structs
 
-from catalog_gen.cache import Entries, Part, Store, digest
+from catalog_gen.cache import Entries, Part, Store, digest, digest_of_values
 from catalog_gen.model.credentials import Masked
 from catalog_gen.model.origins import TextPrint
 from catalog_gen.model.runs import Runs
@@ -90,9 +90,6 @@ class Records:
         """Drops the records of files that were read unmasked, which could quote a credential."""
         self.store.discard(digests, but=_MASKS)
 
-    def skill_digest(self, data: bytes) -> str:
-        return self._digest(data)
-
     def has_document(self, data: bytes) -> bool:
         return self.store.has(_HEADERS, f"{self._digest(data)} {False}")
 
@@ -117,7 +114,7 @@ class Records:
 
     def derived_triggers(self, skill: Skill) -> tuple[DerivedTrigger, ...]:
         facts, document = skill.facts, skill.document
-        key = self.document_key(document) + _digest_of(facts.description, facts.when_to_use)
+        key = self.document_key(document) + digest_of_values(facts.description, facts.when_to_use)
         return self.store.get(
             _DERIVED_TRIGGERS, key, lambda: derive(facts.description, facts.when_to_use, document.body)
         )
@@ -155,7 +152,7 @@ class Records:
 
     def _new_terms_key(self, skill: Skill, derived_triggers: tuple[DerivedTrigger, ...], bundle: Bundle) -> str:
         files = list(map(self.file_key, searched_files(bundle)))
-        return self.document_key(skill.document) + _digest_of(skill.facts, derived_triggers, files)
+        return self.document_key(skill.document) + digest_of_values(skill.facts, derived_triggers, files)
 
     def text_print(self, data: bytes) -> TextPrint:
         return self.store.get(_PRINTS, self._digest(data), lambda: text_print(data))
@@ -166,8 +163,4 @@ class Records:
 
 
 def _mask_key(path: str, file_digest: str) -> str:
-    return f"{file_digest} {os.path.basename(path)!a}"
-
-
-def _digest_of(*values: object) -> str:
-    return digest(ascii(values).encode())
+    return file_digest + digest_of_values(os.path.basename(path))  # A name may hold a token.

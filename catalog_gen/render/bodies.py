@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from catalog_gen.cache import Part
+from catalog_gen.cache import Part, digest_of_values
 from catalog_gen.model.skills import BundledFile
 from catalog_gen.model.texts import Document
 from catalog_gen.parse.decode import decode
@@ -27,7 +27,7 @@ class Bodies:
     def _key(self, file: Document | BundledFile) -> str:
         if isinstance(file, Document):
             return self._records.document_key(file)
-        return f"{self._records.file_key(file)} {file.name!a}"  # The name decides the language.
+        return self._records.file_key(file) + digest_of_values(file.name)  # The name decides the language.
 
 
 def _rendered(file: Document | BundledFile) -> Rendered:

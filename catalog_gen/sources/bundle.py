@@ -34,7 +34,6 @@ from catalog_gen.text import byte_size, printable
 
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", DRAFT_FILE)
 _HEAD_BYTES = 40
-Mask = Callable[[str, str, bytes, str], Masked]  # It takes a file's real path, its path, its content and its digest.
 
 
 class _OverLimitError(Exception):
@@ -61,11 +60,9 @@ class Folder:
         return rule.at(self.source.repository, file, message, Span(line), skill=self.skill.id if self.skill else "")
 
 
-def read_folder(
-    top: Folder, disk: Disk, secrets: Sequence[str], texts: dict[str, bytes], mask: Mask | None = None
-) -> tuple[Bundle, set[str]]:
+def read_folder(top: Folder, disk: Disk, secrets: Sequence[str], texts: dict[str, bytes]) -> tuple[Bundle, set[str]]:
     """Returns the bundle and the files that were read. Through `texts`, skills share the bytes of equal files."""
-    reader = _Reader(top, disk, secrets, texts, mask)
+    reader = _Reader(top, disk, secrets, texts)
     refused = False
     try:
         files = sorted(reader.files(), key=lambda file: file.path)
@@ -121,7 +118,6 @@ class _Reader:
     disk: Disk
     secrets: Sequence[str]
     texts: dict[str, bytes]
-    mask: Mask | None
     read: set[str] = field(default_factory=set)
     findings: list[Finding] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
@@ -161,7 +157,7 @@ class _Reader:
             is_shown = len(data) <= limits.SHOWN_FILE_BYTES and is_text(data)
             digest = hashlib.sha256(data).hexdigest()
             kept = self.texts.setdefault(digest, data) if is_shown else b""
-            masked = self.mask(real, path, data, digest) if self.mask else self.disk.masked(path, data)
+            masked = self.disk.scans.now_or_later(path, data, real)
             head = b"" if is_shown else data[:_HEAD_BYTES]
             self.report_credentials(path, masked)
             yield BundledFile(path, real, len(data), digest, is_shown, executable, inner, kept, masked.data, head)

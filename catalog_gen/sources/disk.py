@@ -2,10 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from catalog_gen.agents.places import Places
-from catalog_gen.model.credentials import Masked
 from catalog_gen.model.files import WithheldError
 from catalog_gen.model.sources import Source
 from catalog_gen.model.urls import SITE_MARKER
@@ -13,6 +12,7 @@ from catalog_gen.paths import is_within, relative
 from catalog_gen.sources.file_system import FileSystem, FolderEntries
 from catalog_gen.sources.privacy.ignores import Ignores
 from catalog_gen.sources.privacy.rules import FolderItem, Privacy, Refusal
+from catalog_gen.sources.scans import Scans
 from catalog_gen.text import printable
 
 PASSED_OVER = (".git", "node_modules", "__pycache__")
@@ -38,10 +38,10 @@ class Disk(FileSystem):
         output: str | None,
         places: Places,
         usage: str,
-        masked: Callable[[str, bytes], Masked],
+        scans: Scans,
     ) -> None:
         super().__init__()
-        self.output, self.masked = output, masked
+        self.output, self.scans, self.masked = output, scans, scans.now
         self.sources: list[Source] = []
         self.privacy = Privacy(base, exclude, places, self.sources, Ignores(self), usage)
         self.linked_in: list[str] = []  # These skill folders were linked into a local root from outside it.
@@ -63,7 +63,7 @@ class Disk(FileSystem):
         """Returns a path with `…` for any provider's token in it. A file whose path has one is not published."""
         if not _MAY_BE_TOKEN.search(path):
             return path
-        masked = self.masked("path.md", printable(path).encode()).data
+        masked = self.scans.now_or_later("path.md", printable(path).encode()).data
         return masked.decode(errors="replace") if masked else path
 
     def has_token(self, path: str) -> bool:

@@ -1,14 +1,16 @@
 """Reads a catalog's sources, and remembers what it has read, so that it reads again only what has changed."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from catalog_gen import limits
 from catalog_gen.agents.places import Places
 from catalog_gen.agents.profiles import profiles_for
+from catalog_gen.cache import digest
 from catalog_gen.config.project import Project
 from catalog_gen.model.credentials import Masked
 from catalog_gen.model.settings import HostSettings
@@ -23,15 +25,17 @@ from catalog_gen.sources.disk import Disk
 from catalog_gen.sources.git.cache import Fetcher
 from catalog_gen.sources.git.git_hosts import GitHosts
 from catalog_gen.sources.history.provenance import Histories
-from catalog_gen.sources.scans import LaterScans, Unscanned
+from catalog_gen.sources.scans import Scans
 from catalog_gen.sources.skills import SkillFile
 
+T = TypeVar("T")
 _NO_FILES = Bundle((), "", ())
 
 
 class Reader:
     def __init__(self, project: Project, fetcher: Fetcher, records: Records, agent: str | None, ref: str) -> None:
         self._project, self._fetcher, self._records, self._agent, self._ref = project, fetcher, records, agent, ref
+        self.scans = Scans(records)
         self.disk = self._new_disk()
         self._discovery: Discovery | None = None
         self._histories: Histories | None = None
@@ -39,7 +43,6 @@ class Reader:
         self._bundles: dict[Skill, tuple[Bundle, set[str]]] = {}
         self._folders: dict[Folder, tuple[Bundle, set[str]]] = {}
         self._texts: dict[str, bytes] = {}
-        self._later_scans: LaterScans | None = None
 
     def _new_disk(self) -> Disk:
         project = self._project
@@ -47,7 +50,7 @@ class Reader:
         output = project.output and os.path.realpath(project.output)
         base = os.path.realpath(project.base)
         usage = project.usage and (relative(os.path.realpath(project.usage), base) or os.curdir)
-        return Disk(base, project.settings.exclude, output, places, usage, self._records.masked)
+        return Disk(base, project.settings.exclude, output, places, usage, self.scans)
 
     def discover(self) -> Discovery:
         """Returns the same object for as long as the layout is unchanged. It forgets each file that has changed."""
@@ -56,42 +59,33 @@ class Reader:
             self.disk, self._discovery, self._histories = self._new_disk(), None, None
             self._skills, self._bundles, self._folders, self._texts = {}, {}, {}, {}
             self._discovery = discover(self._project, self.disk, self._fetcher, self._agent, self._ref)
-        elif changes.contents:
-            self._forget(changes.contents)
+        elif changed := changes.contents:
+            self.disk.forget(changed)
+            self._skills = {
+                file: skill
+                for file, skill in self._skills.items()
+                if file.real_file not in changed and file.capability not in changed
+            }
+            kept = {skill.id for skill in self._skills.values()}
+            self._bundles = {
+                skill: read for skill, read in self._bundles.items() if skill.id in kept and changed.isdisjoint(read[1])
+            }
+            self._folders = {folder: read for folder, read in self._folders.items() if changed.isdisjoint(read[1])}
         return self._discovery
 
-    def _forget(self, changed: Set[str]) -> None:
-        self.disk.forget(changed)
-        self._skills = {
-            file: skill
-            for file, skill in self._skills.items()
-            if file.real_file not in changed and file.capability not in changed
-        }
-        kept = {skill.id for skill in self._skills.values()}
-        self._bundles = {
-            skill: read for skill, read in self._bundles.items() if skill.id in kept and changed.isdisjoint(read[1])
-        }
-        self._folders = {folder: read for folder, read in self._folders.items() if changed.isdisjoint(read[1])}
+    def scanning_later(self, read: Callable[[], T]) -> T | None:
+        """Calls `read`, which gets new files unmasked and must run the postponed scans.
 
-    @contextmanager
-    def scanning_later(self) -> Iterator[LaterScans]:
-        """In this block a new file is read unmasked. Afterwards it is forgotten, unless a scan found it clean."""
-        scans = self._later_scans = LaterScans(self._records)
+        Unless those find every file clean, all that was read is forgotten and the result is None.
+        """
+        self.scans.postponed = []
         try:
-            yield scans
+            result = read()
         finally:
-            self._later_scans = None
-            if files := scans.not_clean():
-                self._forget({file.real for file in files})
-                self._records.discard({file.digest for file in files})
-
-    def _masked(self, real: str, path: str, data: bytes, digest: str) -> Masked:
-        if known := self._records.known_mask(path, digest):
-            return known
-        if self._later_scans:
-            self._later_scans.files.append(Unscanned(real, path, digest))
-            return Masked()
-        return self._records.masked(path, data)
+            if not_clean := self.scans.stop_postponing():
+                self._skills, self._bundles, self._folders = {}, {}, {}
+                self._records.discard(not_clean)
+        return None if not_clean else result
 
     @property
     def discovery(self) -> Discovery:
@@ -100,7 +94,7 @@ class Reader:
     def skills(self) -> list[Skill]:
         """Returns the skills, strongest first."""
         unread = [file for file in self.discovery.files if file not in self._skills]
-        contents = self._parse_ahead(unread) if self._later_scans else {}
+        contents = self._parse_ahead(unread) if self.scans.postponed is not None else {}
         for file in unread:
             self._skills[file] = file.read(partial(self._document, contents))
         return [skill for file, skill in sorted(self._skills.items(), key=lambda item: item[0].order(item[1]))]
@@ -113,7 +107,7 @@ class Reader:
                 with suppress(OSError):  # It is reported when the skill is read.
                     contents[file.real_file] = self._content(file.real_file)
         for data in dict.fromkeys(contents.values()):
-            masked = records.known_mask(SKILL_FILE, records.skill_digest(data)) or Masked()
+            masked = records.known_mask(SKILL_FILE, digest(data)) or Masked()
             if not records.has_document(masked.data or data):
                 tasks.append(partial(records.document, data, False, masked))
         records.make_now(tasks)
@@ -128,7 +122,7 @@ class Reader:
         except OSError as error:
             return unread_document(error), Facts("")
         name = CAPABILITY_FILES[0] if capability else SKILL_FILE
-        masked = self._masked(real_file, name, data, self._records.skill_digest(data))
+        masked = self.scans.now_or_later(name, data, real_file)
         return self._records.document(data, capability, masked)
 
     def bundle(self, skill: Skill) -> Bundle:
@@ -146,7 +140,7 @@ class Reader:
         return self._folders[folder][0]
 
     def _read_folder(self, folder: Folder) -> tuple[Bundle, set[str]]:
-        return read_folder(folder, self.disk, self.discovery.secrets, self._texts, self._masked)
+        return read_folder(folder, self.disk, self.discovery.secrets, self._texts)
 
     def histories(self) -> Histories:
         if not self._histories:

