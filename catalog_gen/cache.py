@@ -20,7 +20,8 @@ import msgspec
 from platformdirs import user_cache_dir
 
 T = TypeVar("T")
-Entries = dict[str, dict[str, msgspec.Raw]]  # by part and key
+Shard = tuple[str, str]  # It is a part's name, and the first character of its keys.
+Entries = dict[Shard, dict[str, msgspec.Raw]]
 _FOLDER = "records"
 _DIGEST_LENGTH = 64
 UNUSED_SECONDS = 14 * 24 * 3600
@@ -84,40 +85,43 @@ class Part(Generic[T]):
     def __init__(self, name: str, kind: type[T]) -> None:
         self.name, self.decode = name, msgspec.msgpack.Decoder(kind).decode
 
+    def shard(self, key: str) -> Shard:
+        return self.name, key[0]
+
 
 class Store:
     """Results by key. A key begins with the digest of the file that the result was made from.
 
-    Each part is one file, which is far quicker than a file for each result, and is read only if it is asked for.
-    A store without a name is only in memory.
+    Each part is kept in sixteen shards, which is far quicker than a file for each result. A shard is read only if it
+    is asked for, and written only if it has changed. A store without a name is only in memory.
     """
 
     def __init__(self, name: str = "", spare: int = 0) -> None:
-        """A part keeps the results that a run has used, and up to `spare` of the others."""
+        """A shard keeps the results that a run has used, and up to `spare` of the others."""
         self._name, self._spare = name, spare
         self._stored: Entries = {}
         self._used: Entries = defaultdict(dict)
-        self._changed: set[str] = set()
+        self._changed: set[Shard] = set()
         self._new: Entries = defaultdict(dict)
 
-    def _packed(self, part: str, key: str) -> msgspec.Raw | None:
-        if part not in self._stored:
-            data = self._name and read_cached(f"{part} {self._name}")
-            self._stored[part] = msgspec.msgpack.decode(data, type=dict[str, msgspec.Raw]) if data else {}
-        used = self._used[part]
-        if found := used.get(key) or self._stored[part].get(key):
+    def _packed(self, shard: Shard, key: str) -> msgspec.Raw | None:
+        if shard not in self._stored:
+            data = self._name and read_cached(f"{shard} {self._name}")
+            self._stored[shard] = msgspec.msgpack.decode(data, type=dict[str, msgspec.Raw]) if data else {}
+        used = self._used[shard]
+        if found := used.get(key) or self._stored[shard].get(key):
             used[key] = found
         return found
 
     def has(self, part: Part[T], key: str) -> bool:
-        return self._packed(part.name, key) is not None
+        return self._packed(part.shard(key), key) is not None
 
     def find(self, part: Part[T], key: str) -> T | None:
-        found = self._packed(part.name, key)
+        found = self._packed(part.shard(key), key)
         return part.decode(found) if found else None
 
     def put(self, part: Part[T], key: str, result: T) -> None:
-        self.add({part.name: {key: msgspec.Raw(msgspec.msgpack.encode(result))}})
+        self.add({part.shard(key): {key: msgspec.Raw(msgspec.msgpack.encode(result))}})
 
     def get(self, part: Part[T], key: str, make: Callable[[], T]) -> T:
         result = self.find(part, key)
@@ -127,10 +131,10 @@ class Store:
         return result
 
     def add(self, entries: Entries) -> None:
-        for part, results in entries.items():
-            self._used[part] |= results
-            self._new[part] |= results
-            self._changed.add(part)
+        for shard, results in entries.items():
+            self._used[shard] |= results
+            self._new[shard] |= results
+            self._changed.add(shard)
 
     def take_new(self) -> Entries:
         """Returns what was added since the last call, so that a child can hand it to its parent."""
@@ -139,15 +143,15 @@ class Store:
 
     def discard(self, digests: Container[str], but: Part[T]) -> None:
         """Drops what was made from these files."""
-        for part in self._used.keys() - {but.name}:
-            kept = self._used[part].items()
-            self._used[part] = {key: result for key, result in kept if key[:_DIGEST_LENGTH] not in digests}
+        for (part, _), results in self._used.items():
+            for key in [key for key in results if key[:_DIGEST_LENGTH] in digests and part != but.name]:
+                del results[key]
 
     def save(self) -> None:
         if self._name and self._changed:
-            for part in self._changed:
-                spare = dict(islice(reversed(self._stored.get(part, {}).items()), self._spare))
-                write_cached(f"{part} {self._name}", msgspec.msgpack.encode(spare | self._used[part]))
+            for shard in self._changed:
+                spare = dict(islice(reversed(self._stored.get(shard, {}).items()), self._spare))
+                write_cached(f"{shard} {self._name}", msgspec.msgpack.encode(spare | self._used[shard]))
             _delete_unused()
             self._changed.clear()
 

@@ -16,7 +16,7 @@ _ORDINARY = bytes([9, 10, 13, *range(32, 127)])
 _SUSPECT = re.compile(rb"[\0-\x7f]|\xc2[\x80-\x9f]|\xef\xbf")
 _ENCODING = Part("encodings", str)
 # All catalogs share this store, since the settings are decoded before a catalog is known.
-ENCODINGS = Store("every catalog", spare=10_000)
+ENCODINGS = Store("every catalog", spare=1000)
 
 
 def encoding_of(data: bytes) -> str:
