@@ -217,7 +217,7 @@ def check(
 @_patch
 def diff(base: str, output_format: str, patch: bool, **options: Any) -> None:
     """Say what the working tree changes since REF, riskiest first."""
-    from catalog_gen.hosts.checking import print_review
+    from catalog_gen.hosts.reviewing import print_review
 
     print_review(_project(options), base, output_format, patch)
 
