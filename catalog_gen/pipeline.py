@@ -132,7 +132,7 @@ class Pipeline:
             **fields_of(Catalog, catalog),
             bundles=bundles,
             same_as=identical_copies(catalog, bundles),
-            derived_triggers=without_boilerplate(skills, derived_triggers),
+            derived_triggers=without_boilerplate(skills, derived_triggers, self._memo),
             elsewhere=self._elsewhere,
             withheld=retired(catalog),
         )

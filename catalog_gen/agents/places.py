@@ -79,10 +79,10 @@ class Places:
     def missed_by(self, skill: Skill) -> tuple[str, str] | None:
         """Nobody publishes a library from inside an agent's own folder: such a skill was meant to load there."""
         location, source = skill.location, skill.source
-        is_loose = skill.tier == "library" and not (source.tier or source.plugins_only or is_sample(skill))
-        if not is_loose or self.is_agent_folder(source, location.path):
+        if not (missed := self.missed_folder(location.folder)):
             return None
-        return self.missed_folder(location.folder)
+        is_loose = skill.tier == "library" and not (source.tier or source.plugins_only or is_sample(skill))
+        return missed if is_loose and not self.is_agent_folder(source, location.path) else None
 
     def tier(self, source: Source, path: str) -> Tier:
         """Returns a path's tier before plugins are known. A `library` skill that a plugin lists becomes `plugin`."""

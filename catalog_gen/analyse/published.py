@@ -5,6 +5,7 @@ Neither a project's own skill nor a discovered repository has a say in which tho
 
 import dataclasses
 import re
+from functools import cached_property
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -25,21 +26,34 @@ class PublishedSkills:
     """The published skills, ranked among themselves. In the catalog's own order, a project's copy would win."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._places = _places_of(catalog)
-        named = [skill for skill in catalog.skills.values() if not skill.source.discovered and self.is_offered(skill)]
-        self._skills = [skill for skill in named if not skill.skipped]
-        broken = (skill for skill in named if skill.skipped and not is_sample(skill))
-        self.skipped_names = {skill.name for skill in broken}  # No copy takes these over meanwhile.
-        ranked = sorted(map(_as_published, self._skills), key=lambda skill: TIERS.index(skill.tier))
-        self.precedence: dict[str, Precedence] = precedence_of(ranked, self._places)
+        self._places, self._catalog = _places_of(catalog), catalog
+
+    @cached_property
+    def _named(self) -> list[Skill]:
+        skills = self._catalog.skills.values()
+        return [skill for skill in skills if not skill.source.discovered and self.is_offered(skill)]
+
+    @cached_property
+    def _skills(self) -> dict[str, Skill]:
+        return {skill.id: skill for skill in self._named if not skill.skipped}
+
+    @cached_property
+    def skipped_names(self) -> set[str]:
+        """The names of published skills that are broken. No copy takes these over meanwhile."""
+        return {skill.name for skill in self._named if skill.skipped and not is_sample(skill)}
+
+    @cached_property
+    def precedence(self) -> dict[str, Precedence]:
+        ranked = sorted(map(_as_published, self._skills.values()), key=lambda skill: TIERS.index(skill.tier))
+        return precedence_of(ranked, self._places)
 
     def __contains__(self, skill: Skill) -> bool:
-        return skill.id in self.precedence
+        return skill.id in self._skills
 
     @property
     def active(self) -> list[Skill]:
         """The published skills by priority, without those that another published skill shadows."""
-        skills = (skill for skill in self._skills if not self.precedence[skill.id].shadowed_by)
+        skills = (skill for skill in self._skills.values() if not self.precedence[skill.id].shadowed_by)
         return sorted(skills, key=by_priority)
 
     def preferred(self, skills: list[Skill]) -> list[Skill]:

@@ -39,6 +39,10 @@ class Names:
                     self._active[name, skill.repository].append(skill)
                     self._active[name, None].append(skill)
 
+    def among(self, words: Iterable[str]) -> set[str]:
+        """Returns the words that are some skill's name."""
+        return self._skills.keys() & words
+
     def find(self, name: str, near: Skill, anywhere: bool = False) -> Skill | None:
         """Returns the one skill that a name can mean: in the plugin of `near`, else its repository, else `anywhere`."""
         candidates = self._skills.get(name)

@@ -25,7 +25,7 @@ from catalog_gen.publish.marker import OutputKind, added_skill, kind_of, skill_f
 from catalog_gen.text import printable
 from catalog_gen.workers import batches, in_parallel
 
-_BATCH = 250  # folders for a child to delete
+_BATCH = 40  # folders for a child to delete
 _SCRATCH = ".catalog-gen-"
 # Some keep the site as a checkout of the branch that they publish, and a volume has its own folder for repairs.
 _NOT_OF_THE_SITE = (".git", "lost+found")
@@ -222,10 +222,10 @@ def _scratch(folder: Path, prefix: str) -> Iterator[Path]:
 
 
 def _delete(scratch: Path) -> None:
-    """Deleting a large site takes a quarter as long as building it, so children share the skills' folders."""
+    """Deleting a large site takes a quarter as long as building it, so children share the work."""
     # A link is never followed, since what it leads to is not the site's.
     real = scratch.resolve()
-    parents = (each for each in real.glob("*/skills") if each.resolve() == each)
+    parents = (each for each in (*real.glob("*/skills"), *real.glob("*/*/plugins")) if each.resolve() == each)
     folders = [folder for parent in parents for folder in parent.glob("*")]
     jobs = [partial(_delete_each, batch) for batch in batches(folders, _BATCH)]
     with in_parallel(jobs, len(jobs) > 1) as results:

@@ -68,8 +68,8 @@ def check(inspected: Inspected, reader: Reader, records: Records, memo: Memo, ca
         return reader.histories().declared_owner(skill)
 
     published = catalog.findings if catalog else ()
-    context = Context(related, names, links, disk, records, owner_of, disk.privacy.excludes)
-    findings = run_checks(context, memo, disk.privacy.matcher, published)
+    context = Context(related, names, links, disk, records, memo, owner_of, disk.privacy.excludes)
+    findings = run_checks(context, disk.privacy.matcher, published)
     containment = Containment(related)
     related = dataclasses.replace(related, withheld={**containment.withheld(findings), **related.withheld})
     contained = frozenset(filter(containment.contains, findings))

@@ -17,6 +17,7 @@ from catalog_gen.model.texts import Document, Span
 from catalog_gen.parse.frontmatter.facts import flatten
 from catalog_gen.parse.frontmatter.keys import near_misses
 from catalog_gen.parse.markdown.events import is_inside
+from catalog_gen.parse.records import Records
 from catalog_gen.parse.shell_functions import function_parameters
 from catalog_gen.text import series
 
@@ -43,15 +44,18 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
         yield replace(finding, severity="info") if changes_nothing else finding
 
 
-def overwritten_amounts(skill: Skill, context: Context) -> Iterator[Finding]:
+def overwritten_amounts(skill: Skill, context: Context) -> list[Finding]:
+    return context.memo(_overwritten_amounts, skill, context.records)
+
+
+def _overwritten_amounts(skill: Skill, records: Records) -> list[Finding]:
     document = skill.document
     if skill.facts.capability_type or len(document.body) > limits.MARKDOWN_CHARS:
-        return
+        return []
     if not _PLACEHOLDER.search(document.body):
-        return
-    code = code_in(document, context.records)
-    yield from _in_prose(skill, code)
-    yield from _in_shell_functions(skill, code)
+        return []
+    code = code_in(document, records)
+    return [*_in_prose(skill, code), *_in_shell_functions(skill, code)]
 
 
 def _in_shell_functions(skill: Skill, code: list[Code]) -> Iterator[Finding]:

@@ -41,7 +41,7 @@ def stale_copies(snapshot: Compared) -> Iterator[Finding]:
     folders |= {skill.id: skill.location.folder for skill in snapshot.listed}
     unpublished = _UnpublishedElsewhere(snapshot)
     for skill in snapshot.listed:
-        origin, span = snapshot.origins.get(skill.id), skill.document.span_of("name")
+        origin = snapshot.origins.get(skill.id)
         if not origin or not origin.original:
             first = snapshot.skills.get(snapshot.copy_of.get(skill.id, ""))
             if first and not snapshot.are_identical(skill, first):
@@ -50,10 +50,11 @@ def stale_copies(snapshot: Compared) -> Iterator[Finding]:
                 yield _alike(skill, entry.path, from_elsewhere(entry.repository))
         elif origin.status == "removed":
             message = f"It is a copy of {original_label(origin)}, which was removed on {origin.original.removed_on}."
-            yield rules.OUTDATED_COPY.on(skill, message, span, _IF_REMOVED)
+            yield rules.OUTDATED_COPY.on(skill, message, skill.document.span_of("name"), _IF_REMOVED)
         elif origin.status == "outdated":
             message = f"It is {_version(origin)} of {original_label(origin)}, which has changed since."
-            yield rules.OUTDATED_COPY.on(skill, message, span, _update(skill, origin, folders[origin.id]))
+            remedy = _update(skill, origin, folders[origin.id])
+            yield rules.OUTDATED_COPY.on(skill, message, skill.document.span_of("name"), remedy)
         elif origin.status == "edited":
             yield _edited(skill, origin)
 

@@ -76,7 +76,7 @@ def _copied_descriptions(snapshot: Compared) -> Iterator[tuple[Skill, SkillEntry
     """A skill of another project counts too, since a collection can install the two together."""
     described = {one_line(entry.description).casefold(): entry for entry in active_elsewhere(snapshot)}
     dismissed = set(map(frozenset, snapshot.settings.dismissed_overlaps))
-    for skill in snapshot.active:
+    for skill in snapshot.active if described else ():
         other, origin = described.get(one_line(skill.facts.description).casefold()), snapshot.origins.get(skill.id)
         if origin and other and (origin.is_faithful or origin.id == other.id):
             continue  # It has its original's description.

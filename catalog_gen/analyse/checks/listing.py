@@ -73,11 +73,9 @@ def replaced_built_ins(snapshot: Judged) -> Iterator[Finding]:
     for profile in (PROFILES[agent.id] for agent in snapshot.agents if agent.id in PROFILES):
         for skill in snapshot.listed:
             verdict = snapshot.verdicts[profile.id][skill.id]
-            if not verdict.loads:
+            if not verdict.loads or not (verdict.name in profile.commands or verdict.name in profile.bundled_skills):
                 continue
             when = "Once installed, it" if verdict.once_installed else "It"
             message = f"{when} replaces {profile.name}'s own `/{verdict.name}`."
-            if verdict.name in profile.commands:
-                yield rules.REPLACES_COMMAND.on(skill, message, skill.document.span_of("name"))
-            elif verdict.name in profile.bundled_skills:
-                yield rules.REPLACES_BUNDLED_SKILL.on(skill, message, skill.document.span_of("name"))
+            rule = rules.REPLACES_COMMAND if verdict.name in profile.commands else rules.REPLACES_BUNDLED_SKILL
+            yield rule.on(skill, message, skill.document.span_of("name"))

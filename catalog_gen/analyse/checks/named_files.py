@@ -3,14 +3,17 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from catalog_gen.analyse.checks.code_blocks import POSIX_SHELLS, Code, code_in
 from catalog_gen.analyse.checks.scopes import Context
 from catalog_gen.model import rules
 from catalog_gen.model.findings import Finding
 from catalog_gen.model.skills import SKILL_FILE, Bundle, Skill
-from catalog_gen.model.texts import Span
+from catalog_gen.model.texts import Outline, Span
+from catalog_gen.parse.audit.network import with_lines
 from catalog_gen.parse.markdown.events import is_inside
+from catalog_gen.parse.records import Records
 from catalog_gen.paths import join
 from catalog_gen.text import series
 
@@ -35,24 +38,43 @@ _WORD = re.compile(r"[\w-]++")
 _SHELLS = {*POSIX_SHELLS, "powershell"}
 
 
+class _Needed(NamedTuple):
+    path: str
+    line: int
+    places: tuple[str, ...]  # It may lie at any of these absolute paths.
+    nearby: frozenset[str]  # These words stand close to it. One may name the skill that has the file.
+
+
 def missing_files(skill: Skill, context: Context) -> Iterator[Finding]:
-    bundle, body = context.snapshot.bundles[skill.id], skill.document.body
-    if bundle.refused or not (named := list(_named_paths(body, bundle))):
-        return
-    links = context.snapshot.outlines[skill.id][""].links  # A broken link has a finding of its own.
-    linked = {posixpath.normpath(link.text.partition("#")[0]) for link in links}
-    absent = [each for each in named if linked.isdisjoint((each["path"], each[0])) and _is_absent(each, skill, context)]
-    if not absent:
-        return
-    edges = _sample_edges(code_in(skill.document, context.records))
+    snapshot, files = context.snapshot, context.files
+    bundle, outline = snapshot.bundles[skill.id], snapshot.outlines[skill.id][""]
     missing: dict[str, int] = {}
-    for found in absent:
-        if not is_inside(edges, found.start()) or "CLAUDE_SKILL_DIR" in found[0]:
-            missing.setdefault(found["path"], found.start())
+    for needed in context.memo(_needed_files, skill, bundle, outline, context.records):
+        if needed.path in missing or any(map(files.exists, needed.places)):
+            continue
+        others = filter(None, (context.names.find(word, skill) for word in context.names.among(needed.nearby)))
+        if not any(files.exists(f"{other.real_folder}/{needed.path}") for other in others):
+            missing[needed.path] = needed.line
     if missing:
         message = f"It names {series([f'`{path}`' for path in missing], 3)}, which its folder does not have."
-        line = skill.document.body_line + body.count("\n", 0, min(missing.values()))
-        yield rules.MISSING_FILE.on(skill, message, Span(line))
+        yield rules.MISSING_FILE.on(skill, message, Span(min(missing.values())))
+
+
+def _needed_files(skill: Skill, bundle: Bundle, outline: Outline, records: Records) -> list[_Needed]:
+    """Returns the files that the skill's text relies on, and that are not among its bundled files."""
+    body = skill.document.body
+    if bundle.refused or not (named := list(filter(_is_needed, _named_paths(body, bundle)))):
+        return []
+    # A broken link has a finding of its own.
+    linked = {posixpath.normpath(link.text.partition("#")[0]) for link in outline.links}
+    named = [found for found in named if linked.isdisjoint((found["path"], found[0]))]
+    edges = _sample_edges(code_in(skill.document, records)) if named else []
+    named = [found for found in named if not is_inside(edges, found.start()) or "CLAUDE_SKILL_DIR" in found[0]]
+    lines = with_lines(body, ((found.start(), found["path"]) for found in named), skill.document.body_line)
+    return [
+        _Needed(path, line, _places(found, skill), _nearby(found))
+        for found, (line, path) in zip(named, lines, strict=True)
+    ]
 
 
 def _sample_edges(blocks: list[Code]) -> list[int]:
@@ -80,24 +102,26 @@ def _named_paths(body: str, bundle: Bundle) -> Iterator[re.Match[str]]:
                 yield found
 
 
-def _is_absent(found: re.Match[str], skill: Skill, context: Context) -> bool:
-    path, files, body = found["path"], context.files, found.string
+def _places(found: re.Match[str], skill: Skill) -> tuple[str, ...]:
     starts = {skill.location.folder}
     if not found["own"]:
         starts |= {"", *(plugin.path or "" for plugin in skill.plugins)}
-    if any(files.exists(skill.repository.absolute(join(start, path))) for start in starts):
-        return False
-    # A skill that is named close to the path may be the one that has the file.
-    before = body[max(found.start() - _LOOK_BACK, found.pos) : found.start()]
-    after = body[found.end() : min(found.end() + _LOOK_BACK, found.endpos)]
-    above = body[max(found.pos - 2 * _LOOK_BACK, 0) : found.pos].split("\n")[-3:]
-    nearby = (context.names.find(word, skill) for word in _WORD.findall(" ".join([*above, before, after])))
-    return _is_needed(found, before) and not any(each and files.exists(f"{each.real_folder}/{path}") for each in nearby)
+    return tuple(skill.repository.absolute(join(start, found["path"])) for start in starts)
 
 
-def _is_needed(found: re.Match[str], before: str) -> bool:
+def _before(found: re.Match[str]) -> str:
+    return found.string[max(found.start() - _LOOK_BACK, found.pos) : found.start()]
+
+
+def _nearby(found: re.Match[str]) -> frozenset[str]:
+    after = found.string[found.end() : min(found.end() + _LOOK_BACK, found.endpos)]
+    above = found.string[max(found.pos - 2 * _LOOK_BACK, 0) : found.pos].split("\n")[-3:]
+    return frozenset(_WORD.findall(" ".join([*above, _before(found), after])))
+
+
+def _is_needed(found: re.Match[str]) -> bool:
     """Returns False for a sample, a file that is to be written, and a file of the reader's project."""
-    sentence = _SENTENCE_END.split(before)[-1]
+    sentence = _SENTENCE_END.split(_before(found))[-1]
     if _PLACEHOLDER.fullmatch(posixpath.basename(found["path"])[:_LOOK_BACK]) or _NOT_READ.search(sentence):
         return False
     return bool(found["own"]) or found["path"].startswith("references/") or not _IN_PROJECT.search(sentence)

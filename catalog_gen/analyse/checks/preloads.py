@@ -21,6 +21,10 @@ _DEEPEST = 4
 
 def lost_preloads(context: Context) -> Iterator[Finding]:
     snapshot, files = context.snapshot, context.files
+    if not any(skill.facts.user_only for skill in snapshot.listed):
+        return
+    if not (subagents := list(_subagents(snapshot, files))):
+        return
     named: dict[tuple[Plugin | Repository, str], list[Skill]] = defaultdict(list)
     for skill in snapshot.listed:
         for name in {skill.name, skill.location.folder_name}:
@@ -28,9 +32,7 @@ def lost_preloads(context: Context) -> Iterator[Finding]:
             for plugin_of_skill in skill.plugins:
                 named[plugin_of_skill, name].append(skill)
                 named[skill.repository, prefixed(plugin_of_skill.name, name)].append(skill)
-    if not any(skill.facts.user_only for skill in snapshot.listed):
-        return
-    for repository, file, plugin in _subagents(snapshot, files):
+    for repository, file, plugin in subagents:
         try:
             document = parse_document(files.read_found(repository.absolute(file), limits.SKILL_FILE_BYTES))
         except OSError:

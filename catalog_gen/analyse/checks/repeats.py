@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
@@ -177,10 +177,14 @@ def _with_fixes(finding: Finding, fixed: set[str] | None) -> Finding:
 
 def _once_among_mirrors(snapshot: Related, findings: list[Finding]) -> Iterator[Finding]:
     groups: dict[Hashable, dict[Skill, list[Finding]]] = defaultdict(lambda: defaultdict(list))
+    at_fault = snapshot.skills.keys() & {finding.skill for finding in findings}
+    families = {id: _family(snapshot, snapshot.skills[id]) for id in at_fault}
+    sizes = Counter(families.values())
     for finding in findings:
-        skill = snapshot.skills.get(finding.skill)
-        if skill and finding.rule in _MIRRORED and not snapshot.settings.forbids(finding):
-            groups[_family(snapshot, skill), _fault_of(finding, skill), finding.severity][skill].append(finding)
+        has_mirror = sizes[families.get(finding.skill)] > 1
+        if has_mirror and finding.rule in _MIRRORED and not snapshot.settings.forbids(finding):
+            skill = snapshot.skills[finding.skill]
+            groups[families[skill.id], _fault_of(finding, skill), finding.severity][skill].append(finding)
     changed: dict[Finding, Finding | None] = {}
     finder = SourceFinder(snapshot)
     for group in groups.values():

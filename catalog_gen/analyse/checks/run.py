@@ -23,16 +23,14 @@ from catalog_gen.patterns import path_matcher
 MatcherFor = Callable[[Sequence[str], Repository], Callable[[str], bool]]
 
 
-def run_checks(
-    context: Context, memo: Memo, matcher_for: MatcherFor, published: Sequence[FindingEntry]
-) -> tuple[Finding, ...]:
+def run_checks(context: Context, matcher_for: MatcherFor, published: Sequence[FindingEntry]) -> tuple[Finding, ...]:
     """Runs every check. `published` are the findings of the catalog that `--catalog` names."""
-    snapshot = context.snapshot
+    snapshot, memo = context.snapshot, context.memo
     found = [*snapshot.source_findings, *snapshot.count_findings, *snapshot.component_findings]
     found += snapshot.record_findings
     found += [replace(each, caused_by=snapshot.copy_of.get(each.skill, "")) for each in stale_copies(snapshot)]
     found += [finding for skill in snapshot.skipped for finding in loading.skipped_skill(skill)]
-    found += _registered(context, memo)
+    found += _registered(context)
     found = without_lesser_notes(found)
     shipped = shipments.shipments_of(snapshot)
     found += shipments.in_unlisted_files(shipped, context.records, memo)
@@ -57,13 +55,13 @@ def _excused(finding: Finding) -> Finding:
     return replace(finding, consequence="tidy") if is_excused else finding
 
 
-def _registered(context: Context, memo: Memo) -> Iterator[Finding]:
+def _registered(context: Context) -> Iterator[Finding]:
     snapshot = context.snapshot
     for skill in snapshot.listed:
         subject = Subject(
             skill, snapshot.verdicts_on(skill), snapshot.derived_triggers[skill.id], snapshot.bundles[skill.id]
         )
-        yield from memo(_check_skill, subject)
+        yield from context.memo(_check_skill, subject)
         for skill_check in registry.SKILL_IN_CONTEXT_CHECKS:
             yield from skill_check(skill, context)
     for catalog_check in registry.CATALOG_CHECKS:

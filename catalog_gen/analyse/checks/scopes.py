@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from catalog_gen.analyse.links import Links
 from catalog_gen.analyse.references import Names
+from catalog_gen.memo import Memo
 from catalog_gen.model.files import Files
 from catalog_gen.model.skills import Bundle, Skill
 from catalog_gen.model.snapshot import Related
@@ -34,5 +35,6 @@ class Context:
     links: Links
     files: Files
     records: Records
+    memo: Memo  # The preview runs every check after each edit, so one that reads a whole body goes through this.
     owner_of: OwnerOf
     is_excluded: Callable[[str], bool]
