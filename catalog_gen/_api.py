@@ -48,7 +48,7 @@ def load_index(
     agent: str | None = None,
     offline: bool = False,
 ) -> Index:
-    """The index that `catalog-gen index` prints for the same arguments.
+    """Returns the index that `catalog-gen index` prints for the same arguments.
 
     Raises CatalogError for a bad setting, or a source that is missing or cannot be fetched.
     """

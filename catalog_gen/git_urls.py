@@ -48,7 +48,7 @@ def shareable(url: str) -> str:
 
 
 def url_parts(url: str) -> re.Match[str] | None:
-    """The `scheme`, `host`, `port` and `path` of a hosted repository."""
+    """Returns the `scheme`, `host`, `port` and `path` of a hosted repository."""
     return None if is_local(url) else _PARTS.fullmatch(redact(url))
 
 
@@ -58,7 +58,7 @@ def is_ssh(url: str) -> bool:
 
 
 def repository_name(url: str) -> str:
-    """`team/api` for a hosted repository, `api` for one on disk."""
+    """Returns `team/api` for a hosted repository, and `api` for one on disk."""
     parts = url_parts(url)
     path = (parts["path"] if parts else redact(url)).replace("\\", "/").rstrip("/").removesuffix(".git").rstrip("/")
     return path if parts else path.rpartition("/")[2]

@@ -16,7 +16,7 @@ _NOT_ON_WINDOWS = re.compile(r'(^|/)(con|prn|aux|nul|com\d|lpt\d) *([./]|$)|[<>:
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Whether a path lies in a folder; both are absolute and normalised.
+    """Returns whether a path lies in a folder. Both are absolute and normalised.
 
     Windows ignores case, and takes either slash.
     """
@@ -58,7 +58,7 @@ def _upwards(path: str) -> Iterator[str]:
 
 
 def relative(path: str, folder: str) -> str:
-    """`path` from `folder`, with forward slashes; empty for the folder itself, and absolute on another drive."""
+    """Returns `path` from `folder`, with forward slashes. It is "" for the folder, and absolute on another drive."""
     if is_within(path, folder):
         return path[len(folder) :].replace(os.sep, "/").lstrip("/")
     with suppress(ValueError):
@@ -92,24 +92,24 @@ def join(*parts: str) -> str:
 
 
 def windows_allows(path: str) -> bool:
-    """Whether Windows allows this repository path."""
+    """Returns whether Windows allows this repository path."""
     return not _NOT_ON_WINDOWS.search(path)
 
 
 def folder_for(slug: str) -> str:
-    """The slug itself, unless Windows reserves it, as it does `aux`."""
+    """Returns the slug itself, unless Windows reserves it, as it does `aux`."""
     return slug if windows_allows(slug) else stable_id(slug, slug)
 
 
 def not_portable(paths: Collection[str]) -> list[str]:
-    """The repository paths that Windows refuses, and those that it or macOS takes for one file."""
+    """Returns the repository paths that Windows refuses, and those that it or macOS takes for one file."""
     folded = {path: unicodedata.normalize("NFC", path).lower() for path in paths}
     uses = Counter(folded.values())
     return sorted(path for path in paths if uses[folded[path]] > 1 or not windows_allows(path))
 
 
 def inner_path(text: str) -> str | None:
-    """A path typed relative to some folder, normalised; None if it leaves that folder."""
+    """Normalises a relative path. Returns None if it leaves the folder that it starts from."""
     path = posixpath.normpath(text.strip().replace("\\", "/") or ".")
     if re.match(r"\.\.(/|$)|/|[A-Za-z]:", path) or "\0" in path:
         return None

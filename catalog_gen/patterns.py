@@ -24,7 +24,7 @@ _NAMED_SETS = {
 
 
 def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    """For patterns in settings: as in .gitignore, but `app/[id]/` also means the folder of that very name.
+    """Patterns in the settings work as in .gitignore, but `app/[id]/` also means the folder of that very name.
 
     Raises ValueError for one that is not valid.
     """

@@ -158,7 +158,7 @@ class Pipeline:
         return route(judged, export, reader.histories, self._judges, among)
 
     def routed(self, bundled: Bundled, skills: Collection[Skill]) -> Routed:
-        """For these skills, and for `agent` alone if there is one. Judging only what bears on them is far quicker."""
+        """Finds the install routes of these skills, for `agent` alone if there is one. It judges only what it must."""
         bundled = replace(bundled, withheld=self._withheld(bundled))
         among = bearing_on(bundled, skills)
         judged = self._judged(bundled, [self._agent] if self._agent else self._agents(bundled), among)
@@ -180,7 +180,7 @@ class Pipeline:
         return self._checked(self._inspected(self.compared(catalog)))
 
     def _withheld(self, bundled: Bundled) -> Mapping[str, str]:
-        """For a command that prints install routes and no findings. It runs the checks only if they can matter."""
+        """Finds what gets no install command. It runs the checks only if they can change that."""
         can_matter = bundled.settings.forbids_any and Containment(bundled).unshipped
         return self.checked(bundled).withheld if can_matter else bundled.withheld
 

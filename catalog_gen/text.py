@@ -32,7 +32,7 @@ def slug(text: str, length: int = 64) -> str:
 
 
 def stable_id(label: str, *identity: str) -> str:
-    """A readable id that depends on nothing but its own subject, so neighbours never change it."""
+    """Makes a readable id that depends only on its own subject, so that its neighbours never change it."""
     digest = hashlib.sha256("\0".join(identity).encode("utf-8", "surrogateescape")).hexdigest()
     return f"{slug(label) or 'x'}-{digest[:10]}"
 

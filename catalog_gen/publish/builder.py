@@ -96,7 +96,7 @@ class Builder:
             self._log.info(line)
 
     def withheld(self, docs: Iterable[str]) -> set[str]:
-        """Of the files in the docs folder, those that the engine must not copy."""
+        """Returns the files of the docs folder that the engine must not copy."""
         assert self._pipeline
         self._docs, reader = list(docs), self._pipeline.reader
         private = PrivateDocs(self._snapshot, reader.disk, reader.discovery.secrets, self._docs_dir)
@@ -120,7 +120,7 @@ class Builder:
         self._publisher = Publisher(site, shell, self._pipeline.terms)
 
     def with_skill_links(self, html: str, file: str, url: str) -> str:
-        """The content of one of the site's own pages, with its `skill:` links resolved."""
+        """Resolves the `skill:` links in one of the site's own pages."""
         return self._links.resolve(html, file, url)
 
     @property
@@ -134,7 +134,7 @@ class Builder:
         return frame.with_suggestions(self.themed(html), site.fragment("not-found.html", "", {"listing": listing}))
 
     def add_to_search(self, url: str, title: str, html: str) -> None:
-        """One of the site's own pages."""
+        """Makes one of the site's own pages searchable."""
         words = plain_text(html.replace("><", "> <").replace("&para;", ""))
         self._publisher.shell.own_records.append(Record(url, plain_text(title), "", words))
 
@@ -163,7 +163,7 @@ class Builder:
         self._complete()
 
     def refresh(self, build: Build) -> bool:
-        """After a good build, when nothing but the sources has changed. False if the engine has to run after all."""
+        """Rebuilds without the engine when only the sources have changed. Returns False if the engine is needed."""
         self.build, last, withheld = build, self._publisher, self._withheld
         self.read(self._project, self._docs_dir)
         if self.withheld(self._docs) != withheld or not self._links.hold_for(self._snapshot):

@@ -44,7 +44,7 @@ def _replace(file: Path, before: bytes, after: bytes) -> None:
 
 
 def _rename(file: Path) -> None:
-    """In one step, so that a kill loses nothing. Only the listing tells names apart where case is ignored."""
+    """Renames in one step, so that a kill loses nothing. Where case is ignored, only a listing tells names apart."""
     if SKILL_FILE in os.listdir(file.parent):
         raise FileExistsError(errno.EEXIST, f"there is another {SKILL_FILE} beside it")
     file.rename(file.with_name(SKILL_FILE))
@@ -53,7 +53,7 @@ def _rename(file: Path) -> None:
 
 
 def patch_folder(fix: Fix, here: str) -> str:
-    """Where `git apply` takes its patch. In a work tree, git reads the paths from the top."""
+    """Returns the folder that a patch's paths start from. In a work tree, `git apply` reads them from the top."""
     folder = next((each for each in (here, fix.root) if is_within(fix.file, each)), os.path.dirname(fix.file))
     return git_top(folder) or folder
 
@@ -72,7 +72,7 @@ def as_patch(fix: Fix, folder: str) -> bytes:
 
 
 def _name(path: str) -> bytes:
-    """As git quotes a path."""
+    """Quotes a path as git does."""
     name = os.fsencode(path)
     escaped = re.sub(rb'[\0-\x1f"\\\x7f]', lambda found: b"\\%03o" % found[0][0], name)
     return b'"%s"' % escaped if escaped != name or b" " in name else name

@@ -59,32 +59,32 @@ class Frame:
 
 
 def front_matter(title: str, description: str, is_wide: bool) -> dict[str, object]:
-    """For a page that the engine themes, and the catalog fills."""
+    """Returns the metadata of a page that the engine themes and the catalog fills."""
     hide = ["toc", "navigation"] if is_wide else ["toc"]
     return {"title": title, "description": description, "search": {"exclude": True}, "hide": hide}
 
 
 def with_search_box(themed: str, box: str) -> str:
-    """In Material's header; with another theme, at the top of the page."""
+    """Adds the box to Material's header, or with another theme to the top of the page."""
     place = _HEADER_END.search(themed) or re.search(r"(<body\b[^>]*>)", themed)
     return themed[: place.end(1)] + box + themed[place.end(1) :] if place else themed
 
 
 def with_skip_link(themed: str) -> str:
-    """In the place of the theme's, which needs a heading that the theme has seen."""
+    """Replaces the theme's skip link, which needs a heading that the theme has seen."""
     link = '<a class="md-skip cg-skip" href="#cg-content">Skip to content</a>'
     themed = re.sub(r'(<div data-md-component="?skip"?>).*?(?=</div>)', rf"\1{link}", themed, count=1, flags=re.S)
     return themed.replace(CONTENT, f'<div id="cg-content" tabindex="-1"></div>{CONTENT}', 1)
 
 
 def with_suggestions(themed: str, box: str) -> str:
-    """At the end of a 404 page's content; with another theme, under its heading."""
+    """Adds the box at the end of a 404 page's content, or with another theme under its heading."""
     place = re.search("(?=</article>)", themed) or re.search("</h1>", themed)
     return themed[: place.end()] + box + themed[place.end() :] if place else themed
 
 
 def with_feed_link(themed: str, root: str) -> str:
-    """So that a feed reader finds the feed from the page's address."""
+    """Adds the link by which a feed reader finds the feed from the page's address."""
     link = f'<link rel="alternate" type="application/atom+xml" title="What\'s new" href="{escape(root)}{FEED}">'
     return themed.replace("</title>", f"</title>{link}", 1)
 

@@ -42,7 +42,7 @@ class Inputs:
 
 
 def _stamp(path: str) -> tuple[int, ...]:
-    """Of a folder, only that it is one: its times move with every swap file."""
+    """A folder's stamp says only that it is one, since its times change with every editor's swap file."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -54,7 +54,7 @@ def _stamp(path: str) -> tuple[int, ...]:
 
 
 def tree(folder: str) -> Stamps:
-    """The folder, whether or not it exists, and everything in it. Like the site engine, it follows links."""
+    """Lists the folder, whether or not it exists, and all in it. Like the site engine, it follows links."""
     paths, seen = [folder], set()
     for top, folders, files in os.walk(folder, followlinks=True):
         real = os.path.realpath(top)
@@ -65,7 +65,7 @@ def tree(folder: str) -> Stamps:
 
 
 def config_paths(config_file: str) -> set[str]:
-    """A configuration file, those that it inherits, its lock, and the folders without which MkDocs refuses it."""
+    """Returns a configuration file, those that it inherits, its lock, and the folders that MkDocs requires."""
     base = os.path.dirname(config_file)
     paths = {os.path.join(base, "docs"), os.path.join(base, LOCK_FILE)}
     # As far as the first file that inherits nothing, or cannot be read.

@@ -15,7 +15,7 @@ _HEADING = b"The skill files that it was made with:\n"
 
 
 def kind_of(folder: Path) -> OutputKind | None:
-    """None for a marked folder that has nothing else to tell by, as a killed build leaves it."""
+    """Returns None for a folder with only an empty marker, as a killed build leaves it."""
     if (folder / SITE_MARKER).read_bytes().partition(_HEADING)[0]:  # Only a site's marker opens with a note.
         return "site"
     return "export" if (folder / ".claude-plugin/marketplace.json").is_file() else None
@@ -47,7 +47,7 @@ def marker_text(note: bytes, paths: Iterable[str]) -> bytes:
 
 
 def added_skill(folder: Path) -> str:
-    """A skill file that someone put there. A marker from before 0.3 has no list, and vouches for all."""
+    """Returns a skill file that someone added. A marker from before 0.3 has no list, so nothing counts as added."""
     _, heading, listed = (folder / SITE_MARKER).read_bytes().replace(b"\r\n", b"\n").partition(_HEADING)
     ours = set(listed.splitlines())
     return next((path for path in skill_files(folder) if _line(path) not in ours), "") if heading else ""

@@ -82,7 +82,7 @@ def _saying_if_full() -> Iterator[None]:
 
 
 def write_if_changed(path: Path, data: bytes) -> None:
-    """Whole or not at all; and an unchanged file is left alone, so that no watcher goes round in circles."""
+    """Writes the whole file or nothing. An unchanged file is left alone, so that no watcher goes round in circles."""
     with suppress(OSError):
         if path.read_bytes() == data:
             return
@@ -132,7 +132,7 @@ def write_index_file(path: Path, data: bytes) -> None:
 
 
 def _is_index_or_empty(data: bytes) -> bool:
-    """By its top-level keys alone: parsing a large index as YAML would take seconds."""
+    """Looks only at the top-level keys, since parsing a large index as YAML would take seconds."""
     text = decode(data)[0].strip()
     try:
         keys = set(msgspec.json.decode(text, type=dict[str, msgspec.Raw]))
@@ -142,7 +142,7 @@ def _is_index_or_empty(data: bytes) -> bool:
 
 
 def refuse_to_empty(site_dir: str | Path, shown: str) -> None:
-    """For `mkdocs build`, which deletes all in `site_dir` but the dot files at its top."""
+    """Stops `mkdocs build` from deleting skills: it empties `site_dir`, apart from the dot files at its top."""
     site = Path(os.path.realpath(site_dir))
     if ".git" in site.parts:
         raise CatalogError(f"`{shown}` is git's own folder, and MkDocs would empty it. Set `site_dir` to another.")
@@ -276,7 +276,7 @@ def _swap(new: Path, site: Path) -> None:
 
 
 def _swap_contents(new: Path, site: Path) -> None:
-    """By renaming alone, which is undone if it fails. The marker stays, so a killed build can be run again."""
+    """Moves the entries, and undoes that on failure. The marker stays, so a killed build can be run again."""
     old = new.with_name("old")
     old.mkdir()
     (site / SITE_MARKER).touch()

@@ -107,7 +107,7 @@ class Preview:
         self._problem = problem
 
     def find(self, path: str) -> tuple[HTTPStatus, bytes | None]:
-        """What the build wrote, or else what it left until it was asked for. Raises CatalogError and OSError."""
+        """Returns a file that the build wrote, or else makes it now. Raises CatalogError and OSError."""
         with self.building:
             publisher, file = self._good.publisher, self._folder / path
             with suppress(OSError, ValueError):
@@ -129,7 +129,7 @@ def _paths_of(build: Build) -> set[str]:
 
 
 def _is_outdated(build: Build, suspects: set[str]) -> bool:
-    """The suspects first, which spares a plain save the look at every file."""
+    """Checks the paths of recent events first, so that a plain save need not look at every file."""
     disk = build.reader.disk if build.reader else None
     return (
         bool(disk and any(disk.changes(suspects))) or build.inputs.have_changed() or bool(disk and any(disk.changes()))

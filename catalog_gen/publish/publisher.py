@@ -94,7 +94,7 @@ class Publisher:
 
     @cached_property
     def _extended(self) -> dict[str, Maker]:
-        """The engine's files that list the catalog's pages too."""
+        """Returns the engine's files that have to list the catalog's pages too."""
         files: dict[str, Maker] = {}
         if self.shell.sitemap is not None:
             files["sitemap.xml"] = self._sitemap
@@ -104,7 +104,7 @@ class Publisher:
         return files
 
     def take_over(self, today: str) -> None:
-        """Once the engine has written its files. Takes the frame, and the build's date, out of them."""
+        """Removes the frame and the build's date from the files that the engine has written."""
         shell, folder = self.shell, Path(self.shell.folder)
         shutil.rmtree(folder / FRAME_FOLDER, ignore_errors=True)
         for stale in (folder / WELL_KNOWN).glob("*"):  # MkDocs spares dot folders, so a removed skill's zip would stay.
@@ -117,7 +117,7 @@ class Publisher:
             shell.theme_index = index.read_bytes()
 
     def supersedes(self, path: str) -> bool:
-        """Whether the folder's file is unfinished, or from an earlier state of the skills."""
+        """Returns whether the file in the folder is unfinished, or shows an earlier state of the skills."""
         return not self._has_written and any(
             path in paths for paths in (self.shell.written, self.shell.menu, self._extended)
         )
@@ -157,7 +157,7 @@ class Publisher:
         return Path(self.shell.folder, "index.yaml").read_bytes() if is_written else self._index_files["index.yaml"]()
 
     def make(self, path: str) -> bytes | None:
-        """One file, for a preview. None if the catalog has no such file."""
+        """Makes one file for the preview. Returns None if the catalog has no such file."""
         if path.startswith(f"{SEARCH}/"):
             return self._search.files.get(path)
         if path not in self._made:

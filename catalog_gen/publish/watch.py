@@ -15,7 +15,7 @@ _POLLING_BLIND_SECONDS = 1.5
 
 
 class _Places:
-    """Where an event can matter: at the paths, and at every folder and link on the way to them."""
+    """These are the places where an event can matter: the paths, and every folder and link on the way to them."""
 
     def __init__(self, paths: set[str]) -> None:
         self.paths = paths
@@ -40,7 +40,7 @@ class _Places:
         return self._real[path]
 
     def trees(self) -> set[str]:
-        """The fewest folders that hold all that was read. Those on the way to them would bring in the whole disk."""
+        """Returns the fewest folders that hold all that was read. Their parents would bring in the whole disk."""
         holders = {
             next((above for above in _above(path) if above in self.folders), path) for path in self._read | self._links
         }
@@ -87,7 +87,7 @@ class Watcher:
                 self._stopped.wait(1)
 
     def _follow(self, places: _Places) -> None:
-        """Until the places are out of date."""
+        """Watches these places until they are out of date."""
         # Linux spends a watch on each folder of a tree, .git and node_modules too, so it gets only those that were
         # read. macOS and Windows watch a tree for the price of a folder, and cope badly with thousands.
         by_tree = sys.platform in ("darwin", "win32") and not self._polls

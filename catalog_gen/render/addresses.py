@@ -23,7 +23,7 @@ _MOST_BYTES = 200
 
 
 def short_name(name: str) -> str:
-    """The NAME of `skills/NAME/`: one folder on any file system. Empty if the name gives none."""
+    """Returns the NAME of `skills/NAME/`, which is one folder on any file system, or "" if there is none."""
     lower = unicodedata.normalize("NFC", name.lower())
     forms = (form for form in (lower, slug(name)) if len(form.encode()) <= _MOST_BYTES)
     safe = (form for form in forms if _SAFE.fullmatch(form) and windows_allows(form))
@@ -84,7 +84,7 @@ class Addresses:
                 self._redirect(old, route, plugin.name, anchor)
 
     def _add_moved_files(self) -> None:
-        """Those that belong to no skill."""
+        """Redirects the files that belong to no skill."""
         urls, ids = self._site.urls, self._ids
         for package, bundle in self._site.snapshot.other_packages:
             former = ids.plugin(package) if isinstance(package, Plugin) else ids.marketplace(package)
@@ -142,7 +142,7 @@ class Addresses:
                 self._removed(route, former.name, former.date)
 
     def _short_routes(self, name: str) -> list[str]:
-        """Without directory URLs, both `skills/NAME/` and `skills/NAME.html`."""
+        """Without directory URLs, a name gets both `skills/NAME/` and `skills/NAME.html`."""
         urls = self._site.urls
         route = urls.under_skills(name)
         if not name or not self._claim(route):

@@ -40,7 +40,7 @@ class Archives:
         return buffer.getvalue()
 
     def index_files(self, folder: str, skills: Iterable[Skill]) -> dict[str, Callable[[], bytes]]:
-        """What lets `npx skills add SITE/FOLDER` install these skills, and download no others."""
+        """Returns the index that lets `npx skills add SITE/FOLDER` install these skills, and download no others."""
         names = self._names(skills)
         to_zips = f"{'../' * (folder.count('/') + 3)}{WELL_KNOWN}/"
         return {f"{folder}/{WELL_KNOWN}/index.json": partial(self._index, names, to_zips)} if names else {}
@@ -52,7 +52,11 @@ class Archives:
         """
         named = part_of(self.snapshot, discovered=False)
         published = PublishedSkills(named)
-        own = [skill for skill in named.active if skill not in published and not _leads(named, skill, published)]
+        own = [
+            skill
+            for skill in named.active
+            if skill not in published and not _is_variant_of_published(named, skill, published)
+        ]
         names = self._names(published.active)
         taken = set(names.values())
         among_all = self._names([*published.active, *own])
@@ -80,7 +84,7 @@ class Archives:
         return to_json({"$schema": _SCHEMA, "skills": entries}).encode()
 
 
-def _leads(catalog: Bundled, skill: Skill, published: PublishedSkills) -> bool:
-    """Whether it is only another form of a skill that its repository publishes."""
+def _is_variant_of_published(catalog: Bundled, skill: Skill, published: PublishedSkills) -> bool:
+    """Returns whether the skill is only a variant of one that its repository publishes."""
     overridden = catalog.each(catalog.precedence[skill.id].overrides)
     return any(other in published and catalog.precedence[other.id].variant_of == skill.id for other in overridden)

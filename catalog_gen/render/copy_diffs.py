@@ -70,7 +70,7 @@ class CopyDiffs:
         return self._sides[bundle.digest]
 
     def _earlier(self, version: Version, original: Skill | None) -> _Side:
-        """Of its bundled files, only those that have not changed since are at hand."""
+        """An earlier version has only those bundled files that have not changed since."""
         today = {blob: data for _, blob, data in self._side(original).files} if original else {}
         files = tuple((path, blob, today.get(blob)) for path, blob in kept_files(dict(version.files)).items())
         return _Side(self._snapshot.version_texts[version.id], files)

@@ -33,7 +33,7 @@ class FormerIds:
         return [id for at in skill.locations for id in self._if_own(skill.id, at.source.repository.key, at.path)]
 
     def _if_own(self, id: str, key: str, path: str) -> list[str]:
-        """Of the paths that reach a skill, one gave it its id."""
+        """Only one of the paths that reach a skill gave it its id."""
         former = self.at(id, key, path)
         return former if former and stable_id(id.rpartition("-")[0], key, path) == id else []
 

@@ -73,7 +73,7 @@ def _is_slow(code: str) -> bool:
 
 
 def _runs(code: str, language: str, coloured: bool) -> Iterable[tuple[str, str]]:
-    """Each stretch of one colour: its class, and its escaped text."""
+    """Returns the class and the escaped text of each stretch of one colour."""
     lexer = _lexer(language.lower()) if coloured and language.lower() not in ("", "raw") else None
     if not lexer or _is_slow(code):
         return [("", escape(code, False))]
@@ -97,7 +97,7 @@ def code_block(code: str, language: str, coloured: bool = True) -> str:
 
 
 def source_block(code: str, language: str = "") -> str:
-    """A whole file, in which line 12 has the id `L12`. The stylesheet draws the numbers."""
+    """Renders a whole file, in which line 12 has the id `L12`. The stylesheet draws the numbers."""
     inner = "".join(
         "\n".join(_span(name, piece) for piece in text.split("\n")) if name else text
         for name, text in _runs(code, language, coloured=True)

@@ -99,7 +99,7 @@ def render(text: Text) -> Rendered:
 
 
 def _coloured_file(text: Text) -> str:
-    """Empty for a file that gets no colour: its page draws it from the raw file."""
+    """Returns "" for a file that gets no colour, since its page draws that from the raw file."""
     language = language_of(text.file_name)
     most = limits.HIGHLIGHT_CHARS if language in _DATA_LANGUAGES else limits.HIGHLIGHT_SCRIPT_CHARS
     is_coloured = language not in ("", "text") and len(text.content) <= most

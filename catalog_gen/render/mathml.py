@@ -52,7 +52,7 @@ def _shows_every_word(tex: str, markup: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    """In plain letters, since bold and script ones are other characters."""
+    """Returns the words in plain letters, since bold and script ones are other characters."""
     return _WORD.findall(unicodedata.normalize("NFKD", text))
 
 

@@ -15,7 +15,7 @@ class Owner(NamedTuple):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The owner's values in a filter, as in facets.js. A line of CODEOWNERS can name several."""
+        """Returns the owner's values in a filter, as in facets.js. A line of CODEOWNERS can name several."""
         if self.role:
             return (f"{self.name} ({self.role})",)
         return tuple(re.split(r", (?=\S*@)", self.name or NO_OWNER))

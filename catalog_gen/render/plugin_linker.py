@@ -22,7 +22,7 @@ class PluginLinker(Linker):
     path: str
 
     def _paths(self, typed: str) -> list[str]:
-        """From the file, or else from the plugin's top, as authors write paths for an agent."""
+        """A path starts from the file, or else from the plugin's top, as authors write paths for an agent."""
         top, path = self.plugin.path or "", _FROM_TOP.sub("", typed)
         starts = (join(top, posixpath.dirname(self.path)), top) if path == typed else (top,)
         return [posixpath.normpath(posixpath.join(start, path)).lstrip("/") for start in starts]

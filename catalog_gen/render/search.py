@@ -49,7 +49,7 @@ class Search:
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        """The word index, by each file's path in the site."""
+        """Returns the files of the word index, by their paths in the site."""
         snapshot, rows, counter = self._views.snapshot, self._rows, WordCounter()
         wordings = (Wording(each.title, each.summary, "", (), (), (), each.words, 0) for _, _, each in self._others)
         others = [Indexed(read_terms(wording, counter), (wording.name,)) for wording in wordings]
@@ -76,13 +76,13 @@ class Search:
         )
 
     def _offered(self, agent: str) -> dict[int, Skill]:
-        """The skills that `match --agent` names, by the positions of their rows on the site."""
+        """Returns the skills that `match --agent` names, by the positions of their rows on the site."""
         snapshot = self._views.snapshot
         offered = SearchRows(snapshot, copies_here(snapshot, agent)).offered(self._views.outcomes, agent)
         return {self._rows.position(skill): skill for skill in offered.values()}
 
     def _loaded_records(self, offers: dict[str, dict[int, Skill]]) -> dict[str, object]:
-        """Where an agent loads a variant or a copy and not the row's own skill, a pointer to a record of that one."""
+        """Adds a record, and a pointer to it, wherever an agent loads a variant or a copy of a row's own skill."""
         records: dict[str, object] = {}
         for agent, offered in offers.items():
             for position, skill in offered.items():
@@ -133,7 +133,7 @@ class Search:
 
 
 def _plugin(views: Views, plugin: Plugin) -> Record:
-    """Its skills are results of their own."""
+    """A plugin's record leaves out its skills, which are results of their own."""
     names = dict.fromkeys(each.name for each in views.snapshot.components[plugin.id] if each.kind != "skill")
     return Record(views.urls.plugin_url(plugin), plugin.name, plugin.description, ", ".join(names))
 
@@ -153,5 +153,5 @@ def _other(kind: str, id: str, record: Record) -> msgspec.Raw:
 
 
 def _json(value: object) -> msgspec.Raw:
-    """With no tag in it, whatever type a server gives the file."""
+    """Escapes `<`, so that the file has no tag whatever type a server gives it."""
     return msgspec.Raw(revealed_json(value).replace(b"<", rb"\u003c"))

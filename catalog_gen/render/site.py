@@ -77,7 +77,7 @@ class Site:
             raise CatalogError(f"Template {place}: {problem}. Fix it in `templates_dir`.") from None
 
     def load_templates(self) -> None:
-        """Now, so that a page made later is safe from an edit that breaks one."""
+        """Loads them all now, so that an edit that breaks one cannot affect a page that is made later."""
         for name in self._environment.list_templates(["html"]):
             with suppress(TemplateError, OSError, ValueError):  # It matters only if a page uses it.
                 self._environment.get_template(name)
@@ -116,7 +116,7 @@ class Site:
 
     @cached_property
     def pages(self) -> list[Page]:
-        """Those that are in no menu, which would grow with the square of their number."""
+        """These pages are in no menu, since a site with them all in it would grow with the square of their number."""
         urls, views, snapshot = self.urls, self.views, self.snapshot
         pages = [
             Page(
@@ -149,7 +149,7 @@ class Site:
         return pages + [page for skill in self.snapshot.listed for page in self._skill_pages(skill)]
 
     def page_at(self, path: str) -> Page | None:
-        """One of `pages`. A skill's address holds its id, which spares a preview the list of them all."""
+        """Finds one of `pages`. A skill's address has its id, so the preview need not list them all."""
         skills, output = self.snapshot.skills, self.urls.output
         named = (skills[part] for part in path.removesuffix(".html").split("/") if part in skills)
         likely = (page for skill in named if not skill.skipped for page in self._skill_pages(skill))
@@ -200,7 +200,7 @@ class Site:
         return data.listing_data(self.snapshot, list(map(self.views.listing_row, self.views.rows)))
 
     def search_records(self) -> list[Record]:
-        """For the index of Material's `search` plugin."""
+        """Returns the records for the index of Material's `search` plugin."""
         pages = (
             page for page in (*self.menu_pages, *self.pages) if page.is_searched and page.template != "listing.html"
         )
@@ -215,7 +215,7 @@ class Site:
         return build_index(self.snapshot, self.urls)
 
     def index_files(self) -> dict[str, Maker]:
-        """Apart from the other files, so that one process works the index out for both."""
+        """These two are kept apart from the other files, so that one process works out the index for both."""
         return {"index.yaml": lambda: data.index_yaml(self.index), "index.json": lambda: to_json(self.index).encode()}
 
     def files(self) -> dict[str, Maker]:

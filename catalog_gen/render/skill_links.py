@@ -42,7 +42,7 @@ class SkillLinks:
         return html
 
     def hold_for(self, snapshot: Snapshot) -> bool:
-        """Whether every link so far would come out the same."""
+        """Returns whether every link so far would come out the same."""
         later = SkillLinks(snapshot, self._urls)
         return all(later._follow(name) == answer for name, answer in self._followed.items())
 
@@ -51,7 +51,7 @@ class SkillLinks:
         return ByName(self._snapshot)
 
     def _follow(self, name: str) -> tuple[str, str]:
-        """The URL, and what is wrong. A broken link gets the short address, which says what can be said."""
+        """Returns the URL and any fault. A broken link gets the short address, whose page explains."""
         urls, meant = self._urls, self._by_name.meant(name)
         if len(meant) == 1:
             return urls.url(urls.skill(meant[0])), ""
