@@ -41,7 +41,7 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
         _say(f"No skill is named {name}." + (f" Nearest: {', '.join(near)}" if near else ""))
         for finding in catalog.source_findings:
             is_about_it = finding.rule == rules.PLUGIN_NOT_INSTALLED.name and name.startswith(f"{finding.plugin}:")
-            if is_about_it and (not profile or profile.name in finding.message):
+            if is_about_it and agent in (None, finding.agent):
                 _say(f"{finding.path}: {finding.message}")
         return False
     reached = [copy for copy in copies if copy.reached]

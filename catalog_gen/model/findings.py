@@ -30,6 +30,7 @@ class Finding(Struct, frozen=True, cache_hash=True):
     caused_by: str = ""  # The id of another skill, without which there would be no finding.
     others: tuple[str, ...] = ()  # The ids of the other skills that have this problem too.
     plugin: str = ""  # The plugin's name, since one file may declare several.
+    agent: str = ""  # The agent's id, if the finding holds for one agent only.
     parts: tuple["Finding", ...] = ()  # If this finding sums up many in one file, these are all of them.
 
     @property

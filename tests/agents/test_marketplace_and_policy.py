@@ -56,6 +56,8 @@ def test_an_enabled_plugin_is_reported_until_it_is_there(space):
     space.write({**SKILLS, MARKET: marketplace(ALPHA, BETA), ".claude/settings.json": json.dumps(settings)})
     (message,) = messages(space.index(), "plugin-not-installed")
     assert "`alpha@yard`" in message
+    for agent, is_told in (("claude-code", True), ("codex", False)):
+        assert (message in space.run("resolve", "alpha:absent", "--agent", agent, status=1).stdout) == is_told
     settings["extraKnownMarketplaces"] = {"yard": {"source": {"source": "directory", "path": "."}}}
     space.write({".claude/settings.json": json.dumps(settings)})
     assert not messages(space.index(), "plugin-not-installed")

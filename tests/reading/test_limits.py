@@ -1,6 +1,7 @@
 """Input past a limit costs that skill or file, and nothing else."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -109,9 +110,13 @@ def test_a_site_past_the_pages_limit_is_warned_of(space):
 
 
 def test_the_manual_states_each_limit():
-    manual = (REPOSITORY / "docs/limits.md").read_text("utf-8")
-    stated = {name: value for name, value in vars(limits).items() if name.isupper() and name not in ("KB", "MB")}
-    forms = {
-        name: (f" {value:,} ", f" {byte_size(value)} ", f" {value // 10**9} GB ") for name, value in stated.items()
-    }
-    assert [name for name in stated if not any(form in manual for form in forms[name])] == []
+    manual = (REPOSITORY / "docs/limits.md").read_text("utf-8").replace("\n", " ")
+    unstated = []
+    for name, value in vars(limits).items():
+        if name.isupper() and name not in ("KB", "MB"):
+            forms = (f" {value:,} ", f" {byte_size(value)} ", f" {value // 10**9} GB ")
+            # Each mention is used up, so that one limit cannot stand in for another of the same size.
+            manual, found = re.subn("|".join(forms), " ", manual, count=1)
+            if not found:
+                unstated.append(name)
+    assert unstated == []

@@ -44,4 +44,4 @@ def not_installed(state: AgentState, sources: Sequence[Source], home: Repository
             else:
                 repository, file = home, file.removeprefix("~/")
             message = f"`{key}` is enabled, but {profile.name} has not installed it here and loads none of its skills."
-            yield replace(rules.PLUGIN_NOT_INSTALLED.at(repository, file, message), plugin=plugin)
+            yield replace(rules.PLUGIN_NOT_INSTALLED.at(repository, file, message), plugin=plugin, agent=profile.id)
