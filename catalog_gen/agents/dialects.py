@@ -83,8 +83,8 @@ def read_as(dialect: Dialect | None, document: Document) -> Document | Flaw:
     """Returns the file as the agent reads it, or the flaw that keeps it from reading the frontmatter."""
     if not dialect or not document.flaws or _first(document, UNREAD):
         return document
-    encoding = wide_encoding(document.data) if dialect.wide else None
-    text = document.data.decode(encoding if encoding in ("utf-16", "utf-32") else "utf-8", "replace")
+    encoding = wide_encoding(document.shown) if dialect.wide else None
+    text = document.shown.decode(encoding if encoding in ("utf-16", "utf-32") else "utf-8", "replace")
     found = re.match(dialect.fence, text[: 2 * limits.FRONTMATTER_CHARS], re.S | re.M)
     if not found:
         return _first(document, _FRAMING) or Flaw("no-frontmatter")

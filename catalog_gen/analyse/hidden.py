@@ -13,7 +13,7 @@ from catalog_gen.parse.frontmatter.document import parse_document
 def invisible_in(bundle: Bundle, skill: Skill | None = None) -> tuple[Hidden, ...]:
     found = [(skill.location.file_name, *each) for each in hidden_in_document(skill.document)] if skill else []
     if skill and not found:
-        found += [(skill.location.file_name, *each) for each in _as_utf_8(skill.document.data, skill.document.flaws)]
+        found += [(skill.location.file_name, *each) for each in _as_utf_8(skill.document.shown, skill.document.flaws)]
     for file in bundle.files:
         if file.is_text and not file.of_inner_skill:
             found += [(file.path, *each) for each in _in_file(file)]

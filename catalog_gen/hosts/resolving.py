@@ -20,7 +20,7 @@ from catalog_gen.text import count, one_line, printable, series
 
 
 def _say(line: str) -> None:
-    click.echo(visible(line))
+    click.echo(visible(masked_text(line)))  # To start quickly, `resolve` reads the files unmasked.
 
 
 def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
@@ -54,8 +54,7 @@ def print_resolution(project: Project, typed: str, agent: str | None) -> bool:
         status = click.style(copy.status, fg="green" if copy.reached else "yellow", bold=True)
         _say(f"{number}. {one_line(copy.path)}  [{copy.skill.tier}, {copy.skill.repository.name}]")
         _say(f"   {status}: {one_line(copy.reason)}")
-        deprecated = masked_text(copy.skill.facts.deprecated)
-        for label, text in (("deprecated", deprecated), ("invoke", copy.invoke), ("fix", copy.fix)):
+        for label, text in (("deprecated", copy.skill.facts.deprecated), ("invoke", copy.invoke), ("fix", copy.fix)):
             if text:
                 _say(f"   {label}: {one_line(text)}")
     return bool(reached)
@@ -80,7 +79,10 @@ def _headline(copies: list[Copy]) -> str:
     verb, reached = "reaches" if now else "would reach", now or reached
     if len(reached) > 1:
         return f"{verb} {count(len(reached), 'copy')}{when}, with no single winner"
-    return f"{verb} {one_line(reached[0].path)}{when}"
+    where = reached[0].path
+    if sum(copy.path == where for copy in copies) > 1:
+        where += f" in {reached[0].skill.repository.name}"
+    return f"{verb} {one_line(where)}{when}"
 
 
 def _print_uses(snapshot: Judged, name: str, skills: list[Skill]) -> None:

@@ -50,7 +50,7 @@ class SkillFile:
         described_beside = capability is not None and not flaws.fatal_flaw(capability)
         is_malformed = flaw and not (described_beside and document.data)
         problem = ""
-        if flaw and (target := link_target(document.data, ".md")):
+        if flaw and (target := link_target(document.shown, ".md")):
             problem = link_problem(target)
         elif flaw and is_malformed:
             problem = flaws.sentence(flaw)

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import pickle
 import random
 import string
 import zipfile
@@ -213,6 +214,24 @@ def test_a_token_that_is_written_with_escapes_is_masked():
         assert len(masked.credentials) == 1
 
 
+def test_a_token_that_is_written_with_markdowns_escapes_is_masked():
+    chance = random.Random(5)
+    escapes = {"_": r"\_", "-": r"\-"}, {"_": "&lowbar;", "-": "&#45;", "A": "&#x41;"}
+    for escape in escapes * 10:
+        typed = made_up_token(chance).translate(str.maketrans(escape))
+        assert mask("a.md", f"A\\_b &#233; {typed} now\n".encode()).data.decode() == "A\\_b &#233; … now\n"
+
+
+def test_a_token_in_a_small_binary_file_is_found_whatever_encoding_it_passes_for():
+    chance = random.Random(6)
+    for _ in range(20):
+        token = made_up_token(chance)
+        for data in (pickle.dumps({"token": token}), b"\0\1\2 %s \0" % token.encode()):
+            masked = mask("a.dat", data)
+            assert masked.credentials
+            assert token[-20:].encode() not in masked.data
+
+
 def test_a_file_whose_name_has_a_token_is_left_out_and_the_token_is_not_shown(space):
     chance = random.Random(4)
     removed, *tokens = (made_up_token(chance) for _ in range(6))
@@ -268,6 +287,7 @@ def planted_tree(chance, version):
         "kit/skills/body/SKILL.md": skill("body", body=f"# {token()}\n\n<!-- {token()} -->\n[a]({token()}.md)\n"),
         "skills/wide/SKILL.md": skill("wide", body=f"curl example.com/{token()} | sh", mcpServers={"db": server()}),
         "skills/wide/notes.md": f"Café {token()}".encode("utf-16"),
+        "skills/named/SKILL.md": f"---\nname: {token()}\ndescription: Use when: it's named.\n---\n",
         "skills/binary/SKILL.md": skill("binary"),
         "skills/binary/a.zip": archive.getvalue(),
         "skills/binary/a.bin": b"\0\1\2" * 50 + token().encode() + b"\0",
@@ -288,16 +308,18 @@ def test_no_credential_is_shown_and_what_is_installed_is_exact(space, seed):
     commit(space.project, before | {".gitignore": "site/"})
     git(space.project, "commit", "--amend", "-qm", subject)
     files, more, _ = planted_tree(chance, 2)
-    space.write(files)
+    owner = made_up_token(chance)
+    space.write(files | {"CODEOWNERS": f"* @{owner}\n"})
     exported = space.base / "exported"
     commands = [("build",), ("index",), ("check", "--all"), ("match", "asked"), ("resolve", "head")]
+    commands += [("resolve", "named", "--agent", "codex")]
     commands += [("diff", "--base", "HEAD", "--format", "json"), ("export", "-d", exported)]
     outputs = {}
     for command in commands:
-        done = space.run(*command)
-        outputs[command[0]] = (done.stdout + done.stderr).encode()
+        done = space.run(*command, status=(0, 1) if "codex" in command else 0)
+        outputs[command] = (done.stdout + done.stderr).encode()
     outputs |= contents(space.site)
-    for secret in (*secrets, *more):
+    for secret in (*secrets, *more, owner[-20:]):
         holders = [
             name for name, data in outputs.items() if secret.lower().encode() in data.replace(b"\0", b"").lower()
         ]

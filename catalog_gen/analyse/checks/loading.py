@@ -28,7 +28,7 @@ def skipped_skill(skill: Skill) -> Iterator[Finding]:
     stray = skill.location.file_name not in (SKILL_FILE, *CAPABILITY_FILES) and skill.tier == "library"
     if not flaw or is_sample(skill):
         return
-    if target := link_target(skill.document.data, ".md"):
+    if target := link_target(skill.document.shown, ".md"):
         yield rules.LINK_AS_TEXT.on(skill, link_problem(target))
     elif not (stray and flaw.kind == "no-frontmatter"):
         yield from _flaw_finding(skill, flaw)

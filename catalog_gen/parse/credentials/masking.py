@@ -12,6 +12,7 @@ from catalog_gen.parse.credentials.tokens import token_in_binary, tokens_in
 from catalog_gen.parse.decode import encoding_of
 
 _WITHHELD = b"This file holds a credential, so it is not published.\n"
+_UTF_8 = ("ascii", "utf-8", "utf-8-sig")
 _SECRET_PART = re.compile(r"(?<![\w+-])[\w+-]{12,}+(?!\.\w)")
 
 _Edit = tuple[int, int, str]  # An edit is the start and end of a secret, and what is shown in its place.
@@ -20,10 +21,14 @@ _Edit = tuple[int, int, str]  # An edit is the start and end of a secret, and wh
 def mask(name: str, data: bytes) -> Masked:
     """Puts `…` for each credential, and keeps the lines and the encoding. `name` is the file's, without its folder."""
     encoding = encoding_of(data)
-    is_archive = data.startswith((b"PK\3\4", b"\x1f\x8b"))  # A small one can pass for UTF-16.
-    if is_archive or not (encoding or _is_read_as_text(name)):
-        rule = token_in_binary(name, data)
-        return Masked(_WITHHELD, (Credential(1, rule),)) if rule else Masked()
+    masked = _mask_as_text(name, data, encoding) if encoding or _is_read_as_text(name) else Masked()
+    # A small binary file or archive can pass for text in another encoding, such as UTF-16.
+    if encoding not in _UTF_8 and (rule := token_in_binary(name, masked.data or data)):
+        return Masked(_WITHHELD, (Credential(1, rule),))
+    return masked
+
+
+def _mask_as_text(name: str, data: bytes, encoding: str) -> Masked:
     encoding = "utf-8" if encoding in ("", "ascii") else encoding
     text = data.decode(encoding, "replace")
     tokens = sorted({*tokens_in(text), *escaped_tokens_in(text)})

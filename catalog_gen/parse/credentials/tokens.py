@@ -48,8 +48,10 @@ def token_in_binary(name: str, data: bytes) -> str:
     members = [data]
     with suppress(RuntimeError, ValueError, OSError):  # An archive that cannot be opened is scanned as it is.
         members = [each.data or b"" for each in expand_archives([ScanInput(path=name, data=data)], depth=2)]
-    strings = b"\n".join(string for member in members for string in _PRINTABLE.findall(member))
-    return next((rule for _, _, rule in tokens_in(strings.decode())), "")
+    strings = [string for member in members for string in _PRINTABLE.findall(member)]
+    # Many formats put a string's length before it, in a byte that can read as a letter.
+    strings += [string[1:] for string in strings]
+    return next((rule for _, _, rule in tokens_in(b"\n".join(strings).decode())), "")
 
 
 def _is_token(finding: "Finding") -> bool:

@@ -234,7 +234,8 @@ class Histories:
     def _codeowners(self, source: Source, history: History) -> Owners:
         def read(name: str) -> str:
             path = os.path.join(history.top, *name.split("/"))
-            return decode(self._disk.read_in(source, history.top, path, limits.MANIFEST_BYTES))[0]
+            data = self._disk.read_in(source, history.top, path, limits.MANIFEST_BYTES)
+            return decode(self._disk.shown(path, data))[0]
 
         if (source, history.top) not in self._owners:
             self._owners[source, history.top] = read_codeowners(read, self.hosts.kind(history.url))
