@@ -230,7 +230,8 @@ def _delete(scratch: Path) -> None:
     jobs = [partial(_delete_each, batch) for batch in batches(folders, _BATCH)]
     with in_parallel(jobs, len(jobs) > 1) as results:
         list(results)
-    shutil.rmtree(scratch, ignore_errors=True)
+    # The marker goes last, so that the next build knows the folder if this one is interrupted.
+    _delete_each([scratch / "new", scratch / "old", scratch])
 
 
 def _delete_each(folders: Iterable[Path]) -> None:
@@ -245,7 +246,7 @@ def _clear_abandoned(folder: Path, prefix: str) -> None:
             with suppress(Timeout, OSError):
                 with FileLock(scratch / "lock", timeout=0):
                     pass  # Windows deletes no open file, so the lock is let go first.
-                shutil.rmtree(scratch, ignore_errors=True)
+                _delete(scratch)
 
 
 def _swap(new: Path, site: Path) -> None:

@@ -1,7 +1,7 @@
 """Brings one remote up to date in its part of the cache, and checks out what is read of it."""
 
 import contextlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -50,7 +50,7 @@ class CachedRemote:
         if self.bare.path.is_dir():
             # The cached repository may be what is damaged, so a new one is tried before giving up.
             with _unless_final():
-                return self._checkout(self._fetch(self.bare, server, advertised), server)
+                return self._update(server, advertised)
         with _unless_final():
             return self._anew(server, advertised, is_whole=False)
         return self._anew(server, advertised, is_whole=True)
@@ -62,26 +62,40 @@ class CachedRemote:
         commit = self._fetch(fresh, server, advertised)
         discard(self.bare.path)
         fresh.path.rename(self.bare.path)
-        return self._checkout(commit, server)
+        return self._checkout_fetched(commit, server)
 
-    def _fetch(self, bare: Bare, server: Server, advertised: Advertised) -> str:
-        """Returns the commit. If the ref has not moved, nothing is fetched."""
-        remote, id, commit = self.remote, "", ""
+    def _update(self, server: Server, advertised: Advertised) -> Checkout:
+        """If the ref has not moved, nothing is fetched."""
+        bare, remote, id, commit = self.bare, self.remote, "", ""
         with contextlib.suppress(GitError):
             id, commit = bare.fetched(remote)
-        bare.note_default_branch(advertised.branch)
         is_current = commit.startswith(remote.ref) if COMMIT.fullmatch(remote.ref) else id == advertised.id
         if commit and is_current and (remote.is_discovered or not bare.lacks_history):
-            return commit
+            bare.note_default_branch(advertised.branch)
+            return self._checkout(commit, server)
+        return self._checkout_fetched(self._fetch(bare, server, advertised), server)
+
+    def _fetch(self, bare: Bare, server: Server, advertised: Advertised) -> str:
+        """Returns the commit."""
+        remote = self.remote
+        bare.note_default_branch(advertised.branch)
         if remote.is_discovered and bare.lacks_history:
             bare.fetch_newest(server)
         else:
             bare.fetch_history(server)
         return bare.fetched(remote)[1]
 
+    def _checkout_fetched(self, commit: str, server: Server) -> Checkout:
+        """The commit's folder may have outlived a damaged repository, which needs the past files again all the same."""
+        parts = self._parts(commit, server)
+        return self._open(commit, lambda: parts)
+
     def _checkout(self, commit: str, server: Server | None, stale: str = "") -> Checkout:
+        return self._open(commit, partial(self._parts, commit, server), stale)
+
+    def _open(self, commit: str, parts: Callable[[], tuple[list[Part], Contents]], stale: str = "") -> Checkout:
         remote, snapshot = self.remote, self._snapshot(commit)
-        contents = snapshot.open(partial(self._parts, commit, server))
+        contents = snapshot.open(parts)
         ref = remote.ref or (remote.default_branch if remote.commit else self.bare.default_branch)
         checkout = shareable(remote.url), ref, commit, str(self.bare.path), snapshot.folder, bool(remote.ref), stale
         return Checkout(*checkout, (), bool(remote.commit), contents.is_blank, contents.has_submodules)
