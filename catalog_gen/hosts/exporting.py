@@ -6,6 +6,7 @@ from catalog_gen.config.project import Project
 from catalog_gen.hosts.report import as_text, tally
 from catalog_gen.model import rules
 from catalog_gen.model.export import LOOKUP
+from catalog_gen.model.findings import SEVERITIES
 from catalog_gen.model.settings import ExportSettings
 from catalog_gen.publish.export import export_to
 from catalog_gen.text import count, printable, series
@@ -13,8 +14,10 @@ from catalog_gen.text import count, printable, series
 
 def run_export(project: Project, folder: str, site_url: str | None) -> bool:
     export, written, unlocked = export_to(project, folder, site_url)
-    for line in as_text(export.findings, export.findings, 0):
-        click.echo(line, err=True)
+    for severity in reversed(SEVERITIES):  # Errors come last, since a vendor's plugins can give hundreds of warnings.
+        findings = [finding for finding in export.findings if finding.severity == severity]
+        for line in as_text(findings, findings, 0):
+            click.echo(line, err=True)
     if not written:
         click.echo(f"Nothing was exported: {tally(export.findings)}.", err=True)
         if any(finding.rule == rules.AMBIGUOUS_SKILL.name for finding in export.findings):

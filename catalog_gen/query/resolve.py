@@ -46,7 +46,8 @@ def in_catalog(catalog: Judged, name: str) -> list[Copy]:
     for skill in listed:
         winner = catalog.skills.get(catalog.precedence[skill.id].shadowed_by)
         if winner and winner in named:
-            reason = f"{winner.path} wins: {winning_rule(winner, skill)}."
+            where = f"{winner.path} in {winner.repository.name}" if winner.path == skill.path else winner.path
+            reason = f"{where} wins: {winning_rule(winner, skill)}."
             copies.append(Copy(skill, skill.path, "shadowed", reason, False))
         else:
             reason = _why_it_wins(catalog, skill, name, is_alone=len(listed) == 1)

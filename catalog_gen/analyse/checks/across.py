@@ -81,7 +81,9 @@ def _shadowed_by(snapshot: Related, uses: Uses, winner: Skill, losers: list[Skil
         if same:
             yield _between(rules.DUPLICATE.on(skill, message, span, _IF_PUBLISHED if is_variant else ""), winner.id)
         else:
-            note = rules.SHADOWED.on(skill, f"{message} As things lie, no shown agent reads both.", span, _IF_MEANT)
+            note = rules.SHADOWED.on(
+                skill, f"{message} None of this catalog's agents reads both where they are now.", span, _IF_MEANT
+            )
             yield _between(replace(note, severity="info"), winner.id)
 
 

@@ -122,12 +122,15 @@ def _by_clash_rule(profile: Profile, candidate: Admitted, verdict: Verdict, clas
 def _shadowed(profile: Profile, loser: Admitted, winner: Admitted) -> Verdict:
     stronger, weaker = (_place(candidate) for candidate in (winner, loser))
     why = "it comes first" if stronger == weaker else f"{profile.name} prefers {stronger} to {weaker}"
+    where = winner.route.location.shown
+    if where == loser.route.location.shown:
+        where += f" in {winner.route.skill.repository.name}"
     label = loser.route.root.label
     forced = next((prefix for prefix, roots in profile.forcing.items() if label in (r.label for r in roots)), None)
     return replace(
         loser.verdict,
         status="shadowed",
-        reason=f"{winner.route.location.shown} wins: {why}.",
+        reason=f"{where} wins: {why}.",
         fix=Remedy("Rename or delete one of the two."),
         winner=winner.route.skill.id,
         invoke=profile.invoke.replace("{name}", f"{forced}:{loser.route.inner}") if forced else "",

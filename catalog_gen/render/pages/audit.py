@@ -54,8 +54,7 @@ def audit(views: Views) -> Context:
         "hosts": _by_host(cards),
         "hidden": sorted(_with(cards, "hidden"), key=lambda card: card.runs.rows["hidden"][0].rank),
         "unread": len(_with(cards, "unread")),
-        "unknown": len(_with(cards, "unknown")),
-        "unsearched": [(card.link, row) for card, row in _rows(cards, "script") if row.flag],
+        "unsearched": [(card.link, row) for card, row in _rows(cards, "script") + _rows(cards, "unknown") if row.flag],
         "external": len(external),
         "marketplaces": list(map(views.link, filter(None, dict.fromkeys(external)))),
     }

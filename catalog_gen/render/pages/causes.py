@@ -21,7 +21,7 @@ from catalog_gen.text import count, series
 TITLES: dict[Consequence, str] = {
     "load": "It does not load",
     "copy": "The wrong copy runs",
-    "runs": "It runs something forbidden or unchecked, or hides text",
+    "runs": "It leaks a credential, hides text, or runs something forbidden or unchecked",
     "misleads": "It misleads the model",
     "tidy": "Tidiness",
 }

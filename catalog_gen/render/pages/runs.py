@@ -131,11 +131,13 @@ def _rows(
     def at(text: str, path: str, line: int, event: str = "", flag: str = "") -> RunRow:
         return RunRow(text, f"{path}:{line}", url(path, line), event, flag)
 
+    def whole_file(path: str) -> RunRow:
+        return RunRow(path, url=url(path), flag="binary: not searched" if path in runs.unsearched else "")
+
     rows: RowsByKind = {kind: [] for kind in KINDS}
     for run in runs.items:
         if run.kind == "script":
-            flag = "binary: not searched" if run.path in runs.unsearched else ""
-            rows["script"].append(RunRow(run.path, url=url(run.path), flag=flag))
+            rows["script"].append(whole_file(run.path))
         else:
             is_shell = run.kind == "tool" and is_unrestricted_shell(run.subject)
             flag = "any command" if is_shell else "inside code" if run.is_example else ""
@@ -149,8 +151,10 @@ def _rows(
         flag = "invisible" if each.is_invisible else ""
         row = at(shorten(each.text, _HIDDEN_CHARS), each.path, each.span.line, flag=flag)
         rows["hidden"].append(replace(row, note=_HIDDEN_NOTES.get(each.kind, ""), rank=HIDDEN_KINDS.index(each.kind)))
-    rows["unknown"] = [RunRow(path, url=url(path)) for path in runs.unknown]
-    rows["masked"] = [RunRow(path, url=url(path), note="shown as …") for path in bundle.with_credentials]
+    rows["unknown"] = list(map(whole_file, runs.unknown))
+    rows["masked"] = [
+        RunRow(path, url=url(path), note="the value is not published here") for path in bundle.with_credentials
+    ]
     rows["unread"] = list(_unread(bundle))
     absent = views.missing_submodules(package.source.repository, folder)
     rows["unread"] += [RunRow(f"{path}/", note="it is a submodule that was not fetched") for path in absent]

@@ -152,7 +152,7 @@ def _gaps(views: Views, skill: Skill) -> list[str]:
         return ["There is no zip: the skill's files are over the limit, and were left out."]
     if bundle.with_credentials:
         files = series((f"`{path}`" for path in bundle.with_credentials), 3)
-        return [f"This site offers no zip of it, because of a credential or local path in {files}, shown as `…`."]
+        return [f"This site offers no zip of it, because of a credential or local path in {files}."]
     absent = views.missing_submodules(skill.repository, skill.location.folder)
     lacking = [f"`{path}`" for path in sorted([*bundle.left_out, *absent])]
     if bundle.excluded:
