@@ -11,6 +11,8 @@ from warm import hasten_templates
 
 settings.register_profile("quick", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("quick")
+# Compiling the scanner's rules takes seconds, so every process that a test starts shares them.
+os.environ["KF_RULE_CACHE_DIR"] = str(REPOSITORY / ".pytest_cache" / "scanner")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -55,7 +55,8 @@ def write(folder, files):
 
 
 def git(folder, *arguments, **environment):
-    done = subprocess.run(["git", *map(str, arguments)], cwd=folder, env=os.environ | environment, capture_output=True)
+    command = ["git", "-c", "maintenance.auto=false", *map(str, arguments)]  # Each commit would start a second git.
+    done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
     return done.stdout.decode().strip()
 
@@ -94,7 +95,6 @@ def isolated_environment(base):
         "PYTHONUTF8": "",  # as users have it
         "XDG_CONFIG_HOME": str(base / "home" / ".config"),
         "CATALOG_GEN_CACHE": str(base / "cache"),
-        "KF_RULE_CACHE_DIR": str(REPOSITORY / ".pytest_cache" / "scanner"),  # Compiling its rules takes seconds.
         "CLAUDE_CONFIG_DIR": "",
         "CODEX_HOME": "",
         "GIT_CONFIG_NOSYSTEM": "1",

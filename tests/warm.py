@@ -14,6 +14,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from functools import cache
 from glob import glob
 from importlib import import_module
@@ -24,21 +25,30 @@ import jinja2
 PATIENCE = 300  # seconds
 _READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
 _LIBRARIES = ("jinja2.ext", "markdown.extensions.toc", "mkdocs.commands.build", "pygments.lexers", "requests")
+_LANGUAGES = ("bash", "json", "markdown", "python", "yaml")
 
 
 def hasten_templates(folder):
-    """Half of a small build is compiling them, and listing Material's 14,000 icons, which MkDocs then passes over."""
-    set_up = jinja2.Environment.__init__
+    """Half of a small build is compiling them, and listing Material's 14,000 icons, which MkDocs then passes over.
 
-    def with_cache(environment, *arguments, **options):
-        set_up(environment, *arguments, **options)
-        environment.bytecode_cache = jinja2.FileSystemBytecodeCache(str(folder))
+    The product's own cache of templates stays in use. It is empty in each test, so the compiler has one behind it.
+    """
+    compile_anew, shared = jinja2.Environment.compile, jinja2.FileSystemBytecodeCache(str(folder))
+
+    def compile_once(environment, source, name=None, filename=None, **options):
+        if name is None or options:
+            return compile_anew(environment, source, name, filename, **options)
+        bucket = shared.get_bucket(environment, name, filename, source)
+        if bucket.code is None:
+            bucket.code = compile_anew(environment, source, name, filename)
+            shared.set_bucket(bucket)
+        return bucket.code
 
     def without_dot_folders(loader):
         found = ((top, name) for top in loader.searchpath for name in glob("**", root_dir=top, recursive=True))
         return sorted({Path(name).as_posix() for top, name in found if Path(top, name).is_file()})
 
-    jinja2.Environment.__init__ = with_cache
+    jinja2.Environment.compile = compile_once
     jinja2.FileSystemLoader.list_templates = without_dot_folders
 
 
@@ -72,8 +82,17 @@ def _import_everything():
             import_module(module.name)
     for name in _LIBRARIES:
         import_module(name)
-    import_module("catalog_gen.cache").code_version()
+    _load_tables()
     sys.dont_write_bytecode = was_off
+
+
+def _load_tables():
+    """Only what is the same for every input is loaded, so each command still starts with an empty cache."""
+    import_module("catalog_gen.cache").code_version()
+    import_module("catalog_gen.parse.credentials.tokens")._scanner()
+    import_module("catalog_gen.parse.decode")._detect("Grüße".encode("cp1252"))
+    for language in _LANGUAGES:
+        import_module("catalog_gen.render.highlight")._lexer(language)
 
 
 def _become(module, arguments, cwd, env, streams):
@@ -86,7 +105,21 @@ def _become(module, arguments, cwd, env, streams):
     os.environ.update(env)
     tempfile.tempdir = None
     sys.path[0], sys.argv[1:] = cwd, arguments
-    runpy.run_module(module, run_name="__main__", alter_sys=True)
+    try:
+        runpy.run_module(module, run_name="__main__", alter_sys=True)
+    except SystemExit as stop:
+        if not isinstance(stop.code, int):
+            raise
+        _leave(stop.code)
+
+
+def _leave(status):
+    """Ends as Python does, but does not free each object, which would copy all the memory of the warm process."""
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def _serve():
