@@ -221,17 +221,6 @@ def test_a_damaged_cache_changes_nothing(space, remote):
     assert space.index(remote.as_uri()) == before
 
 
-def test_a_damaged_repository_gets_its_past_files_again_though_the_checkout_is_intact(space, remote):
-    commit(remote, {"skills/a/SKILL.md": skill("a", "Use when changed.")}, "2026-03-07")
-    before = space.index(remote.as_uri())
-    packs = list((space.base / "cache").rglob("*.pack"))
-    assert packs
-    for pack in packs:
-        pack.chmod(0o600)
-        pack.write_text("damage")
-    assert space.index(remote.as_uri()) == before
-
-
 @pytest.mark.parametrize(
     ("wanted", "found"), [(False, []), (["part"], ["part:c"]), (True, ["hub:a", "pinned:a", "part:c"])]
 )

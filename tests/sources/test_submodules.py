@@ -6,6 +6,7 @@ from sites import contents
 from support import commit, git, marketplace, names, needs_posix, rules_of, skill
 
 from catalog_gen.git_urls import resolve_url
+from catalog_gen.sources.git.snapshots import delete
 
 TOKEN = "t0ken-of-ours"
 
@@ -74,6 +75,32 @@ def test_they_are_fetched_as_pinned_and_work_offline_and_stale(space, top):
     space.run("build")
     written = contents(space.site) | contents(space.base / "cache")
     assert [name for name, data in written.items() if TOKEN.encode() in data] == []
+
+
+@pytest.mark.parametrize("is_locked", [False, True])
+def test_whichever_pack_of_the_cache_is_damaged_the_index_is_the_same(space, top, is_locked):
+    space.configure(roots=[{"git": top.as_uri(), "submodules": True}])
+    for version in ("One", "Two"):
+        commit(top, {"skills/a/SKILL.md": skill("a", body=version)})
+        space.run("update" if is_locked else "index")
+    before, cache, intact = space.index(), space.base / "cache", space.base / "intact"
+    shutil.rmtree(cache / "records")
+    shutil.copytree(cache, intact)
+    packs = list(cache.rglob("*.pack"))
+    assert len(packs) > 3
+    for number, pack in enumerate(packs):
+        delete(cache)
+        shutil.copytree(intact, cache)
+        pack.chmod(0o600)
+        if number % 2:
+            pack.unlink()
+        else:
+            pack.write_bytes(pack.read_bytes()[:-1])
+        assert space.index() == before
+
+
+def test_an_export_names_one_that_is_missing(space, top):
+    assert "[missing-submodule]" in space.run("export", top.as_uri(), "-d", space.base / "exported").stderr
 
 
 def test_a_path_inside_one_and_a_fetched_plugin(space, top):

@@ -20,7 +20,9 @@ from catalog_gen.model.sources import Plugin
 from catalog_gen.parse.records import Records
 
 # With these, the export holds other skills than the settings ask for.
-_GAPS = {rule.name for rule in (rules.STALE_SOURCE, rules.UNKNOWN_SKILL, rules.COLLECTION_CLASH)}
+_GAPS = {
+    rule.name for rule in (rules.STALE_SOURCE, rules.MISSING_SUBMODULE, rules.UNKNOWN_SKILL, rules.COLLECTION_CLASH)
+}
 
 
 def export_findings(

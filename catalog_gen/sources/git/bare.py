@@ -89,6 +89,12 @@ class Bare:
         id, commit = self.git("rev-parse", _pin(remote), f"{_pin(remote)}^{{commit}}", "--").decode().split()[:2]
         return id, commit
 
+    @property
+    def is_damaged(self) -> bool:
+        """Git takes the files of a damaged pack for ones that were never fetched, so it does not fail by itself."""
+        folder = self.path / "objects" / "pack"
+        return not all(map(_matches_index, (*folder.glob("pack-*.pack"), *folder.glob("pack-*.promisor"))))
+
     def has_commit(self, commit: str) -> bool:
         return bool(ask_git("--git-dir", str(self.path), "rev-parse", "--verify", f"{commit}^{{commit}}"))
 
@@ -190,3 +196,15 @@ class Bare:
 def _pin(remote: Remote) -> str:
     """Returns the name of the ref that remembers the last fetch."""
     return "refs/fetched/" + hashlib.sha256((remote.commit or remote.ref).encode()).hexdigest()[:16]
+
+
+def _matches_index(file: Path) -> bool:
+    """A pack ends with its checksum, which its index repeats before its own. The name has a checksum's length."""
+    size = len(file.stem.removeprefix("pack-")) // 2
+    try:
+        with file.with_suffix(".pack").open("rb") as pack, file.with_suffix(".idx").open("rb") as index:
+            pack.seek(-size, os.SEEK_END)
+            index.seek(-2 * size, os.SEEK_END)
+            return pack.read(size) == index.read(size)
+    except OSError:
+        return False

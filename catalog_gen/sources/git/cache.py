@@ -140,6 +140,8 @@ class Fetcher:
 
     def _refresh(self, cached: CachedRemote) -> Checkout:
         remote, failure = cached.remote, ""
+        if cached.bare.is_damaged:
+            discard(cached.bare.path)
         if remote.commit:
             with contextlib.suppress(GitError):
                 return cached.as_locked()
