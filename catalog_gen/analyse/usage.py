@@ -1,14 +1,14 @@
 """Gives each count to the skills that its agent knows by that name. A skill's variants and copies are one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import date
 from itertools import pairwise
 
 from catalog_gen.agents.profiles import PROFILES
 from catalog_gen.model.skills import Skill, prefixed
 from catalog_gen.model.snapshot import Compared, Routed
-from catalog_gen.model.usage import LONGEST_GAP, RECENT_DAYS, WEEKS, Count, SkillUse, Usage
+from catalog_gen.model.usage import LONGEST_GAP, RECENT_DAYS, WEEKS, Count, Doubt, SkillUse, Usage
 from catalog_gen.model.verdict import Verdict
 
 _HIDDEN = {(id, profile.use_event.hidden_name) for id, profile in PROFILES.items() if profile.use_event}
@@ -61,7 +61,8 @@ def usage_of(
     recent = _recent(counts, end)
     agents = _agents_that_name_skills(recent)
     unmatched = _unmatched(recent, names)
-    in_doubt = _under_unknown_prefixes(unmatched, names) | _installed_for_others(snapshot, compared, agents)
+    in_doubt: dict[str, Doubt] = dict.fromkeys(_installed_for_others(snapshot, compared, agents), "uncounted-copy")
+    in_doubt |= dict.fromkeys(_under_unknown_prefixes(unmatched, names), "unknown-prefix")
     return Usage(
         end=_iso(end),
         start=_iso(start),
@@ -71,6 +72,7 @@ def usage_of(
         others=_total(unmatched),
         hidden=_total(filter(_is_hidden, recent)),
         counted_for=_counted_for(snapshot, rows, agents, in_doubt),
+        doubts={id: in_doubt[row] for id, row in rows.items() if row in in_doubt},
     )
 
 
@@ -159,7 +161,7 @@ def _use(counts: Sequence[Count], start: int, end: int, is_shared: bool) -> Skil
 
 
 def _counted_for(
-    snapshot: Routed, rows: Mapping[str, str], agents: Sequence[str], in_doubt: set[str]
+    snapshot: Routed, rows: Mapping[str, str], agents: Sequence[str], in_doubt: Container[str]
 ) -> dict[str, tuple[str, ...]]:
     reached = set()
     for agent in agents:

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import get_args
 
 from catalog_gen.hosts.patch_report import patch_as_markdown, patch_as_text
@@ -36,8 +37,9 @@ def review_as_json(review: Review) -> str:
 def review_as_text(review: Review) -> str:
     lines = [_summary(review), *_caveats(review, spelt_out, spelt_out)]
     lines += [_source(source, spelt_out) for source in review.sources]
+    with_repository = _spans_repositories(review)
     for change in review.changes:
-        lines += ["", _headline(change, spelt_out, change.kind)]
+        lines += ["", _headline(change, spelt_out, change.kind, with_repository)]
         lines += [f"  - {_detail(detail, spelt_out, len(detail.values))}" for detail in change.details]
     if review.findings:
         lines += ["", "New findings:", *as_text(review.findings, review.findings, 0)]
@@ -53,7 +55,8 @@ def review_as_markdown(review: Review, above: str = "") -> str:
     all_caveats = _caveats(review, code_span, _prose)
     caveats = fitting(all_caveats, room // 6)
     sources = fitting((f"- {_source(source, code_span)}" for source in review.sources), room // 12)
-    changes = fitting(map(_change_item, review.changes), room - size_of([*findings, *caveats, *sources]))
+    items = map(partial(_change_item, with_repository=_spans_repositories(review)), review.changes)
+    changes = fitting(items, room - size_of([*findings, *caveats, *sources]))
     blocks = ["## Skill review", _summary(review), *caveats]
     if sources:
         blocks.append("\n".join(sources))
@@ -111,11 +114,16 @@ def _source(source: SourceChange, quote: Callable[[str], str]) -> str:
     return f"Source {quote(source.name)} {', and '.join(clauses)}."
 
 
-def _headline(change: Change, quote: Callable[[str], str], kind: str) -> str:
+def _spans_repositories(review: Review) -> bool:
+    return len({change.repository for change in review.changes if change.path != "."}) > 1
+
+
+def _headline(change: Change, quote: Callable[[str], str], kind: str, with_repository: bool) -> str:
     subject = "" if change.subject == "skill" else f" {change.subject}"
     is_plain = change.subject == "skill" or not change.old_name
     was = "" if is_plain else f", was {quote(change.old_name)} in {quote(change.old_path)}"
-    where = "" if change.path == "." else f" ({quote(change.path)})"
+    repository = f" in {quote(change.repository)}" if with_repository else ""
+    where = "" if change.path == "." else f" ({quote(change.path)}{repository})"
     return f"{kind}{subject} {quote(change.qualified_name)}{where}{was}{'' if change.fetched else ', not fetched'}"
 
 
@@ -126,8 +134,8 @@ def _detail(detail: Detail, quote: Callable[[str], str], most: int) -> str:
     return f"{detail.label}: {values}{more}{place}" if values else detail.label
 
 
-def _change_item(change: Change) -> str:
-    lines = [f"- {_headline(change, code_span, f'**{change.kind.capitalize()}**')}"]
+def _change_item(change: Change, with_repository: bool) -> str:
+    lines = [f"- {_headline(change, code_span, f'**{change.kind.capitalize()}**', with_repository)}"]
     lines += [f"  - {_detail(detail, code_span, _MOST_VALUES)}" for detail in change.details[:_MOST_DETAILS]]
     if len(change.details) > _MOST_DETAILS:
         lines.append(f"  - … and {len(change.details) - _MOST_DETAILS:,} more, which `--format text` lists")

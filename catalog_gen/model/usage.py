@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -10,6 +10,9 @@ COLUMNS = ("date", "agent", "skill", "count")
 RECENT_DAYS = 30
 LONGEST_GAP = 14  # After more days than this without a count, counts were probably not collected.
 WEEKS = 12
+
+# A skill's uses may be logged under a prefix that the catalog lacks, or be those of an agent without data.
+Doubt = Literal["unknown-prefix", "uncounted-copy"]
 
 
 class Count(NamedTuple):
@@ -41,6 +44,7 @@ class Usage(Struct, frozen=True):
     hidden: int  # How many of those an agent logged without a name.
     # The `agents` that can load each skill. There are none if that is in doubt.
     counted_for: Mapping[str, tuple[str, ...]]
+    doubts: Mapping[str, Doubt]  # Why a count of zero would prove nothing for these skills.
 
     def uses(self, skill: str) -> int | None:
         """Counts a skill's uses in the last 30 days. Returns None if the data has no agent that could have used it."""

@@ -29,6 +29,8 @@ from catalog_gen.sources.plugins.remote import fetch_plugins
 from catalog_gen.sources.skills import SkillFile, SkillFinder
 from catalog_gen.sources.walk import Walk
 
+_FETCH_PLUGINS = "Its plugins are in other repositories. To read their skills, set `fetch_plugins` on the marketplace."
+
 
 @dataclass(frozen=True, eq=False)
 class Discovery:
@@ -194,7 +196,7 @@ def _source_findings(walks: Sequence[Walk], reader: PluginReader) -> list[Findin
     findings = []
     with_skills = [PurePath(walk.source.folder) for walk in walks if walk.skill_paths]
     above_skills = {above for folder in with_skills for above in (folder, *folder.parents)}
-    fetching = {entry.marketplace.source for entry in reader.remote_entries if entry.marketplace.source.fetch_plugins}
+    with_remote_plugins = {entry.marketplace.source for entry in reader.remote_entries}
     for walk in walks:
         source, checkout = walk.source, walk.source.repository.checkout
         if checkout and checkout.stale:
@@ -202,10 +204,11 @@ def _source_findings(walks: Sequence[Walk], reader: PluginReader) -> list[Findin
             findings.append(rules.STALE_SOURCE.at(source.repository, source.path, message))
         if not source.named or source.discovered:
             continue
-        is_empty = source not in fetching and PurePath(source.folder) not in above_skills
+        is_fetching = source in with_remote_plugins and source.fetch_plugins
+        is_empty = not is_fetching and PurePath(source.folder) not in above_skills
         # Excluding a vendor's skill is what a finding advises, even if that is its only one.
         if is_empty and not (source.third_party and walk.has_excluded_skills()):
-            findings.append(
-                rules.EMPTY_SOURCE.at(source.repository, source.path, f"The source {source.name} holds no skill.")
-            )
+            message = f"The source {source.name} holds no skill."
+            remedy = _FETCH_PLUGINS if source in with_remote_plugins else ""
+            findings.append(rules.EMPTY_SOURCE.at(source.repository, source.path, message, remedy=remedy))
     return findings

@@ -56,6 +56,18 @@ def test_a_review_names_a_projects_own_files_without_their_contents(space):
     assert "private" not in review_as_text(result)
 
 
+def test_a_review_passes_over_what_is_not_included_and_tells_repositories_apart(space):
+    vendor, team = space.base / "vendor", space.base / "team"
+    space.configure(roots=[{"git": vendor.as_uri(), "include": ["a"]}, {"git": team.as_uri()}])
+    for version, options in (("1", ()), ("2", ("--dry-run",))):
+        for folder in (vendor, team):
+            commit(folder, {"skills/a/SKILL.md": skill("a", body=version), ".mcp.json": f'{{"v": {version}}}'})
+        printed = space.run("update", *options).stdout
+    assert "are not read: team: .mcp.json.\n" in printed
+    assert "(skills/a/SKILL.md in vendor)" in printed
+    assert "(skills/a/SKILL.md in team)" in printed
+
+
 def test_the_report_says_what_is_not_read_and_leads_with_comments(space):
     layout = "```js title=x\n1\n```\n\n| a |\n|---|\n| b | surplus |\n\n" * 2
     space.write(

@@ -1,7 +1,7 @@
 """Which skills are found, and which copy wins."""
 
 import pytest
-from support import commit, names, rules_of, skill
+from support import commit, marketplace, names, rules_of, skill
 
 from catalog_gen import CatalogError
 
@@ -19,6 +19,12 @@ def test_a_named_source_that_is_missing_is_an_error(space):
 def test_a_named_source_that_is_empty_is_a_finding(space):
     space.write({"empty/notes.txt": ""})
     assert rules_of(space.index("empty")) == ["empty-source"]
+
+
+def test_a_marketplace_of_only_external_plugins_is_told_to_fetch_them(space):
+    entry = {"name": "far", "source": {"source": "url", "url": "https://example.com/far.git"}}
+    space.write({"market/.claude-plugin/marketplace.json": marketplace(entry)})
+    assert "set `fetch_plugins`" in space.run("check", "market").stdout
 
 
 def test_the_tier_follows_from_the_place(space):

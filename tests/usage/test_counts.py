@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from sites import skill_page
 from support import commit, git, marketplace, skill
 
 from catalog_gen.config.project import open_project
@@ -153,6 +154,19 @@ def test_a_pipeline_notices_an_edit_and_a_new_file(space):
             assert any(pipeline.reader.disk.changes())
         totals += (use.total for use in pipeline.snapshot(pipeline.catalog()).usage.skills.values())
     assert totals == [1, 2, 6]
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        ("claude-code,other:deploy,1", "its name was used under a plugin that is not in the catalog"),
+        ("codex,other,1", "a project has it only for agents that have no data"),
+    ],
+)
+def test_a_page_says_why_its_use_is_unknown(space, row, reason):
+    with_counts(space, f"{HEADER}2026-03-02,{row}")
+    space.run("build")
+    assert f"Unknown: {reason}" in skill_page(space.site, "deploy")
 
 
 @pytest.mark.parametrize("usage", ["docs/counts", ".claude/skills/deploy/counts.csv"])

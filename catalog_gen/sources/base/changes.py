@@ -164,7 +164,9 @@ def comparison_of(
     paths = {key: each.modes.keys() | each.untracked() for key, each in edits.items()}
     changed = changed_project_files(old_lister, new_lister, paths)
     reviewed_paths = {*shipped_paths(before, then), *shipped_paths(after, now)}
-    project_files = tuple(name for key, path, name in changed if (key, path) not in reviewed_paths)
+    # Of a source with `include`, nothing else is in the catalog or ships.
+    whole = {source.repository.key for id, source in after.sources.items() if id not in after.not_included}
+    project_files = tuple(name for key, path, name in changed if key in whole and (key, path) not in reviewed_paths)
     return Comparison(
         before, after, then, now, reviewed, read_at, unrelated, absent=absent, project_files=project_files
     )

@@ -56,7 +56,9 @@ class Organisations:
         for remote in items:
             name = repository_name(remote.url)
             if remote not in fetched:
-                self._report(rules.UNREACHABLE_REPOSITORY, key, f"{name} is left out. {self._fetcher.failures[remote]}")
+                message = f"{name} is left out. {self._fetcher.failures[remote]}"
+                remedy = "Fetch it once, or leave it out with `repositories`." if self._fetcher.offline else ""
+                self._report(rules.UNREACHABLE_REPOSITORY, key, message, remedy)
             elif not fetched[remote].is_blank or org.submodules:
                 wanted.append(remote)
             elif stale := fetched[remote].stale:
