@@ -79,9 +79,8 @@ def _headline(copies: list[Copy]) -> str:
     verb, reached = "reaches" if now else "would reach", now or reached
     if len(reached) > 1:
         return f"{verb} {count(len(reached), 'copy')}{when}, with no single winner"
-    where = reached[0].path
-    if sum(copy.path == where for copy in copies) > 1:
-        where += f" in {reached[0].skill.repository.name}"
+    winner = reached[0]
+    where = winner.skill.repository.tell_apart(winner.path, [copy.path for copy in copies if copy is not winner])
     return f"{verb} {one_line(where)}{when}"
 
 

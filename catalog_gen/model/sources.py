@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
@@ -59,6 +60,10 @@ class Repository(Struct, frozen=True, cache_hash=True):
         if self.usual_folder:
             return printable(self.key + path.removeprefix(self.usual_folder))
         return printable(f"~/{path}" if self.kind == "home" else path or ".")
+
+    def tell_apart(self, shown: str, others: Container[str]) -> str:
+        """Adds the repository's name to a shown path if one of the others reads the same."""
+        return f"{shown} in {self.name}" if shown in others else shown
 
     def absolute(self, path: str) -> str:
         if self.usual_folder and f"{path}/".startswith(f"{self.usual_folder}/"):

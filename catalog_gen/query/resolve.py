@@ -46,7 +46,7 @@ def in_catalog(catalog: Judged, name: str) -> list[Copy]:
     for skill in listed:
         winner = catalog.skills.get(catalog.precedence[skill.id].shadowed_by)
         if winner and winner in named:
-            where = f"{winner.path} in {winner.repository.name}" if winner.path == skill.path else winner.path
+            where = winner.repository.tell_apart(winner.path, [skill.path])
             reason = f"{where} wins: {winning_rule(winner, skill)}."
             copies.append(Copy(skill, skill.path, "shadowed", reason, False))
         else:

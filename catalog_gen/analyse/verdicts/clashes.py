@@ -122,9 +122,7 @@ def _by_clash_rule(profile: Profile, candidate: Admitted, verdict: Verdict, clas
 def _shadowed(profile: Profile, loser: Admitted, winner: Admitted) -> Verdict:
     stronger, weaker = (_place(candidate) for candidate in (winner, loser))
     why = "it comes first" if stronger == weaker else f"{profile.name} prefers {stronger} to {weaker}"
-    where = winner.route.location.shown
-    if where == loser.route.location.shown:
-        where += f" in {winner.route.skill.repository.name}"
+    where = winner.route.skill.repository.tell_apart(winner.route.location.shown, [loser.route.location.shown])
     label = loser.route.root.label
     forced = next((prefix for prefix, roots in profile.forcing.items() if label in (r.label for r in roots)), None)
     return replace(
