@@ -93,7 +93,8 @@ class Bare:
     def is_damaged(self) -> bool:
         """Git takes the files of a damaged pack for ones that were never fetched, so it does not fail by itself."""
         folder = self.path / "objects" / "pack"
-        return not all(map(_matches_index, (*folder.glob("pack-*.pack"), *folder.glob("pack-*.promisor"))))
+        packs = {file.with_suffix(".pack") for file in folder.glob("pack-*") if file.suffix in (".pack", ".promisor")}
+        return not all(map(_matches_index, packs))
 
     def has_commit(self, commit: str) -> bool:
         return bool(ask_git("--git-dir", str(self.path), "rev-parse", "--verify", f"{commit}^{{commit}}"))
@@ -202,7 +203,7 @@ def _matches_index(file: Path) -> bool:
     """A pack ends with its checksum, which its index repeats before its own. The name has a checksum's length."""
     size = len(file.stem.removeprefix("pack-")) // 2
     try:
-        with file.with_suffix(".pack").open("rb") as pack, file.with_suffix(".idx").open("rb") as index:
+        with file.open("rb") as pack, file.with_suffix(".idx").open("rb") as index:
             pack.seek(-size, os.SEEK_END)
             index.seek(-2 * size, os.SEEK_END)
             return pack.read(size) == index.read(size)
