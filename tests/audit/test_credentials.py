@@ -316,7 +316,7 @@ def test_no_credential_is_shown_and_what_is_installed_is_exact(space, seed):
     commands += [("diff", "--base", "HEAD", "--format", "json"), ("export", "-d", exported)]
     outputs = {}
     for command in commands:
-        done = space.run(*command, status=(0, 1) if "codex" in command else 0)
+        done = space.run(*command, status=1 if "codex" in command else 0)
         outputs[command] = (done.stdout + done.stderr).encode()
     outputs |= contents(space.site)
     for secret in (*secrets, *more, owner[-20:]):
